@@ -1,0 +1,103 @@
+#include "base/filter.h"
+
+#include "memory/job.h"
+#include "support/error.h"
+
+namespace cudaops {
+namespace {
+
+Error no_gpu(const std::string& why) {
+  return {GST_RESOURCE_ERROR_NOT_FOUND, text("backend=cuda needs a GPU, but ", why, ".")};
+}
+
+}  // namespace
+
+Filter& Filter::of(void* element) { return *static_cast<GstCudaOpsFilter*>(element)->filter; }
+
+ObjectRef<GstAllocator> Filter::host_allocator() {
+  const std::scoped_lock lock(engine_mutex_);
+  return engine_ ? engine_->host_allocator() : nullptr;
+}
+
+guint Filter::held_inputs() { return host_allocator() ? 1 : 0; }
+
+void Filter::handle_start() {
+  try {
+    if (settings_.get().backend == BackendChoice::kCuda) choose_engine(true);
+    start();
+  } catch (...) {
+    // GstBaseTransform does not stop an element that has failed to start.
+    handle_stop();
+    throw;
+  }
+}
+
+void Filter::handle_stop() {
+  unconfigure();
+  stop();
+  caps_.reset();
+  set_engine(nullptr);
+}
+
+void Filter::handle_caps(GstCaps* caps) {
+  caps_.reset();
+  unconfigure();
+  choose_engine(gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw"));
+  configure(caps);
+  caps_.reset(gst_caps_ref(caps));
+}
+
+BufferRef Filter::handle_buffer(BufferRef buffer) {
+  if (!caps_) throw FlowStop{GST_FLOW_NOT_NEGOTIATED};
+  const FilterSettings settings = settings_.get();
+  team_.set_threads(settings.threads);
+  if (!engine_->works_on_host() && device_.adopt(buffer.get(), settings.device_id)) {
+    const CapsRef caps = std::move(caps_);
+    set_engine(nullptr);
+    handle_caps(caps.get());
+  }
+  return process(std::move(buffer));
+}
+
+void Filter::drain() {
+  if (engine_) Job(*engine_, nullptr).wait();
+}
+
+void Filter::choose_engine(bool video) {
+  const FilterSettings settings = settings_.get();
+  const bool demands_gpu = settings.backend == BackendChoice::kCuda;
+  if (engine_ && (demands_gpu || video == engine_is_for_video_)) return;
+  const bool wants_gpu = demands_gpu || (settings.backend == BackendChoice::kAuto && video);
+  std::unique_ptr<Engine> engine = wants_gpu ? open_gpu(settings) : nullptr;
+  set_engine(engine ? std::move(engine) : make_cpu_engine(team_));
+  engine_is_for_video_ = video;
+}
+
+std::unique_ptr<Engine> Filter::open_gpu(const FilterSettings& settings) {
+  const bool demanded = settings.backend == BackendChoice::kCuda;
+  if (const auto& why = why_no_gpu()) {
+    if (demanded) throw no_gpu(*why);
+    return nullptr;
+  }
+  try {
+    return device_.open(settings.device_id, team_);
+  } catch (const UnsupportedCard& card) {
+    if (demanded) throw no_gpu(card.what());
+    post_warning(element_, text("Running on the CPU: ", card.what(), "."));
+    return nullptr;
+  }
+}
+
+void Filter::set_engine(std::unique_ptr<Engine> engine) {
+  BackendChoice active = BackendChoice::kAuto;
+  if (engine) active = engine->works_on_host() ? BackendChoice::kCpu : BackendChoice::kCuda;
+  {
+    const std::scoped_lock lock(engine_mutex_);
+    engine_.swap(engine);
+  }
+  if (settings_.get().active_backend == active) return;
+  settings_.update([&](FilterSettings& settings) { settings.active_backend = active; });
+  g_object_notify(G_OBJECT(element_), "active-backend");
+}
+
+}  // namespace cudaops

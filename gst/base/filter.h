@@ -1,0 +1,102 @@
+// What all four elements share: the choice of back end, the CUDA context, and one buffer out for
+// each buffer in. GstBaseTransform passes on everything else about the main stream.
+#pragma once
+
+#include <gst/base/gstbasetransform.h>
+
+#include <mutex>
+
+#include "memory/device.h"
+#include "support/properties.h"
+#include "support/thread_team.h"
+
+namespace cudaops {
+
+enum class BackendChoice { kAuto, kCuda, kCpu };
+
+struct FilterSettings {
+  BackendChoice backend;
+  BackendChoice active_backend;
+  int device_id;
+  unsigned threads;
+};
+
+/// Thrown by process() to give up on a buffer without an error message of its own.
+struct FlowStop {
+  GstFlowReturn flow;
+};
+
+/// The GObject holds one of these, and its callbacks only forward to it. Virtual functions may
+/// throw Error. All but those that say otherwise run on the main stream's thread, or while it is
+/// stopped.
+class Filter {
+ public:
+  explicit Filter(GstElement* element) : element_(element), device_(element) {}
+  virtual ~Filter() = default;
+
+  static Filter& of(void* element);
+
+  Guarded<FilterSettings>& filter_settings() { return settings_; }
+  Device& device() { return device_; }
+  /// From any thread. Null unless the CUDA back end is running.
+  ObjectRef<GstAllocator> host_allocator();
+
+  void handle_start();
+  void handle_stop();
+  void handle_caps(GstCaps* caps);
+  BufferRef handle_buffer(BufferRef buffer);
+  /// Lets go of the inputs that a job still running on the GPU holds.
+  void drain();
+
+  /// Sees each event of the main stream before it is passed on. Flushes come from any thread.
+  virtual void observe(GstEvent* /*event*/) {}
+  /// How many of its input buffers the element may keep after it has returned.
+  guint held_inputs();
+
+ protected:
+  GstElement* element() const { return element_; }
+  const GstSegment& segment() const { return GST_BASE_TRANSFORM_CAST(element_)->segment; }
+  Engine& engine() const { return *engine_; }
+  bool has_caps(const GstCaps* caps) const { return caps_ && gst_caps_is_equal(caps_.get(), caps); }
+
+  /// Makes engine() ready. start() may call this if it knows the kind of media already.
+  void choose_engine(bool video);
+
+  virtual void start() {}
+  /// Builds the stream's state for these caps and the current engine().
+  virtual void configure(GstCaps* caps) = 0;
+  /// Drops that state.
+  virtual void unconfigure() = 0;
+  virtual void stop() {}
+  /// Returns the buffer to push, or null to drop it.
+  virtual BufferRef process(BufferRef buffer) = 0;
+
+ private:
+  std::unique_ptr<Engine> open_gpu(const FilterSettings& settings);
+  void set_engine(std::unique_ptr<Engine> engine);
+
+  GstElement* element_;
+  Guarded<FilterSettings> settings_;
+  Device device_;
+  ThreadTeam team_;
+  CapsRef caps_;  ///< Null until negotiated.
+  bool engine_is_for_video_ = false;
+  std::mutex engine_mutex_;  ///< Held to replace the engine, and to use it from another thread.
+  std::unique_ptr<Engine> engine_;
+};
+
+/// Adds the always pads. Call it before adding a request pad, so that a link tries `sink` first.
+void add_main_pads(void* element_class, GstCaps* caps);
+
+}  // namespace cudaops
+
+struct GstCudaOpsFilter {
+  GstBaseTransform parent;
+  cudaops::Filter* filter;  ///< Made by the final class's init; deleted by this one.
+};
+
+struct GstCudaOpsFilterClass {
+  GstBaseTransformClass parent;
+};
+
+GType gst_cuda_ops_filter_get_type();

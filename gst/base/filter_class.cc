@@ -1,0 +1,136 @@
+// The GObject side of Filter.
+#include <utility>
+
+#include "base/filter.h"
+#include "memory/pools.h"
+#include "support/error.h"
+
+G_DEFINE_ABSTRACT_TYPE(GstCudaOpsFilter, gst_cuda_ops_filter, GST_TYPE_BASE_TRANSFORM)
+
+namespace cudaops {
+namespace {
+
+GstBaseTransformClass* parent() { return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_filter_parent_class); }
+
+template <typename Body>
+gboolean guarded(GstBaseTransform* self, Body body) {
+  return guard(GST_ELEMENT_CAST(self), [&] { body(Filter::of(self)); });
+}
+
+GstFlowReturn generate_output(GstBaseTransform* self, GstBuffer** output) {
+  BufferRef input(std::exchange(self->queued_buf, nullptr));
+  if (!input) return GST_FLOW_OK;
+  GstFlowReturn flow = GST_FLOW_ERROR;
+  guarded(self, [&](Filter& filter) {
+    try {
+      *output = filter.handle_buffer(std::move(input)).release();
+      flow = *output != nullptr ? GST_FLOW_OK : GST_BASE_TRANSFORM_FLOW_DROPPED;
+    } catch (const FlowStop& stop) {
+      flow = stop.flow;
+    }
+  });
+  return flow;
+}
+
+gboolean sink_event(GstBaseTransform* self, GstEvent* event) {
+  guarded(self, [&](Filter& filter) {
+    filter.observe(event);
+    const GstEventType type = GST_EVENT_TYPE(event);
+    if (type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_STOP) filter.drain();
+  });
+  return parent()->sink_event(self, event);
+}
+
+gboolean query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && Filter::of(self).device().answer(query)) {
+    return TRUE;
+  }
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) guarded(self, [](Filter& filter) { filter.drain(); });
+  return parent()->query(self, direction, query);
+}
+
+gboolean propose_allocation(GstBaseTransform* self, GstQuery* decided, GstQuery* query) {
+  const bool answered = parent()->propose_allocation(self, decided, query);
+  Filter& filter = Filter::of(self);
+  const ObjectRef<GstAllocator> allocator = filter.host_allocator();
+  propose_input_pool(query, allocator.get(), filter.held_inputs());
+  return answered || allocator;
+}
+
+void set_context(GstElement* self, GstContext* context) {
+  Filter& filter = Filter::of(self);
+  filter.device().set_context(context, filter.filter_settings().get().device_id);
+  GST_ELEMENT_CLASS(parent())->set_context(self, context);
+}
+
+GstStateChangeReturn change_state(GstElement* self, GstStateChange change) {
+  const GstStateChangeReturn result = GST_ELEMENT_CLASS(parent())->change_state(self, change);
+  if (change == GST_STATE_CHANGE_READY_TO_NULL) Filter::of(self).device().close();
+  return result;
+}
+
+Guarded<FilterSettings>& settings_of(GObject* self) { return Filter::of(self).filter_settings(); }
+
+void install_filter_properties(void* klass) {
+  const GType backend = register_enum(
+      "GstCudaOpsBackend", {{"auto", "CUDA for video if a GPU is usable, else the CPU"},
+                            {"cuda", "CUDA; an error if no GPU is usable"},
+                            {"cpu", "The CPU"}});
+  using S = FilterSettings;
+  install_properties<S, settings_of>(
+      klass,
+      {{&S::backend, g_param_spec_enum("backend", "Back end", "Where the work runs", backend, 0, kWhileStopped)},
+       {&S::active_backend,
+        g_param_spec_enum("active-backend", "Active back end",
+                          "Where the work is running: cuda or cpu once negotiated, auto until then",
+                          backend, 0, kReadOnly)},
+       {&S::device_id,
+        g_param_spec_int("cuda-device-id", "CUDA device ID",
+                         "The GPU to use; -1 follows the pipeline's CUDA context", -1, G_MAXINT, -1, kWhileStopped)},
+       {&S::threads,
+        g_param_spec_uint("n-threads", "Threads",
+                          "CPU threads to use, 0 for one a core up to 8. Results do not depend on it",
+                          0, G_MAXINT, 0, kAnyTime)}});
+}
+
+}  // namespace
+
+void add_main_pads(void* element_class, GstCaps* caps) {
+  for (const auto& [name, direction] : {std::pair{"sink", GST_PAD_SINK}, {"src", GST_PAD_SRC}}) {
+    gst_element_class_add_pad_template(GST_ELEMENT_CLASS(element_class),
+                                       gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
+  }
+}
+
+}  // namespace cudaops
+
+static void gst_cuda_ops_filter_class_init(GstCudaOpsFilterClass* klass) {
+  using cudaops::Filter;
+  using cudaops::guarded;
+  cudaops::install_filter_properties(klass);
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
+    delete &Filter::of(self);
+    G_OBJECT_CLASS(gst_cuda_ops_filter_parent_class)->finalize(self);
+  };
+  GST_ELEMENT_CLASS(klass)->set_context = cudaops::set_context;
+  GST_ELEMENT_CLASS(klass)->change_state = cudaops::change_state;
+
+  // With no transform function the base class negotiates as for a pass-through: it forwards
+  // allocation queries and makes no pool. generate_output does the rest.
+  GstBaseTransformClass* transform = &klass->parent;
+  transform->start = [](GstBaseTransform* self) {
+    return guarded(self, [](Filter& filter) { filter.handle_start(); });
+  };
+  transform->stop = [](GstBaseTransform* self) {
+    return guarded(self, [](Filter& filter) { filter.handle_stop(); });
+  };
+  transform->set_caps = [](GstBaseTransform* self, GstCaps* caps, GstCaps* /*output*/) {
+    return guarded(self, [&](Filter& filter) { filter.handle_caps(caps); });
+  };
+  transform->generate_output = cudaops::generate_output;
+  transform->sink_event = cudaops::sink_event;
+  transform->query = cudaops::query;
+  transform->propose_allocation = cudaops::propose_allocation;
+}
+
+static void gst_cuda_ops_filter_init(GstCudaOpsFilter* /*self*/) {}

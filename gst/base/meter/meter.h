@@ -1,0 +1,59 @@
+// The base of the analysers: buffers pass untouched, and figures go to the bus, a file or a meta.
+#pragma once
+
+#include "base/filter.h"
+#include "base/meter/log_file.h"
+#include "base/meter/reader.h"
+
+namespace cudaops {
+
+class Meter : public Filter {
+ public:
+  /// Both names must be static. The meta must have been registered with add_meter_pads().
+  Meter(GstElement* element, const char* message_name, const char* meta_name)
+      : Filter(element), message_name_(message_name), meta_name_(meta_name) {}
+
+  static Meter& of(void* element) { return static_cast<Meter&>(Filter::of(element)); }
+
+  Guarded<MeterSettings>& meter_settings() { return settings_; }
+
+  void observe(GstEvent* event) override;
+
+ protected:
+  virtual Question ask(const Gauge& gauge) const = 0;
+  /// Adds the fields that cover everything measured. `sample_rate` is 0 for video.
+  virtual void describe(const Totals& totals, int sample_rate, GstStructure* message) const = 0;
+  /// The one figure given for a zone or channel.
+  virtual double headline(const Totals& totals) const = 0;
+
+ private:
+  void start() override;
+  void configure(GstCaps* caps) override;
+  void unconfigure() override { reader_.reset(); }
+  void stop() override { log_.reset(); }
+  BufferRef process(BufferRef buffer) override;
+
+  void fill(GstStructure* message, const Window& window) const;
+  void report(const Window& window);
+
+  const char* message_name_;
+  const char* meta_name_;
+  Guarded<MeterSettings> settings_;
+  std::optional<LogFile> log_;
+  std::unique_ptr<Reader> reader_;
+};
+
+/// Adds the always pads, and registers the element's meta.
+void add_meter_pads(void* element_class, const char* meta_name);
+
+}  // namespace cudaops
+
+struct GstCudaOpsMeter {
+  GstCudaOpsFilter parent;
+};
+
+struct GstCudaOpsMeterClass {
+  GstCudaOpsFilterClass parent;
+};
+
+GType gst_cuda_ops_meter_get_type();

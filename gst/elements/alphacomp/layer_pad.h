@@ -1,0 +1,16 @@
+// The pad class of cudaalphacomp's layers.
+#pragma once
+
+#include "base/painter/side_pad.h"
+#include "elements/alphacomp/settings.h"
+
+GType gst_cuda_ops_layer_pad_get_type();
+
+namespace cudaops::alphacomp {
+
+Guarded<LayerSettings>& layer_settings_of(GObject* pad);
+
+/// The nicks and descriptions of operators::kAll.
+std::vector<Choice> operator_choices();
+
+}  // namespace cudaops::alphacomp

@@ -1,0 +1,78 @@
+// cudasumln: the sum of logarithms, and with it the geometric mean.
+#include "base/meter/meter.h"
+#include "elements/elements.h"
+
+namespace cudaops {
+namespace {
+
+constexpr const char* kMetaName = "GstCudaOpsSumLnMeta";
+
+struct Settings {
+  double floor;
+  bool absolute;
+};
+
+double mean_ln(const Totals& totals) {
+  return totals.count != 0 ? totals.value / static_cast<double>(totals.count) : NAN;
+}
+
+class SumLn final : public Meter {
+ public:
+  explicit SumLn(GstElement* element) : Meter(element, "cudasumln", kMetaName) {}
+
+  static Guarded<Settings>& settings_of(GObject* self) { return static_cast<SumLn&>(of(self)).settings_; }
+
+ private:
+  Question ask(const Gauge& gauge) const override {
+    const Settings settings = settings_.get();
+    const bool by_default = settings.floor < 0;
+    const double floor = by_default ? gauge.default_floor : settings.floor * gauge.per_unit;
+    return {{.statistic = Statistic::kSumLn,
+             .absolute = gauge.audio && settings.absolute,
+             .has_floor = floor > 0,
+             .floor = Limit::lower(floor)},
+            gauge.probe,
+            gauge.per_unit,
+            by_default ? floor / gauge.per_unit : settings.floor};
+  }
+
+  void describe(const Totals& totals, int /*sample_rate*/, GstStructure* message) const override {
+    gst_structure_set(message, "sum-ln", G_TYPE_DOUBLE, totals.value,  //
+                      "mean-ln", G_TYPE_DOUBLE, mean_ln(totals),       //
+                      "geometric-mean", G_TYPE_DOUBLE, headline(totals),  //
+                      "count", G_TYPE_UINT64, totals.count,            //
+                      "floored", G_TYPE_UINT64, totals.floored, nullptr);
+  }
+
+  double headline(const Totals& totals) const override { return std::exp(mean_ln(totals)); }
+
+  Guarded<Settings> settings_;
+};
+
+}  // namespace
+}  // namespace cudaops
+
+using GstCudaOpsSumLn = GstCudaOpsMeter;
+using GstCudaOpsSumLnClass = GstCudaOpsMeterClass;
+G_DEFINE_TYPE(GstCudaOpsSumLn, gst_cuda_ops_sum_ln, gst_cuda_ops_meter_get_type())
+
+static void gst_cuda_ops_sum_ln_class_init(GstCudaOpsSumLnClass* klass) {
+  using namespace cudaops;
+  gst_element_class_set_static_metadata(
+      GST_ELEMENT_CLASS(klass), "Sum of logarithms", "Filter/Analyzer/Video/Audio/Hardware",
+      "Posts the sum of logarithms and the geometric mean of video or audio, on CUDA or the CPU", kAuthors);
+  add_meter_pads(klass, kMetaName);
+  install_properties<Settings, SumLn::settings_of>(
+      klass,
+      {{&Settings::floor,
+        g_param_spec_double("floor", "Floor",
+                            "A sample below this, or NaN, counts as this value and in the field floored. "
+                            "-1 is 1 in raw, else one code above black, and 2^-24 for float audio; 0 turns it off",
+                            -1, G_MAXDOUBLE, -1, kAnyTime)},
+       {&Settings::absolute,
+        g_param_spec_boolean("absolute", "Absolute", "Audio: use each sample's magnitude", TRUE, kAnyTime)}});
+}
+
+static void gst_cuda_ops_sum_ln_init(GstCudaOpsSumLn* self) {
+  self->parent.filter = new cudaops::SumLn(GST_ELEMENT_CAST(self));
+}

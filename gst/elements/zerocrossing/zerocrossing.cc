@@ -1,0 +1,87 @@
+// cudazerocrossing: how often neighbouring samples lie on different sides of a level.
+#include "base/meter/meter.h"
+#include "elements/elements.h"
+
+namespace cudaops {
+namespace {
+
+constexpr const char* kMetaName = "GstCudaOpsZeroCrossingMeta";
+
+struct Settings {
+  CrossingMode mode;
+  double threshold;
+  double level;
+};
+
+class ZeroCrossing final : public Meter {
+ public:
+  explicit ZeroCrossing(GstElement* element) : Meter(element, "cudazerocrossing", kMetaName) {}
+
+  static Guarded<Settings>& settings_of(GObject* self) { return static_cast<ZeroCrossing&>(of(self)).settings_; }
+
+ private:
+  Question ask(const Gauge& gauge) const override {
+    const Settings settings = settings_.get();
+    Probe probe = gauge.probe;
+    double level = gauge.middle + settings.level * gauge.per_unit;
+    if (probe.kind == Probe::Kind::kWeighted) {
+      // A weighted sum of 16-bit codes has more digits than a float; near its origin it is exact.
+      const double origin = std::round(std::clamp(level, -1e9, 1e9));
+      probe.origin += static_cast<int>(origin);
+      level -= origin;
+    }
+    const double threshold = settings.threshold * gauge.per_unit;
+    return {{.statistic = Statistic::kCrossings,
+             .mode = settings.mode,
+             .negative_below = Limit::lower(level - threshold),
+             .positive_above = Limit::upper(level + threshold)},
+            probe};
+  }
+
+  void describe(const Totals& totals, int sample_rate, GstStructure* message) const override {
+    gst_structure_set(message, "crossings", G_TYPE_DOUBLE, totals.value,  //
+                      "count", G_TYPE_UINT64, totals.count,               //
+                      "rate", G_TYPE_DOUBLE, headline(totals), nullptr);
+    if (sample_rate == 0) return;
+    gst_structure_set(message, "frequency", G_TYPE_DOUBLE, headline(totals) * sample_rate / 2, nullptr);
+  }
+
+  double headline(const Totals& totals) const override {
+    return totals.count != 0 ? totals.value / static_cast<double>(totals.count) : 0;
+  }
+
+  Guarded<Settings> settings_;
+};
+
+}  // namespace
+}  // namespace cudaops
+
+using GstCudaOpsZeroCrossing = GstCudaOpsMeter;
+using GstCudaOpsZeroCrossingClass = GstCudaOpsMeterClass;
+G_DEFINE_TYPE(GstCudaOpsZeroCrossing, gst_cuda_ops_zero_crossing, gst_cuda_ops_meter_get_type())
+
+static void gst_cuda_ops_zero_crossing_class_init(GstCudaOpsZeroCrossingClass* klass) {
+  using namespace cudaops;
+  gst_element_class_set_static_metadata(
+      GST_ELEMENT_CLASS(klass), "Zero crossings", "Filter/Analyzer/Video/Audio/Hardware",
+      "Posts the count and rate of zero crossings in audio, or along the rows of video, on CUDA or the CPU", kAuthors);
+  add_meter_pads(klass, kMetaName);
+  const GType mode = register_enum(
+      "GstCudaOpsCrossingMode",
+      {{"zcr", "From positive straight to negative, or back"},
+       {"xor", "Into or out of the negative"},
+       {"zcc", "Half the change in sign: a step to or from zero counts a half"}});
+  install_properties<Settings, ZeroCrossing::settings_of>(
+      klass,
+      {{&Settings::mode, g_param_spec_enum("mode", "Mode", "What counts as a crossing", mode, static_cast<int>(CrossingMode::kXor), kAnyTime)},
+       {&Settings::threshold,
+        g_param_spec_double("threshold", "Threshold", "Dead band: a sample this near the level, or nearer, counts as zero. In the domain's units",
+                            0, G_MAXDOUBLE, 0, kAnyTime)},
+       {&Settings::level,
+        g_param_spec_double("level", "Level", "The value that is crossed, in the domain's units; on video, counted from midway between black and white",
+                            -G_MAXDOUBLE, G_MAXDOUBLE, 0, kAnyTime)}});
+}
+
+static void gst_cuda_ops_zero_crossing_init(GstCudaOpsZeroCrossing* self) {
+  self->parent.filter = new cudaops::ZeroCrossing(GST_ELEMENT_CAST(self));
+}

@@ -1,0 +1,154 @@
+#include "memory/gst_cuda.h"
+#include "memory/pinned.h"
+#include "memory/transfers.h"
+
+namespace cudaops {
+namespace {
+
+#if CUDAOPS_MEMORY_HAS_STREAM
+using Stream = std::shared_ptr<GstCudaStream>;
+
+Stream hold(GstCudaStream* stream) {
+  return stream != nullptr ? Stream(gst_cuda_stream_ref(stream), gst_cuda_stream_unref) : nullptr;
+}
+
+Stream make_stream(GstCudaContext* context) {
+  GstCudaStream* stream = gst_cuda_stream_new(context);
+  if (stream == nullptr) check({"cuStreamCreate", "the driver refused"});
+  return {stream, gst_cuda_stream_unref};
+}
+
+CUstream handle_of(const Stream& stream) { return gst_cuda_stream_get_handle(stream.get()); }
+Stream stream_of(GstCudaMemory* memory) { return hold(gst_cuda_memory_get_stream(memory)); }
+#else
+using Stream = std::shared_ptr<CUstream_st>;
+
+Stream make_stream(GstCudaContext* context) {
+  const CurrentContext current(context);
+  CUstream stream = nullptr;
+  // A blocking stream, because GStreamer stages memory on the default one.
+  check("cuStreamCreate", CuStreamCreate(&stream, CU_STREAM_DEFAULT));
+  return own(context, stream, CuStreamDestroy);
+}
+
+CUstream handle_of(const Stream& stream) { return stream.get(); }
+Stream stream_of(GstCudaMemory* /*memory*/) { return nullptr; }
+#endif
+
+class CudaEngine final : public Engine {
+ public:
+  CudaEngine(GstCudaContext* context, Workers& workers)
+      : context_(share_object(context)),
+        allocator_(make_pinned_allocator(context)),
+        own_stream_(make_stream(context)),
+        transfers_(context, workers) {}
+
+  ~CudaEngine() override {
+    if (!detached_ || !gst_cuda_context_push(context_.get())) return;
+    CuStreamSynchronize(handle_of(stream_));
+    pop_context();
+  }
+
+  const Backend& backend() const override { return *cuda_backend(); }
+  Context context() const override { return {.stream = handle_of(stream_)}; }
+  bool works_on_host() const override { return false; }
+
+  GstMapFlags device_map_flag(GstBuffer* buffer) const override {
+    return static_cast<GstMapFlags>(own_memory(buffer) != nullptr ? GST_MAP_CUDA : 0);
+  }
+
+  Block allocate(std::size_t bytes) override {
+    // CuMemAlloc takes a 32-bit size; a pitched allocation has no such limit.
+    constexpr std::size_t kRowBytes = 4096;
+    CUdeviceptr address = 0;
+    std::size_t pitch = 0;
+    check("cuMemAllocPitch", CuMemAllocPitch(&address, &pitch, kRowBytes, divide_up(bytes, kRowBytes), 16));
+    return own(context_.get(), reinterpret_cast<std::uint8_t*>(address),
+               [](std::uint8_t* owned) { CuMemFree(reinterpret_cast<CUdeviceptr>(owned)); });
+  }
+
+  Block allocate_results(std::size_t bytes) override { return allocate_pinned(context_.get(), bytes); }
+
+  void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
+            int rows) override {
+    transfers_.copy(direction, to, from, row_bytes, rows, handle_of(stream_));
+  }
+
+  void enter(GstBuffer* lead) override {
+    GstCudaMemory* memory = own_memory(lead);
+    Stream stream = memory != nullptr ? stream_of(memory) : nullptr;
+    if (!stream) stream = own_stream_;
+    if (stream != stream_ && detached_) {
+      // The detached job may still be using the scratch that this one will write.
+      const CurrentContext current(context_.get());
+      wait();
+    }
+    stream_ = std::move(stream);
+    push_context(context_.get());
+  }
+
+  void leave() noexcept override { pop_context(); }
+
+  void wait() override {
+    const CUresult result = CuStreamSynchronize(handle_of(stream_));
+    held_inputs_.clear();
+    detached_ = false;
+    check("cuStreamSynchronize", result);
+  }
+
+  ObjectRef<GstAllocator> host_allocator() const override { return share_object(allocator_.get()); }
+
+#if CUDAOPS_MEMORY_HAS_STREAM
+  void follow(GstBuffer* buffer) override {
+    GstCudaMemory* memory = own_memory(buffer);
+    if (gst_cuda_memory_get_stream(memory) != stream_.get()) gst_cuda_memory_sync(memory);
+  }
+
+  // Mapping the output for writing has flagged it, so that readers on other streams wait.
+  // One job stays in flight: the next is prepared while it runs, and then waits for it here.
+  bool detach(GstBuffer* output, std::vector<BufferRef>& inputs) override {
+    if (gst_cuda_memory_get_stream(own_memory(output)) != stream_.get()) return false;
+    if (!spare_event_) {
+      CUevent event = nullptr;
+      check("cuEventCreate", CuEventCreate(&event, CU_EVENT_DISABLE_TIMING));
+      spare_event_ = own(context_.get(), event, CuEventDestroy);
+    }
+    check("cuEventRecord", CuEventRecord(spare_event_.get(), handle_of(stream_)));
+    if (detached_) check("cuEventSynchronize", CuEventSynchronize(job_done_.get()));
+    std::swap(job_done_, spare_event_);
+    held_inputs_ = std::move(inputs);
+    detached_ = true;
+    return true;
+  }
+
+  void share_stream(GstBufferPool* pool, GstStructure* config) const override {
+    if (GST_CUDA_BUFFER_POOL(pool)->context != context_.get()) return;
+    gst_buffer_pool_config_set_cuda_stream(config, own_stream_.get());
+  }
+#endif
+
+ private:
+  GstCudaMemory* own_memory(GstBuffer* buffer) const {
+    GstCudaMemory* memory = cuda_memory_of(buffer);
+    return memory != nullptr && memory->context == context_.get() ? memory : nullptr;
+  }
+
+  ObjectRef<GstCudaContext> context_;
+  ObjectRef<GstAllocator> allocator_;
+  Stream own_stream_;
+  Stream stream_ = own_stream_;  ///< Of the current job, or the last.
+  Transfers transfers_;
+
+  bool detached_ = false;
+  std::vector<BufferRef> held_inputs_;
+  std::shared_ptr<CUevent_st> job_done_;
+  std::shared_ptr<CUevent_st> spare_event_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cuda_engine(GstCudaContext* context, Workers& workers) {
+  return std::make_unique<CudaEngine>(context, workers);
+}
+
+}  // namespace cudaops

@@ -1,0 +1,58 @@
+#include "memory/engine.h"
+
+#include <cstring>
+#include <string_view>
+
+#include "core/bands.h"
+#include "support/error.h"
+
+namespace cudaops {
+namespace {
+
+class CpuEngine final : public Engine {
+ public:
+  explicit CpuEngine(Workers& workers) : workers_(workers) {}
+
+  const Backend& backend() const override { return cpu_backend(); }
+  Context context() const override { return {.workers = &workers_}; }
+  bool works_on_host() const override { return true; }
+  GstMapFlags device_map_flag(GstBuffer* /*buffer*/) const override { return {}; }
+
+  Block allocate(std::size_t bytes) override {
+    return {new std::uint8_t[bytes], std::default_delete<std::uint8_t[]>()};
+  }
+
+  Block allocate_results(std::size_t bytes) override { return allocate(bytes); }
+
+  void copy(Direction /*direction*/, const Plane& to, const Plane& from, std::size_t row_bytes,
+            int rows) override {
+    copy_on_host(workers_, to, from, row_bytes, rows);
+  }
+
+ private:
+  Workers& workers_;
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> make_cpu_engine(Workers& workers) {
+  return std::make_unique<CpuEngine>(workers);
+}
+
+void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes, int rows) {
+  for_each_band({.workers = &workers}, rows, static_cast<std::int64_t>(row_bytes) * rows / 4,
+                [&](int begin, int end) {
+                  for (int y = begin; y < end; ++y) std::memcpy(to.row(y), from.row(y), row_bytes);
+                });
+}
+
+void check(Status status) {
+  if (status.ok()) return;
+  const std::string what = text(status.call, " failed: ", status.cause, ".");
+  if (std::string_view(status.cause) == "CUDA_ERROR_OUT_OF_MEMORY") {
+    throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "Out of device memory. " + what);
+  }
+  throw Error(GST_LIBRARY_ERROR_FAILED, what);
+}
+
+}  // namespace cudaops

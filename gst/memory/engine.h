@@ -1,0 +1,79 @@
+// A back end, together with the memory that it works in.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/backend.h"
+#include "support/refs.h"
+
+namespace cudaops {
+
+/// Memory that frees itself, in the context that it came from.
+using Block = std::shared_ptr<std::uint8_t>;
+
+enum class Direction { kToEngine, kToHost, kWithinHost };
+
+/// Used by one thread at a time, through a Job. Failures throw Error.
+class Engine {
+ public:
+  virtual ~Engine() = default;
+
+  virtual const Backend& backend() const = 0;
+  virtual Context context() const = 0;
+
+  /// Whether kernels can read and write ordinary memory.
+  virtual bool works_on_host() const = 0;
+  /// The flag that maps a buffer in the engine's own memory, or 0 if that is not where it is.
+  virtual GstMapFlags device_map_flag(GstBuffer* buffer) const = 0;
+
+  virtual Block allocate(std::size_t bytes) = 0;
+  /// Memory that kernels write and the host reads.
+  virtual Block allocate_results(std::size_t bytes) = 0;
+  /// Queues a copy between the host and the engine's memory.
+  virtual void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
+                    int rows) = 0;
+
+  /// Starts a job. Its work is queued behind whatever `lead`, if not null, is waiting for.
+  virtual void enter(GstBuffer* /*lead*/) {}
+  virtual void leave() noexcept {}
+  /// Orders the job after pending writes to a buffer that has been mapped on the device.
+  virtual void follow(GstBuffer* /*buffer*/) {}
+  /// Waits for everything queued.
+  virtual void wait() {}
+  /// Lets the job run on unattended, if `output` can tell its readers to wait. Holds the inputs.
+  virtual bool detach(GstBuffer* /*output*/, std::vector<BufferRef>& /*inputs*/) { return false; }
+
+  /// Configures a pool of CUDA memory so that its buffers need no wait after a job.
+  virtual void share_stream(GstBufferPool* /*pool*/, GstStructure* /*config*/) const {}
+  /// For system memory that the engine copies fastest; null if any will do.
+  virtual ObjectRef<GstAllocator> host_allocator() const { return nullptr; }
+};
+
+std::unique_ptr<Engine> make_cpu_engine(Workers& workers);
+
+void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes, int rows);
+
+/// Throws unless a kernel call has succeeded.
+void check(Status status);
+
+/// An engine's memory that grows when it must. What it held is then lost.
+class Scratch {
+ public:
+  std::uint8_t* reserve(Engine& engine, std::size_t bytes) {
+    if (bytes > size_) {
+      // Headroom, so that a layer that grows a little each frame does not allocate each frame.
+      const std::size_t size = std::max(bytes, size_ + size_ / 2);
+      *this = {};
+      block_ = engine.allocate(size);
+      size_ = size;
+    }
+    return block_.get();
+  }
+
+ private:
+  Block block_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace cudaops

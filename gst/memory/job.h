@@ -1,0 +1,59 @@
+// The work on one buffer: what is mapped for it, what is copied, and the wait at its end.
+#pragma once
+
+#include <deque>
+
+#include "memory/engine.h"
+#include "memory/video_caps.h"
+
+namespace cudaops {
+
+struct MappedImage {
+  Image image;
+  bool reachable;  ///< Kernels can use it where it is.
+};
+
+class Job {
+ public:
+  /// `lead` is the buffer that the job writes, or else the one that it reads, or null.
+  Job(Engine& engine, GstBuffer* lead);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  /// Waits, unless the job was finished: an error must not unmap what a kernel is using.
+  ~Job();
+
+  Engine& engine() const { return engine_; }
+
+  /// Maps a frame that has passed check_frame(), until the job is destroyed.
+  MappedImage map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access);
+
+  /// Copies an area of a host image into `scratch`. The result has the same coordinates, and is
+  /// valid within that area alone.
+  Image upload(const Image& host, const Rect& area, Scratch& scratch);
+  void download(const Image& uploaded, const Rect& area, const Image& host);
+
+  template <typename Entry, typename Args>
+  void run(Entry Backend::*entry, const Args& args) {
+    check((engine_.backend().*entry)(args, engine_.context()));
+  }
+
+  /// Returns when the results can be read.
+  void wait();
+  /// Returns when `output` can be pushed.
+  void finish(GstBuffer* output);
+
+ private:
+  Engine& engine_;
+  std::deque<GstVideoFrame> frames_;
+  bool uses_host_memory_ = false;
+  bool finished_ = false;
+};
+
+/// Copies an area between two images of one shape.
+void copy_area(Engine& engine, Direction direction, const Image& to, const Image& from,
+               const Rect& area);
+
+/// Planes for `area` of an image, laid out in `scratch`, addressed by the image's coordinates.
+Planes lay_out(Engine& engine, const Image& shape, const Rect& area, Scratch& scratch);
+
+}  // namespace cudaops

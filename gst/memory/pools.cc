@@ -1,0 +1,113 @@
+#include "memory/pools.h"
+
+#include "memory/device.h"
+#include "support/error.h"
+
+namespace cudaops {
+namespace {
+
+GstStructure* make_config(GstBufferPool* pool, GstCaps* caps, gsize size, GstAllocator* allocator) {
+  GstStructure* config = gst_buffer_pool_get_config(pool);
+  gst_buffer_pool_config_set_params(config, caps, static_cast<guint>(size), 0, 0);
+  GstAllocationParams cache_line{};
+  cache_line.align = 63;
+  gst_buffer_pool_config_set_allocator(config, allocator, &cache_line);
+  return config;
+}
+
+bool is_system_memory_video(GstCaps* caps, GstVideoInfo& info) {
+  return caps != nullptr && gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") &&
+         gst_caps_features_is_equal(gst_caps_get_features(caps, 0),
+                                    GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY) &&
+         gst_video_info_from_caps(&info, caps);
+}
+
+}  // namespace
+
+BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream, const Engine& engine) {
+  GstObject* cuda_context = stream.in_cuda_memory ? cuda_context_of(input) : nullptr;
+  if (!pool_ || cuda_context != cuda_context_) open(cuda_context, stream, engine);
+  GstBuffer* buffer = nullptr;
+  if (!pool_ || gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
+    throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+                text("Out of ", cuda_context != nullptr ? "device" : "host", " memory for a ",
+                     stream.info.width, "x", stream.info.height, " output frame."));
+  }
+  // Without its memory, a buffer's video meta is left behind too.
+  gst_buffer_copy_into(buffer, input, GST_BUFFER_COPY_METADATA, 0, static_cast<gsize>(-1));
+  if (shape_of(input, stream).interlaced && stream.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) {
+    GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
+  }
+  return BufferRef(buffer);
+}
+
+void OutputPool::open(GstObject* cuda_context, const VideoStream& stream, const Engine& engine) {
+  close();
+  const bool cuda = cuda_context != nullptr;
+  auto pool = cuda ? make_cuda_pool(cuda_context) : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
+  const CapsRef caps(gst_video_info_to_caps(&stream.info));
+  GstStructure* config = make_config(pool.get(), caps.get(), stream.info.size,
+                                     cuda ? nullptr : engine.host_allocator().get());
+  gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (cuda) engine.share_stream(pool.get(), config);
+  if (gst_buffer_pool_set_config(pool.get(), config) && gst_buffer_pool_set_active(pool.get(), TRUE)) {
+    pool_ = std::move(pool);
+    cuda_context_ = cuda_context;
+  }
+}
+
+void OutputPool::close() {
+  if (pool_) gst_buffer_pool_set_active(pool_.get(), FALSE);
+  pool_.reset();
+}
+
+bool is_writable_in_place(GstBuffer* buffer) {
+  if (!gst_buffer_is_writable(buffer) || !gst_buffer_is_all_memory_writable(buffer)) return false;
+  for (guint i = 0; i < gst_buffer_n_memory(buffer); ++i) {
+    if (GST_MEMORY_IS_READONLY(gst_buffer_peek_memory(buffer, i))) return false;
+  }
+  return true;
+}
+
+void propose_input_pool(GstQuery* query, GstAllocator* host_allocator, guint held) {
+  // Frames are worked on at the size in their caps, so upstream must do its own cropping.
+  guint index = 0;
+  while (gst_query_find_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, &index)) {
+    gst_query_remove_nth_allocation_meta(query, index);
+  }
+
+  GstBufferPool* offered = nullptr;
+  guint size = 0;
+  guint least = 0;
+  guint most = 0;
+  const bool has_offer = gst_query_get_n_allocation_pools(query) > 0;
+  if (has_offer) gst_query_parse_nth_allocation_pool(query, 0, &offered, &size, &least, &most);
+  ObjectRef<GstBufferPool> pool(offered);
+
+  GstCaps* caps = nullptr;
+  gst_query_parse_allocation(query, &caps, nullptr);
+  GstVideoInfo info;
+  const bool system_video = is_system_memory_video(caps, info);
+  if (system_video) size = std::max(size, static_cast<guint>(info.size));
+  if (system_video && host_allocator != nullptr) {
+    pool.reset(gst_video_buffer_pool_new());
+    most = 0;
+    gst_buffer_pool_set_config(pool.get(), make_config(pool.get(), caps, size, host_allocator));
+    // Decoders configure the pool afresh, with the first allocator of the query.
+    if (gst_query_get_n_allocation_params(query) > 0) {
+      gst_query_set_nth_allocation_param(query, 0, host_allocator, nullptr);
+    } else {
+      gst_query_add_allocation_param(query, host_allocator, nullptr);
+    }
+  }
+
+  least += held;
+  if (most != 0) most = std::max(most, least);
+  if (has_offer) {
+    gst_query_set_nth_allocation_pool(query, 0, pool.get(), size, least, most);
+  } else if (system_video) {
+    gst_query_add_allocation_pool(query, pool.get(), size, least, most);
+  }
+}
+
+}  // namespace cudaops

@@ -1,0 +1,166 @@
+#include "memory/video_caps.h"
+
+#include <algorithm>
+#include <string>
+
+#include "memory/device.h"
+#include "support/error.h"
+
+namespace cudaops {
+namespace {
+
+constexpr const char* kCudaFeature = "memory:CUDAMemory";
+
+/// Whether GStreamer's CUDA allocator takes a format. It aborts on others in 1.22.
+bool cuda_memory_holds(std::string_view name) {
+  constexpr auto kNever = std::to_array<std::string_view>(
+      {"xRGB", "xBGR", "RGBA64_LE", "RGBA64_BE", "A420", "AYUV", "A444_10LE", "GRAY8", "GRAY16_LE",
+       "GRAY16_BE"});
+  if (name == "VUYA") return GST_CHECK_VERSION(1, 26, 0);
+  if (name == "ARGB64") return GST_CHECK_VERSION(1, 28, 0);
+  return std::ranges::find(kNever, name) == kNever.end();
+}
+
+/// At odd heights the allocator leaves out a chroma row of NV21, and before 1.24.4 it misplaces
+/// the V plane of planar 4:2:0.
+bool cuda_memory_needs_even_height(std::string_view name) {
+  return name == "NV21" ||
+         (!GST_CHECK_VERSION(1, 24, 4) && (name.starts_with("I420") || name == "YV12"));
+}
+
+template <typename Filter>
+std::string caps_text(const char* media, const char* heights, Filter includes) {
+  std::string names;
+  for (const NamedFormat& known : known_formats()) {
+    if (includes(known.name)) names.append(names.empty() ? "" : ",").append(known.name);
+  }
+  return text(media, ",format=(string){", names, "},width=(int)[1,max],height=(int)", heights,
+              ",framerate=(fraction)[0/1,max];");
+}
+
+Colorimetry colorimetry_of(const GstVideoInfo& info) {
+  const bool yuv = GST_VIDEO_INFO_IS_YUV(&info);
+  const GstVideoColorRange range = info.colorimetry.range;
+  Colorimetry colorimetry{yuv ? range == GST_VIDEO_COLOR_RANGE_0_255
+                              : range != GST_VIDEO_COLOR_RANGE_16_235};
+  LumaWeights& matrix = colorimetry.matrix;
+  if (yuv && !gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &matrix.red, &matrix.blue)) {
+    // As GStreamer reads caps that have no colorimetry at all.
+    constexpr int kTallestStandardDefinition = 576;
+    gst_video_color_matrix_get_Kr_Kb(info.height > kTallestStandardDefinition
+                                         ? GST_VIDEO_COLOR_MATRIX_BT709
+                                         : GST_VIDEO_COLOR_MATRIX_BT601,
+                                     &matrix.red, &matrix.blue);
+  }
+  return colorimetry;
+}
+
+}  // namespace
+
+CapsRef video_caps() {
+  std::string caps;
+  if (cuda_is_built_in()) {
+    const std::string media = text("video/x-raw(", kCudaFeature, ")");
+    caps += caps_text(media.c_str(), "[1,max]", [](std::string_view name) {
+      return cuda_memory_holds(name) && !cuda_memory_needs_even_height(name);
+    });
+    caps += caps_text(media.c_str(), "[2,2147483646,2]", cuda_memory_needs_even_height);
+  }
+  caps += caps_text("video/x-raw", "[1,max]", [](std::string_view) { return true; });
+  CapsRef result(gst_caps_from_string(caps.c_str()));
+  GST_MINI_OBJECT_FLAG_SET(result.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  return result;
+}
+
+VideoStream parse_video_caps(const GstCaps* caps, const char* pad) {
+  const auto refuse = [&](const auto&... why) {
+    return Error(GST_CORE_ERROR_NEGOTIATION, text("The video on pad ", pad, " ", why..., "."));
+  };
+  int width = 0;
+  int height = 0;
+  gst_structure_get_int(gst_caps_get_structure(caps, 0), "width", &width);
+  gst_structure_get_int(gst_caps_get_structure(caps, 0), "height", &height);
+  if (width > kMaxSide || height > kMaxSide) {
+    throw refuse("is ", width, "x", height, "; the limit is ", kMaxSide, " pixels a side");
+  }
+
+  VideoStream stream{};
+  if (!gst_video_info_from_caps(&stream.info, caps)) throw refuse("has incomplete caps");
+  const char* name = GST_VIDEO_INFO_NAME(&stream.info);
+  const Format* format = find_format(name);
+  if (format == nullptr) throw refuse("has the unsupported format ", name);
+  if (stream.info.interlace_mode > GST_VIDEO_INTERLACE_MODE_MIXED) {
+    throw refuse("has its fields apart; only whole frames are supported");
+  }
+  stream.in_cuda_memory = gst_caps_features_contains(gst_caps_get_features(caps, 0), kCudaFeature);
+  const bool interlaced = GST_VIDEO_INFO_IS_INTERLACED(&stream.info);
+  if (stream.in_cuda_memory && interlaced && format->chroma.y != 0 && height % 4 == 2) {
+    throw refuse("is interlaced 4:2:0 of ", height,
+                 " rows, for which CUDA memory lacks a chroma row; use system memory");
+  }
+  stream.shape = {.planes = {},
+                  .width = width,
+                  .height = height,
+                  .format = *format,
+                  .interlaced = interlaced,
+                  .coding = make_coding(*format, colorimetry_of(stream.info))};
+  return stream;
+}
+
+Image shape_of(GstBuffer* buffer, const VideoStream& stream) {
+  Image shape = stream.shape;
+  if (stream.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) {
+    const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+    shape.interlaced = GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED) ||
+                       (meta != nullptr && (meta->flags & GST_VIDEO_FRAME_FLAG_INTERLACED) != 0);
+  }
+  return shape;
+}
+
+void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad) {
+  const GstVideoInfo& info = stream.info;
+  const auto refuse = [&](const auto&... why) {
+    return Error(GST_STREAM_ERROR_FORMAT,
+                 text("A buffer on pad ", pad, " cannot hold its ", info.width, "x", info.height, " ",
+                      GST_VIDEO_INFO_NAME(&info), " frame: ", why..., "."));
+  };
+  const gsize size = gst_buffer_get_size(buffer);
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  if (meta == nullptr && size < info.size) {
+    throw refuse("it is too short, at ", size, " bytes of ", info.size);
+  }
+  if (meta != nullptr &&
+      (meta->format != GST_VIDEO_INFO_FORMAT(&info) || meta->n_planes != info.finfo->n_planes ||
+       meta->width < static_cast<guint>(info.width) ||
+       meta->height < static_cast<guint>(info.height))) {
+    throw refuse("its video meta is for ", meta->width, "x", meta->height, " ",
+                 gst_video_format_to_string(meta->format), " in ", meta->n_planes, " planes");
+  }
+
+  const Image shape = shape_of(buffer, stream);
+  for (int p = 0; p < static_cast<int>(info.finfo->n_planes); ++p) {
+    const Rect bytes = shape.plane_area(p, shape.bounds());
+    const int stride = meta != nullptr ? meta->stride[p] : info.stride[p];
+    const gsize offset = meta != nullptr ? meta->offset[p] : info.offset[p];
+    if (stride < bytes.right) {
+      throw refuse("the stride of plane ", p, " is ", stride, " bytes, and a row has ", bytes.right);
+    }
+    const gsize length = static_cast<gsize>(stride) * (bytes.bottom - 1) + bytes.right;
+    if (offset > size || length > size - offset) {
+      throw refuse("it is too short, at ", size, " bytes, for plane ", p, ": ", length,
+                   " bytes from offset ", offset);
+    }
+    guint first = 0;
+    guint memories = 0;
+    gsize skip = 0;
+    gst_buffer_find_memory(buffer, offset, length, &first, &memories, &skip);
+    if (meta != nullptr && memories != 1) throw refuse("plane ", p, " is split between memories");
+  }
+}
+
+GstClockTime frame_duration(GstBuffer* buffer, const GstVideoInfo& info) {
+  if (GST_BUFFER_DURATION_IS_VALID(buffer) || info.fps_n <= 0) return GST_BUFFER_DURATION(buffer);
+  return gst_util_uint64_scale_int(GST_SECOND, info.fps_d, info.fps_n);
+}
+
+}  // namespace cudaops

@@ -1,0 +1,39 @@
+// From GStreamer's description of video to the kernels'.
+#pragma once
+
+#include <gst/video/video.h>
+
+#include "core/image.h"
+#include "support/refs.h"
+
+namespace cudaops {
+
+inline constexpr int kMaxSide = 16384;
+
+/// What every video pad takes. Sizes are left open, so that the limit is refused by name.
+CapsRef video_caps();
+
+struct VideoStream {
+  GstVideoInfo info;
+  Image shape;  ///< Everything but the planes.
+  bool in_cuda_memory;
+};
+
+/// Throws for caps that cannot be worked on. `pad` is named in the error.
+VideoStream parse_video_caps(const GstCaps* caps, const char* pad);
+
+/// Throws unless all of a frame lies within the buffer.
+void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad);
+
+/// A buffer that only marks the passing of time.
+inline bool is_empty_gap(GstBuffer* buffer) {
+  return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
+}
+
+/// The buffer's duration, else 1 / framerate, else GST_CLOCK_TIME_NONE.
+GstClockTime frame_duration(GstBuffer* buffer, const GstVideoInfo& info);
+
+/// The stream's shape, with this buffer's say on interlacing.
+Image shape_of(GstBuffer* buffer, const VideoStream& stream);
+
+}  // namespace cudaops

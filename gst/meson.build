@@ -1,0 +1,68 @@
+gst_include = include_directories('.')
+
+memory_sources = files(
+  'memory/engine.cc',
+  'memory/job.cc',
+  'memory/pools.cc',
+  'memory/video_caps.cc',
+)
+memory_deps = []
+if with_cuda
+  memory_sources += files(
+    'memory/cuda_engine.cc',
+    'memory/device.cc',
+    'memory/pinned.cc',
+    'memory/transfers.cc',
+  )
+  gst_cuda_dep = declare_dependency(
+    dependencies: [gst_cuda_dep, cuda_headers_dep],
+    include_directories: include_directories('memory/stand_in'),
+    compile_args: '-DGST_USE_UNSTABLE_API')
+  memory_deps += gst_cuda_dep
+else
+  memory_sources += files('memory/device_absent.cc')
+endif
+
+# A library of its own, so that nothing else in the plugin can see CUDA's headers.
+memory_lib = static_library('memory', memory_sources,
+  dependencies: [gst_deps, kernels_dep, memory_deps],
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true)
+
+timeline_source = files('base/painter/timeline.cc')
+
+plugin = shared_module('gstcudaops',
+  'base/filter.cc',
+  'base/filter_class.cc',
+  'base/meter/audio_reader.cc',
+  'base/meter/gauge.cc',
+  'base/meter/log_file.cc',
+  'base/meter/meter.cc',
+  'base/meter/meter_class.cc',
+  'base/meter/reader.cc',
+  'base/meter/video_reader.cc',
+  'base/painter/painter.cc',
+  'base/painter/painter_class.cc',
+  'base/painter/preparation.cc',
+  'base/painter/side_input.cc',
+  'base/painter/side_input_main.cc',
+  'base/painter/side_pad.cc',
+  'base/painter/side_pads.cc',
+  'base/painter/topology.cc',
+  'elements/alphacomp/alphacomp.cc',
+  'elements/alphacomp/layer_pad.cc',
+  'elements/alphacomp/settings.cc',
+  'elements/mulscale/mulscale.cc',
+  'elements/plugin.cc',
+  'elements/sumln/sumln.cc',
+  'elements/zerocrossing/zerocrossing.cc',
+  'support/properties.cc',
+  'support/thread_team.cc',
+  timeline_source,
+  cpp_args: '-DCUDAOPS_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: [gst_deps, kernels_dep],
+  link_with: memory_lib,
+  gnu_symbol_visibility: 'inlineshidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0')
+plugin_dir = meson.current_build_dir()

@@ -1,0 +1,61 @@
+// Errors travel as exceptions inside the plugin, and become bus messages at its edge.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <new>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace cudaops {
+
+template <typename... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream stream;
+  (stream << ... << parts);
+  return stream.str();
+}
+
+class Error : public std::runtime_error {
+ public:
+  Error(GstCoreError code, const std::string& what) : Error(GST_CORE_ERROR, code, what) {}
+  Error(GstLibraryError code, const std::string& what) : Error(GST_LIBRARY_ERROR, code, what) {}
+  Error(GstResourceError code, const std::string& what) : Error(GST_RESOURCE_ERROR, code, what) {}
+  Error(GstStreamError code, const std::string& what) : Error(GST_STREAM_ERROR, code, what) {}
+
+  /// Takes the element's object lock.
+  void post(GstElement* element, GstMessageType type = GST_MESSAGE_ERROR) const {
+    gst_element_message_full(element, type, domain_, code_, g_strdup(what()), nullptr, "cudaops",
+                             G_OBJECT_TYPE_NAME(element), 0);
+  }
+
+ private:
+  Error(GQuark domain, int code, const std::string& what)
+      : std::runtime_error(what), domain_(domain), code_(code) {}
+
+  GQuark domain_;
+  int code_;
+};
+
+inline void post_warning(GstElement* element, const std::string& what) {
+  Error(GST_STREAM_ERROR_FAILED, what).post(element, GST_MESSAGE_WARNING);
+}
+
+/// Runs body. If that throws, posts the error from `element` and returns false.
+template <typename Body>
+bool guard(GstElement* element, Body body) noexcept {
+  try {
+    body();
+    return true;
+  } catch (const Error& error) {
+    error.post(element);
+  } catch (const std::bad_alloc&) {
+    Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "Out of host memory.").post(element);
+  } catch (const std::exception& error) {
+    Error(GST_LIBRARY_ERROR_FAILED, error.what()).post(element);
+  }
+  return false;
+}
+
+}  // namespace cudaops

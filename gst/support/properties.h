@@ -1,0 +1,114 @@
+// GObject properties as a table over a plain struct of settings.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <functional>
+#include <mutex>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace cudaops {
+
+/// A value that any thread may change, and that the streaming thread copies once a buffer.
+template <typename T>
+class Guarded {
+ public:
+  T get() const {
+    const std::scoped_lock lock(mutex_);
+    return value_;
+  }
+
+  template <typename Change>
+  void update(Change change) {
+    const std::scoped_lock lock(mutex_);
+    change(value_);
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  T value_{};
+};
+
+// Writable properties are set on construction, so each default stands once, in its GParamSpec.
+inline constexpr auto kReadOnly = static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+inline constexpr auto kWhileStopped = static_cast<GParamFlags>(
+    kReadOnly | G_PARAM_WRITABLE | G_PARAM_CONSTRUCT | GST_PARAM_MUTABLE_READY);
+inline constexpr auto kAnyTime = static_cast<GParamFlags>(
+    kReadOnly | G_PARAM_WRITABLE | G_PARAM_CONSTRUCT | GST_PARAM_MUTABLE_PLAYING);
+inline constexpr auto kControllable = static_cast<GParamFlags>(kAnyTime | GST_PARAM_CONTROLLABLE);
+
+namespace detail {
+
+inline void read(const GValue* from, bool& to) { to = g_value_get_boolean(from) != FALSE; }
+inline void read(const GValue* from, unsigned& to) { to = g_value_get_uint(from); }
+inline void read(const GValue* from, guint64& to) { to = g_value_get_uint64(from); }
+inline void read(const GValue* from, double& to) { to = g_value_get_double(from); }
+inline void read(const GValue* from, int& to) {
+  to = G_VALUE_HOLDS_ENUM(from) ? g_value_get_enum(from) : g_value_get_int(from);
+}
+inline void read(const GValue* from, std::string& to) {
+  to = g_value_get_string(from) != nullptr ? g_value_get_string(from) : "";
+}
+template <typename Enum>
+void read(const GValue* from, Enum& to) {
+  to = static_cast<Enum>(g_value_get_enum(from));
+}
+
+inline void write(bool from, GValue* to) { g_value_set_boolean(to, from ? TRUE : FALSE); }
+inline void write(unsigned from, GValue* to) { g_value_set_uint(to, from); }
+inline void write(guint64 from, GValue* to) { g_value_set_uint64(to, from); }
+inline void write(double from, GValue* to) { g_value_set_double(to, from); }
+inline void write(int from, GValue* to) {
+  (G_VALUE_HOLDS_ENUM(to) ? g_value_set_enum : g_value_set_int)(to, from);
+}
+inline void write(const std::string& from, GValue* to) {
+  g_value_set_string(to, from.empty() ? nullptr : from.c_str());
+}
+template <typename Enum>
+void write(Enum from, GValue* to) {
+  g_value_set_enum(to, static_cast<int>(from));
+}
+
+}  // namespace detail
+
+template <typename Settings>
+struct Property {
+  template <typename T, typename SettingsOrBase>
+  Property(T SettingsOrBase::*field, GParamSpec* param_spec)
+      : spec(param_spec),
+        set([field](Settings& settings, const GValue* value) { detail::read(value, settings.*field); }),
+        get([field](Settings& settings, GValue* value) { detail::write(settings.*field, value); }) {}
+
+  GParamSpec* spec;
+  std::function<void(Settings&, const GValue*)> set;
+  std::function<void(Settings&, GValue*)> get;
+};
+
+/// Gives a class its properties. kSettingsOf finds an instance's settings.
+template <typename Settings, Guarded<Settings>& (*kSettingsOf)(GObject*)>
+void install_properties(void* g_class, std::initializer_list<Property<Settings>> properties) {
+  // Never destroyed: streaming threads may outlive static destructors.
+  static const auto& table = *new std::vector<Property<Settings>>(properties);
+  auto* object_class = G_OBJECT_CLASS(g_class);
+  object_class->set_property = [](GObject* object, guint id, const GValue* value, GParamSpec*) {
+    kSettingsOf(object).update([&](Settings& settings) { table[id - 1].set(settings, value); });
+  };
+  object_class->get_property = [](GObject* object, guint id, GValue* value, GParamSpec*) {
+    kSettingsOf(object).update([&](Settings& settings) { table[id - 1].get(settings, value); });
+  };
+  for (guint i = 0; i < table.size(); ++i) {
+    g_object_class_install_property(object_class, i + 1, table[i].spec);
+  }
+}
+
+struct Choice {
+  const char* nick;
+  const char* description;
+};
+
+/// Registers an enum whose values count up from `first`.
+GType register_enum(const char* name, const std::vector<Choice>& choices, int first = 0);
+
+}  // namespace cudaops

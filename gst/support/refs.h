@@ -1,0 +1,38 @@
+// Owning references to GStreamer's and GLib's objects.
+#pragma once
+
+#include <gst/gst.h>
+
+#include <memory>
+
+namespace cudaops {
+
+struct MiniObjectUnref {
+  void operator()(void* object) const { gst_mini_object_unref(static_cast<GstMiniObject*>(object)); }
+};
+
+struct ObjectUnref {
+  void operator()(void* object) const { g_object_unref(object); }
+};
+
+struct StructureFree {
+  void operator()(GstStructure* structure) const { gst_structure_free(structure); }
+};
+
+using BufferRef = std::unique_ptr<GstBuffer, MiniObjectUnref>;
+using CapsRef = std::unique_ptr<GstCaps, MiniObjectUnref>;
+using EventRef = std::unique_ptr<GstEvent, MiniObjectUnref>;
+using QueryRef = std::unique_ptr<GstQuery, MiniObjectUnref>;
+using StructurePtr = std::unique_ptr<GstStructure, StructureFree>;
+
+template <typename T>
+using ObjectRef = std::unique_ptr<T, ObjectUnref>;
+
+inline BufferRef share(GstBuffer* buffer) { return BufferRef(gst_buffer_ref(buffer)); }
+
+template <typename T>
+ObjectRef<T> share_object(T* object) {
+  return ObjectRef<T>(object != nullptr ? static_cast<T*>(gst_object_ref(object)) : nullptr);
+}
+
+}  // namespace cudaops

@@ -1,0 +1,39 @@
+#include <cudaops/cudaops.h>
+
+#define NAME(constant) \
+  case constant: \
+    return #constant
+
+const char* cudaopsAlphaOpString(CudaopsAlphaOp op) {
+  switch (op) {
+    NAME(CUDAOPS_OP_ALPHA_OVER);
+    NAME(CUDAOPS_OP_ALPHA_IN);
+    NAME(CUDAOPS_OP_ALPHA_OUT);
+    NAME(CUDAOPS_OP_ALPHA_ATOP);
+    NAME(CUDAOPS_OP_ALPHA_XOR);
+    NAME(CUDAOPS_OP_ALPHA_PLUS);
+    NAME(CUDAOPS_OP_ALPHA_OVER_PREMUL);
+    NAME(CUDAOPS_OP_ALPHA_IN_PREMUL);
+    NAME(CUDAOPS_OP_ALPHA_OUT_PREMUL);
+    NAME(CUDAOPS_OP_ALPHA_ATOP_PREMUL);
+    NAME(CUDAOPS_OP_ALPHA_XOR_PREMUL);
+    NAME(CUDAOPS_OP_ALPHA_PLUS_PREMUL);
+    NAME(CUDAOPS_OP_ALPHA_PREMUL);
+  }
+  return "unknown";
+}
+
+const char* cudaopsStatusString(CudaopsStatus status) {
+  switch (status) {
+    NAME(CUDAOPS_SUCCESS);
+    NAME(CUDAOPS_SIZE_ERROR);
+    NAME(CUDAOPS_NULL_POINTER_ERROR);
+    NAME(CUDAOPS_STEP_ERROR);
+    NAME(CUDAOPS_NOT_EVEN_STEP_ERROR);
+    NAME(CUDAOPS_CUDA_KERNEL_EXECUTION_ERROR);
+    NAME(CUDAOPS_ALIGNMENT_ERROR);
+    NAME(CUDAOPS_ZC_MODE_NOT_SUPPORTED_ERROR);
+    NAME(CUDAOPS_NOT_SUPPORTED_MODE_ERROR);
+  }
+  return "unknown";
+}

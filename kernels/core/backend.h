@@ -1,0 +1,56 @@
+// The one door to the kernels.
+#pragma once
+
+#include "core/meter_args.h"
+#include "core/pixel_args.h"
+
+namespace cudaops {
+
+/// Success, or the driver call that failed and the driver's name for the error.
+struct [[nodiscard]] Status {
+  const char* call = nullptr;
+  const char* cause = nullptr;
+
+  constexpr bool ok() const { return call == nullptr; }
+};
+
+/// Threads that the CPU back end may borrow.
+class Workers {
+ public:
+  using Task = void (*)(const void* data, int index);
+
+  virtual int threads() const noexcept = 0;
+  /// Calls task(data, i) for each i below count, in any order, and returns when all are done.
+  virtual void run(int count, Task task, const void* data) noexcept = 0;
+
+ protected:
+  ~Workers() = default;
+};
+
+struct Context {
+  void* stream = nullptr;      ///< CUDA: a CUstream of the current context.
+  Workers* workers = nullptr;  ///< CPU: null keeps all work on the calling thread.
+};
+
+/// What a back end can do. Arguments arrive checked, with pixels, tables, results and scratch in
+/// that back end's memory. No entry allocates, and all are safe to call from many threads.
+/// CUDA entries queue work on the stream and return; CPU entries return when done.
+struct Backend {
+  Status (*multiply_samples)(const SampleProductArgs&, const Context&) noexcept;
+  Status (*multiply)(const MultiplyArgs&, const Context&) noexcept;
+  Status (*composite)(const CompositeArgs&, const Context&) noexcept;
+  Status (*scale)(const ScaleArgs&, const Context&) noexcept;
+  Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
+  Status (*measure_signal)(const SignalMeterArgs&, const Context&) noexcept;
+};
+
+/// Runs on the best Highway target of this processor.
+const Backend& cpu_backend() noexcept;
+
+/// Null in a build without CUDA. Without a driver or a current context, its entries fail.
+const Backend* cuda_backend() noexcept;
+
+/// Loads the kernels into the current CUDA context. Fails on a card that the build has no code for.
+Status load_cuda_kernels() noexcept;
+
+}  // namespace cudaops

@@ -1,0 +1,61 @@
+// The constants that turn a format's codes into real R'G'B' and back.
+#pragma once
+
+#include <array>
+
+#include "core/format.h"
+
+namespace cudaops {
+
+struct LumaWeights {
+  double red;
+  double blue;
+
+  constexpr double green() const { return 1 - red - blue; }
+};
+
+inline constexpr LumaWeights kBt709{0.2126, 0.0722};
+inline constexpr LumaWeights kBt2020{0.2627, 0.0593};
+
+struct Colorimetry {
+  bool full_range = true;
+  LumaWeights matrix = kBt709;  ///< Read for YUV only.
+};
+
+/// A component's real value is (code - zero) / span.
+struct CodeRange {
+  int zero;
+  int span;
+};
+
+CodeRange code_range(const Format& format, bool full_range, int component) noexcept;
+
+/// Codes travel as the float 2^23 + code, whose low mantissa bits are the code itself. That
+/// spares both conversions, which a GPU does at an eighth of its arithmetic rate.
+inline constexpr float kCodeBias = 8388608.0F;
+inline constexpr int kCodeBiasBits = 0x4B000000;
+
+struct Coding {
+  Model model;  ///< What the arithmetic takes the components for.
+  bool full_range;
+  float max_code;
+  float per_max_code;
+  float biased_white;
+  std::array<float, 3> biased_zero;
+  std::array<float, 3> per_span;
+  float red_per_v, green_per_u, green_per_v, blue_per_u;  ///< For each code of chroma.
+  std::array<float, 3> luma;                              ///< Weights of red, green and blue.
+  /// code / max_code = value * gain + lift, where chroma's value is B' - Y' or R' - Y'.
+  std::array<float, kComponents> gain;
+  std::array<float, kComponents> lift;
+};
+
+Coding make_coding(const Format& format, const Colorimetry& colorimetry) noexcept;
+
+/// Treats Y, U and V as three independent channels. Right for work that scales all colours alike.
+Coding without_matrix(Coding coding) noexcept;
+
+/// Makes stores round down instead of to nearest.
+Coding rounding_down(Coding coding) noexcept;
+
+}  // namespace cudaops

@@ -1,0 +1,80 @@
+// Pixel formats as data: where each component of a pixel lies in memory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace cudaops {
+
+enum class Model : std::uint8_t { kRgb, kYuv, kGrey };
+
+/// Sample n of a row starts `n * step + offset` bytes into its plane's row.
+struct Component {
+  std::uint8_t plane = 0;
+  std::uint8_t offset = 0;
+  std::uint8_t step = 0;  ///< 0: the format has no such component.
+
+  constexpr bool operator==(const Component&) const = default;
+};
+
+struct Sample {
+  std::uint8_t bytes = 1;  ///< 1 or 2 for codes; 4 for the floats of a scaled layer.
+  std::uint8_t depth = 8;
+  std::uint8_t shift = 0;  ///< Unused bits below the code.
+  bool big_endian = false;
+
+  constexpr bool is_float() const { return bytes == 4; }
+  constexpr int max_code() const { return (1 << depth) - 1; }
+  constexpr bool operator==(const Sample&) const = default;
+};
+
+/// log2 of the pixels that one chroma sample covers in each direction.
+struct Subsampling {
+  std::uint8_t x = 0;
+  std::uint8_t y = 0;
+
+  constexpr bool operator==(const Subsampling&) const = default;
+};
+
+inline constexpr int kAlpha = 3;
+inline constexpr int kComponents = 4;
+
+struct Format {
+  Model model = Model::kRgb;
+  bool has_alpha = false;  ///< When false, a fourth component is padding, kept as it is.
+  Subsampling chroma;
+  Sample sample;
+  std::array<Component, kComponents> components;  ///< R, G, B or Y, U, V; then alpha.
+
+  constexpr bool has(int component) const { return components[component].step != 0; }
+
+  constexpr Subsampling subsampling(int component) const {
+    return component == 1 || component == 2 ? chroma : Subsampling{};
+  }
+
+  /// RGB in one plane, four samples of `sample_bytes` to a pixel, in any order.
+  constexpr bool is_packed_rgb(int sample_bytes) const {
+    return model == Model::kRgb && sample.bytes == sample_bytes && !sample.big_endian &&
+           components[0].step == 4 * sample_bytes;
+  }
+
+  constexpr bool operator==(const Format&) const = default;
+};
+
+struct NamedFormat {
+  std::string_view name;  ///< As GStreamer spells it.
+  Format format;
+};
+
+/// Every format that the kernels read and write.
+std::span<const NamedFormat> known_formats() noexcept;
+
+/// Null for a name that is not in known_formats().
+const Format* find_format(std::string_view name) noexcept;
+
+/// What scaling writes: a plane of floats for grey; four for anything else.
+Format scaled_format(bool grey) noexcept;
+
+}  // namespace cudaops

@@ -1,0 +1,107 @@
+// A view of pixels that something else owns.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "core/coding.h"
+#include "core/format.h"
+
+namespace cudaops {
+
+template <typename T>
+constexpr T divide_up(T value, T divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+/// Columns [left, right) of rows [top, bottom).
+struct Rect {
+  int left = 0;
+  int top = 0;
+  int right = 0;
+  int bottom = 0;
+
+  constexpr int width() const { return right - left; }
+  constexpr int height() const { return bottom - top; }
+  constexpr bool empty() const { return right <= left || bottom <= top; }
+  constexpr bool has_row(int y) const { return y >= top && y < bottom; }
+
+  constexpr Rect intersection(const Rect& other) const {
+    return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
+            std::min(bottom, other.bottom)};
+  }
+
+  /// The smallest rectangle that holds both.
+  constexpr Rect hull(const Rect& other) const {
+    if (empty()) return other;
+    return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
+            std::max(bottom, other.bottom)};
+  }
+
+  constexpr bool operator==(const Rect&) const = default;
+};
+
+struct Plane {
+  std::uint8_t* data = nullptr;
+  std::ptrdiff_t stride = 0;
+
+  constexpr std::uint8_t* row(std::ptrdiff_t y) const { return data + y * stride; }
+};
+
+using Planes = std::array<Plane, kComponents>;
+
+struct Image {
+  Planes planes;
+  int width = 0;
+  int height = 0;
+  Format format;
+  bool interlaced = false;  ///< Rows of 4:2:0 chroma alternate between the two fields.
+  Coding coding{};
+
+  constexpr Rect bounds() const { return {0, 0, width, height}; }
+
+  /// The row of 4:2:0 chroma that covers pixel row y.
+  constexpr int chroma_row(int y) const { return interlaced ? ((y >> 2) << 1) | (y & 1) : y >> 1; }
+
+  /// The row of a component's plane that covers pixel row y.
+  constexpr int sample_row(int component, int y) const {
+    return format.subsampling(component).y == 0 ? y : chroma_row(y);
+  }
+
+  /// The first of the two pixel rows that a row of 4:2:0 chroma covers.
+  constexpr int upper_row(int row) const {
+    return interlaced ? ((row >> 1) << 2) | (row & 1) : 2 * row;
+  }
+
+  /// From that row to the second.
+  constexpr int row_gap() const { return interlaced ? 2 : 1; }
+
+  /// Grows an area until it cuts no chroma sample, and no 16-byte word of an aligned row.
+  constexpr Rect snap(const Rect& area) const {
+    const auto up = [](int value, int unit, int limit) {
+      return static_cast<int>(std::min<long>(divide_up(value, unit) * long{unit}, limit));
+    };
+    return {area.left & ~31, area.top & ~3, up(area.right, 32, width), up(area.bottom, 4, height)};
+  }
+
+  /// The bytes (as columns) and rows of a plane that hold an area. Empty if there is no such plane.
+  constexpr Rect plane_area(int plane, const Rect& area) const {
+    Rect bytes;
+    for (int c = 0; c < kComponents; ++c) {
+      const Component& component = format.components[c];
+      if (!format.has(c) || component.plane != plane) continue;
+      const int shift = format.subsampling(c).x;
+      const int second = std::min(area.top + 1, area.bottom - 1);
+      const int last_but_one = std::max(area.bottom - 2, area.top);
+      bytes = bytes.hull({(area.left >> shift) * component.step,
+                          std::min(sample_row(c, area.top), sample_row(c, second)),
+                          (((area.right - 1) >> shift) + 1) * component.step,
+                          std::max(sample_row(c, area.bottom - 1), sample_row(c, last_but_one)) + 1});
+    }
+    return bytes;
+  }
+};
+
+}  // namespace cudaops

@@ -1,0 +1,140 @@
+// What the kernels that reduce samples to a figure are given.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+
+#include "core/image.h"
+
+namespace cudaops {
+
+enum class Statistic : std::uint8_t { kSumLn, kCrossings };
+enum class CrossingMode : std::uint8_t { kZcr, kXor, kZcc };
+
+/// A limit on samples, with the float that gives the same comparisons on float samples.
+struct Limit {
+  double exact = 0;
+  float single = 0;
+
+  /// For `sample < limit`.
+  static Limit lower(double value) noexcept {
+    const auto single = static_cast<float>(value);
+    return {value, single < value ? std::nextafter(single, HUGE_VALF) : single};
+  }
+
+  /// For `sample > limit`.
+  static Limit upper(double value) noexcept { return {value, -lower(-value).single}; }
+
+  template <typename Real>
+  constexpr Real as() const {
+    if constexpr (sizeof(Real) == sizeof(float)) {
+      return single;
+    } else {
+      return exact;
+    }
+  }
+};
+
+struct Measure {
+  Statistic statistic = Statistic::kSumLn;
+
+  bool absolute = false;
+  bool has_floor = false;  ///< Samples below `floor`, and NaN, are counted and left out of the sum.
+  Limit floor{};
+
+  CrossingMode mode = CrossingMode::kXor;
+  Limit negative_below{};
+  Limit positive_above{};
+};
+
+/// The result for one zone or channel.
+struct Tally {
+  double value;  ///< The sum of logarithms, or the number of crossings.
+  std::uint64_t floored;
+};
+
+enum class ResultType : std::uint8_t { kTally, kFloat, kDouble };
+
+struct MeterOutput {
+  void* results;  ///< One for each zone or channel.
+  ResultType type;
+  void* scratch;  ///< Aligned to 8 bytes. Need not be cleared.
+};
+
+/// Which float stands for a pixel. Its scale is the caller's business.
+struct Probe {
+  enum class Kind : std::uint8_t {
+    kCode,          ///< code - origin
+    kCodeTable,     ///< table[code]
+    kWeighted,      ///< sum of weights * codes - origin, exact in integers
+    kWeightedTable, ///< sum of factors * table[codes]; the factors add up to 1
+    kMatrix,        ///< sum of factors * (codes - zeros)
+    kMatrixTable,   ///< the same, clipped to 0..1 and looked up among kCurveSteps + 2 entries
+  };
+  static constexpr int kCurveSteps = 1 << 18;
+
+  Kind kind = Kind::kCode;
+  int component = 0;
+  int origin = 0;
+  std::array<int, 3> weights{};
+  std::array<float, 3> factors{};
+  std::array<float, 3> zeros{};
+  const float* table = nullptr;
+
+  constexpr bool reads_one_component() const { return kind <= Kind::kCodeTable; }
+};
+
+inline constexpr int kMaxZonesPerSide = 64;
+
+struct ZoneGrid {
+  Rect region;
+  int columns = 1;
+  int rows = 1;
+
+  constexpr int count() const { return columns * rows; }
+
+  /// Zones are numbered row by row. In a region smaller than the grid, some are empty.
+  constexpr Rect zone(int index) const {
+    const int column = index % columns;
+    const int row = index / columns;
+    return {region.left + column * region.width() / columns,
+            region.top + row * region.height() / rows,
+            region.left + (column + 1) * region.width() / columns,
+            region.top + (row + 1) * region.height() / rows};
+  }
+};
+
+struct FrameMeterArgs {
+  Image image;
+  Probe probe;
+  ZoneGrid grid;
+  Measure measure;
+  MeterOutput output;
+};
+
+enum class SampleType : std::uint8_t { kS16, kF32, kF64 };
+
+constexpr int sample_bytes(SampleType type) { return 2 << static_cast<int>(type); }
+
+inline constexpr int kMaxChannels = 64;
+
+/// Sample i of channel c is element `c * channel_step + i * sample_step` of `data`.
+struct Signal {
+  const void* data;
+  SampleType type;
+  std::size_t length;
+  int channels = 1;
+  std::size_t sample_step = 1;
+  std::size_t channel_step = 0;
+};
+
+struct SignalMeterArgs {
+  Signal signal;
+  Measure measure;
+  MeterOutput output;
+};
+
+}  // namespace cudaops

@@ -1,0 +1,63 @@
+#include "core/pixel_args.h"
+
+namespace cudaops {
+namespace {
+
+bool codes_are_fractions(const Image& image) {
+  return image.format.model != Model::kYuv && image.coding.full_range &&
+         !image.format.sample.is_float();
+}
+
+}  // namespace
+
+Rect CompositeArgs::changed_area() const noexcept {
+  if (alpha.converts()) return canvas.src.bounds();
+  Rect area;
+  for (const Layer& layer : layers) area = area.hull(layer.area);
+  return area;
+}
+
+MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask,
+                           const MultiplyOptions& options) noexcept {
+  MultiplyArgs args{.canvas = canvas,
+                    .mask = mask != nullptr ? *mask : Image{},
+                    .gain = static_cast<float>(options.gain),
+                    .has_mask = mask != nullptr,
+                    .multiply_alpha = options.multiply_alpha && canvas.src.format.has_alpha,
+                    .truncate = options.truncate};
+  args.exact = args.has_mask && options.gain == 1 && codes_are_fractions(canvas.src) &&
+               codes_are_fractions(args.mask);
+
+  Coding& coding = args.canvas.src.coding;
+  if (!args.has_mask || args.mask.format.model == Model::kGrey) coding = without_matrix(coding);
+  if (options.truncate) coding = rounding_down(coding);
+  return args;
+}
+
+std::optional<SampleProductArgs> as_sample_product(const MultiplyArgs& args) noexcept {
+  const Image& frame = args.canvas.src;
+  const Format& format = frame.format;
+  if (!args.exact || format.sample.big_endian || format.sample != args.mask.format.sample ||
+      format.components != args.mask.format.components) {
+    return std::nullopt;
+  }
+
+  std::uint64_t keep_mask = 0;
+  if (format.has(kAlpha) && !(args.multiply_alpha && args.mask.format.has_alpha)) {
+    const Component& fourth = format.components[kAlpha];
+    for (int byte = fourth.offset; byte < 8; byte += fourth.step) {
+      keep_mask |= static_cast<std::uint64_t>(format.sample.max_code()) << (8 * byte);
+    }
+  }
+  return SampleProductArgs{.a = frame.planes[0],
+                           .b = args.mask.planes[0],
+                           .dst = args.canvas.dst[0],
+                           .kept = frame.planes[0],
+                           .keep_mask = keep_mask,
+                           .row_bytes = frame.width * format.components[0].step,
+                           .rows = frame.height,
+                           .sample_bytes = format.sample.bytes,
+                           .truncate = args.truncate};
+}
+
+}  // namespace cudaops

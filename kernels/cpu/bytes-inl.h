@@ -1,0 +1,154 @@
+// Vector access to rows of bytes that have no alignment and no padding to rely on.
+#if defined(CUDAOPS_CPU_BYTES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef CUDAOPS_CPU_BYTES_INL_H_
+#undef CUDAOPS_CPU_BYTES_INL_H_
+#else
+#define CUDAOPS_CPU_BYTES_INL_H_
+#endif
+
+#include <array>
+#include <cstring>
+
+#include "cpu/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudaops::HWY_NAMESPACE {
+
+template <typename T>
+HWY_INLINE Lanes<T> load_bytes(const std::uint8_t* from) {
+  Lanes<T> lanes;
+  std::memcpy(&lanes.raw, from, sizeof lanes.raw);
+  return lanes;
+}
+
+template <typename V>
+HWY_INLINE void store_bytes(V lanes, std::uint8_t* to) {
+  std::memcpy(to, &lanes.raw, sizeof lanes.raw);
+}
+
+/// Calls body(offset, dst, sources...) for each kStep bytes of some rows. Their last, short piece
+/// goes through the same body by way of padded copies. A null `dst` is not written.
+template <int kStep, typename Body, typename... Bytes>
+HWY_INLINE void for_each_piece(std::ptrdiff_t bytes, Body body, std::uint8_t* dst,
+                               const Bytes*... sources) {
+  std::ptrdiff_t offset = 0;
+  for (; offset + kStep <= bytes; offset += kStep) {
+    body(offset, dst != nullptr ? dst + offset : nullptr, sources + offset...);
+  }
+  if (offset >= bytes) return;
+
+  const auto rest = static_cast<std::size_t>(bytes - offset) % kStep;
+  const auto padded = [&](const std::uint8_t* row) {
+    std::array<std::uint8_t, kStep> copy{};
+    std::memcpy(copy.data(), row + offset, rest);
+    return copy;
+  };
+  std::array<std::uint8_t, kStep> result{};
+  body(offset, result.data(), padded(sources).data()...);
+  if (dst != nullptr) std::memcpy(dst + offset, result.data(), rest);
+}
+
+/// A vector of groups of kStep bytes, each group spread over one or more words.
+template <int kStep>
+struct Groups {
+  static constexpr int kBytes = kStep * kLanes;
+  static constexpr int kWords = kStep == 3 ? 3 : divide_up(kStep, 4);
+  static constexpr int kWordBytes = kStep / kWords;
+  using Word = std::conditional_t<kWordBytes == 4, std::uint32_t,
+                       std::conditional_t<kWordBytes == 2, std::uint16_t, std::uint8_t>>;
+  using WordTag = hn::Rebind<Word, Tag<float>>;
+
+  Lanes<std::uint32_t> words[kWords];
+
+  HWY_INLINE static Groups load(const std::uint8_t* from) {
+    Word aligned[kWords * kLanes];
+    if constexpr (kNeedsAlignment) std::memcpy(aligned, from, kBytes);
+    hn::Vec<WordTag> narrow[kWords];
+    if constexpr (kWords == 3) {
+      hn::LoadInterleaved3(WordTag(), from, narrow[0], narrow[1], narrow[2]);
+    } else if constexpr (kWords == 2) {
+      hn::LoadInterleaved2(WordTag(), typed(from, aligned), narrow[0], narrow[1]);
+    } else {
+      narrow[0] = hn::LoadU(WordTag(), typed(from, aligned));
+    }
+    Groups groups;
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kWords; ++i) {
+      if constexpr (kWordBytes == 4) {
+        groups.words[i] = narrow[i];
+      } else {
+        groups.words[i] = hn::PromoteTo(Tag<std::uint32_t>(), narrow[i]);
+      }
+    }
+    return groups;
+  }
+
+  HWY_INLINE void store(std::uint8_t* to) const {
+    Word aligned[kWords * kLanes];
+    Word* target = typed(to, aligned);
+    if constexpr (kWords == 3) {
+      hn::StoreInterleaved3(narrowed(0), narrowed(1), narrowed(2), WordTag(), target);
+    } else if constexpr (kWords == 2) {
+      hn::StoreInterleaved2(narrowed(0), narrowed(1), WordTag(), target);
+    } else {
+      hn::StoreU(narrowed(0), WordTag(), target);
+    }
+    if constexpr (kNeedsAlignment) std::memcpy(to, aligned, kBytes);
+  }
+
+  /// The biased code of the component that starts `offset` bytes into each group.
+  HWY_INLINE Floats code(int offset, const Sample& sample) const {
+    auto word = words[0];
+    CUDAOPS_UNROLL
+    for (int i = 1; i < kWords; ++i) word = offset / kWordBytes == i ? words[i] : word;
+    word = hn::Shr(word, shift_of(offset, sample));
+    if (kWordBytes > 1 && sample.big_endian) word = swap_bytes(word);
+    return bias_code(As<std::int32_t>(word) & Splat(sample.max_code()));
+  }
+
+  /// Replaces that component in the groups that `where` picks.
+  template <typename Mask>
+  HWY_INLINE void set_code(int offset, const Sample& sample, Floats code, Mask where) {
+    auto bits = As<std::uint32_t>(unbias_code(code));
+    if (kWordBytes > 1 && sample.big_endian) bits = swap_bytes(bits);
+    bits = hn::Shl(bits, shift_of(offset, sample));
+    const auto field = Splat((sample.bytes == 1 ? 0xFFU : 0xFFFFU) << (offset % kWordBytes * 8));
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kWords; ++i) {
+      if (kWords == 1 || offset / kWordBytes == i) {
+        words[i] = Select(where, hn::AndNot(field, words[i]) | bits, words[i]);
+      }
+    }
+  }
+
+ private:
+  /// Vector loads take any address; the plain C++ of the portable targets does not.
+  static constexpr bool kNeedsAlignment = HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128;
+
+  template <typename Byte>
+  HWY_INLINE static auto* typed(Byte* bytes, Word* aligned) {
+    using Result = std::conditional_t<std::is_const_v<Byte>, const Word, Word>;
+    return kNeedsAlignment ? static_cast<Result*>(aligned) : reinterpret_cast<Result*>(bytes);
+  }
+
+  HWY_INLINE static Lanes<std::uint32_t> shift_of(int offset, const Sample& sample) {
+    return Splat(static_cast<std::uint32_t>(offset % kWordBytes * 8 + sample.shift));
+  }
+
+  HWY_INLINE static Lanes<std::uint32_t> swap_bytes(Lanes<std::uint32_t> word) {
+    return (ShiftRight<8>(word) & Splat(0xFFU)) | hn::ShiftLeft<8>(word & Splat(0xFFU));
+  }
+
+  HWY_INLINE hn::Vec<WordTag> narrowed(int i) const {
+    if constexpr (kWordBytes == 4) {
+      return words[i];
+    } else {
+      return hn::TruncateTo(WordTag(), words[i]);
+    }
+  }
+};
+
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

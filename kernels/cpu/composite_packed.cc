@@ -1,0 +1,150 @@
+// One packed RGB layer on a packed RGB frame, from load to store in registers.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/composite_packed.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/bands.h"
+#include "cpu/bytes-inl.h"
+#include "cpu/kernels.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudaops::HWY_NAMESPACE {
+namespace {
+
+template <int kSampleBytes>
+using PackedPixels = Groups<4 * kSampleBytes>;
+
+template <int kSampleBytes>
+inline constexpr Sample kSample{kSampleBytes, 8 * kSampleBytes};
+
+template <int kSampleBytes>
+HWY_INLINE Codes codes_of(const Format& format, const PackedPixels<kSampleBytes>& pixels) {
+  Codes codes;
+  CUDAOPS_UNROLL
+  for (int c = 0; c < kComponents; ++c) {
+    codes.of[c] = pixels.code(format.components[c].offset, kSample<kSampleBytes>);
+  }
+  return codes;
+}
+
+template <int kSampleBytes, Method kMethod>
+HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes, std::uint8_t* dst,
+                                const std::uint8_t* below, const std::uint8_t* above) {
+  using Pixels = PackedPixels<kSampleBytes>;
+  // Copies, which the compiler knows that no store can change.
+  const Layer layer = args.layers[0];
+  const Format format = args.canvas.src.format;
+  const Coding coding = args.canvas.src.coding;
+  const FrameAlpha alpha = args.alpha;
+  const Reading reading{Model::kRgb, false, !format.has_alpha};
+  const Reading layer_reading{Model::kRgb, false, !layer.image.format.has_alpha};
+  const AlphaMode mode = layer.alpha_mode == AlphaMode::kStraight ? AlphaMode::kStraight
+                                                                  : AlphaMode::kPremultiplied;
+  const auto step = [&](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
+                        const std::uint8_t* layer_bytes) HWY_ATTR {
+    Pixels pixels = Pixels::load(frame_bytes);
+    const Pixel src =
+        read_layer(layer.image.coding, layer_reading, mode, layer.opacity,
+                   codes_of<kSampleBytes>(layer.image.format, Pixels::load(layer_bytes)));
+    const Pixel backdrop =
+        read_backdrop(coding, reading, alpha, codes_of<kSampleBytes>(format, pixels));
+    const Codes values = to_components(
+        coding, Model::kRgb,
+        finish_backdrop(reading, alpha, composite(kMethod, layer.op, src, backdrop)));
+    const auto touched = is_touched(ink_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      if (c == kAlpha && !format.has_alpha) continue;
+      pixels.set_code(format.components[c].offset, kSample<kSampleBytes>,
+                      quantize(coding, c, values.of[c]), touched);
+    }
+    pixels.store(to);
+  };
+  for_each_piece<Pixels::kBytes>(bytes, step, dst, below, above);
+}
+
+#if HWY_TARGET != HWY_SCALAR
+/// src + dst * (1 - alpha), on the codes. No result lies within 1/510 of a tie, so the general
+/// formula rounds the same way.
+void premultiplied_over_row(const CompositeArgs& args, std::ptrdiff_t bytes, std::uint8_t* dst,
+                            const std::uint8_t* below, const std::uint8_t* above) {
+  using Half = std::uint16_t;
+  const int alpha_shift = 8 * args.canvas.src.format.components[kAlpha].offset;
+  const auto step = [=](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
+                        const std::uint8_t* layer_bytes) HWY_ATTR {
+    const auto src = load_bytes<std::uint32_t>(layer_bytes);
+    const auto backdrop = load_bytes<Half>(frame_bytes);
+    const auto clear = hn::AndNot(hn::ShiftRightSame(src, alpha_shift), Splat(0xFFU));
+    const auto factor = As<Half>(clear | hn::ShiftLeft<16>(clear));
+    const auto bias = Splat(static_cast<Half>(product_bias(8, false)));
+    const auto even = multiply_codes<8>(backdrop & Splat(Half{0xFF}), factor, bias);
+    const auto odd = multiply_codes<8>(ShiftRight<8>(backdrop), factor, bias);
+    store_bytes(
+        hn::SaturatedAdd(As<std::uint8_t>(src), As<std::uint8_t>(even | hn::ShiftLeft<8>(odd))), to);
+  };
+  for_each_piece<4 * kLanes>(bytes, step, dst, below, above);
+}
+
+bool is_plain_premultiplied_over(const CompositeArgs& args) {
+  const Image& frame = args.canvas.src;
+  const Layer& layer = args.layers[0];
+  return layer.op.method == Method::kOver && layer.alpha_mode == AlphaMode::kPremultiplied &&
+         layer.opacity.complement == 0 && !args.alpha.straight_in && !args.alpha.straight_out &&
+         frame.format == layer.image.format && frame.format.has_alpha &&
+         frame.format.sample.bytes == 1 && frame.coding.full_range && layer.image.coding.full_range;
+}
+#endif
+
+auto row_kernel(const CompositeArgs& args) {
+#if HWY_TARGET != HWY_SCALAR
+  if (is_plain_premultiplied_over(args)) return &premultiplied_over_row;
+#endif
+  const bool over = args.layers[0].op.method == Method::kOver;
+  if (args.canvas.src.format.sample.bytes == 1) {
+    return over ? &composite_row<1, Method::kOver> : &composite_row<1, Method::kPorterDuff>;
+  }
+  return over ? &composite_row<2, Method::kOver> : &composite_row<2, Method::kPorterDuff>;
+}
+
+void run_composite_packed(const CompositeArgs& args, const Context& context) {
+  const Canvas& canvas = args.canvas;
+  const Layer& layer = args.layers[0];
+  const std::ptrdiff_t step = canvas.src.format.components[0].step;
+  const std::ptrdiff_t left = layer.area.left * step;
+  const std::ptrdiff_t right = layer.area.right * step;
+  const std::ptrdiff_t row_bytes = canvas.src.width * step;
+  const Rect area = canvas.in_place() ? layer.area : canvas.src.bounds();
+  const auto kernel = row_kernel(args);
+  for_each_band(context, area.height(), pixels_in(area), [&](int begin, int end) {
+    for (int y = area.top + begin; y < area.top + end; ++y) {
+      const std::uint8_t* src = canvas.src.planes[0].row(y);
+      std::uint8_t* dst = canvas.dst[0].row(y);
+      if (!layer.area.has_row(y)) {
+        std::memcpy(dst, src, row_bytes);
+        continue;
+      }
+      if (!canvas.in_place()) {
+        std::memcpy(dst, src, left);
+        std::memcpy(dst + right, src + right, row_bytes - right);
+      }
+      kernel(args, right - left, dst + left, src + left,
+             layer.image.planes[0].row(y - layer.y) + (layer.area.left - layer.x) * step);
+    }
+  });
+}
+
+}  // namespace
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cudaops {
+
+HWY_EXPORT(run_composite_packed);
+
+void cpu::composite_packed(const CompositeArgs& args, const Context& context) noexcept {
+  HWY_DYNAMIC_DISPATCH(run_composite_packed)(args, context);
+}
+
+}  // namespace cudaops
+#endif

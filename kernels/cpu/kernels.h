@@ -1,0 +1,18 @@
+// The CPU kernels. Each picks the best Highway target once a call.
+#pragma once
+
+#include "core/backend.h"
+
+namespace cudaops::cpu {
+
+void multiply_samples(const SampleProductArgs& args, const Context& context) noexcept;
+void multiply(const MultiplyArgs& args, const Context& context) noexcept;
+void composite(const CompositeArgs& args, const Context& context) noexcept;
+void scale(const ScaleArgs& args, const Context& context) noexcept;
+void measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
+void measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
+
+/// For one layer on a frame, both packed RGB of one depth. Gives the bytes that composite() would.
+void composite_packed(const CompositeArgs& args, const Context& context) noexcept;
+
+}  // namespace cudaops::cpu

@@ -1,0 +1,141 @@
+// Walks a frame of any format span by span, and stores what a program makes of each.
+#if defined(CUDAOPS_CPU_PAINT_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef CUDAOPS_CPU_PAINT_INL_H_
+#undef CUDAOPS_CPU_PAINT_INL_H_
+#else
+#define CUDAOPS_CPU_PAINT_INL_H_
+#endif
+
+#include "core/bands.h"
+#include "cpu/spans-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudaops::HWY_NAMESPACE {
+
+/// One row of a span. A program finds the frame's codes here and leaves its own, with their ink.
+/// Subsampled chroma is left as a real value for each pixel, to be averaged.
+struct PaintedRow {
+  CodeSpan codes;
+  Span<std::int32_t> ink;
+
+  HWY_INLINE void set_components(const Coding& coding, bool shares_chroma, int x, Codes values) {
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      if (!shares_chroma || c == 0 || c == kAlpha) values.of[c] = quantize(coding, c, values.of[c]);
+    }
+    codes.set(x, values);
+  }
+};
+
+/// A program has `Rect needed(const Rect& span)`, the part of a span that it may change, and
+/// `void paint(int x, int y, int count, PaintedRow&)`.
+template <typename Program>
+class Painter {
+ public:
+  Painter(const Canvas& canvas, Program& program) : canvas_(canvas), program_(program) {
+    frame_.planes = canvas.dst;
+  }
+
+  /// `area` must have been snapped.
+  void paint(const Rect& area) {
+    const bool paired = frame_.format.chroma.y != 0;
+    for (int y = area.top; y < area.bottom; ++y) {
+      if (paired && frame_.upper_row(frame_.chroma_row(y)) != y) continue;
+      const int lower = paired && y + frame_.row_gap() < frame_.height ? y + frame_.row_gap() : y;
+      if (!canvas_.in_place()) copy_rows(y, lower);
+      for (int left = area.left; left < area.right; left += kSpan) {
+        const Rect needed =
+            program_.needed({left, y, left + std::min(kSpan, area.right - left), lower + 1});
+        if (needed.empty()) continue;
+        const Rect whole = frame_.snap(needed);
+        paint_span(whole.left, whole.width(), y, lower);
+      }
+    }
+  }
+
+ private:
+  void copy_rows(int upper, int lower) const {
+    for (int p = 0; p < kComponents; ++p) {
+      const auto copy = [&](const Rect& row) {
+        std::memcpy(frame_.planes[p].row(row.top), canvas_.src.planes[p].row(row.top), row.right);
+      };
+      const Rect first = frame_.plane_area(p, {0, upper, frame_.width, upper + 1});
+      const Rect second = frame_.plane_area(p, {0, lower, frame_.width, lower + 1});
+      if (!first.empty()) copy(first);
+      if (second != first) copy(second);
+    }
+  }
+
+  void paint_span(int x, int count, int upper, int lower) {
+    paint_row(x, upper, count, rows_[0]);
+    if (lower != upper) paint_row(x, lower, count, rows_[1]);
+    if (frame_.format.chroma.x != 0) store_chroma(x, upper, count, rows_[lower != upper ? 1 : 0]);
+  }
+
+  void paint_row(int x, int y, int count, PaintedRow& row) {
+    const Format& format = frame_.format;
+    unpack(frame_, x, y, count, row.codes);
+    program_.paint(x, y, count, row);
+    for (int c = 0; c < kComponents; ++c) {
+      const bool stored = c == kAlpha ? format.has_alpha : format.has(c);
+      if (!stored || format.subsampling(c).x != 0) continue;
+      pack_component(frame_, c, x, y, count, row.codes.of[c].at(0), row.ink.at(0));
+    }
+    if (count % 2 != 0) {
+      *row.ink.at(count) = 0;
+      for (int c = 1; c <= 2; ++c) *row.codes.of[c].at(count) = *row.codes.of[c].at(count - 1);
+    }
+  }
+
+  void store_chroma(int x, int y, int count, const PaintedRow& lower) {
+    const PaintedRow& upper = rows_[0];
+    const Coding coding = frame_.coding;
+    const int samples = divide_up(count, 2);
+    for (int i = 0; i < samples; i += kLanes) {
+      Ink left;
+      Ink right;
+      Ink lower_left;
+      Ink lower_right;
+      hn::LoadInterleaved2(Tag<std::int32_t>(), upper.ink.at(2 * i), left, right);
+      hn::LoadInterleaved2(Tag<std::int32_t>(), lower.ink.at(2 * i), lower_left, lower_right);
+      store(left | right | lower_left | lower_right, chroma_ink_.at(i));
+    }
+    for (int c = 1; c <= 2; ++c) {
+      for (int i = 0; i < samples; i += kLanes) {
+        Floats quad[4];
+        hn::LoadInterleaved2(Tag<float>(), upper.codes.of[c].at(2 * i), quad[0], quad[1]);
+        hn::LoadInterleaved2(Tag<float>(), lower.codes.of[c].at(2 * i), quad[2], quad[3]);
+        store(quantize(coding, c, chroma_mean(quad[0], quad[1], quad[2], quad[3])), chroma_.at(i));
+      }
+      pack_component(frame_, c, x / 2, frame_.sample_row(c, y), samples, chroma_.at(0),
+                     chroma_ink_.at(0));
+    }
+  }
+
+  PaintedRow rows_[2];
+  Span<float> chroma_;
+  Span<std::int32_t> chroma_ink_;
+  const Canvas& canvas_;
+  Program& program_;
+  Image frame_ = canvas_.src;
+};
+
+/// Runs a Program, made from `args`, over `area`; out of place, over the whole frame.
+template <typename Program, typename Args>
+void paint(const Args& args, const Rect& changed, const Context& context) {
+  const Image& frame = args.canvas.src;
+  const Rect area = frame.snap(args.canvas.in_place() ? changed : frame.bounds());
+  // Four rows hold whole chroma samples of both fields.
+  const auto paint_band = [&](int begin, int end) HWY_ATTR {
+    Program program(args);
+    const auto rows = std::min<std::int64_t>(4 * std::int64_t{end}, area.height());
+    Painter<Program>(args.canvas, program)
+        .paint({area.left, area.top + 4 * begin, area.right, area.top + static_cast<int>(rows)});
+  };
+  for_each_band(context, divide_up(area.height(), 4), pixels_in(area), paint_band);
+}
+
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,43 @@
+// The NVIDIA driver, opened at run time so that the library loads without it.
+#pragma once
+
+#include <cuda.h>
+
+#include <atomic>
+#include <cstddef>
+
+#include "core/backend.h"
+
+namespace cudaops::cuda {
+
+/// The device code of one .cu file, loaded once for all contexts.
+struct Module {
+  const void* fatbin;
+  CUlibrary library = nullptr;
+};
+
+struct Kernel {
+  Module* module;
+  const char* name;
+  std::atomic<CUkernel> handle = nullptr;
+};
+
+struct Grid {
+  unsigned columns;
+  unsigned rows = 1;  ///< Any number: what exceeds a grid's height continues in z.
+};
+
+/// Queues a kernel. `parameters` points to each of its arguments.
+Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
+              std::initializer_list<const void*> parameters) noexcept;
+
+/// Makes a kernel's code ready in the current context.
+Status prepare(Kernel& kernel) noexcept;
+
+/// Queues a copy. The source may be reused as soon as this returns.
+Status upload(void* device, const void* host, std::size_t bytes, const Context& context) noexcept;
+
+/// The multiprocessors of the current context's device.
+Status count_processors(int& processors) noexcept;
+
+}  // namespace cudaops::cuda

@@ -1,0 +1,80 @@
+// The formulas' vocabulary for one GPU thread, then the formulas.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "core/partial.h"
+#include "core/pixel_args.h"
+#include "core/triangle_filter.h"
+
+#define CUDAOPS_FORMULA __device__ __forceinline__
+#define CUDAOPS_LAMBDA
+#define CUDAOPS_UNROLL _Pragma("unroll")
+
+namespace cudaops::cuda {
+
+template <typename T>
+using Lanes = T;
+
+template <typename T>
+CUDAOPS_FORMULA T Splat(T value) {
+  return value;
+}
+
+template <typename T, typename V>
+CUDAOPS_FORMULA T As(V value) {
+  static_assert(sizeof(T) == sizeof(V));
+  T result;
+  memcpy(&result, &value, sizeof result);
+  return result;
+}
+
+template <typename T, typename V>
+CUDAOPS_FORMULA T Convert(V value) {
+  return static_cast<T>(value);
+}
+
+template <typename T>
+CUDAOPS_FORMULA T Select(bool condition, T yes, T no) {
+  return condition ? yes : no;
+}
+
+template <int kBits, typename T>
+CUDAOPS_FORMULA T ShiftRight(T value) {
+  return value >> kBits;
+}
+
+template <typename T>
+CUDAOPS_FORMULA T MulAdd(T a, T b, T c) {
+  return fma(a, b, c);
+}
+
+template <typename T>
+CUDAOPS_FORMULA T Min(T a, T b) {
+  return min(a, b);
+}
+
+template <typename T>
+CUDAOPS_FORMULA T Max(T a, T b) {
+  return max(a, b);
+}
+
+template <typename T>
+CUDAOPS_FORMULA T Abs(T value) {
+  return abs(value);
+}
+
+CUDAOPS_FORMULA float Sqrt(float x) { return __fsqrt_rn(x); }
+CUDAOPS_FORMULA float Reciprocal(float x) { return __frcp_rn(x); }
+CUDAOPS_FORMULA float Saturate(float x) { return __saturatef(x); }
+CUDAOPS_FORMULA float Floor(float x) { return floorf(x); }
+CUDAOPS_FORMULA float Gather(const float* table, int index) { return __ldg(table + index); }
+CUDAOPS_FORMULA unsigned And(unsigned a, unsigned b) { return a & b; }
+CUDAOPS_FORMULA unsigned Xor(unsigned a, unsigned b) { return a ^ b; }
+
+#include "formula/all-inl.h"
+
+}  // namespace cudaops::cuda

@@ -1,0 +1,15 @@
+// The entries of the CUDA back end: each picks a kernel, sizes its grid and queues it.
+#pragma once
+
+#include "core/backend.h"
+
+namespace cudaops::cuda {
+
+Status multiply_samples(const SampleProductArgs& args, const Context& context) noexcept;
+Status multiply(const MultiplyArgs& args, const Context& context) noexcept;
+Status composite(const CompositeArgs& args, const Context& context) noexcept;
+Status scale(const ScaleArgs& args, const Context& context) noexcept;
+Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
+Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
+
+}  // namespace cudaops::cuda

@@ -1,0 +1,185 @@
+// A tile's samples in registers, for each family of formats that has its own loads and stores.
+//
+// Each has load(), codes() of a pixel, and, if a frame can have it, set() of a component and store().
+// cuda/layout_of.h says which images each may be used for.
+#pragma once
+
+#include "cuda/tile.cuh"
+
+namespace cudaops::cuda {
+
+template <int kColumns, int kRows>
+struct Layout {
+  static constexpr int kWidth = kColumns;
+  static constexpr int kHeight = kRows;
+  using Area = Tile<kColumns, kRows>;
+
+  CUDAOPS_FORMULA static Subsampling chroma(const Image&) { return {}; }
+};
+
+/// One plane, whose pixels are kPixelBytes each.
+template <int kPixelBytes, int kColumns, int kRows>
+struct OnePlane : Layout<kColumns, kRows> {
+  Run<kColumns, kPixelBytes> rows[kRows];
+
+  CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
+    CUDAOPS_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      rows[r].load(image.planes[0].row(tile.y[r]) + tile.x * kPixelBytes, tile.columns[r]);
+    }
+  }
+
+  CUDAOPS_FORMULA void store(const Image&, const Planes& dst,
+                             const Tile<kColumns, kRows>& tile) const {
+    CUDAOPS_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      rows[r].store(dst[0].row(tile.y[r]) + tile.x * kPixelBytes, tile.columns[r]);
+    }
+  }
+};
+
+/// Four bytes of RGB with alpha or padding, in any order.
+template <int kColumns, int kRows>
+struct Packed8 : OnePlane<4, kColumns, kRows> {
+  // Without alpha, codes() reads 255, which comes out as exactly opaque.
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb}; }
+
+  CUDAOPS_FORMULA Codes codes(const Image& image, int row, int column) const {
+    Codes codes;
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      const int byte = stores(image, c) ? image.format.components[c].offset : 4;
+      codes.of[c] = As<float>(permute(this->rows[row].words[column], kCodeBiasBits | 0xFF,
+                                      0x7650 + byte));
+    }
+    return codes;
+  }
+
+  CUDAOPS_FORMULA void set(const Image& image, int c, int row, int column, float code) {
+    const int byte = image.format.components[c].offset;
+    std::uint32_t& word = this->rows[row].words[column];
+    word = permute(word, As<std::uint32_t>(code),
+                   0x3210 + (stores(image, c) ? (4 - byte) << (4 * byte) : 0));
+  }
+
+ private:
+  CUDAOPS_FORMULA static bool stores(const Image& image, int c) {
+    return c != kAlpha || image.format.has_alpha;
+  }
+
+  /// __byte_perm, less the masking that it does on a selector that is not a constant.
+  CUDAOPS_FORMULA static std::uint32_t permute(std::uint32_t low, std::uint32_t high, int selector) {
+    std::uint32_t result;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector));
+    return result;
+  }
+};
+
+/// RGBA64_LE.
+template <int kColumns, int kRows>
+struct Packed16 : OnePlane<8, kColumns, kRows> {
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb}; }
+
+  CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
+    Codes codes;
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      codes.of[c] = this->rows[row].template code<2>(4 * column + c);
+    }
+    return codes;
+  }
+
+  CUDAOPS_FORMULA void set(const Image&, int c, int row, int column, float code) {
+    this->rows[row].template set<2>(4 * column + c, As<std::uint32_t>(code));
+  }
+};
+
+/// A mask: GRAY8, or the floats of a scaled one.
+template <int kSampleBytes, int kColumns, int kRows>
+struct Grey : OnePlane<kSampleBytes, kColumns, kRows> {
+  CUDAOPS_FORMULA static Reading reading(const Image&) {
+    return {Model::kGrey, kSampleBytes == 4, true};
+  }
+
+  CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
+    float value;
+    if constexpr (kSampleBytes == 4) {
+      value = As<float>(this->rows[row].words[column]);
+    } else {
+      value = this->rows[row].template code<1>(column);
+    }
+    return {{value, value, value, bias_code(255)}};
+  }
+};
+
+/// 4:2:0 without alpha: U and V interleaved in that order, or in planes of their own.
+/// kModel is kRgb where the coding is without_matrix().
+template <int kSampleBytes, bool kPlanar, Model kModel, int kColumns>
+struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
+  using Luma = OnePlane<kSampleBytes, kColumns, 2>;
+  static constexpr int kChromaPlanes = kPlanar ? 2 : 1;
+  static constexpr int kChromaStep = 2 * kSampleBytes / kChromaPlanes;
+
+  Run<kColumns / 2, kChromaStep, 2> chroma_rows[kChromaPlanes];
+
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {kModel, false, true}; }
+  CUDAOPS_FORMULA static Subsampling chroma(const Image&) { return {1, 1}; }
+
+  CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, 2>& tile) {
+    Luma::load(image, tile);
+    CUDAOPS_UNROLL
+    for (int p = 0; p < kChromaPlanes; ++p) {
+      chroma_rows[p].load(chroma_address(image, image.planes, p, tile), tile.columns[0]);
+    }
+  }
+
+  CUDAOPS_FORMULA void store(const Image& image, const Planes& dst,
+                             const Tile<kColumns, 2>& tile) const {
+    Luma::store(image, dst, tile);
+    CUDAOPS_UNROLL
+    for (int p = 0; p < kChromaPlanes; ++p) {
+      chroma_rows[p].store(chroma_address(image, dst, p, tile), tile.columns[0]);
+    }
+  }
+
+  CUDAOPS_FORMULA Codes codes(const Image& image, int row, int column) const {
+    Codes codes{};
+    codes.of[0] = this->rows[row].template code<kSampleBytes>(column);
+    CUDAOPS_UNROLL
+    for (int c = 1; c <= 2; ++c) {
+      codes.of[c] = chroma_rows[plane_of(c)].template code<kSampleBytes>(index_of(c, column));
+    }
+    if constexpr (kSampleBytes == 2) {
+      CUDAOPS_UNROLL
+      for (int c = 0; c < 3; ++c) {
+        codes.of[c] = bias_code(As<int>(codes.of[c]) >> image.format.sample.shift &
+                                image.format.sample.max_code());
+      }
+    }
+    return codes;
+  }
+
+  CUDAOPS_FORMULA void set(const Image& image, int c, int row, int column, float code) {
+    const auto bits = As<std::uint32_t>(code) << (kSampleBytes == 2 ? image.format.sample.shift : 0);
+    if (c == 0) {
+      this->rows[row].template set<kSampleBytes>(column, bits);
+    } else if (c != kAlpha) {
+      chroma_rows[plane_of(c)].template set<kSampleBytes>(index_of(c, column), bits);
+    }
+  }
+
+ private:
+  CUDAOPS_FORMULA static int plane_of(int c) { return kPlanar ? c - 1 : 0; }
+
+  CUDAOPS_FORMULA static int index_of(int c, int column) {
+    return kPlanar ? column / 2 : column / 2 * 2 + c - 1;
+  }
+
+  CUDAOPS_FORMULA static std::uint8_t* chroma_address(const Image& image, const Planes& planes,
+                                                      int p, const Tile<kColumns, 2>& tile) {
+    const Plane& plane = planes[kPlanar ? image.format.components[1 + p].plane : 1];
+    return plane.row(image.chroma_row(tile.y[0])) + (tile.x >> 1) * kChromaStep;
+  }
+};
+
+}  // namespace cudaops::cuda

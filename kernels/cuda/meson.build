@@ -1,0 +1,32 @@
+nvcc_plan = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
+# nvcc names its own header folder, unless the toolkit is spread over /usr.
+cuda_include_dir = nvcc_plan.contains('INCLUDES="-I') ? nvcc_plan.split('INCLUDES="-I')[1].split('"')[0] : '/usr/include'
+cuda_headers_dep = declare_dependency(
+  compile_args: cuda_include_dir == '/usr/include' ? [] : ['-isystem', cuda_include_dir])
+
+known_codes = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+gpu_architectures = []
+nvcc_targets = []
+foreach architecture : get_option('gpu_architectures')
+  if 'sm_' + architecture in known_codes
+    gpu_architectures += architecture
+    nvcc_targets += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+  endif
+endforeach
+assert(gpu_architectures.length() > 0, 'nvcc knows none of the gpu_architectures')
+nvcc_targets += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_architectures[-1])
+
+nvcc_fatbin = [nvcc, '-fatbin', '-std=c++20', '--expt-relaxed-constexpr', '-fmad=false',
+  '-Xfatbin=-compress-all', nvcc_targets, get_option('werror') ? ['-Werror=all-warnings'] : [],
+  '-I', meson.current_source_dir() / '..', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
+bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
+
+foreach name : ['composite', 'meter', 'multiply', 'scale']
+  fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
+    command: nvcc_fatbin)
+  kernel_sources += custom_target(input: fatbin, output: name + '_fatbin.c', capture: true,
+    command: [bin2c, '--const', '--type', 'longlong', '--name', name + '_fatbin', '@INPUT@'])
+endforeach
+
+kernel_sources += files('backend.cc', 'driver.cc', 'launch_meters.cc', 'launch_pixels.cc')
+kernel_deps += [cuda_headers_dep, dependency('dl')]

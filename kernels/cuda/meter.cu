@@ -1,0 +1,176 @@
+// Reductions. Block (part, cell) writes one Partial, and finish() adds those of a cell up in a
+// fixed order. No atomics: the same input gives the same bits.
+#include "cuda/meter_sources.cuh"
+
+namespace cudaops::cuda {
+namespace {
+
+constexpr unsigned kWholeWarp = ~0U;
+
+template <typename T, typename Combine>
+CUDAOPS_FORMULA T across_warp(T value, Combine combine) {
+  CUDAOPS_UNROLL
+  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
+    value = combine(value, __shfl_xor_sync(kWholeWarp, value, distance));
+  }
+  return value;
+}
+
+template <typename T>
+CUDAOPS_FORMULA T warp_sum(T value) {
+  return across_warp(value, [](T a, T b) { return a + b; });
+}
+
+/// 32 mantissas below 2 cannot overflow.
+template <typename Real>
+CUDAOPS_FORMULA Partial warp_total(Real mantissa, std::int64_t exponent, std::uint64_t count,
+                                   std::uint32_t specials) {
+  Partial total{across_warp(mantissa, [](Real a, Real b) { return a * b; }), warp_sum(exponent),
+                warp_sum(count)};
+  CUDAOPS_UNROLL
+  for (unsigned flag = Partial::kZero; flag <= Partial::kUndefined; flag *= 2) {
+    if (__any_sync(kWholeWarp, specials & flag)) total.specials |= flag;
+  }
+  return total;
+}
+
+/// Takes each warp's total. Returns true in the one thread that then holds the block's.
+CUDAOPS_FORMULA bool block_total(Partial& total) {
+  constexpr int kWarps = kMeterThreads / kWarp;
+  __shared__ alignas(Partial) std::uint8_t storage[kWarps * sizeof(Partial)];
+  auto* warps = reinterpret_cast<Partial*>(storage);
+  if (threadIdx.x % kWarp == 0) warps[threadIdx.x / kWarp] = total;
+  __syncthreads();
+  if (threadIdx.x != 0) return false;
+  CUDAOPS_UNROLL
+  for (int i = 1; i < kWarps; ++i) total.merge(warps[i]);
+  total.normalize();
+  return true;
+}
+
+template <typename Source>
+struct LogMeter {
+  using Real = typename Source::Real;
+  static constexpr bool kNeedsPrevious = false;
+
+  LogSum<Real> sum = LogSum<Real>::empty();
+
+  CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
+                           Real /*previous*/, bool /*has_previous*/) {
+    if (valid != low_bits(Source::kRun)) {
+      CUDAOPS_UNROLL
+      for (int i = 0; i < Source::kRun; ++i) samples[i] = (valid >> i & 1) != 0 ? samples[i] : 1;
+      sum.floored -= sum.floored_padding(measure, Source::kRun - __popc(valid));
+    }
+    sum.template add<Source::kCodes>(measure, samples);
+  }
+
+  CUDAOPS_FORMULA Partial total_of_warp() const {
+    return warp_total(sum.mantissa, sum.exponent, sum.floored,
+                      sum.specials(sum.lowest, sum.highest));
+  }
+};
+
+template <typename Source>
+struct CrossingMeter {
+  using Real = typename Source::Real;
+  static constexpr bool kNeedsPrevious = true;
+
+  unsigned halves = 0;
+
+  CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
+                           Real previous, bool has_previous) {
+    // Bit 0 is the previous sample, and bit i + 1 is sample i.
+    Signs<unsigned> bits{0, 0};
+    CUDAOPS_UNROLL
+    for (int i = 0; i <= Source::kRun; ++i) {
+      const auto signs = signs_of<Real>(measure, i == 0 ? previous : samples[i - 1]);
+      if (signs.positive) bits.positive |= 1U << i;
+      if (signs.negative) bits.negative |= 1U << i;
+    }
+    const unsigned pairs = valid & (valid << 1 | (has_previous ? 1 : 0));
+    halves += half_crossings(measure.mode, bits, {bits.positive >> 1, bits.negative >> 1},
+                             [&](unsigned set) { return __popc(set & pairs); });
+  }
+
+  CUDAOPS_FORMULA Partial total_of_warp() const { return {.count = warp_sum(std::uint64_t{halves})}; }
+};
+
+template <typename Source, template <typename> typename Meter>
+CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
+  using Index = typename Source::Index;
+  using Real = typename Source::Real;
+  constexpr int kRun = Source::kRun;
+  const auto cell = Source::cell(args, static_cast<int>(blockIdx.y));
+  const Index first_run = cell.begin / kRun;
+  const Index runs_in_row = (cell.end + kRun - 1) / kRun - first_run;
+  const Index runs = runs_in_row * cell.rows;
+  const Index threads = gridDim.x * kMeterThreads;
+
+  Meter<Source> meter;
+  for (Index start = blockIdx.x * kMeterThreads + threadIdx.x; start < runs;
+       start += Source::kInFlight * threads) {
+    Source sources[Source::kInFlight];
+    typename Source::Single previous[Source::kInFlight];
+    unsigned valid[Source::kInFlight];
+    bool has_previous[Source::kInFlight];
+    CUDAOPS_UNROLL
+    for (int k = 0; k < Source::kInFlight; ++k) {
+      const Index run = start + k * threads;
+      if (run >= runs) break;
+      const int row = Source::kOneRow ? 0 : static_cast<int>(run / runs_in_row);
+      const Index x = (first_run + run - row * runs_in_row) * kRun;
+      const bool inside = x >= cell.begin && x + kRun <= cell.end;
+      valid[k] = inside ? low_bits(kRun) : bits_between(cell.begin - x, cell.end - x, kRun);
+      sources[k].load(args, x, cell.top + row, valid[k]);
+      has_previous[k] = Meter<Source>::kNeedsPrevious && x > cell.begin;
+      previous[k].load(args, x - 1, cell.top + row, has_previous[k] ? 1 : 0);
+    }
+    CUDAOPS_UNROLL
+    for (int k = 0; k < Source::kInFlight; ++k) {
+      if (start + k * threads >= runs) break;
+      Real samples[kRun];
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kRun; ++i) samples[i] = sources[k].sample(args, i);
+      meter.add(args.measure, samples, valid[k], previous[k].sample(args, 0), has_previous[k]);
+    }
+  }
+
+  Partial total = meter.total_of_warp();
+  if (block_total(total)) {
+    static_cast<Partial*>(args.output.scratch)[blockIdx.y * gridDim.x + blockIdx.x] = total;
+  }
+}
+
+}  // namespace
+
+#define METER_KERNELS(name, ...)                                                         \
+  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor)  \
+      sum_ln_##name(const __grid_constant__ __VA_ARGS__::Args args) {                    \
+    reduce<__VA_ARGS__, LogMeter>(args);                                                 \
+  }                                                                                      \
+  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor)  \
+      crossings_##name(const __grid_constant__ __VA_ARGS__::Args args) {                 \
+    reduce<__VA_ARGS__, CrossingMeter>(args);                                            \
+  }
+
+METER_KERNELS(plane8, PlaneSource<1>)
+METER_KERNELS(plane16, PlaneSource<2>)
+METER_KERNELS(pixels, PixelSource<>)
+METER_KERNELS(s16, SignalSource<std::int16_t>)
+METER_KERNELS(f32, SignalSource<float>)
+METER_KERNELS(f64, SignalSource<double>)
+
+extern "C" __global__ void __launch_bounds__(kMeterThreads)
+    finish(const __grid_constant__ FinishParams args) {
+  const Partial* parts = static_cast<const Partial*>(args.output.scratch) + blockIdx.x * args.parts;
+  Partial total;
+  for (int i = static_cast<int>(threadIdx.x); i < args.parts; i += kMeterThreads) {
+    total.merge(parts[i]);
+  }
+  total.normalize();
+  total = warp_total(total.mantissa, total.exponent, total.count, total.specials);
+  if (block_total(total)) total.write(args.statistic, args.output, static_cast<int>(blockIdx.x));
+}
+
+}  // namespace cudaops::cuda

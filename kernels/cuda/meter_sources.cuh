@@ -1,0 +1,117 @@
+// Where a reduction's samples come from. A source cuts rows into runs of kRun samples, counted from
+// column 0, so the grouping of a sum depends on neither addresses nor strides.
+#pragma once
+
+#include "cuda/any_format.cuh"
+
+namespace cudaops::cuda {
+
+/// Columns [begin, end) of `rows` rows from `top`: one zone or channel.
+template <typename Index>
+struct Cell {
+  Index begin;
+  Index end;
+  int top;
+  int rows;
+};
+
+struct FrameSource {
+  using Args = FrameMeterArgs;
+  using Index = int;
+  using Real = float;
+  static constexpr bool kOneRow = false;
+
+  CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int index) {
+    const Rect zone = args.grid.zone(index);
+    return {zone.left, zone.right, zone.top, zone.empty() ? 0 : zone.height()};
+  }
+};
+
+/// A kCode probe of a plane that holds nothing else.
+template <int kSampleBytes, int kSamples = 16 / kSampleBytes>
+struct PlaneSource : FrameSource {
+  static constexpr int kRun = kSamples;
+  static constexpr int kInFlight = kMeterRunsInFlight;
+  static constexpr bool kCodes = true;
+  using Single = PlaneSource<kSampleBytes, 1>;
+
+  Run<kRun, kSampleBytes> run;
+
+  CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
+    const Plane& plane = args.image.planes[args.image.format.components[args.probe.component].plane];
+    run.load(plane.row(y) + x * kSampleBytes, valid);
+  }
+
+  CUDAOPS_FORMULA float sample(const Args& args, int i) const {
+    const Sample& stored = args.image.format.sample;
+    float code = run.template code<kSampleBytes>(i);
+    if (kSampleBytes == 2) code = bias_code(As<int>(code) >> stored.shift & stored.max_code());
+    return probe_code(args.probe, code);
+  }
+};
+
+/// Any probe of any format.
+template <int kSamples = 4>
+struct PixelSource : FrameSource {
+  static constexpr int kRun = kSamples;
+  static constexpr int kInFlight = 1;
+  static constexpr bool kCodes = false;
+  using Single = PixelSource<1>;
+
+  AnyFormat<kRun, 1> pixels;
+
+  CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
+    pixels.load(args.image, {x, {y}, {valid}});
+  }
+
+  CUDAOPS_FORMULA float sample(const Args& args, int i) const {
+    Codes codes = pixels.codes(args.image, 0, i);
+    CUDAOPS_UNROLL
+    for (int c = 1; c < kComponents; ++c) {
+      if (args.probe.component == c) codes.of[0] = codes.of[c];
+    }
+    return probe_pixel(args.probe, codes);
+  }
+};
+
+template <typename Stored, int kSamples = 16 / sizeof(Stored)>
+struct SignalSource {
+  using Args = SignalMeterArgs;
+  using Index = std::int64_t;
+  using Real = std::conditional_t<std::is_same_v<Stored, double>, double, float>;
+  static constexpr bool kOneRow = true;
+  static constexpr int kRun = kSamples;
+  static constexpr int kInFlight = kMeterRunsInFlight;
+  static constexpr bool kCodes = std::is_integral_v<Stored>;
+  using Single = SignalSource<Stored, 1>;
+
+  Run<kRun, sizeof(Stored)> run;
+
+  CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int channel) {
+    return {0, static_cast<Index>(args.signal.length), channel, 1};
+  }
+
+  CUDAOPS_FORMULA void load(const Args& args, Index x, int channel, unsigned valid) {
+    const Signal& signal = args.signal;
+    const Stored* first = static_cast<const Stored*>(signal.data) + channel * signal.channel_step;
+    if (signal.sample_step == 1) {
+      run.load(reinterpret_cast<const std::uint8_t*>(first + x), valid);
+    } else {
+      run.gather(reinterpret_cast<const std::uint8_t*>(first + x * signal.sample_step),
+                 signal.sample_step * sizeof(Stored), valid);
+    }
+  }
+
+  CUDAOPS_FORMULA Real sample(const Args&, int i) const {
+    if constexpr (kCodes) {
+      // Flipping the sign bit makes a code that is 32768 too large.
+      auto offset = run;
+      offset.words[i / 2] ^= 0x80008000U;
+      return offset.template code<2>(i) - (kCodeBias + 32768);
+    } else {
+      return run.template get<Real>(i * sizeof(Real));
+    }
+  }
+};
+
+}  // namespace cudaops::cuda

@@ -1,0 +1,121 @@
+// The pixels that one thread works on, and how its results reach the frame.
+#pragma once
+
+#include "cuda/params.h"
+#include "cuda/run.cuh"
+#include "cuda/tuning.h"
+
+namespace cudaops::cuda {
+
+template <int kWidth, int kHeight>
+struct Tile {
+  int x;
+  int y[kHeight];
+  unsigned columns[kHeight];  ///< For each row, a bit for each pixel that counts.
+
+  CUDAOPS_FORMULA bool has(int row, int column) const { return (columns[row] >> column & 1) != 0; }
+  CUDAOPS_FORMULA bool empty() const { return (columns[0] | columns[kHeight - 1]) == 0; }
+
+  /// The pixels within `area`, in the coordinates of an image whose corner is at (left, top).
+  CUDAOPS_FORMULA Tile within(const Rect& area, int left = 0, int top = 0) const {
+    Tile part{x - left, {}, {}};
+    const unsigned inside = bits_between(area.left - x, area.right - x, kWidth);
+    CUDAOPS_UNROLL
+    for (int row = 0; row < kHeight; ++row) {
+      part.y[row] = y[row] - top;
+      part.columns[row] = area.has_row(y[row]) ? inside : 0;
+    }
+    return part;
+  }
+};
+
+/// Grids are at most 65535 blocks high, so taller ones continue in z.
+CUDAOPS_FORMULA int thread_row() {
+  return static_cast<int>((blockIdx.z * gridDim.y + blockIdx.y) * kBlockRows + threadIdx.y);
+}
+
+CUDAOPS_FORMULA int thread_column() {
+  return static_cast<int>(blockIdx.x * kBlockColumns + threadIdx.x);
+}
+
+template <typename Frame>
+CUDAOPS_FORMULA auto thread_tile(const Image& frame, const Rect& area) {
+  Tile<Frame::kWidth, Frame::kHeight> tile{area.left + thread_column() * Frame::kWidth, {}, {}};
+  if constexpr (Frame::kHeight == 1) {
+    tile.y[0] = area.top + thread_row();
+  } else {
+    const bool paired = Frame::chroma(frame).y != 0;
+    tile.y[0] = area.top + (paired ? frame.upper_row(thread_row()) : 2 * thread_row());
+    tile.y[1] = tile.y[0] + (paired ? frame.row_gap() : 1);
+  }
+  return tile.within(area);
+}
+
+/// Calls body(row, column) for each pixel of a Frame's tile, unrolled.
+template <typename Frame, typename Body>
+CUDAOPS_FORMULA void for_each_pixel(Body body) {
+  CUDAOPS_UNROLL
+  for (int column = 0; column < Frame::kWidth; ++column) {
+    CUDAOPS_UNROLL
+    for (int row = 0; row < Frame::kHeight; ++row) body(row, column);
+  }
+}
+
+struct Painted {
+  Codes components;  ///< Real values.
+  Ink ink;
+};
+
+template <typename Frame, typename T>
+CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile, int column,
+                                const Painted (&cell)[2][2]) {
+  const bool paired = Frame::chroma(image).y != 0;
+  const bool has_lower = paired && tile.has(1, column);
+  const bool has_right = tile.has(0, column + 1);
+  CUDAOPS_UNROLL
+  for (int row = 0; row < 2; ++row) {
+    const Painted* upper = cell[row];
+    Ink ink = upper[0].ink | (has_right ? upper[1].ink : 0);
+    if (has_lower) ink |= cell[1][0].ink | (has_right ? cell[1][1].ink : 0);
+    CUDAOPS_UNROLL
+    for (int c = 1; c <= 2; ++c) {
+      const float left = upper[0].components.of[c];
+      const float right = upper[1].components.of[c];
+      const float lower_left = has_lower ? cell[1][0].components.of[c] : left;
+      const float lower_right = has_lower ? cell[1][1].components.of[c] : right;
+      const float mean = chroma_mean(left, has_right ? right : left, lower_left,
+                                     has_right ? lower_right : lower_left);
+      if (is_touched(ink)) frame.set(image, c, row, column, quantize(image.coding, c, mean));
+    }
+    if (paired) break;
+  }
+}
+
+/// Rounds what paint(row, column) gives for each pixel, and stores the tile.
+template <typename Frame, typename T, typename Paint>
+CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& tile, Paint paint) {
+  const Image& image = canvas.src;
+  const bool shares_chroma = Frame::chroma(image).x != 0;
+  CUDAOPS_UNROLL
+  for (int left = 0; left < Frame::kWidth; left += 2) {
+    Painted cell[2][2];
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 2 * Frame::kHeight; ++i) cell[i / 2][i % 2] = paint(i / 2, left + i % 2);
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 2 * Frame::kHeight; ++i) {
+      const Painted& pixel = cell[i / 2][i % 2];
+      CUDAOPS_UNROLL
+      for (int c = 0; c < kComponents; ++c) {
+        if (shares_chroma && (c == 1 || c == 2)) continue;
+        const float code = quantize(image.coding, c, pixel.components.of[c]);
+        if (is_touched(pixel.ink)) frame.set(image, c, i / 2, left + i % 2, code);
+      }
+    }
+    if constexpr (Frame::kHeight == 2) {
+      if (shares_chroma) set_chroma(frame, image, tile, left, cell);
+    }
+  }
+  frame.store(image, canvas.dst, tile);
+}
+
+}  // namespace cudaops::cuda

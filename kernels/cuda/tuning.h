@@ -1,0 +1,21 @@
+// Launch numbers, shared by the kernels and the code that launches them.
+#pragma once
+
+namespace cudaops::cuda {
+
+inline constexpr int kWarp = 32;
+
+/// Pixel kernels: one tile a thread.
+inline constexpr int kBlockColumns = 32;
+inline constexpr int kBlockRows = 4;
+inline constexpr int kBlockThreads = kBlockColumns * kBlockRows;
+
+/// Scaling: output pixels a block, and source columns that it stages at a time.
+inline constexpr int kScaleThreads = 128;
+
+/// Reductions.
+inline constexpr int kMeterThreads = 256;
+inline constexpr int kMeterBlocksPerProcessor = 4;
+inline constexpr int kMeterRunsInFlight = 4;
+
+}  // namespace cudaops::cuda

@@ -1,0 +1,107 @@
+// Compositing, on premultiplied pixels. `src` is a layer and `dst` what lies below it.
+
+CUDAOPS_FORMULA Pixel scale_colour(Pixel pixel, Floats factor) {
+  CUDAOPS_UNROLL
+  for (Floats& channel : pixel.colour) channel = channel * factor;
+  return pixel;
+}
+
+/// 1 / alpha; 0 for an alpha of 0, or one so small that colour over it could overflow.
+CUDAOPS_FORMULA Floats per_alpha(Floats alpha) {
+  const Floats least = Splat(0x1p-100F);
+  return Select(alpha >= least, Reciprocal(Max(alpha, least)), Splat(0.0F));
+}
+
+CUDAOPS_FORMULA Pixel read_backdrop(const Coding& coding, Reading reading, FrameAlpha alpha,
+                                    const Codes& codes) {
+  const Pixel pixel = decode(coding, reading, codes);
+  if (reading.opaque) return pixel;
+  return scale_colour(pixel, alpha.straight_in ? pixel.alpha : Splat(1.0F));
+}
+
+CUDAOPS_FORMULA Pixel finish_backdrop(Reading reading, FrameAlpha alpha, const Pixel& pixel) {
+  if (reading.opaque || !alpha.straight_out) return pixel;
+  return scale_colour(pixel, per_alpha(pixel.alpha));
+}
+
+CUDAOPS_FORMULA Pixel read_layer(const Coding& coding, Reading reading, AlphaMode mode,
+                                 Opacity opacity, const Codes& codes) {
+  Pixel pixel = mode == AlphaMode::kMatte ? decode_matte(coding, reading, codes)
+                                          : decode(coding, reading, codes);
+  pixel.alpha = pixel.alpha * Splat(opacity.value);
+  pixel.clear = MulAdd(pixel.clear, Splat(opacity.value), Splat(opacity.complement));
+  return scale_colour(pixel, mode == AlphaMode::kStraight ? pixel.alpha : Splat(opacity.value));
+}
+
+/// A clear pixel under `over` or a blend mode leaves no ink.
+CUDAOPS_FORMULA Ink ink_of(Method method, const Pixel& src) {
+  if (method == Method::kPorterDuff) return Splat(1);
+  return As<std::int32_t>(src.alpha) | As<std::int32_t>(src.colour[0]) |
+         As<std::int32_t>(src.colour[1]) | As<std::int32_t>(src.colour[2]);
+}
+
+CUDAOPS_FORMULA Pixel over(const Pixel& src, Pixel dst) {
+  CUDAOPS_UNROLL
+  for (int c = 0; c < 3; ++c) dst.colour[c] = MulAdd(dst.colour[c], src.clear, src.colour[c]);
+  dst.alpha = MulAdd(dst.alpha, src.clear, src.alpha);
+  dst.clear = dst.clear * src.clear;
+  return dst;
+}
+
+CUDAOPS_FORMULA Floats evaluate(const Factor& factor, const Pixel& other) {
+  return MulAdd(other.alpha, Splat(factor.alpha),
+                MulAdd(other.clear, Splat(factor.complement), Splat(factor.one)));
+}
+
+CUDAOPS_FORMULA Pixel porter_duff(const Operator& op, const Pixel& src, const Pixel& dst) {
+  const Floats fa = evaluate(op.source, dst);
+  const Floats fb = evaluate(op.backdrop, src);
+  Pixel result{};
+  CUDAOPS_UNROLL
+  for (int c = 0; c < 3; ++c) result.colour[c] = MulAdd(src.colour[c], fa, dst.colour[c] * fb);
+  result.alpha = Saturate(MulAdd(src.alpha, fa, dst.alpha * fb));
+
+  // What the operator leaves clear of the four regions: both, either one alone, and neither.
+  const Floats both = Splat(1 - op.source.where_covered() - op.backdrop.where_covered());
+  const Floats src_alone = Splat(1 - op.source.where_clear());
+  const Floats dst_alone = Splat(1 - op.backdrop.where_clear());
+  result.clear = Saturate(src.alpha * MulAdd(dst.alpha, both, dst.clear * src_alone) +
+                          src.clear * MulAdd(dst.alpha, dst_alone, dst.clear));
+  return result;
+}
+
+CUDAOPS_FORMULA Pixel blend_over(Blend mode, Pixel src, const Pixel& dst) {
+  const Floats per_src = per_alpha(src.alpha);
+  const Floats per_dst = per_alpha(dst.alpha);
+  const Floats overlap = src.alpha * dst.alpha;
+  CUDAOPS_UNROLL
+  for (int c = 0; c < 3; ++c) {
+    const Floats blended =
+        blend(mode, Saturate(src.colour[c] * per_src), Saturate(dst.colour[c] * per_dst));
+    src.colour[c] = MulAdd(blended, overlap, src.colour[c] * dst.clear);
+  }
+  return over(src, dst);
+}
+
+/// `method` is op.method; callers that know it at compile time pass a constant.
+CUDAOPS_FORMULA Pixel composite(Method method, const Operator& op, const Pixel& src,
+                                const Pixel& dst) {
+  if (method == Method::kOver) return over(src, dst);
+  return method == Method::kPorterDuff ? porter_duff(op, src, dst) : blend_over(op.blend, src, dst);
+}
+
+/// The components to store. An untouched pixel lends a shared chroma sample the colour that it
+/// came with, which premultiplying has lost if its alpha is 0.
+CUDAOPS_FORMULA Codes composited_components(const Coding& coding, Reading reading, FrameAlpha alpha,
+                                            bool shares_chroma, const Pixel& result, Ink ink,
+                                            const Codes& codes) {
+  Pixel pixel = finish_backdrop(reading, alpha, result);
+  if (shares_chroma && !reading.opaque) {
+    const Pixel before = decode(coding, reading, codes);
+    CUDAOPS_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      pixel.colour[c] = Select(is_touched(ink), pixel.colour[c], before.colour[c]);
+    }
+  }
+  return to_components(coding, reading.model, pixel);
+}

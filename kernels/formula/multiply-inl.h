@@ -1,0 +1,77 @@
+// Multiplying by a mask.
+
+/// a * b / (2^kBits - 1) for a and b of kBits bits, exactly, in lanes of twice as many.
+/// `bias` comes from product_bias().
+template <int kBits, typename V>
+CUDAOPS_FORMULA V multiply_codes(V a, V b, V bias) {
+  const V biased = a * b + bias;
+  return ShiftRight<kBits>(biased + ShiftRight<kBits>(biased));
+}
+
+CUDAOPS_FORMULA int product_bias(int bits, bool truncate) { return truncate ? 1 : 1 << (bits - 1); }
+
+/// code * numerator / denominator, exactly rounded, for a ratio of at most 1 and a denominator
+/// below 2^29. Floats come within one of it, and the remainder, right even though its terms wrap
+/// round, says which way.
+CUDAOPS_FORMULA Floats scale_code(Floats biased_code, Ints numerator, int denominator,
+                                  bool truncate) {
+  using Unsigned = std::uint32_t;
+  const Floats ratio = Convert<float>(numerator) * Splat(1 / static_cast<float>(denominator));
+  const Floats guess = MulAdd(biased_code - Splat(kCodeBias), ratio, Splat(kCodeBias));
+  const Ints remainder = As<std::int32_t>(
+      As<Unsigned>(unbias_code(biased_code)) * As<Unsigned>(numerator) -
+      As<Unsigned>(unbias_code(guess)) * Splat(static_cast<Unsigned>(denominator)) +
+      Splat(static_cast<Unsigned>(truncate ? 0 : denominator / 2)));
+  const Floats one = Splat(1.0F);
+  return Select(remainder < Splat(0), guess - one,
+                Select(remainder < Splat(denominator), guess, guess + one));
+}
+
+/// The exact product's codes, for full-range RGB or grey on both sides.
+CUDAOPS_FORMULA Codes multiply_exactly(const MultiplyArgs& args, Model model, Model mask_model,
+                                       Codes codes, const Codes& mask) {
+  const int max_code = args.mask.format.sample.max_code();
+  if (model == Model::kGrey) {
+    // BT.709's weights are whole numbers of five-thousandths.
+    const Ints luma = unbias_code(mask.of[0]) * Splat(1063) +
+                      unbias_code(mask.of[1]) * Splat(3576) + unbias_code(mask.of[2]) * Splat(361);
+    codes.of[0] = scale_code(codes.of[0], luma, 5000 * max_code, args.truncate);
+    return codes;
+  }
+  CUDAOPS_UNROLL
+  for (int c = 0; c < 3; ++c) {
+    codes.of[c] = scale_code(codes.of[c], unbias_code(mask.of[c]), max_code, args.truncate);
+  }
+  if (args.multiply_alpha) {
+    const Floats alpha = mask_model == Model::kGrey ? mask.of[0] : mask.of[kAlpha];
+    codes.of[kAlpha] = scale_code(codes.of[kAlpha], unbias_code(alpha), max_code, args.truncate);
+  }
+  return codes;
+}
+
+/// What each channel of the frame is multiplied by.
+CUDAOPS_FORMULA Pixel read_mask(const MultiplyArgs& args, Reading reading, const Codes& codes) {
+  const Floats one = Splat(1.0F);
+  Pixel mask{{one, one, one}, one, one};
+  if (args.has_mask) mask = decode(args.mask.coding, reading, codes);
+  if (reading.model == Model::kGrey) mask.alpha = mask.colour[0];
+  if (!args.multiply_alpha) mask.alpha = one;
+  return scale_colour(mask, Splat(args.gain));
+}
+
+/// Times 1 leaves no ink.
+CUDAOPS_FORMULA Ink ink_of_mask(const Pixel& mask) {
+  Ink ink = As<std::int32_t>(mask.alpha - Splat(1.0F));
+  CUDAOPS_UNROLL
+  for (const Floats& factor : mask.colour) ink = ink | As<std::int32_t>(factor - Splat(1.0F));
+  return ink;
+}
+
+CUDAOPS_FORMULA Codes multiplied_components(const Coding& coding, Reading reading,
+                                            const Codes& codes, const Pixel& mask) {
+  Pixel pixel = decode(coding, reading, codes);
+  CUDAOPS_UNROLL
+  for (int c = 0; c < 3; ++c) pixel.colour[c] = pixel.colour[c] * mask.colour[c];
+  pixel.alpha = pixel.alpha * mask.alpha;
+  return to_components(coding, reading.model, pixel);
+}

@@ -1,0 +1,54 @@
+public_include = include_directories('include')
+kernels_include = include_directories('.')
+
+highway_dep = declare_dependency(
+  dependencies: dependency('libhwy', version: '>= 1.0.3', include_type: 'system'),
+  # The formulas keep vectors in structs, which sizeless vectors cannot be. Arm uses NEON instead.
+  compile_args: ['-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)'])
+
+kernel_sources = files(
+  'core/coding.cc',
+  'core/format.cc',
+  'core/pixel_args.cc',
+  'cpu/backend.cc',
+  'cpu/composite.cc',
+  'cpu/composite_packed.cc',
+  'cpu/meter.cc',
+  'cpu/multiply.cc',
+  'cpu/multiply_samples.cc',
+  'cpu/scale.cc',
+)
+kernel_deps = [highway_dep, dependency('threads')]
+
+if with_cuda
+  subdir('cuda')
+else
+  kernel_sources += files('cuda/absent.cc')
+endif
+
+kernels_lib = static_library('kernels', kernel_sources,
+  # A multiply-add is fused only where the formulas say so, on the CPU as on the GPU.
+  cpp_args: ['-ffp-contract=off'],
+  include_directories: kernels_include,
+  dependencies: kernel_deps,
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true)
+kernels_dep = declare_dependency(link_with: kernels_lib, include_directories: kernels_include)
+
+exports = meson.current_source_dir() / 'api/exports.map'
+cudaops_lib = shared_library('cudaops', 'api/image.cc', 'api/names.cc', 'api/signal.cc',
+  include_directories: public_include,
+  dependencies: kernels_dep,
+  link_args: '-Wl,--version-script=' + exports,
+  link_depends: exports,
+  version: meson.project_version(),
+  soversion: 0,
+  install: true)
+install_headers('include/cudaops/cudaops.h', subdir: 'cudaops')
+
+cudaops_dep = declare_dependency(link_with: cudaops_lib, include_directories: public_include)
+meson.override_dependency('cudaops', cudaops_dep)
+import('pkgconfig').generate(
+  name: 'cudaops',
+  description: 'Masking, compositing and metering kernels for CUDA and SIMD CPUs',
+  libraries: ['-L${libdir}', '-lcudaops'])

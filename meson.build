@@ -1,0 +1,41 @@
+project('gst-cudaops', 'c', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'c_std=c11', 'buildtype=release', 'warning_level=2'])
+
+cxx = meson.get_compiler('cpp')
+# Designated initializers leave the other fields at their defaults on purpose.
+add_project_arguments('-Wno-missing-field-initializers', language: 'cpp')
+if cxx.get_id() == 'gcc' and cxx.version().version_compare('< 13')
+  # It sees overlapping copies inside std::string's operator+ (GCC bug 105329).
+  add_project_arguments('-Wno-restrict', language: 'cpp')
+endif
+
+gst_version = '>= 1.22'
+gst_deps = []
+foreach name : ['gstreamer', 'gstreamer-base', 'gstreamer-video', 'gstreamer-audio']
+  gst_deps += dependency(name + '-1.0', version: gst_version, include_type: 'system')
+endforeach
+
+cuda_option = get_option('cuda')
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: cuda_option)
+gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: gst_version, include_type: 'system',
+  required: cuda_option)
+with_cuda = nvcc.found() and gst_cuda_dep.found()
+
+subdir('kernels')
+subdir('gst')
+if not meson.is_subproject()
+  subdir('examples')
+  subdir('tests')
+endif
+
+if with_cuda
+  back_ends = 'CUDA (' + ', '.join(gpu_architectures) + ') and CPU'
+elif cuda_option.disabled()
+  back_ends = 'CPU alone: CUDA is turned off'
+else
+  back_ends = 'CPU alone: @0@ was not found'.format(nvcc.found() ? 'gstreamer-cuda-1.0' : 'nvcc')
+endif
+summary({'Back ends': back_ends, 'GStreamer': gst_deps[0].version()})

@@ -1,0 +1,37 @@
+// What an element has posted.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/refs.h"
+
+namespace test {
+
+/// The structure of an analyser's message or meta.
+class Figures {
+ public:
+  explicit Figures(const GstStructure* structure) : structure_(gst_structure_copy(structure)) {}
+
+  /// A double or a uint64.
+  double operator[](const char* field) const;
+  std::vector<double> array(const char* field) const;
+  bool has(const char* field) const { return gst_structure_has_field(structure_.get(), field); }
+
+ private:
+  cudaops::StructurePtr structure_;
+};
+
+struct Messages {
+  std::vector<std::string> errors;
+  std::vector<std::string> warnings;
+  std::vector<Figures> figures;
+  bool ended = false;
+
+  void add(GstMessage* message);
+  void collect(GstBus* bus);
+  /// Fails unless the first error says `part`.
+  void expect_error(const std::string& part) const;
+};
+
+}  // namespace test

@@ -1,0 +1,161 @@
+// Random scenes against the reference. On CUDA, the CPU must also give the very same bytes.
+#include "elements/rig.h"
+#include "reference/pixels.h"
+#include "support/noise.h"
+
+namespace test {
+namespace {
+
+Where random_place(Random& random, const Picture& picture) {
+  return random.one_in(2) && fits_cuda_memory(picture) ? Where::kCuda : Where::kSystem;
+}
+
+void expect_same_padding_byte(const Picture& input, const Picture& output) {
+  if (input.has_alpha() || input.info().finfo->pixel_stride[0] != 4) return;
+  const guint* offsets = input.info().finfo->poffset;
+  const std::size_t from_red = 6 - offsets[0] - offsets[1] - offsets[2] - std::size_t{offsets[0]};
+  for (int i = 0; i < input.width() * input.height(); ++i) {
+    const std::size_t address = input.address(0, i % input.width(), i / input.width()) + from_red;
+    EXPECT_EQ(int{output.bytes()[address]}, input.bytes()[address]);
+  }
+}
+
+void check_scene(Random& random, const std::string& element, const Picture& main,
+                 const reference::Expected& expected, const std::function<void(Rig&)>& add_side_pads) {
+  const Note note(element + " on " + main.caps());
+  const auto render = [&](const std::string& extra) {
+    Rig rig(element + extra);
+    add_side_pads(rig);
+    const Where where = random_place(random, main);
+    return rig.run(main, where, random.one_in(2));
+  };
+  on_each_target([&] {
+    const Picture result = render("");
+    const auto wrong = mismatch(expected, main, result);
+    EXPECT(!wrong, *wrong);
+    expect_same_padding_byte(main, result);
+    if (on_cuda()) EXPECT(result.bytes() == render(" backend=cpu").bytes(), "the back ends differ");
+  });
+}
+
+reference::Layer random_layer(Random& random, const Picture& main, bool plain, const std::string& format) {
+  const bool covers = random.one_in(3);
+  const int width = covers ? main.width() : random_width(random);
+  reference::Layer layer{random_picture(random, format, width, covers ? main.height() : random.between(1, 14))};
+  if (!covers) {
+    layer.x = random.between(-width, main.width());
+    layer.y = random.between(-layer.picture.height(), main.height());
+  }
+  if (random.one_in(2)) layer.x &= ~1;
+  if (random.one_in(2)) layer.y &= ~1;
+  if (random.one_in(40)) layer.x = random.pick<int>({INT32_MIN, INT32_MAX});
+  if (random.one_in(40)) layer.y = random.pick<int>({INT32_MIN, INT32_MAX});
+  if (random.one_in(3)) layer.alpha = random.pick<double>({0, 0.5, 0.999, random.real(0, 1)});
+  layer.zorder = random.between(0, 3);
+  if (random.one_in(3)) layer.mode = random.pick<std::string>({"straight", "premultiplied"});
+  if (plain) return layer;
+
+  if (random.one_in(8)) layer.mode = "matte";
+  if (random.one_in(2)) layer.op = random.pick(reference::operator_names());
+  if (random.one_in(6)) layer.width = random_width(random);
+  if (random.one_in(6)) layer.height = random.between(1, 25);
+  return layer;
+}
+
+std::string properties_of(const reference::Layer& layer) {
+  return text("xpos=", layer.x, " ypos=", layer.y, " width=", layer.width, " height=", layer.height, " alpha=", layer.alpha,
+              " zorder=", layer.zorder, " operator=", layer.op, " alpha-mode=", layer.mode);
+}
+
+void check_composite(Random& random, const Picture& main, const std::vector<reference::Layer>& layers,
+                     const reference::CompositeOptions& options) {
+  std::string scene;
+  for (const auto& layer : layers) scene += "\n    " + layer.picture.caps() + " " + properties_of(layer);
+  const Note note("layers:" + scene);
+  check_scene(random,
+              text("cudaalphacomp operator=", options.op, " input-alpha-mode=", options.input_mode, " output-alpha-mode=", options.output_mode),
+              main, reference::composite(main, layers, options), [&](Rig& rig) {
+                for (std::size_t i = 0; i < layers.size(); ++i) {
+                  rig.still(text("layer_", i), layers[i].picture, properties_of(layers[i]), random_place(random, layers[i].picture));
+                }
+              });
+}
+
+void check_multiply(Random& random, const Picture& main, const Picture* mask, const reference::MultiplyOptions& options) {
+  const Note note(mask != nullptr ? "mask " + mask->caps() : "no mask");
+  check_scene(random,
+              text("cudamulscale gain=", options.gain, " multiply-alpha=", options.multiply_alpha, " rounding=", options.truncate ? "truncate" : "nearest"),
+              main, reference::multiply(main, mask, options), [&](Rig& rig) {
+                if (mask != nullptr) rig.still("mask", *mask, "", random_place(random, *mask));
+              });
+}
+
+Picture random_main(Random& random) {
+  const std::string format = random_format(random);
+  const int width = random_width(random);
+  return random_picture(random, format, width, random.between(1, 14));
+}
+
+TEST(any_layers_on_any_frame_are_within_bounds) {
+  const std::vector<std::string> modes{"auto", "auto", "auto", "straight", "premultiplied"};
+  for (int seed = 0; seed < rounds(900); ++seed) {
+    Random random(seed);
+    const Picture main = random_main(random);
+    // Plain scenes are the ones that have kernels of their own.
+    const bool plain = random.one_in(2);
+    const auto shared_format = random.pick<std::string>({"RGBA", "BGRx", GST_VIDEO_INFO_NAME(&main.info())});
+    const int count = random.one_in(60) ? 64 : random.pick<int>({0, 1, 1, 1, 1, 2, 3, 8, 9});
+    std::vector<reference::Layer> layers;
+    layers.reserve(count);
+    for (int i = 0; i < count; ++i) {
+      layers.push_back(random_layer(random, main, plain, plain ? shared_format : random_format(random)));
+    }
+    const std::string op = random.one_in(3) ? random.pick(reference::operator_names()) : random.pick<std::string>({"over", "over-premul"});
+    check_composite(random, main, layers, {op, random.pick(modes), random.pick(modes)});
+  }
+}
+
+TEST(any_mask_on_any_frame_is_within_bounds) {
+  for (int seed = 0; seed < rounds(900); ++seed) {
+    Random random(seed);
+    const Picture main = random_main(random);
+    const auto format = random.pick<std::string>({"GRAY8", GST_VIDEO_INFO_NAME(&main.info()), random_format(random)});
+    const bool fits = !random.one_in(4);
+    const int width = fits ? main.width() : random_width(random);
+    const Picture mask = random_picture(random, format, width, fits ? main.height() : random.between(1, 30));
+    const double gain = random.one_in(2) ? 1 : random.pick<double>({0, 0.3, 2, 8, 64, random.real(0, 8)});
+    const Picture* used = random.one_in(8) ? nullptr : &mask;
+    check_multiply(random, main, used, {gain, random.one_in(2), random.one_in(3)});
+  }
+}
+
+TEST(every_pair_of_bytes_is_exact_in_both_roundings) {
+  Random random(0);
+  Picture mask("GRAY8", 256, 256);
+  for (int i = 0; i < 65536; ++i) mask.set_code(0, i % 256, i / 256, i / 256);
+  for (const char* format : {"GRAY8", "BGRA"}) {
+    Picture main(format, 256, 256);
+    for (int i = 0; i < 65536; ++i) main.set_pixel(i % 256, i / 256, std::vector(4, i % 256));
+    for (const bool truncate : {false, true}) check_multiply(random, main, &mask, {1, true, truncate});
+  }
+}
+
+TEST(a_frame_large_enough_for_threads_and_piecewise_transfers_is_right) {
+  Random random(0);
+  for (const char* format : {"RGBA64_LE", "I420"}) {
+    const Picture main = random_picture(random, format, 1403, 801);
+    const reference::Layer logo{random_picture(random, "RGBA", 333, 222), 100, -7, 900};
+    const auto render = [&](const std::string& threads) {
+      Rig rig("cudaalphacomp output-alpha-mode=premultiplied n-threads=" + threads);
+      rig.still("layer_0", logo.picture, properties_of(logo));
+      return rig.run(main, Where::kSystem, threads == "1");
+    };
+    const Picture result = render("7");
+    const auto wrong = mismatch(reference::composite(main, {logo}, {"over", "auto", "premultiplied"}), main, result);
+    EXPECT(!wrong, *wrong);
+    EXPECT(result.bytes() == render("1").bytes());
+  }
+}
+
+}  // namespace
+}  // namespace test

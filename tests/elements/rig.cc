@@ -1,0 +1,112 @@
+#include "elements/rig.h"
+
+#include <utility>
+
+namespace test {
+
+void set_properties(void* object, const std::string& properties) {
+  std::istringstream words(properties);
+  for (std::string word; words >> word;) {
+    const std::string name = word.substr(0, word.find('='));
+    EXPECT(g_object_class_find_property(G_OBJECT_GET_CLASS(object), name.c_str()) != nullptr, name);
+    gst_util_set_object_arg(G_OBJECT(object), name.c_str(), word.substr(name.size() + 1).c_str());
+  }
+}
+
+BufferRef timed(BufferRef buffer, GstClockTime timestamp, GstClockTime duration) {
+  GST_BUFFER_PTS(buffer.get()) = timestamp;
+  GST_BUFFER_DURATION(buffer.get()) = duration;
+  return buffer;
+}
+
+Rig::Rig(const std::string& description) : bus_(gst_bus_new()) {
+  const std::string factory = description.substr(0, description.find(' '));
+  element_.reset(GST_ELEMENT(gst_object_ref_sink(gst_element_factory_make(factory.c_str(), nullptr))));
+  set_properties(element(), text("backend=", backend(), description.substr(factory.size())));
+  gst_element_set_bus(element(), bus_.get());
+  share_cuda_context(element());
+}
+
+Rig::~Rig() {
+  gst_element_set_state(element(), GST_STATE_NULL);
+  gst_bus_set_flushing(bus_.get(), TRUE);
+  for (const auto& [name, harness] : harnesses_) gst_harness_teardown(harness);
+}
+
+GstHarness* Rig::pad(const std::string& name) {
+  GstHarness*& harness = harnesses_[name];
+  if (harness == nullptr) {
+    harness = gst_harness_new_with_element(element(), name.c_str(), name == "sink" ? "src" : nullptr);
+    gst_harness_set_live(harness, FALSE);
+    gst_harness_play(harness);
+  }
+  return harness;
+}
+
+void Rig::set_pad(const std::string& name, const std::string& properties) {
+  set_properties(ObjectRef<GstPad>(gst_pad_get_peer(pad(name)->srcpad)).get(), properties);
+}
+
+void Rig::release(const std::string& name) {
+  gst_harness_teardown(harnesses_.extract(name).mapped());
+  caps_.erase(name);
+}
+
+void Rig::set_caps(const std::string& caps, const std::string& name) {
+  if (caps_[name] == caps) return;
+  GstPad* source = pad(name)->srcpad;
+  gst_pad_push_event(source, gst_event_new_caps(cudaops::CapsRef(gst_caps_from_string(caps.c_str())).get()));
+  if (std::exchange(caps_[name], caps).empty()) {
+    GstSegment segment;
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    gst_pad_push_event(source, gst_event_new_segment(&segment));
+  }
+}
+
+GstFlowReturn Rig::push(BufferRef buffer, const std::string& name) { return gst_harness_push(pad(name), buffer.release()); }
+
+GstFlowReturn Rig::push(const Picture& picture, GstClockTime timestamp, GstClockTime duration, const std::string& name) {
+  set_caps(caps_of(picture), name);
+  return push(timed(to_buffer(picture), timestamp, duration), name);
+}
+
+void Rig::end(const std::string& name) { gst_harness_push_event(pad(name), gst_event_new_eos()); }
+
+void Rig::still(const std::string& name, const Picture& picture, const std::string& properties, Where where) {
+  set_pad(name, properties);
+  set_caps(caps_of(picture, where), name);
+  EXPECT(push(timed(to_buffer(picture, where), 0), name) == GST_FLOW_OK, messages().errors);
+  end(name);
+}
+
+BufferRef Rig::pull() { return BufferRef(gst_harness_try_pull(pad())); }
+
+Picture Rig::run(const Picture& main, Where where, bool writable) {
+  set_caps(caps_of(main, where));
+  BufferRef input = timed(to_buffer(main, where), 0);
+  const GstBuffer* address = input.get();
+  const BufferRef kept = writable ? nullptr : cudaops::share(input.get());
+  EXPECT(push(std::move(input)) == GST_FLOW_OK, messages().errors);
+  const BufferRef output = pull();
+  EXPECT(output != nullptr, messages().warnings);
+  Picture result = to_picture(output.get(), main);
+
+  if (kept) {
+    EXPECT(to_picture(kept.get(), main).bytes() == to_picture(to_buffer(main).get(), main).bytes(), "a shared input was changed");
+    return result;
+  }
+  EXPECT(output.get() == address, "a writable frame was copied");
+  if (where == Where::kSystem) {
+    Picture whole = main;
+    gst_buffer_extract(output.get(), 0, whole.bytes().data(), whole.bytes().size());
+    EXPECT(to_picture(output.get(), whole).bytes() == result.bytes(), "padding was changed");
+  }
+  return result;
+}
+
+Messages& Rig::messages() {
+  messages_.collect(bus_.get());
+  return messages_;
+}
+
+}  // namespace test

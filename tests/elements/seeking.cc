@@ -1,0 +1,114 @@
+#include "elements/pipeline.h"
+
+namespace test {
+namespace {
+
+using Values = std::vector<int>;
+constexpr int kFlush = GST_SEEK_FLAG_FLUSH;
+
+/// The main stream is 4 s at 25 frames a second.
+std::string comp(const std::string& layer, const std::string& main = "") {
+  return text("countersrc frames=100 ", main, " ! cudaalphacomp name=c ! appsink name=out sync=false max-buffers=1 ", layer, " ! c.layer_0");
+}
+
+TEST(a_layer_follows_flushing_seeks_at_any_rate) {
+  Pipeline pipeline(comp("countersrc fps=50"));
+  pipeline.pause().seek(2);
+  EXPECT_EQ(pipeline.play().values(3), {100, 102, 104});
+  pipeline.seek(0.4, kFlush, 2);
+  EXPECT_EQ(pipeline.values(3), {20, 22, 24});
+  pipeline.seek(0, kFlush, -1, 1);
+  EXPECT_EQ(pipeline.values(), counting(49, 25, -2));
+  pipeline.seek(3.92);
+  EXPECT_EQ(pipeline.values(), {196, 198});
+}
+
+TEST(a_layer_lands_where_a_key_unit_seek_takes_the_main_stream) {
+  Pipeline pipeline(comp("countersrc key-interval=7", "key-interval=12"));
+  pipeline.pause().seek(1.2, kFlush | GST_SEEK_FLAG_KEY_UNIT);
+  EXPECT_EQ(pipeline.play().values(3), {24, 25, 26});
+}
+
+TEST(a_loop_of_segment_seeks_has_no_stale_frame) {
+  const std::string shared = "countersrc ! tee name=t ! queue ! cudaalphacomp name=c ! appsink name=out sync=false t. ! queue ! c.layer_0";
+  for (const std::string& description : {comp("countersrc"), shared}) {
+    Pipeline pipeline(description);
+    pipeline.pause().seek(0.4, kFlush | GST_SEEK_FLAG_SEGMENT, 1, 0.6);
+    pipeline.play();
+    for (int loop = 0; loop < 5; ++loop) {
+      EXPECT_EQ(pipeline.values(5), counting(10, 5));
+      pipeline.wait_for(GST_MESSAGE_SEGMENT_DONE);
+      pipeline.seek(0.4, GST_SEEK_FLAG_SEGMENT, 1, 0.6);
+    }
+  }
+}
+
+TEST(a_still_survives_seeks) {
+  Pipeline pipeline(comp("videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=RGB ! pngenc ! decodebin"));
+  for (const double position : {2.0, 0.0, 3.0}) {
+    pipeline.pause().seek(position);
+    EXPECT_EQ(pipeline.play().values(2), {255, 255});
+  }
+}
+
+TEST(a_still_that_starts_later_keeps_its_place) {
+  Pipeline pipeline(comp("appsrc name=layer format=time"));
+  pipeline.push("layer", Picture("GRAY8", 2, 2).fill({200}), 2 * GST_SECOND);
+  gst_app_src_end_of_stream(GST_APP_SRC(pipeline["layer"]));
+  EXPECT_EQ(pipeline.play().values(52).back(), 200);
+  pipeline.seek(3);
+  EXPECT_EQ(pipeline.values(1), {200});
+  pipeline.seek(1.92);
+  EXPECT_EQ(pipeline.values(3), {48, 49, 200});
+}
+
+TEST(a_clip_sought_past_its_end_holds_its_last_frame_and_is_no_still) {
+  Pipeline pipeline(comp("countersrc frames=10"));
+  EXPECT_EQ(pipeline.play().values(2), {0, 1});
+  pipeline.seek(3);
+  EXPECT_EQ(pipeline.values(2), {9, 9});
+  pipeline.seek(0.2);
+  EXPECT_EQ(pipeline.values(2), {5, 6});
+}
+
+TEST(a_pad_offset_holds_after_a_seek) {
+  Pipeline pipeline(comp("countersrc fps=50"));
+  gst_pad_set_offset(ObjectRef<GstPad>(gst_element_get_static_pad(pipeline["c"], "layer_0")).get(), GST_SECOND);
+  pipeline.pause().seek(2);
+  EXPECT_EQ(pipeline.play().values(2), {50, 52});
+  pipeline.seek(0.92);
+  EXPECT_EQ(pipeline.values(4), {23, 24, 0, 2});
+}
+
+TEST(a_layer_that_cannot_seek_carries_on) {
+  Pipeline pipeline(comp("countersrc seekable=0"));
+  EXPECT_EQ(pipeline.play().values(50).back(), 49);
+  pipeline.seek(0);
+  const Values values = pipeline.values(4);
+  EXPECT(values[0] >= 49 && values[0] < 56, values);
+  EXPECT_EQ(values, counting(values[0], 4));
+}
+
+TEST(a_live_layer_goes_on_showing_after_a_seek) {
+  Pipeline pipeline(comp("appsrc name=layer is-live=true format=time"));
+  const auto shows = [&](int value) { return std::ranges::count(pipeline.values(10), value) > 0; };
+  pipeline.play().push("layer", Picture("GRAY8", 2, 2).fill({200}), 0);
+  EXPECT(shows(200));
+  pipeline.values(15);
+  pipeline.seek(0);
+  EXPECT_EQ(pipeline.values(1), {200});
+  // Stamped on the old running time, as by a source that counts its frames.
+  pipeline.push("layer", Picture("GRAY8", 2, 2).fill({201}), GST_SECOND);
+  EXPECT(shows(201));
+}
+
+TEST(a_shared_source_is_sought_once) {
+  Pipeline pipeline("countersrc frames=100 ! tee name=t ! queue ! cudaalphacomp name=c operator=plus ! appsink name=out sync=false max-buffers=1 t. ! queue ! c.layer_0");
+  for (const int second : {2, 0, 3, 1}) {
+    pipeline.pause().seek(second);
+    EXPECT_EQ(pipeline.play().values(3), counting(50 * second, 3, 2));
+  }
+}
+
+}  // namespace
+}  // namespace test

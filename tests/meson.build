@@ -1,0 +1,66 @@
+check_dep = dependency('gstreamer-check-1.0', include_type: 'system', required: get_option('tests'))
+pixman_dep = dependency('pixman-1', include_type: 'system', required: get_option('tests'))
+gst_app_deps = []
+foreach name : ['app', 'controller']
+  gst_app_deps += dependency('gstreamer-@0@-1.0'.format(name), include_type: 'system')
+endforeach
+
+cuda_runtime_deps = []
+cuda_element_deps = []
+if with_cuda
+  test_cuda_dep = declare_dependency(compile_args: '-DCUDAOPS_TEST_CUDA')
+  cuda_library_dirs = [cuda_include_dir / '../lib', cuda_include_dir / '../lib64']
+  cuda_runtime_deps = [test_cuda_dep, cuda_headers_dep, dependency('dl'),
+    cxx.find_library('cudart_static', dirs: cuda_library_dirs)]
+  cuda_element_deps = [test_cuda_dep, gst_cuda_dep]
+endif
+
+# subdir('bench')
+if not check_dep.found() or not pixman_dep.found()
+  subdir_done()
+endif
+
+# Tests are built for compile time: the reference is small work beside what it checks.
+test_options = ['optimization=1']
+support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
+support_dep = declare_dependency(
+  dependencies: support_deps,
+  link_with: static_library('test_support',
+    'reference/meters.cc', 'reference/picture.cc', 'reference/pixels.cc',
+    'support/noise.cc', 'support/test.cc',
+    dependencies: support_deps, override_options: test_options))
+
+programs = {
+  'kernels': {
+    'suites': ['alpha_comp', 'huge', 'mul_scale', 'reductions', 'statuses'],
+    'helpers': files('kernels/header.c', 'kernels/memory.cc'),
+    'dependencies': [cudaops_dep, pixman_dep, cuda_runtime_deps],
+  },
+  'elements': {
+    'suites': ['audio_meters', 'bad_input', 'pixel_cases', 'pixel_properties', 'seeking', 'streams',
+      'timing', 'video_meters'],
+    'helpers': files('elements/buffers.cc', 'elements/counter_source.cc', 'elements/messages.cc',
+      'elements/pipeline.cc', 'elements/rig.cc'),
+    'dependencies': [declare_dependency(include_directories: gst_include), gst_app_deps, cuda_element_deps],
+  },
+}
+
+test_env = environment({
+  'GST_PLUGIN_PATH': plugin_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+})
+
+foreach folder, program : programs
+  sources = program['helpers']
+  foreach suite : program['suites']
+    sources += files(folder / suite + '.cc')
+  endforeach
+  runner = executable('test_' + folder, sources,
+    dependencies: [support_dep, program['dependencies']], override_options: test_options)
+  foreach suite : program['suites']
+    foreach backend : ['cpu', 'cuda']
+      test(suite, runner, args: [backend, suite], suite: [backend, folder], env: test_env,
+        depends: plugin, timeout: 300)
+    endforeach
+  endforeach
+endforeach

@@ -1,0 +1,261 @@
+#include "reference/pixels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <sstream>
+
+namespace reference {
+namespace {
+
+using Sampler = std::function<Colour(int x, int y)>;
+
+std::vector<std::pair<int, double>> triangle_taps(int from, int to, int output) {
+  const double scale = static_cast<double>(from) / to;
+  const double support = std::max(scale, 1.0);
+  const double centre = (output + 0.5) * scale;
+  std::vector<std::pair<int, double>> taps;
+  double total = 0;
+  for (int i = std::max(0, static_cast<int>(centre - support) - 1); i < from && i < centre + support; ++i) {
+    const double weight = 1 - std::abs(i + 0.5 - centre) / support;
+    if (weight < 1e-12) continue;
+    taps.emplace_back(i, weight);
+    total += weight;
+  }
+  for (auto& tap : taps) tap.second /= total;
+  return taps;
+}
+
+Sampler resized(const Picture& picture, Sampler source, int width, int height) {
+  if (width == picture.width() && height == picture.height()) return source;
+  return [=, &picture](int x, int y) {
+    Colour sum{};
+    for (const auto& [row, row_weight] : triangle_taps(picture.height(), height, y)) {
+      for (const auto& [column, weight] : triangle_taps(picture.width(), width, x)) {
+        const Colour tap = source(column, row);
+        for (int c = 0; c < 4; ++c) sum[c] += row_weight * weight * tap[c];
+      }
+    }
+    return sum;
+  };
+}
+
+double tolerance_of(const Picture& main, bool scaled, bool demanding) {
+  if (scaled) return main.max_code() / 255.0;
+  if (main.depth() < 16) return 0.51;
+  return demanding ? 1 : 0.55;
+}
+
+Colour times(Colour colour, double factor) {
+  for (int c = 0; c < 3; ++c) colour[c] *= factor;
+  return colour;
+}
+
+double unit(double value) { return std::clamp(value, 0.0, 1.0); }
+
+double hard_light(double b, double s) { return s <= 0.5 ? 2 * b * s : 1 - 2 * (1 - b) * (1 - s); }
+
+double soft_light(double b, double s) {
+  if (s <= 0.5) return b - (1 - 2 * s) * b * (1 - b);
+  return b + (2 * s - 1) * ((b <= 0.25 ? ((16 * b - 12) * b + 4) * b : std::sqrt(b)) - b);
+}
+
+const std::map<std::string, double (*)(double b, double s)> kBlends{
+    {"multiply", [](double b, double s) { return b * s; }},
+    {"screen", [](double b, double s) { return b + s - b * s; }},
+    {"overlay", [](double b, double s) { return hard_light(s, b); }},
+    {"darken", [](double b, double s) { return std::min(b, s); }},
+    {"lighten", [](double b, double s) { return std::max(b, s); }},
+    {"color-dodge", [](double b, double s) { return b == 0 ? 0 : std::min(1.0, b / (1 - s)); }},
+    {"color-burn", [](double b, double s) { return b == 1 ? 1 : 1 - std::min(1.0, (1 - b) / s); }},
+    {"hard-light", hard_light},
+    {"soft-light", soft_light},
+    {"difference", [](double b, double s) { return std::abs(b - s); }},
+    {"exclusion", [](double b, double s) { return b + s - 2 * b * s; }},
+};
+
+std::pair<double, double> factors(const std::string& op, double a, double b) {
+  if (op == "in") return {b, 0};
+  if (op == "out") return {1 - b, 0};
+  if (op == "atop") return {b, 1 - a};
+  if (op == "xor") return {1 - b, 1 - a};
+  if (op == "plus") return {1, 1};
+  if (op == "premul" || op == "source") return {1, 0};
+  if (op == "clear") return {0, 0};
+  if (op == "dest-over") return {1 - b, 1};
+  if (op == "dest-in") return {0, a};
+  if (op == "dest-out") return {0, 1 - a};
+  if (op == "dest-atop") return {1 - b, a};
+  return {1, 1 - a};
+}
+
+/// Doubles cannot tell an alpha this small from the rounding of 1 - (a + (1 - a)).
+bool is_doubtful(double alpha) { return alpha != 0 && std::abs(alpha) < 1e-13; }
+
+void apply(const std::string& op, Colour src, ExpectedPixel& pixel) {
+  Colour& dst = pixel.colour;
+  const double a = src[3];
+  const double b = dst[3];
+  const auto blend = kBlends.find(op);
+  const bool blends = blend != kBlends.end();
+  if (src == Colour{} && (op == "over" || blends)) return;
+  pixel.left_alone = false;
+
+  for (int c = 0; blends && c < 3; ++c) {
+    const double s = a > 0 ? unit(src[c] / a) : 0;
+    src[c] = (1 - b) * src[c] + a * b * blend->second(b > 0 ? unit(dst[c] / b) : 0, s);
+    const double divisor = op == "color-dodge" ? 1 - s : s;
+    if (op.starts_with("color-") && divisor < 1.0 / 16) pixel.colour_is_bounded = false;
+  }
+  const auto [fa, fb] = factors(op, a, b);
+  for (int c = 0; c < 4; ++c) dst[c] = fa * src[c] + fb * dst[c];
+  dst[3] = std::min(dst[3], 1.0);
+}
+
+Sampler premultiplied(const Layer& layer, bool straight) {
+  return [&layer, straight](int x, int y) {
+    const Picture& picture = layer.picture;
+    const Colour colour = read(picture, x, y);
+    if (layer.mode != "matte") return straight ? times(colour, colour[3]) : colour;
+    return Colour{0, 0, 0, unit(picture.is_yuv() ? normalized(picture, 0, x, y) : bt709_luma(colour))};
+  };
+}
+
+bool is_straight(const std::string& mode, bool by_default) { return mode == "auto" ? by_default : mode == "straight"; }
+
+/// Returns whether the layer was scaled.
+bool lay(const Picture& main, const Layer& layer, std::string op, std::vector<ExpectedPixel>& pixels) {
+  const bool straight = is_straight(layer.mode, !op.ends_with("-premul"));
+  if (op.ends_with("-premul")) op.resize(op.size() - 7);
+  const Picture& own = layer.picture;
+  const auto kept_in_shape = [](int length, int other, int other_own) {
+    return other == 0 ? length : std::max(1, static_cast<int>(std::lround(1.0 * length * other / other_own)));
+  };
+  const int width = layer.width != 0 ? layer.width : kept_in_shape(own.width(), layer.height, own.height());
+  const int height = layer.height != 0 ? layer.height : kept_in_shape(own.height(), layer.width, own.width());
+  const Sampler sample = resized(own, premultiplied(layer, straight), width, height);
+
+  for (int i = 0; i < static_cast<int>(pixels.size()); ++i) {
+    const std::int64_t x = std::int64_t{i % main.width()} - layer.x;
+    const std::int64_t y = std::int64_t{i / main.width()} - layer.y;
+    if (x < 0 || y < 0 || x >= width || y >= height) continue;
+    Colour src = sample(static_cast<int>(x), static_cast<int>(y));
+    for (double& value : src) value *= layer.alpha;
+    apply(op, src, pixels[i]);
+  }
+  return width != own.width() || height != own.height();
+}
+
+}  // namespace
+
+const std::vector<std::string>& operator_names() {
+  static const std::vector<std::string> names{
+      "over", "in", "out", "atop", "xor", "plus", "over-premul", "in-premul", "out-premul", "atop-premul",
+      "xor-premul", "plus-premul", "premul", "source", "clear", "dest-over", "dest-in", "dest-out", "dest-atop",
+      "multiply", "screen", "overlay", "darken", "lighten", "color-dodge", "color-burn", "hard-light",
+      "soft-light", "difference", "exclusion"};
+  return names;
+}
+
+Expected composite(const Picture& main, std::vector<Layer> layers, const CompositeOptions& options) {
+  const bool straight_in = main.has_alpha() && is_straight(options.input_mode, !options.op.ends_with("-premul"));
+  const bool straight_out = main.has_alpha() && is_straight(options.output_mode, straight_in && options.op != "premul");
+  std::vector<ExpectedPixel> pixels;
+  for (int i = 0; i < main.width() * main.height(); ++i) {
+    const Colour colour = read(main, i % main.width(), i / main.width());
+    pixels.push_back({straight_in ? times(colour, colour[3]) : colour, straight_in == straight_out});
+  }
+
+  std::ranges::stable_sort(layers, {}, &Layer::zorder);
+  bool scaled = false;
+  bool demanding = layers.size() > 1;
+  for (const Layer& layer : layers) {
+    const std::string& op = layer.op == "inherit" ? options.op : layer.op;
+    scaled |= lay(main, layer, op, pixels);
+    demanding |= op.starts_with("color-");
+  }
+
+  for (int i = 0; i < static_cast<int>(pixels.size()); ++i) {
+    ExpectedPixel& pixel = pixels[i];
+    const double alpha = pixel.colour[3];
+    if (pixel.left_alone) {
+      pixel.colour = read(main, i % main.width(), i / main.width());
+    } else if (straight_out) {
+      pixel.colour = times(pixel.colour, alpha > 0 ? 1 / alpha : 0);
+      pixel.colour_is_bounded &= !is_doubtful(alpha);
+    }
+  }
+  return {pixels, tolerance_of(main, scaled, demanding)};
+}
+
+Expected multiply(const Picture& main, const Picture* mask, const MultiplyOptions& options) {
+  Sampler sample = [](int, int) { return Colour{1, 1, 1, 1}; };
+  if (mask != nullptr) {
+    sample = resized(*mask, [&](int x, int y) { return read(*mask, x, y); }, main.width(), main.height());
+  }
+  Expected expected;
+  for (int i = 0; i < main.width() * main.height(); ++i) {
+    Colour factor = sample(i % main.width(), i / main.width());
+    if (mask != nullptr && mask->is_grey()) factor[3] = factor[0];
+    if (!options.multiply_alpha || !main.has_alpha()) factor[3] = 1;
+    factor = times(factor, options.gain);
+    Colour colour = read(main, i % main.width(), i / main.width());
+    for (int c = 0; c < 4; ++c) colour[c] *= factor[c];
+    expected.pixels.push_back({colour, factor == Colour{1, 1, 1, 1}});
+  }
+
+  const bool scaled = mask != nullptr && (mask->width() != main.width() || mask->height() != main.height());
+  expected.tolerance = tolerance_of(main, scaled, options.gain > 8) + (options.truncate ? 0.5 : 0);
+  const auto plain = [](const Picture* picture) {
+    return picture == nullptr || (!picture->is_yuv() && picture->is_full_range());
+  };
+  if (options.gain == 1 && !scaled && plain(&main) && plain(mask)) {
+    // The true value is a fraction whose denominator is below 2^29, so 1e-10 only undoes rounding.
+    expected.exact = options.truncate ? +[](double value) { return std::floor(value + 1e-10); }
+                                      : +[](double value) { return std::floor(value + 0.5 + 1e-10); };
+  }
+  return expected;
+}
+
+std::optional<std::string> mismatch(const Expected& expected, const Picture& input, const Picture& actual) {
+  struct Sample {
+    double sum = 0;
+    int pixels = 0;
+    bool left_alone = true;
+    bool bounded = true;
+  };
+  const int width = input.width();
+  std::vector<Sample> samples(input.bytes().size());
+  for (int i = 0; i < width * input.height(); ++i) {
+    const ExpectedPixel& pixel = expected.pixels[i];
+    const Colour codes = encode(input, pixel.colour);
+    for (int c = 0; c < input.components(); ++c) {
+      Sample& sample = samples[input.address(c, i % width, i / width)];
+      sample = {sample.sum + codes[c], sample.pixels + 1, sample.left_alone && pixel.left_alone,
+                sample.bounded && (c == 3 || pixel.colour_is_bounded)};
+    }
+  }
+
+  for (int i = 0; i < width * input.height() * input.components(); ++i) {
+    const int c = i % input.components();
+    const int x = i / input.components() % width;
+    const int y = i / input.components() / width;
+    const Sample& sample = samples[input.address(c, x, y)];
+    const double wanted = std::clamp<double>(sample.sum / sample.pixels, 0, input.max_code());
+    const int got = actual.code(c, x, y);
+    bool right = !sample.bounded || std::abs(got - wanted) <= expected.tolerance;
+    if (expected.exact != nullptr) right = got == expected.exact(wanted);
+    if (sample.left_alone) right = actual.word(c, x, y) == input.word(c, x, y);
+    if (right) continue;
+    std::ostringstream report;
+    report.precision(10);
+    report << "component " << c << " at (" << x << ", " << y << ") is " << got << ", not " << wanted
+           << (sample.left_alone ? " (left alone)" : "") << "; the input had " << input.code(c, x, y)
+           << ", and the result's alpha is " << expected.pixels[y * width + x].colour[3];
+    return report.str();
+  }
+  return std::nullopt;
+}
+
+}  // namespace reference

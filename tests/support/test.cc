@@ -1,0 +1,83 @@
+#include "support/test.h"
+
+#include <hwy/targets.h>
+
+#include <filesystem>
+#include <map>
+
+namespace test {
+namespace {
+
+bool cuda = false;
+
+std::vector<std::string>& notes() {
+  static std::vector<std::string> stack;
+  return stack;
+}
+
+std::multimap<std::string, void (*)(TCase*)>& registry() {
+  static std::multimap<std::string, void (*)(TCase*)> tests;
+  return tests;
+}
+
+}  // namespace
+
+bool on_cuda() { return cuda; }
+
+void on_each_target(const std::function<void()>& body) {
+  if (cuda) return body();
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    const Note note(hwy::TargetName(target));
+    hwy::SetSupportedTargetsForTest(target);
+    body();
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+bool register_test(const char* file, void (*add)(TCase*)) noexcept {
+  registry().emplace(std::filesystem::path(file).stem(), add);
+  return true;
+}
+
+int rounds(int usual) {
+  const char* effort = g_getenv("CUDAOPS_TEST_EFFORT");
+  return effort != nullptr ? static_cast<int>(std::ceil(usual * g_ascii_strtod(effort, nullptr))) : usual;
+}
+
+Note::Note(std::string note) { notes().push_back(std::move(note)); }
+Note::~Note() { notes().pop_back(); }
+
+void report_failure(const char* file, int line, const std::string& what) {
+  // Printed here, as gst-check limits the length of its messages.
+  g_printerr("%s:%d: %s\n", file, line, what.c_str());
+  for (const std::string& note : notes()) g_printerr("  with %s\n", note.c_str());
+  notes().clear();
+  _ck_assert_failed(file, line, "see above", nullptr);
+  std::abort();
+}
+
+}  // namespace test
+
+int main(int argc, char** argv) {
+  test::cuda = argc > 1 && std::string_view(argv[1]) == "cuda";
+  // CUDA does not survive a fork, and starting it for each test is slow.
+  if (test::cuda) g_setenv("CK_FORK", "no", TRUE);
+  gst_check_init(nullptr, nullptr);
+  if (test::cuda && !test::gpu_is_usable()) {
+    g_print("Skipped: no usable GPU.\n");
+    return 77;
+  }
+
+  Suite* suite = suite_create(argc > 2 ? argv[2] : "all");
+  TCase* tests = tcase_create("general");
+  tcase_set_timeout(tests, test::rounds(120) + 120);
+  suite_add_tcase(suite, tests);
+  int count = 0;
+  for (const auto& [name, add] : test::registry()) {
+    if (argc > 2 && name != argv[2]) continue;
+    add(tests);
+    ++count;
+  }
+  const int failed = count > 0 ? gst_check_run_suite(suite, "cudaops", __FILE__) : 1;
+  return failed > 0 ? 1 : 0;
+}
