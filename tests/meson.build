@@ -15,7 +15,9 @@ if with_cuda
   cuda_element_deps = [test_cuda_dep, gst_cuda_dep]
 endif
 
-# subdir('bench')
+if get_option('benchmarks')
+  subdir('bench')
+endif
 if not check_dep.found() or not pixman_dep.found()
   subdir_done()
 endif
@@ -40,7 +42,7 @@ programs = {
     'suites': ['audio_meters', 'bad_input', 'pixel_cases', 'pixel_properties', 'seeking', 'streams',
       'timing', 'video_meters'],
     'helpers': files('elements/buffers.cc', 'elements/counter_source.cc', 'elements/messages.cc',
-      'elements/pipeline.cc', 'elements/rig.cc'),
+      'elements/pipeline.cc', 'elements/rig.cc') + (with_cuda ? files('elements/gpu.cc') : []),
     'dependencies': [declare_dependency(include_directories: gst_include), gst_app_deps, cuda_element_deps],
   },
 }
@@ -63,4 +65,8 @@ foreach folder, program : programs
         depends: plugin, timeout: 300)
     endforeach
   endforeach
+  if folder == 'elements' and with_cuda
+    test('gpu', runner, args: ['cuda', 'gpu'], suite: ['cuda', folder], env: test_env,
+      depends: plugin, timeout: 300, is_parallel: false)
+  endif
 endforeach

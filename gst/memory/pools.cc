@@ -38,7 +38,9 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream, 
   if (shape_of(input, stream).interlaced && stream.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) {
     GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
   }
-  return BufferRef(buffer);
+  BufferRef output(buffer);
+ check_frame(buffer, stream, "src");
+ return output;
 }
 
 void OutputPool::open(GstObject* cuda_context, const VideoStream& stream, const Engine& engine) {
@@ -46,7 +48,9 @@ void OutputPool::open(GstObject* cuda_context, const VideoStream& stream, const 
   const bool cuda = cuda_context != nullptr;
   auto pool = cuda ? make_cuda_pool(cuda_context) : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
   const CapsRef caps(gst_video_info_to_caps(&stream.info));
-  GstStructure* config = make_config(pool.get(), caps.get(), stream.info.size,
+  // Interlaced 4:2:0 can need one more chroma row than GStreamer's layout of P010 and P016 has.
+  const gsize spare_row = stream.shape.interlaced ? stream.info.stride[0] : 0;
+  GstStructure* config = make_config(pool.get(), caps.get(), stream.info.size + spare_row,
                                      cuda ? nullptr : engine.host_allocator().get());
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (cuda) engine.share_stream(pool.get(), config);

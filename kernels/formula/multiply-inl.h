@@ -59,12 +59,13 @@ CUDAOPS_FORMULA Pixel read_mask(const MultiplyArgs& args, Reading reading, const
   return scale_colour(mask, Splat(args.gain));
 }
 
-/// Times 1 leaves no ink.
+/// Times 1 leaves no ink. Limited-range white decodes to 1 only within a rounding or two.
 CUDAOPS_FORMULA Ink ink_of_mask(const Pixel& mask) {
-  Ink ink = As<std::int32_t>(mask.alpha - Splat(1.0F));
+  const Floats rounding = Splat(0x1p-22F);
+  Floats distance = Max(Abs(mask.alpha - Splat(1.0F)), rounding);
   CUDAOPS_UNROLL
-  for (const Floats& factor : mask.colour) ink = ink | As<std::int32_t>(factor - Splat(1.0F));
-  return ink;
+  for (const Floats& factor : mask.colour) distance = Max(distance, Abs(factor - Splat(1.0F)));
+  return As<std::int32_t>(distance - rounding);
 }
 
 CUDAOPS_FORMULA Codes multiplied_components(const Coding& coding, Reading reading,

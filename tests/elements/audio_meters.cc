@@ -131,7 +131,7 @@ TEST(windows_are_cut_at_the_sample_however_the_buffers_are) {
     const std::vector<std::size_t> cuts{1, window, static_cast<std::size_t>(random.between(1, 500))};
     const auto mode = random.pick<std::string>({"zcr", "xor", "zcc"});
     const double level = random.pick<double>({0, 0.01});
-    const double threshold = random.pick<double>({0, 0.01, 1.0 / 32768});
+    const double threshold = random.pick<double>({0, 0.004, 1.0 / 32768});
     const std::string common = text(" domain=normalized interval=", GST_FRAMES_TO_CLOCK_TIME(window, kRate));
     const auto counts = audio.measure(text("cudazerocrossing mode=", mode, " level=", level, " threshold=", threshold, common), cuts);
     const auto sums = audio.measure("cudasumln" + common, cuts);

@@ -46,13 +46,17 @@ std::string caps_of(const Picture& picture, Where where) {
   return (where == Where::kCuda ? "video/x-raw(memory:CUDAMemory)," : "video/x-raw,") + picture.caps();
 }
 
+void write_into(GstBuffer* buffer, const Picture& picture) {
+  for_each_row(buffer, picture, GST_MAP_WRITE, [&](std::uint8_t* row, std::size_t offset, std::size_t bytes) {
+    std::memcpy(row, &picture.bytes()[offset], bytes);
+  });
+}
+
 BufferRef to_buffer(const Picture& picture, [[maybe_unused]] Where where) {
 #ifdef CUDAOPS_TEST_CUDA
   if (where == Where::kCuda) {
     BufferRef buffer = CudaBuffers::shared().allocate(picture);
-    for_each_row(buffer.get(), picture, GST_MAP_WRITE, [&](std::uint8_t* row, std::size_t offset, std::size_t bytes) {
-      std::memcpy(row, &picture.bytes()[offset], bytes);
-    });
+    write_into(buffer.get(), picture);
     return buffer;
   }
 #endif

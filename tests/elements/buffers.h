@@ -20,6 +20,8 @@ std::string caps_of(const Picture& picture, Where where = Where::kSystem);
 /// In system memory the buffer has the picture's own strides and offsets, and not a byte to spare.
 BufferRef to_buffer(const Picture& picture, Where where = Where::kSystem);
 
+void write_into(GstBuffer* buffer, const Picture& picture);
+
 /// The pixels of `buffer`, laid out like `shape`, whose bytes fill the gaps.
 Picture to_picture(GstBuffer* buffer, Picture shape);
 

@@ -78,7 +78,7 @@ void counter_source_class_init(CounterSourceClass* klass) {
     g_object_class_install_property(G_OBJECT_CLASS(klass), id++, g_param_spec_int(name, name, name, 0, G_MAXINT, usual, flags));
   }
   static GstStaticPadTemplate pad = GST_STATIC_PAD_TEMPLATE(
-      "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS("video/x-raw,format=GRAY8,width=2,height=2,framerate=[1/1,max]"));
+      "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS("video/x-raw,format=GRAY8,width=2,height=2,framerate=(fraction)[1/1,max]"));
   gst_element_class_add_static_pad_template(GST_ELEMENT_CLASS(klass), &pad);
   gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), "Counter", "Source", "Numbered frames", "Tests");
 

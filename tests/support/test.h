@@ -6,6 +6,7 @@
 // That macro would rewrite the standard streams.
 #undef fail
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <random>
@@ -87,7 +88,7 @@ class Random {
 
 #define EXPECT_EQ(actual, ...)                                   \
   do {                                                           \
-    const auto& got_ = (actual);                                 \
+    const auto got_ = (actual);                                  \
     const std::remove_cvref_t<decltype(got_)> wanted_ = __VA_ARGS__; \
     EXPECT(got_ == wanted_, #actual " is ", got_, ", not ", wanted_); \
   } while (false)

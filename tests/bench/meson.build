@@ -1,0 +1,26 @@
+bench_sources = files('cpu_kernels.cc', 'jobs.cc', 'pipelines.cc', 'rows.cc')
+bench_deps = [gst_deps, gst_app_deps, cudaops_dep, kernels_dep, cxx.find_library('yuv'),
+  dependency('pixman-1', include_type: 'system'), dependency('benchmark', include_type: 'system')]
+
+if with_cuda
+  bench_sources += files('gpu_kernels.cc', 'gpu_pipelines.cc')
+  bench_sources += custom_target(input: 'streaming.cu', output: 'streaming.o',
+    depend_files: 'streaming.h',
+    command: [nvcc, '-c', '-O2', '-Xcompiler=-fPIC', nvcc_targets, '@INPUT@', '-o', '@OUTPUT@'])
+  bench_deps += [cuda_runtime_deps, gst_cuda_dep]
+
+  npp_prefix = get_option('npp_prefix')
+  npp_headers = declare_dependency(
+    compile_args: npp_prefix == '' ? [] : ['-isystem', npp_prefix / 'include'])
+  if cxx.has_header('npp.h', dependencies: [npp_headers, cuda_headers_dep])
+    bench_deps += [npp_headers, declare_dependency(compile_args: '-DCUDAOPS_BENCH_NPP')]
+    foreach name : ['nppc', 'nppial', 'npps']
+      bench_deps += cxx.find_library(name,
+        dirs: npp_prefix == '' ? cuda_library_dirs : [npp_prefix / 'lib'])
+    endforeach
+  endif
+endif
+
+executable('bench', bench_sources,
+  include_directories: [include_directories('..'), gst_include],
+  dependencies: bench_deps)

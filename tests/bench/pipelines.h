@@ -1,0 +1,45 @@
+// Timing whole pipelines, which appsrc feeds with frames that are ready.
+#pragma once
+
+#include <gst/gst.h>
+
+#include "bench/rows.h"
+
+namespace bench {
+
+struct Feed {
+  enum class Kind {
+    kShared,    ///< A new frame each time, not writable.
+    kWritable,  ///< The same, from a pool.
+    kStill,
+  };
+
+  std::string format;
+  Size size;
+  Kind kind = Kind::kShared;
+  bool in_cuda_memory = false;
+};
+
+/// What the benchmarks need of a GPU.
+struct Device {
+  GstContext* context = nullptr;
+  std::function<GstBufferPool*(GstCaps*)> make_pool;
+  std::function<void()> wait;
+};
+
+struct Run {
+  /// As for gst-launch. It takes feed i from "in<i>.", and ends in an element that a sink follows.
+  std::string description;
+  std::vector<Feed> feeds;
+  int frames;
+  int copies = 1;  ///< Pipelines that run side by side.
+  const Device* device = nullptr;
+};
+
+/// Seconds a frame, over all copies. Null if an element of the pipeline is not installed.
+Timing time_pipeline(const Run& run);
+
+/// "in0. ! FIRST name=c ... in1. ! c.PAD1 ... c.", with `between` before each pad.
+std::string mixer(const std::string& element, int inputs, const std::string& between = "");
+
+}  // namespace bench

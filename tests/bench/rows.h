@@ -1,0 +1,52 @@
+// A benchmark is a row of a table: ours, and beside it a peer or a ceiling, timed in the same run.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace bench {
+
+struct Size {
+  const char* name;
+  int width;
+  int height;
+
+  std::size_t pixels() const { return static_cast<std::size_t>(width) * height; }
+};
+
+inline constexpr Size k1080p{"1080p", 1920, 1080};
+inline constexpr Size k4k{"4K", 3840, 2160};
+inline constexpr Size k8k{"8K", 7680, 4320};
+inline constexpr Size kSizes[] = {k1080p, k4k, k8k};
+
+/// Does one repetition, and returns the seconds that a call or frame took in it.
+using Timing = std::function<double()>;
+
+struct Table {
+  std::string title;
+  std::string peer;     ///< The heading of that column; empty if it has none.
+  std::string ceiling;  ///< Likewise.
+};
+
+/// A null timing leaves its cell empty.
+void add_row(const Table& table, const Size& size, const std::string& name, const Timing& ours,
+             const Timing& peer, const Timing& ceiling = nullptr);
+
+/// Wall-clock seconds a call, over `calls` calls of body(i) after one to warm up.
+double time_calls(int calls, const std::function<void(int)>& body);
+
+/// Bytes that cover every value, alpha included.
+void fill_with_noise(std::uint8_t* bytes, std::size_t size);
+
+[[noreturn]] void give_up(const std::string& why);
+
+void add_cpu_kernels();
+void add_cpu_pipelines();
+
+bool has_gpu();
+void add_gpu_kernels();
+void add_gpu_pipelines();
+double time_empty_launch_with_wait();
+
+}  // namespace bench
