@@ -26,9 +26,15 @@ else
   kernel_sources += files('cuda/absent.cc')
 endif
 
+# A multiply-add is fused only where the formulas say so, on the CPU as on the GPU.
+kernel_args = ['-ffp-contract=off']
+if cxx.get_id() == 'gcc'
+  # By default a struct of wide vectors is too large for GCC to keep in registers.
+  kernel_args += '--param=sra-max-scalarization-size-Ospeed=4096'
+endif
+
 kernels_lib = static_library('kernels', kernel_sources,
-  # A multiply-add is fused only where the formulas say so, on the CPU as on the GPU.
-  cpp_args: ['-ffp-contract=off'],
+  cpp_args: kernel_args,
   include_directories: kernels_include,
   dependencies: kernel_deps,
   gnu_symbol_visibility: 'inlineshidden',

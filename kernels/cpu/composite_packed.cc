@@ -41,7 +41,7 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
   const AlphaMode mode = layer.alpha_mode == AlphaMode::kStraight ? AlphaMode::kStraight
                                                                   : AlphaMode::kPremultiplied;
   const auto step = [&](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
-                        const std::uint8_t* layer_bytes) HWY_ATTR {
+                        const std::uint8_t* layer_bytes) CUDAOPS_LAMBDA {
     Pixels pixels = Pixels::load(frame_bytes);
     const Pixel src =
         read_layer(layer.image.coding, layer_reading, mode, layer.opacity,
@@ -71,7 +71,7 @@ void premultiplied_over_row(const CompositeArgs& args, std::ptrdiff_t bytes, std
   using Half = std::uint16_t;
   const int alpha_shift = 8 * args.canvas.src.format.components[kAlpha].offset;
   const auto step = [=](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
-                        const std::uint8_t* layer_bytes) HWY_ATTR {
+                        const std::uint8_t* layer_bytes) CUDAOPS_LAMBDA {
     const auto src = load_bytes<std::uint32_t>(layer_bytes);
     const auto backdrop = load_bytes<Half>(frame_bytes);
     const auto clear = hn::AndNot(hn::ShiftRightSame(src, alpha_shift), Splat(0xFFU));

@@ -17,7 +17,7 @@
 #include "core/triangle_filter.h"
 
 #define CUDAOPS_FORMULA HWY_INLINE
-#define CUDAOPS_LAMBDA HWY_ATTR
+#define CUDAOPS_LAMBDA HWY_ATTR __attribute__((always_inline))
 #define CUDAOPS_UNROLL _Pragma("GCC unroll 16")
 
 HWY_BEFORE_NAMESPACE();

@@ -23,7 +23,7 @@ void multiply_rows(const SampleProductArgs& args, int begin, int end) {
   const auto bias = Splat(static_cast<Pair>(product_bias(kBits, args.truncate)));
 
   const auto step = [=](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* a_bytes,
-                        const std::uint8_t* b_bytes, const std::uint8_t* kept) HWY_ATTR {
+                        const std::uint8_t* b_bytes, const std::uint8_t* kept) CUDAOPS_LAMBDA {
     for (int i = 0; i < kPiece; i += kVectorBytes) {
       const auto a = load_bytes<Pair>(a_bytes + i);
       const auto b = load_bytes<Pair>(b_bytes + i);

@@ -63,7 +63,7 @@ class Scaler {
         const Ints source = load(begins) + Splat(tap);
         const Ints index = Min(source, last) - Splat(first_column);
         mean.add(columns_.fetch(
-                     [&](const Span<float>& span) HWY_ATTR { return Gather(span.at(0), index); }),
+                     [&](const Span<float>& span) CUDAOPS_LAMBDA { return Gather(span.at(0), index); }),
                  Select(source > last, Splat(0.0F), filter_weight(across_, outputs, source)));
       }
       outputs_[x / kLanes] = mean;

@@ -40,7 +40,7 @@ struct AnyFormat : Layout<kColumns, kRows> {
     for (int c = 0; c < kComponents; ++c) {
       codes.of[c] = As<float>((ordered(sample, samples[c][row][column]) >> sample.shift & kept) | bias);
     }
-    if (!image.format.has(1)) codes.of[1] = codes.of[2] = codes.of[0];
+    if (image.format.model == Model::kGrey) codes.of[1] = codes.of[2] = codes.of[0];
     if (!image.format.has_alpha) codes.of[kAlpha] = bias_code(sample.max_code());
     return codes;
   }

@@ -151,6 +151,8 @@ void give_up(const std::string& why) {
 
 int main(int argc, char** argv) {
   gst_init(nullptr, nullptr);
+ // UTF-8 in any locale.
+ g_set_print_handler([](const char* text) { std::cout << text; });
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 #ifdef CUDAOPS_TEST_CUDA

@@ -126,9 +126,11 @@ TEST(a_pipeline_stops_while_the_main_stream_waits) {
 }
 
 TEST(a_pipeline_plays_the_same_a_second_time) {
-  Pipeline pipeline("countersrc frames=3 ! cudaalphacomp name=c ! appsink name=out sync=false countersrc fps=50 ! c.layer_0");
+  Pipeline pipeline("countersrc frames=3 ! cudaalphacomp name=c ! appsink name=out sync=false wait-on-eos=false countersrc fps=50 ! c.layer_0");
   for (const GstState state : {GST_STATE_READY, GST_STATE_NULL, GST_STATE_NULL}) {
-    EXPECT_EQ(pipeline.pause().play().values(), {0, 2, 4});
+    // appsink remembers the end of its last stream, so it is read once this one has ended too.
+ EXPECT(pipeline.play().wait_for().errors.empty());
+ EXPECT_EQ(pipeline.values(), {0, 2, 4});
     gst_element_set_state(pipeline.get(), state);
   }
 }

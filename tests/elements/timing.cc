@@ -97,8 +97,8 @@ TEST(a_silent_live_layer_does_not_stall_a_file) {
 }
 
 TEST(latency_gives_a_late_layer_its_chance) {
-  Pipeline pipeline(comp("countersrc live=1 frames=3", "countersrc fps=50 delay=100", "latency=5000000000"));
-  EXPECT_EQ(pipeline.play().values(), {0, 2, 4});
+  Pipeline pipeline(comp("countersrc live=1 frames=3", "countersrc frames=1 delay=200", "latency=5000000000"));
+  EXPECT_EQ(pipeline.play().values(), {0, 0, 0});
 }
 
 TEST(m5_no_frame_leaves_before_a_late_mask) {

@@ -79,5 +79,9 @@ int main(int argc, char** argv) {
     ++count;
   }
   const int failed = count > 0 ? gst_check_run_suite(suite, "cudaops", __FILE__) : 1;
-  return failed > 0 ? 1 : 0;
+  // A failed test leaves its pipeline running, which GStreamer would wait for at exit.
+  if (failed > 0) {
+ (void)std::fflush(nullptr);
+ std::_Exit(1);
+}
 }
