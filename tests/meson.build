@@ -70,3 +70,5 @@ foreach folder, program : programs
       depends: plugin, timeout: 300, is_parallel: false)
   endif
 endforeach
+
+subdir('python')

@@ -10,7 +10,9 @@ G_DEFINE_ABSTRACT_TYPE(GstCudaOpsFilter, gst_cuda_ops_filter, GST_TYPE_BASE_TRAN
 namespace cudaops {
 namespace {
 
-GstBaseTransformClass* parent() { return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_filter_parent_class); }
+GstBaseTransformClass* parent() {
+  return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_filter_parent_class);
+}
 
 template <typename Body>
 gboolean guarded(GstBaseTransform* self, Body body) {
@@ -45,7 +47,8 @@ gboolean query(GstBaseTransform* self, GstPadDirection direction, GstQuery* quer
   if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && Filter::of(self).device().answer(query)) {
     return TRUE;
   }
-  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) guarded(self, [](Filter& filter) { filter.drain(); });
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
+    guarded(self, [](Filter& filter) { filter.drain(); });
   return parent()->query(self, direction, query);
 }
 
@@ -72,25 +75,27 @@ GstStateChangeReturn change_state(GstElement* self, GstStateChange change) {
 Guarded<FilterSettings>& settings_of(GObject* self) { return Filter::of(self).filter_settings(); }
 
 void install_filter_properties(void* klass) {
-  const GType backend = register_enum(
-      "GstCudaOpsBackend", {{"auto", "CUDA for video if a GPU is usable, else the CPU"},
-                            {"cuda", "CUDA; an error if no GPU is usable"},
-                            {"cpu", "The CPU"}});
+  const GType backend = register_enum("GstCudaOpsBackend",
+                                      {{"auto", "CUDA for video if a GPU is usable, else the CPU"},
+                                       {"cuda", "CUDA; an error if no GPU is usable"},
+                                       {"cpu", "The CPU"}});
   using S = FilterSettings;
   install_properties<S, settings_of>(
       klass,
-      {{&S::backend, g_param_spec_enum("backend", "Back end", "Where the work runs", backend, 0, kWhileStopped)},
+      {{&S::backend,
+        g_param_spec_enum("backend", "Back end", "Where the work runs", backend, 0, kWhileStopped)},
        {&S::active_backend,
         g_param_spec_enum("active-backend", "Active back end",
                           "Where the work is running: cuda or cpu once negotiated, auto until then",
                           backend, 0, kReadOnly)},
-       {&S::device_id,
-        g_param_spec_int("cuda-device-id", "CUDA device ID",
-                         "The GPU to use; -1 follows the pipeline's CUDA context", -1, G_MAXINT, -1, kWhileStopped)},
+       {&S::device_id, g_param_spec_int("cuda-device-id", "CUDA device ID",
+                                        "The GPU to use; -1 follows the pipeline's CUDA context",
+                                        -1, G_MAXINT, -1, kWhileStopped)},
        {&S::threads,
-        g_param_spec_uint("n-threads", "Threads",
-                          "CPU threads to use, 0 for one a core up to 8. Results do not depend on it",
-                          0, G_MAXINT, 0, kAnyTime)}});
+        g_param_spec_uint(
+            "n-threads", "Threads",
+            "CPU threads to use, 0 for one a core up to 8. Results do not depend on it", 0,
+            G_MAXINT, 0, kAnyTime)}});
 }
 
 }  // namespace

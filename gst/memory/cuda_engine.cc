@@ -62,12 +62,15 @@ class CudaEngine final : public Engine {
     constexpr std::size_t kRowBytes = 4096;
     CUdeviceptr address = 0;
     std::size_t pitch = 0;
-    check("cuMemAllocPitch", CuMemAllocPitch(&address, &pitch, kRowBytes, divide_up(bytes, kRowBytes), 16));
+    check("cuMemAllocPitch",
+          CuMemAllocPitch(&address, &pitch, kRowBytes, divide_up(bytes, kRowBytes), 16));
     return own(context_.get(), reinterpret_cast<std::uint8_t*>(address),
                [](std::uint8_t* owned) { CuMemFree(reinterpret_cast<CUdeviceptr>(owned)); });
   }
 
-  Block allocate_results(std::size_t bytes) override { return allocate_pinned(context_.get(), bytes); }
+  Block allocate_results(std::size_t bytes) override {
+    return allocate_pinned(context_.get(), bytes);
+  }
 
   void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
             int rows) override {

@@ -99,8 +99,8 @@ bool Device::answer(GstQuery* context_query) {
 
 std::unique_ptr<Engine> Device::open(int device_id, Workers& workers) {
   if (const int count = count_devices(); device_id >= count) {
-    throw Error(GST_RESOURCE_ERROR_NOT_FOUND,
-                text("There is no CUDA device ", device_id, ": cuda-device-id must be below ", count, "."));
+    throw Error(GST_RESOURCE_ERROR_NOT_FOUND, text("There is no CUDA device ", device_id,
+                                                   ": cuda-device-id must be below ", count, "."));
   }
   if (const auto held = slot_->get(); held && !allows(device_id, held.get())) close();
   if (GstContext* given = gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)) {
@@ -120,7 +120,8 @@ std::unique_ptr<Engine> Device::open(int device_id, Workers& workers) {
 
 bool Device::adopt(GstBuffer* buffer, int device_id) {
   const GstCudaMemory* memory = cuda_memory_of(buffer);
-  if (memory == nullptr || memory->context == slot_->get().get() || !allows(device_id, memory->context)) {
+  if (memory == nullptr || memory->context == slot_->get().get() ||
+      !allows(device_id, memory->context)) {
     return false;
   }
   slot_->set(memory->context);

@@ -39,7 +39,8 @@ std::unique_ptr<Engine> make_cpu_engine(Workers& workers) {
   return std::make_unique<CpuEngine>(workers);
 }
 
-void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes, int rows) {
+void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes,
+                  int rows) {
   for_each_band({.workers = &workers}, rows, static_cast<std::int64_t>(row_bytes) * rows / 4,
                 [&](int begin, int end) {
                   for (int y = begin; y < end; ++y) std::memcpy(to.row(y), from.row(y), row_bytes);

@@ -52,7 +52,8 @@ class Engine {
 
 std::unique_ptr<Engine> make_cpu_engine(Workers& workers);
 
-void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes, int rows);
+void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes,
+                  int rows);
 
 /// Throws unless a kernel call has succeeded.
 void check(Status status);

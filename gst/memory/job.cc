@@ -11,7 +11,9 @@ Plane corner_of(const Plane& plane, const Rect& bytes) {
 
 bool has_aligned_samples(const Image& image) {
   return std::ranges::all_of(image.planes, [&](const Plane& plane) {
-    return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) % image.format.sample.bytes == 0;
+    return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) %
+               image.format.sample.bytes ==
+           0;
   });
 }
 
@@ -32,7 +34,8 @@ Job::~Job() {
 MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access) {
   const GstMapFlags on_device = engine_.device_map_flag(buffer);
   // A reference of the frame's own would make the buffer unwritable; the caller holds one.
-  const auto flags = static_cast<GstMapFlags>(access | on_device | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF});
+  const auto flags =
+      static_cast<GstMapFlags>(access | on_device | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF});
   GstVideoFrame& frame = frames_.emplace_back();
   if (!gst_video_frame_map(&frame, &stream.info, buffer, flags)) {
     frames_.pop_back();
@@ -48,7 +51,8 @@ MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags a
   } else if (has_aligned_samples(mapped.image)) {
     engine_.follow(buffer);
   } else {
-    throw Error(GST_STREAM_ERROR_FORMAT, "A frame in CUDA memory has 16-bit samples at odd addresses.");
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                "A frame in CUDA memory has 16-bit samples at odd addresses.");
   }
   return mapped;
 }

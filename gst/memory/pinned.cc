@@ -72,7 +72,8 @@ bool is_pinned(const void* address) {
 }
 
 ObjectRef<GstAllocator> make_pinned_allocator(GstCudaContext* context) {
-  void* allocator = gst_object_ref_sink(g_object_new(gst_cuda_ops_pinned_allocator_get_type(), nullptr));
+  void* allocator =
+      gst_object_ref_sink(g_object_new(gst_cuda_ops_pinned_allocator_get_type(), nullptr));
   context_of(allocator) = share_object(context).release();
   return ObjectRef<GstAllocator>(GST_ALLOCATOR(allocator));
 }

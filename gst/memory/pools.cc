@@ -16,7 +16,8 @@ GstStructure* make_config(GstBufferPool* pool, GstCaps* caps, gsize size, GstAll
 }
 
 bool is_system_memory_video(GstCaps* caps, GstVideoInfo& info) {
-  return caps != nullptr && gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") &&
+  return caps != nullptr &&
+         gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") &&
          gst_caps_features_is_equal(gst_caps_get_features(caps, 0),
                                     GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY) &&
          gst_video_info_from_caps(&info, caps);
@@ -24,7 +25,8 @@ bool is_system_memory_video(GstCaps* caps, GstVideoInfo& info) {
 
 }  // namespace
 
-BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream, const Engine& engine) {
+BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
+                                   const Engine& engine) {
   GstObject* cuda_context = stream.in_cuda_memory ? cuda_context_of(input) : nullptr;
   if (!pool_ || cuda_context != cuda_context_) open(cuda_context, stream, engine);
   GstBuffer* buffer = nullptr;
@@ -35,18 +37,20 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream, 
   }
   // Without its memory, a buffer's video meta is left behind too.
   gst_buffer_copy_into(buffer, input, GST_BUFFER_COPY_METADATA, 0, static_cast<gsize>(-1));
-  if (shape_of(input, stream).interlaced && stream.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) {
+  if (shape_of(input, stream).interlaced &&
+      stream.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) {
     GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
   }
   BufferRef output(buffer);
- check_frame(buffer, stream, "src");
- return output;
+  check_frame(buffer, stream, "src");
+  return output;
 }
 
 void OutputPool::open(GstObject* cuda_context, const VideoStream& stream, const Engine& engine) {
   close();
   const bool cuda = cuda_context != nullptr;
-  auto pool = cuda ? make_cuda_pool(cuda_context) : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
+  auto pool =
+      cuda ? make_cuda_pool(cuda_context) : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
   const CapsRef caps(gst_video_info_to_caps(&stream.info));
   // Interlaced 4:2:0 can need one more chroma row than GStreamer's layout of P010 and P016 has.
   const gsize spare_row = stream.shape.interlaced ? stream.info.stride[0] : 0;
@@ -54,7 +58,8 @@ void OutputPool::open(GstObject* cuda_context, const VideoStream& stream, const 
                                      cuda ? nullptr : engine.host_allocator().get());
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (cuda) engine.share_stream(pool.get(), config);
-  if (gst_buffer_pool_set_config(pool.get(), config) && gst_buffer_pool_set_active(pool.get(), TRUE)) {
+  if (gst_buffer_pool_set_config(pool.get(), config) &&
+      gst_buffer_pool_set_active(pool.get(), TRUE)) {
     pool_ = std::move(pool);
     cuda_context_ = cuda_context;
   }

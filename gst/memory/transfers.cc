@@ -42,7 +42,8 @@ void Transfers::in_pieces(std::size_t row_bytes, int rows, Move move) {
   if (!bounce_) bounce_ = allocate_pinned(context_, 2 * kHalfBytes);
   const auto rows_in_piece = static_cast<int>(kHalfBytes / row_bytes);
   for (int first = 0; first < rows; first += rows_in_piece) {
-    const Plane half{bounce_.get() + next_half_ * kHalfBytes, static_cast<std::ptrdiff_t>(row_bytes)};
+    const Plane half{bounce_.get() + next_half_ * kHalfBytes,
+                     static_cast<std::ptrdiff_t>(row_bytes)};
     next_half_ ^= 1;
     move(half, first, std::min(rows_in_piece, rows - first));
   }

@@ -12,11 +12,13 @@ class Transfers {
   Transfers(GstCudaContext* context, Workers& workers) : context_(context), workers_(workers) {}
 
   /// Complete once the stream has been waited for; `from` must stay as it is until then.
-  void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes, int rows, CUstream stream);
+  void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
+            int rows, CUstream stream);
 
  private:
   void upload(const Plane& to, const Plane& from, std::size_t row_bytes, int rows, CUstream stream);
-  void download(const Plane& to, const Plane& from, std::size_t row_bytes, int rows, CUstream stream);
+  void download(const Plane& to, const Plane& from, std::size_t row_bytes, int rows,
+                CUstream stream);
   template <typename Move>
   void in_pieces(std::size_t row_bytes, int rows, Move move);
 

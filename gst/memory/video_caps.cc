@@ -13,9 +13,9 @@ constexpr const char* kCudaFeature = "memory:CUDAMemory";
 
 /// Whether GStreamer's CUDA allocator takes a format. It aborts on others in 1.22.
 bool cuda_memory_holds(std::string_view name) {
-  constexpr auto kNever = std::to_array<std::string_view>(
-      {"xRGB", "xBGR", "RGBA64_LE", "RGBA64_BE", "A420", "AYUV", "A444_10LE", "GRAY8", "GRAY16_LE",
-       "GRAY16_BE"});
+  constexpr auto kNever =
+      std::to_array<std::string_view>({"xRGB", "xBGR", "RGBA64_LE", "RGBA64_BE", "A420", "AYUV",
+                                       "A444_10LE", "GRAY8", "GRAY16_LE", "GRAY16_BE"});
   if (name == "VUYA") return GST_CHECK_VERSION(1, 26, 0);
   if (name == "ARGB64") return GST_CHECK_VERSION(1, 28, 0);
   return std::ranges::find(kNever, name) == kNever.end();
@@ -44,7 +44,8 @@ Colorimetry colorimetry_of(const GstVideoInfo& info) {
   Colorimetry colorimetry{yuv ? range == GST_VIDEO_COLOR_RANGE_0_255
                               : range != GST_VIDEO_COLOR_RANGE_16_235};
   LumaWeights& matrix = colorimetry.matrix;
-  if (yuv && !gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &matrix.red, &matrix.blue)) {
+  if (yuv &&
+      !gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &matrix.red, &matrix.blue)) {
     // As GStreamer reads caps that have no colorimetry at all.
     constexpr int kTallestStandardDefinition = 576;
     gst_video_color_matrix_get_Kr_Kb(info.height > kTallestStandardDefinition
@@ -121,8 +122,8 @@ void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad) 
   const GstVideoInfo& info = stream.info;
   const auto refuse = [&](const auto&... why) {
     return Error(GST_STREAM_ERROR_FORMAT,
-                 text("A buffer on pad ", pad, " cannot hold its ", info.width, "x", info.height, " ",
-                      GST_VIDEO_INFO_NAME(&info), " frame: ", why..., "."));
+                 text("A buffer on pad ", pad, " cannot hold its ", info.width, "x", info.height,
+                      " ", GST_VIDEO_INFO_NAME(&info), " frame: ", why..., "."));
   };
   const gsize size = gst_buffer_get_size(buffer);
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
@@ -143,7 +144,8 @@ void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad) 
     const int stride = meta != nullptr ? meta->stride[p] : info.stride[p];
     const gsize offset = meta != nullptr ? meta->offset[p] : info.offset[p];
     if (stride < bytes.right) {
-      throw refuse("the stride of plane ", p, " is ", stride, " bytes, and a row has ", bytes.right);
+      throw refuse("the stride of plane ", p, " is ", stride, " bytes, and a row has ",
+                   bytes.right);
     }
     const gsize length = static_cast<gsize>(stride) * (bytes.bottom - 1) + bytes.right;
     if (offset > size || length > size - offset) {

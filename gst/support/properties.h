@@ -32,7 +32,8 @@ class Guarded {
 };
 
 // Writable properties are set on construction, so each default stands once, in its GParamSpec.
-inline constexpr auto kReadOnly = static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+inline constexpr auto kReadOnly =
+    static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
 inline constexpr auto kWhileStopped = static_cast<GParamFlags>(
     kReadOnly | G_PARAM_WRITABLE | G_PARAM_CONSTRUCT | GST_PARAM_MUTABLE_READY);
 inline constexpr auto kAnyTime = static_cast<GParamFlags>(
@@ -78,8 +79,11 @@ struct Property {
   template <typename T, typename SettingsOrBase>
   Property(T SettingsOrBase::*field, GParamSpec* param_spec)
       : spec(param_spec),
-        set([field](Settings& settings, const GValue* value) { detail::read(value, settings.*field); }),
-        get([field](Settings& settings, GValue* value) { detail::write(settings.*field, value); }) {}
+        set([field](Settings& settings, const GValue* value) {
+          detail::read(value, settings.*field);
+        }),
+        get([field](Settings& settings, GValue* value) { detail::write(settings.*field, value); }) {
+  }
 
   GParamSpec* spec;
   std::function<void(Settings&, const GValue*)> set;

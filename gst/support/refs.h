@@ -8,7 +8,9 @@
 namespace cudaops {
 
 struct MiniObjectUnref {
-  void operator()(void* object) const { gst_mini_object_unref(static_cast<GstMiniObject*>(object)); }
+  void operator()(void* object) const {
+    gst_mini_object_unref(static_cast<GstMiniObject*>(object));
+  }
 };
 
 struct ObjectUnref {

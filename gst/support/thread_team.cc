@@ -43,6 +43,8 @@ void ThreadTeam::take_tasks() {
   }
 }
 
-void ThreadTeam::help(void* team, void* /*unused*/) { static_cast<ThreadTeam*>(team)->take_tasks(); }
+void ThreadTeam::help(void* team, void* /*unused*/) {
+  static_cast<ThreadTeam*>(team)->take_tasks();
+}
 
 }  // namespace cudaops

@@ -19,7 +19,9 @@ struct Rows {
 template <typename Sample>
 std::optional<CudaopsStatus> check(std::initializer_list<Rows<Sample>> images, CudaopsSize size,
                                    int channels, CudaopsContext context) {
-  const auto any = [&](auto is_wrong) { return std::any_of(images.begin(), images.end(), is_wrong); };
+  const auto any = [&](auto is_wrong) {
+    return std::any_of(images.begin(), images.end(), is_wrong);
+  };
   const std::int64_t row_bytes = std::int64_t{size.width} * channels * std::int64_t{sizeof(Sample)};
   const Rows<Sample>* destination = images.end() - 1;
 
@@ -43,7 +45,8 @@ template <typename Sample>
 CudaopsStatus mul_scale(Rows<Sample> a, Rows<Sample> b, Rows<Sample> dst, CudaopsSize size,
                         int channels, bool keep_alpha, CudaopsContext context) {
   if (const auto status = check({a, b, dst}, size, channels, context)) return *status;
-  constexpr std::uint64_t kAlphaBits = sizeof(Sample) == 1 ? 0xFF000000FF000000 : 0xFFFF000000000000;
+  constexpr std::uint64_t kAlphaBits =
+      sizeof(Sample) == 1 ? 0xFF000000FF000000 : 0xFFFF000000000000;
   return dispatch(&Backend::multiply_samples,
                   SampleProductArgs{.a = a.plane(),
                                     .b = b.plane(),
@@ -87,33 +90,50 @@ CudaopsStatus alpha_premul(Rows<Sample> src, Rows<Sample> dst, CudaopsSize size,
                            CudaopsContext context) {
   if (const auto status = check({src, dst}, size, kComponents, context)) return *status;
   return dispatch(&Backend::composite,
-                  CompositeArgs{{rgba_image(src, size), {dst.plane()}}, {true, false}, {}}, context);
+                  CompositeArgs{{rgba_image(src, size), {dst.plane()}}, {true, false}, {}},
+                  context);
 }
 
 }  // namespace
 }  // namespace cudaops::api
 
-#define MUL_SCALE(depth, layout, channels, keep_alpha) \
-  CudaopsStatus cudaopsMulScale_##depth##_##layout##R(const Cudaops##depth* src1, int src1_step, const Cudaops##depth* src2, int src2_step, Cudaops##depth* dst, int dst_step, CudaopsSize size, CudaopsContext context) { \
-    return cudaops::api::mul_scale<Cudaops##depth>({src1, src1_step}, {src2, src2_step}, {dst, dst_step}, size, channels, keep_alpha, context); \
-  } \
-  CudaopsStatus cudaopsMulScale_##depth##_##layout##IR(const Cudaops##depth* src, int src_step, Cudaops##depth* src_dst, int src_dst_step, CudaopsSize size, CudaopsContext context) { \
-    return cudaopsMulScale_##depth##_##layout##R(src_dst, src_dst_step, src, src_step, src_dst, src_dst_step, size, context); \
+#define MUL_SCALE(depth, layout, channels, keep_alpha)                                             \
+  CudaopsStatus cudaopsMulScale_##depth##_##layout##R(                                             \
+      const Cudaops##depth* src1, int src1_step, const Cudaops##depth* src2, int src2_step,        \
+      Cudaops##depth* dst, int dst_step, CudaopsSize size, CudaopsContext context) {               \
+    return cudaops::api::mul_scale<Cudaops##depth>({src1, src1_step}, {src2, src2_step},           \
+                                                   {dst, dst_step}, size, channels, keep_alpha,    \
+                                                   context);                                       \
+  }                                                                                                \
+  CudaopsStatus cudaopsMulScale_##depth##_##layout##IR(const Cudaops##depth* src, int src_step,    \
+                                                       Cudaops##depth* src_dst, int src_dst_step,  \
+                                                       CudaopsSize size, CudaopsContext context) { \
+    return cudaopsMulScale_##depth##_##layout##R(src_dst, src_dst_step, src, src_step, src_dst,    \
+                                                 src_dst_step, size, context);                     \
   }
 
-#define IMAGE_FUNCTIONS(depth) \
-  MUL_SCALE(depth, C1, 1, false) \
-  MUL_SCALE(depth, C3, 3, false) \
-  MUL_SCALE(depth, C4, 4, false) \
-  MUL_SCALE(depth, AC4, 4, true) \
-  CudaopsStatus cudaopsAlphaComp_##depth##_AC4R(const Cudaops##depth* src1, int src1_step, const Cudaops##depth* src2, int src2_step, Cudaops##depth* dst, int dst_step, CudaopsSize size, CudaopsAlphaOp op, CudaopsContext context) { \
-    return cudaops::api::alpha_comp<Cudaops##depth>({src1, src1_step}, {src2, src2_step}, {dst, dst_step}, size, op, context); \
-  } \
-  CudaopsStatus cudaopsAlphaPremul_##depth##_AC4R(const Cudaops##depth* src, int src_step, Cudaops##depth* dst, int dst_step, CudaopsSize size, CudaopsContext context) { \
-    return cudaops::api::alpha_premul<Cudaops##depth>({src, src_step}, {dst, dst_step}, size, context); \
-  } \
-  CudaopsStatus cudaopsAlphaPremul_##depth##_AC4IR(Cudaops##depth* src_dst, int src_dst_step, CudaopsSize size, CudaopsContext context) { \
-    return cudaopsAlphaPremul_##depth##_AC4R(src_dst, src_dst_step, src_dst, src_dst_step, size, context); \
+#define IMAGE_FUNCTIONS(depth)                                                                   \
+  MUL_SCALE(depth, C1, 1, false)                                                                 \
+  MUL_SCALE(depth, C3, 3, false)                                                                 \
+  MUL_SCALE(depth, C4, 4, false)                                                                 \
+  MUL_SCALE(depth, AC4, 4, true)                                                                 \
+  CudaopsStatus cudaopsAlphaComp_##depth##_AC4R(                                                 \
+      const Cudaops##depth* src1, int src1_step, const Cudaops##depth* src2, int src2_step,      \
+      Cudaops##depth* dst, int dst_step, CudaopsSize size, CudaopsAlphaOp op,                    \
+      CudaopsContext context) {                                                                  \
+    return cudaops::api::alpha_comp<Cudaops##depth>({src1, src1_step}, {src2, src2_step},        \
+                                                    {dst, dst_step}, size, op, context);         \
+  }                                                                                              \
+  CudaopsStatus cudaopsAlphaPremul_##depth##_AC4R(const Cudaops##depth* src, int src_step,       \
+                                                  Cudaops##depth* dst, int dst_step,             \
+                                                  CudaopsSize size, CudaopsContext context) {    \
+    return cudaops::api::alpha_premul<Cudaops##depth>({src, src_step}, {dst, dst_step}, size,    \
+                                                      context);                                  \
+  }                                                                                              \
+  CudaopsStatus cudaopsAlphaPremul_##depth##_AC4IR(Cudaops##depth* src_dst, int src_dst_step,    \
+                                                   CudaopsSize size, CudaopsContext context) {   \
+    return cudaopsAlphaPremul_##depth##_AC4R(src_dst, src_dst_step, src_dst, src_dst_step, size, \
+                                             context);                                           \
   }
 
 IMAGE_FUNCTIONS(8u)

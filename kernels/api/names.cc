@@ -1,7 +1,7 @@
 #include <cudaops/cudaops.h>
 
 #define NAME(constant) \
-  case constant: \
+  case constant:       \
     return #constant
 
 const char* cudaopsAlphaOpString(CudaopsAlphaOp op) {

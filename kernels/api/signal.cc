@@ -39,21 +39,26 @@ CudaopsStatus count_crossings(const Sample* src, std::size_t length, float* resu
 }  // namespace
 }  // namespace cudaops::api
 
-#define SCRATCH_SIZE(function, suffix) \
-  CudaopsStatus cudaops##function##GetBufferSize_##suffix(size_t length, size_t* bytes, CudaopsContext context) { \
-    return cudaops::api::scratch_size(length, bytes, context); \
+#define SCRATCH_SIZE(function, suffix)                                                  \
+  CudaopsStatus cudaops##function##GetBufferSize_##suffix(size_t length, size_t* bytes, \
+                                                          CudaopsContext context) {     \
+    return cudaops::api::scratch_size(length, bytes, context);                          \
   }
 
-#define SUM_LN(suffix, sample, total) \
-  SCRATCH_SIZE(SumLn, suffix) \
-  CudaopsStatus cudaopsSumLn_##suffix(const Cudaops##sample* src, size_t length, Cudaops##total* result, Cudaops8u* scratch, CudaopsContext context) { \
-    return cudaops::api::reduce(src, length, result, scratch, {}, context); \
+#define SUM_LN(suffix, sample, total)                                             \
+  SCRATCH_SIZE(SumLn, suffix)                                                     \
+  CudaopsStatus cudaopsSumLn_##suffix(const Cudaops##sample* src, size_t length,  \
+                                      Cudaops##total* result, Cudaops8u* scratch, \
+                                      CudaopsContext context) {                   \
+    return cudaops::api::reduce(src, length, result, scratch, {}, context);       \
   }
 
-#define ZERO_CROSSING(suffix, sample) \
-  SCRATCH_SIZE(ZeroCrossing, suffix) \
-  CudaopsStatus cudaopsZeroCrossing_##suffix(const Cudaops##sample* src, size_t length, Cudaops32f* result, CudaopsZCType mode, Cudaops8u* scratch, CudaopsContext context) { \
-    return cudaops::api::count_crossings(src, length, result, mode, scratch, context); \
+#define ZERO_CROSSING(suffix, sample)                                                      \
+  SCRATCH_SIZE(ZeroCrossing, suffix)                                                       \
+  CudaopsStatus cudaopsZeroCrossing_##suffix(const Cudaops##sample* src, size_t length,    \
+                                             Cudaops32f* result, CudaopsZCType mode,       \
+                                             Cudaops8u* scratch, CudaopsContext context) { \
+    return cudaops::api::count_crossings(src, length, result, mode, scratch, context);     \
   }
 
 SUM_LN(32f, 32f, 32f)

@@ -95,10 +95,11 @@ struct Image {
       const int shift = format.subsampling(c).x;
       const int second = std::min(area.top + 1, area.bottom - 1);
       const int last_but_one = std::max(area.bottom - 2, area.top);
-      bytes = bytes.hull({(area.left >> shift) * component.step,
-                          std::min(sample_row(c, area.top), sample_row(c, second)),
-                          (((area.right - 1) >> shift) + 1) * component.step,
-                          std::max(sample_row(c, area.bottom - 1), sample_row(c, last_but_one)) + 1});
+      bytes =
+          bytes.hull({(area.left >> shift) * component.step,
+                      std::min(sample_row(c, area.top), sample_row(c, second)),
+                      (((area.right - 1) >> shift) + 1) * component.step,
+                      std::max(sample_row(c, area.bottom - 1), sample_row(c, last_but_one)) + 1});
     }
     return bytes;
   }

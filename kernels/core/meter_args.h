@@ -67,12 +67,12 @@ struct MeterOutput {
 /// Which float stands for a pixel. Its scale is the caller's business.
 struct Probe {
   enum class Kind : std::uint8_t {
-    kCode,          ///< code - origin
-    kCodeTable,     ///< table[code]
-    kWeighted,      ///< sum of weights * codes - origin, exact in integers
-    kWeightedTable, ///< sum of factors * table[codes]; the factors add up to 1
-    kMatrix,        ///< sum of factors * (codes - zeros)
-    kMatrixTable,   ///< the same, clipped to 0..1 and looked up among kCurveSteps + 2 entries
+    kCode,           ///< code - origin
+    kCodeTable,      ///< table[code]
+    kWeighted,       ///< sum of weights * codes - origin, exact in integers
+    kWeightedTable,  ///< sum of factors * table[codes]; the factors add up to 1
+    kMatrix,         ///< sum of factors * (codes - zeros)
+    kMatrixTable,    ///< the same, clipped to 0..1 and looked up among kCurveSteps + 2 entries
   };
   static constexpr int kCurveSteps = 1 << 18;
 

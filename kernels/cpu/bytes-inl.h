@@ -55,7 +55,7 @@ struct Groups {
   static constexpr int kWords = kStep == 3 ? 3 : divide_up(kStep, 4);
   static constexpr int kWordBytes = kStep / kWords;
   using Word = std::conditional_t<kWordBytes == 4, std::uint32_t,
-                       std::conditional_t<kWordBytes == 2, std::uint16_t, std::uint8_t>>;
+                                  std::conditional_t<kWordBytes == 2, std::uint16_t, std::uint8_t>>;
   using WordTag = hn::Rebind<Word, Tag<float>>;
 
   Lanes<std::uint32_t> words[kWords];

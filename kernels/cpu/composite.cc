@@ -3,8 +3,8 @@
 #define HWY_TARGET_INCLUDE "cpu/composite.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/paint-inl.h"
 #include "cpu/kernels.h"
+#include "cpu/paint-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -46,9 +46,9 @@ class CompositeProgram {
 
     const bool shares_chroma = args_.canvas.src.format.chroma.x != 0;
     for (int i = 0; i < count; i += kLanes) {
-      const Codes values = composited_components(coding, reading, alpha, shares_chroma,
-                                                 pixels_.get(i), load(row.ink.at(i)),
-                                                 row.codes.get(i));
+      const Codes values =
+          composited_components(coding, reading, alpha, shares_chroma, pixels_.get(i),
+                                load(row.ink.at(i)), row.codes.get(i));
       row.set_components(coding, shares_chroma, i, values);
     }
   }

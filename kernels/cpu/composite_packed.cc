@@ -38,8 +38,8 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
   const FrameAlpha alpha = args.alpha;
   const Reading reading{Model::kRgb, false, !format.has_alpha};
   const Reading layer_reading{Model::kRgb, false, !layer.image.format.has_alpha};
-  const AlphaMode mode = layer.alpha_mode == AlphaMode::kStraight ? AlphaMode::kStraight
-                                                                  : AlphaMode::kPremultiplied;
+  const AlphaMode mode =
+      layer.alpha_mode == AlphaMode::kStraight ? AlphaMode::kStraight : AlphaMode::kPremultiplied;
   const auto step = [&](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
                         const std::uint8_t* layer_bytes) CUDAOPS_LAMBDA {
     Pixels pixels = Pixels::load(frame_bytes);
@@ -48,9 +48,9 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
                    codes_of<kSampleBytes>(layer.image.format, Pixels::load(layer_bytes)));
     const Pixel backdrop =
         read_backdrop(coding, reading, alpha, codes_of<kSampleBytes>(format, pixels));
-    const Codes values = to_components(
-        coding, Model::kRgb,
-        finish_backdrop(reading, alpha, composite(kMethod, layer.op, src, backdrop)));
+    const Codes values =
+        to_components(coding, Model::kRgb,
+                      finish_backdrop(reading, alpha, composite(kMethod, layer.op, src, backdrop)));
     const auto touched = is_touched(ink_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c) {
@@ -80,7 +80,8 @@ void premultiplied_over_row(const CompositeArgs& args, std::ptrdiff_t bytes, std
     const auto even = multiply_codes<8>(backdrop & Splat(Half{0xFF}), factor, bias);
     const auto odd = multiply_codes<8>(ShiftRight<8>(backdrop), factor, bias);
     store_bytes(
-        hn::SaturatedAdd(As<std::uint8_t>(src), As<std::uint8_t>(even | hn::ShiftLeft<8>(odd))), to);
+        hn::SaturatedAdd(As<std::uint8_t>(src), As<std::uint8_t>(even | hn::ShiftLeft<8>(odd))),
+        to);
   };
   for_each_piece<4 * kLanes>(bytes, step, dst, below, above);
 }

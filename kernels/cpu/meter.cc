@@ -4,8 +4,8 @@
 #include <hwy/foreach_target.h>
 
 #include "core/bands.h"
-#include "cpu/spans-inl.h"
 #include "cpu/kernels.h"
+#include "cpu/spans-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {

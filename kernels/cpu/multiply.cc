@@ -3,8 +3,8 @@
 #define HWY_TARGET_INCLUDE "cpu/multiply.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/paint-inl.h"
 #include "cpu/kernels.h"
+#include "cpu/paint-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {

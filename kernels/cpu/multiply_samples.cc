@@ -50,8 +50,8 @@ auto rows_kernel(bool keeps) {
 
 void run_multiply_samples(const SampleProductArgs& args, const Context& context) {
   const bool keeps = args.keep_mask != 0;
-  const auto kernel =
-      args.sample_bytes == 1 ? rows_kernel<std::uint16_t>(keeps) : rows_kernel<std::uint32_t>(keeps);
+  const auto kernel = args.sample_bytes == 1 ? rows_kernel<std::uint16_t>(keeps)
+                                             : rows_kernel<std::uint32_t>(keeps);
   for_each_band(context, args.rows, std::int64_t{args.row_bytes} * args.rows / 4,
                 [&](int begin, int end) { kernel(args, begin, end); });
 }

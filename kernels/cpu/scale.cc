@@ -4,8 +4,8 @@
 #include <hwy/foreach_target.h>
 
 #include "core/bands.h"
-#include "cpu/spans-inl.h"
 #include "cpu/kernels.h"
+#include "cpu/spans-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -62,8 +62,8 @@ class Scaler {
       for (int tap = 0; tap < taps; ++tap) {
         const Ints source = load(begins) + Splat(tap);
         const Ints index = Min(source, last) - Splat(first_column);
-        mean.add(columns_.fetch(
-                     [&](const Span<float>& span) CUDAOPS_LAMBDA { return Gather(span.at(0), index); }),
+        mean.add(columns_.fetch([&](const Span<float>& span)
+                                    CUDAOPS_LAMBDA { return Gather(span.at(0), index); }),
                  Select(source > last, Splat(0.0F), filter_weight(across_, outputs, source)));
       }
       outputs_[x / kLanes] = mean;

@@ -97,7 +97,8 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void unpack_component(const Image& image, i
   out -= x & shift;
   with_step(component.step, [&](auto step) HWY_ATTR {
     using Row = Groups<step>;
-    const auto unpack = [=](std::size_t offset, std::uint8_t*, const std::uint8_t* from) CUDAOPS_LAMBDA {
+    const auto unpack = [=](std::size_t offset, std::uint8_t*,
+                            const std::uint8_t* from) CUDAOPS_LAMBDA {
       const Floats code = Row::load(from).code(component.offset, sample);
       if (shift == 0) {
         store(code, out + offset / step);
@@ -133,12 +134,13 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void pack_component(const Image& image, int
   std::uint8_t* row = image.planes[component.plane].row(y) + x * component.step;
   with_step(component.step, [&](auto step) HWY_ATTR {
     using Row = Groups<step>;
-    const auto pack = [=](std::size_t offset, std::uint8_t* to, const std::uint8_t* from) CUDAOPS_LAMBDA {
-      Row groups = Row::load(from);
-      groups.set_code(component.offset, sample, load(codes + offset / step),
-                      is_touched(load(ink + offset / step)));
-      groups.store(to);
-    };
+    const auto pack = [=](std::size_t offset, std::uint8_t* to, const std::uint8_t* from)
+                          CUDAOPS_LAMBDA {
+                            Row groups = Row::load(from);
+                            groups.set_code(component.offset, sample, load(codes + offset / step),
+                                            is_touched(load(ink + offset / step)));
+                            groups.store(to);
+                          };
     for_each_piece<Row::kBytes>(count * component.step, pack, row, row);
   });
 }

@@ -38,7 +38,8 @@ struct AnyFormat : Layout<kColumns, kRows> {
     Codes codes;
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c) {
-      codes.of[c] = As<float>((ordered(sample, samples[c][row][column]) >> sample.shift & kept) | bias);
+      codes.of[c] =
+          As<float>((ordered(sample, samples[c][row][column]) >> sample.shift & kept) | bias);
     }
     if (image.format.model == Model::kGrey) codes.of[1] = codes.of[2] = codes.of[0];
     if (!image.format.has_alpha) codes.of[kAlpha] = bias_code(sample.max_code());

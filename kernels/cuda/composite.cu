@@ -89,10 +89,10 @@ CUDAOPS_FORMULA void composite_tile(const CompositeFrame& args, const Layer* lay
 
   paint_tile(frame, args.canvas, tile, [&](int row, int column) {
     const Ink ink = backdrop.ink[row][column];
-    return Painted{composited_components(image.coding, reading, args.alpha,
-                                         Frame::chroma(image).x != 0, backdrop.pixels[row][column],
-                                         ink, frame.codes(image, row, column)),
-                   ink};
+    return Painted{
+        composited_components(image.coding, reading, args.alpha, Frame::chroma(image).x != 0,
+                              backdrop.pixels[row][column], ink, frame.codes(image, row, column)),
+        ink};
   });
 }
 
@@ -114,11 +114,11 @@ using AnyOnRgba = Tiled<AnyFormat, kPacked8Tile>;
 
 }  // namespace
 
-#define COMPOSITE_KERNEL(name, Frame, Source, most, capacity)                             \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads)                             \
-      name(const __grid_constant__ CompositeFrame args,                                   \
-           const __grid_constant__ std::array<Layer, capacity> layers) {                  \
-    composite_tile<Frame, Source, Method::most, (capacity) == 1>(args, layers.data());    \
+#define COMPOSITE_KERNEL(name, Frame, Source, most, capacity)                          \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads)                          \
+      name(const __grid_constant__ CompositeFrame args,                                \
+           const __grid_constant__ std::array<Layer, capacity> layers) {               \
+    composite_tile<Frame, Source, Method::most, (capacity) == 1>(args, layers.data()); \
   }
 
 COMPOSITE_KERNEL(composite_rgba_on_rgba, Rgba, Rgba, kPorterDuff, 1)

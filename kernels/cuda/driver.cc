@@ -13,7 +13,8 @@ void* find_symbol(const char* name) {
 }
 
 const char* error_name(CUresult result) {
-  static const auto get_name = reinterpret_cast<decltype(&cuGetErrorName)>(find_symbol("cuGetErrorName"));
+  static const auto get_name =
+      reinterpret_cast<decltype(&cuGetErrorName)>(find_symbol("cuGetErrorName"));
   const char* name = nullptr;
   return get_name(result, &name) == CUDA_SUCCESS ? name : "an unknown error";
 }
@@ -73,8 +74,8 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
   constexpr unsigned kTallestGrid = 65535;
   const unsigned depth = divide_up(blocks.rows, kTallestGrid);
   return driver().launch(reinterpret_cast<CUfunction>(kernel.handle.load()), blocks.columns,
-                         divide_up(blocks.rows, depth), depth, threads.columns, threads.rows, 1U, 0U,
-                         static_cast<CUstream>(context.stream),
+                         divide_up(blocks.rows, depth), depth, threads.columns, threads.rows, 1U,
+                         0U, static_cast<CUstream>(context.stream),
                          const_cast<void**>(parameters.begin()), nullptr);
 }
 

@@ -46,7 +46,8 @@ Status reduce(Source& source, const Args& args, int cells, std::size_t samples_i
 Source& source_of(const FrameMeterArgs& args) {
   const Format& format = args.image.format;
   const bool fills_plane = format.components[args.probe.component].step == format.sample.bytes;
-  if (args.probe.kind != Probe::Kind::kCode || !fills_plane || format.sample.big_endian) return pixels;
+  if (args.probe.kind != Probe::Kind::kCode || !fills_plane || format.sample.big_endian)
+    return pixels;
   return format.sample.bytes == 1 ? plane8 : plane16;
 }
 

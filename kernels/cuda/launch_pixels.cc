@@ -37,17 +37,31 @@ struct CompositeVariant : Variant {
 // In each table the first variant that fits is used, and the last fits everything.
 
 CompositeVariant composite_variants[] = {
-    {{kRgba, kRgba, kPacked8Tile, {&composite_module, "composite_rgba_on_rgba"}}, Method::kPorterDuff, 1},
-    {{kRgba, kRgba, kPacked8Tile, {&composite_module, "composite_rgbas_on_rgba"}}, Method::kPorterDuff, kInlineLayers},
-    {{kRgba64, kRgba64, kPacked16Tile, {&composite_module, "composite_rgba64_on_rgba64"}}, Method::kPorterDuff, 1},
+    {{kRgba, kRgba, kPacked8Tile, {&composite_module, "composite_rgba_on_rgba"}},
+     Method::kPorterDuff,
+     1},
+    {{kRgba, kRgba, kPacked8Tile, {&composite_module, "composite_rgbas_on_rgba"}},
+     Method::kPorterDuff,
+     kInlineLayers},
+    {{kRgba64, kRgba64, kPacked16Tile, {&composite_module, "composite_rgba64_on_rgba64"}},
+     Method::kPorterDuff,
+     1},
     {{kNv12, kRgba, kYuvTile, {&composite_module, "composite_rgba_on_nv12"}}, Method::kOver, 1},
-    {{kNv12, kRgba, kYuvTile, {&composite_module, "composite_rgbas_on_nv12"}}, Method::kOver, kInlineLayers},
+    {{kNv12, kRgba, kYuvTile, {&composite_module, "composite_rgbas_on_nv12"}},
+     Method::kOver,
+     kInlineLayers},
     {{kP010, kRgba, kYuvTile, {&composite_module, "composite_rgba_on_p010"}}, Method::kOver, 1},
     {{kI420, kRgba, kYuvTile, {&composite_module, "composite_rgba_on_i420"}}, Method::kOver, 1},
     {{kNv12, kNv12, kWideYuvTile, {&composite_module, "composite_nv12_on_nv12"}}, Method::kOver, 1},
-    {{kRgba, kAny, kPacked8Tile, {&composite_module, "composite_any_on_rgba"}}, Method::kBlend, kInlineLayers},
-    {{kAny, kAny, kAnyTile, {&composite_module, "composite_any_on_any"}}, Method::kBlend, kInlineLayers},
-    {{kAny, kAny, kAnyTile, {&composite_module, "composite_table_on_any"}}, Method::kBlend, kMaxLayers},
+    {{kRgba, kAny, kPacked8Tile, {&composite_module, "composite_any_on_rgba"}},
+     Method::kBlend,
+     kInlineLayers},
+    {{kAny, kAny, kAnyTile, {&composite_module, "composite_any_on_any"}},
+     Method::kBlend,
+     kInlineLayers},
+    {{kAny, kAny, kAnyTile, {&composite_module, "composite_table_on_any"}},
+     Method::kBlend,
+     kMaxLayers},
 };
 
 Variant multiply_variants[] = {
@@ -61,7 +75,8 @@ Variant multiply_variants[] = {
 };
 
 /// Takes the matrix for granted, so it cannot stand in the table before a grey mask's fallback.
-Variant multiply_nv12_by_colour{kNv12, kAny, kYuvTile, {&multiply_module, "multiply_nv12_by_colour"}};
+Variant multiply_nv12_by_colour{
+    kNv12, kAny, kYuvTile, {&multiply_module, "multiply_nv12_by_colour"}};
 
 Kernel multiply_samples_8{&multiply_module, "multiply_samples_8"};
 Kernel multiply_samples_16{&multiply_module, "multiply_samples_16"};
@@ -85,7 +100,8 @@ Status launch_over(Variant& variant, const Rect& area, const Context& context,
 
 /// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
 LayoutId layout_on(const Layer& layer, const Image& frame) {
-  const bool lines_up = layer.x % 2 == 0 && layer.y % 2 == 0 && !layer.image.interlaced && !frame.interlaced;
+  const bool lines_up =
+      layer.x % 2 == 0 && layer.y % 2 == 0 && !layer.image.interlaced && !frame.interlaced;
   return layer.image.format.chroma.y == 0 || lines_up ? layout_of(layer.image) : kAny;
 }
 
@@ -128,8 +144,10 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
       composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });
 
   if (variant.capacity > kInlineLayers) {
-    const Status status = upload(args.scratch, args.layers.data(), args.layers.size_bytes(), context);
-    return status.ok() ? launch_over(variant, frame.area, context, {&frame, &args.scratch}) : status;
+    const Status status =
+        upload(args.scratch, args.layers.data(), args.layers.size_bytes(), context);
+    return status.ok() ? launch_over(variant, frame.area, context, {&frame, &args.scratch})
+                       : status;
   }
   std::array<Layer, kInlineLayers> layers{};
   std::ranges::copy(args.layers, layers.begin());

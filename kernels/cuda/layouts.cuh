@@ -1,7 +1,7 @@
 // A tile's samples in registers, for each family of formats that has its own loads and stores.
 //
-// Each has load(), codes() of a pixel, and, if a frame can have it, set() of a component and store().
-// cuda/layout_of.h says which images each may be used for.
+// Each has load(), codes() of a pixel, and, if a frame can have it, set() of a component and
+// store(). cuda/layout_of.h says which images each may be used for.
 #pragma once
 
 #include "cuda/tile.cuh"
@@ -49,8 +49,8 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c) {
       const int byte = stores(image, c) ? image.format.components[c].offset : 4;
-      codes.of[c] = As<float>(permute(this->rows[row].words[column], kCodeBiasBits | 0xFF,
-                                      0x7650 + byte));
+      codes.of[c] =
+          As<float>(permute(this->rows[row].words[column], kCodeBiasBits | 0xFF, 0x7650 + byte));
     }
     return codes;
   }
@@ -68,7 +68,8 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
   }
 
   /// __byte_perm, less the masking that it does on a selector that is not a constant.
-  CUDAOPS_FORMULA static std::uint32_t permute(std::uint32_t low, std::uint32_t high, int selector) {
+  CUDAOPS_FORMULA static std::uint32_t permute(std::uint32_t low, std::uint32_t high,
+                                               int selector) {
     std::uint32_t result;
     asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector));
     return result;
@@ -160,7 +161,8 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
   }
 
   CUDAOPS_FORMULA void set(const Image& image, int c, int row, int column, float code) {
-    const auto bits = As<std::uint32_t>(code) << (kSampleBytes == 2 ? image.format.sample.shift : 0);
+    const auto bits = As<std::uint32_t>(code)
+                      << (kSampleBytes == 2 ? image.format.sample.shift : 0);
     if (c == 0) {
       this->rows[row].template set<kSampleBytes>(column, bits);
     } else if (c != kAlpha) {

@@ -93,7 +93,9 @@ struct CrossingMeter {
                              [&](unsigned set) { return __popc(set & pairs); });
   }
 
-  CUDAOPS_FORMULA Partial total_of_warp() const { return {.count = warp_sum(std::uint64_t{halves})}; }
+  CUDAOPS_FORMULA Partial total_of_warp() const {
+    return {.count = warp_sum(std::uint64_t{halves})};
+  }
 };
 
 template <typename Source, template <typename> typename Meter>
@@ -144,14 +146,14 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
 
 }  // namespace
 
-#define METER_KERNELS(name, ...)                                                         \
-  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor)  \
-      sum_ln_##name(const __grid_constant__ __VA_ARGS__::Args args) {                    \
-    reduce<__VA_ARGS__, LogMeter>(args);                                                 \
-  }                                                                                      \
-  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor)  \
-      crossings_##name(const __grid_constant__ __VA_ARGS__::Args args) {                 \
-    reduce<__VA_ARGS__, CrossingMeter>(args);                                            \
+#define METER_KERNELS(name, ...)                                                        \
+  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
+      sum_ln_##name(const __grid_constant__ __VA_ARGS__::Args args) {                   \
+    reduce<__VA_ARGS__, LogMeter>(args);                                                \
+  }                                                                                     \
+  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
+      crossings_##name(const __grid_constant__ __VA_ARGS__::Args args) {                \
+    reduce<__VA_ARGS__, CrossingMeter>(args);                                           \
   }
 
 METER_KERNELS(plane8, PlaneSource<1>)

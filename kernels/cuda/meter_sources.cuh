@@ -38,7 +38,8 @@ struct PlaneSource : FrameSource {
   Run<kRun, kSampleBytes> run;
 
   CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
-    const Plane& plane = args.image.planes[args.image.format.components[args.probe.component].plane];
+    const Plane& plane =
+        args.image.planes[args.image.format.components[args.probe.component].plane];
     run.load(plane.row(y) + x * kSampleBytes, valid);
   }
 

@@ -87,10 +87,10 @@ using P010Channels = Yuv420<2, false, Model::kRgb, kWideYuvTile.width>;
 
 }  // namespace
 
-#define KERNEL(name, Args, ...)                                                                  \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads)                                    \
-      name(const __grid_constant__ Args args) {                                                  \
-    __VA_ARGS__(args);                                                                           \
+#define KERNEL(name, Args, ...)                               \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads) \
+      name(const __grid_constant__ Args args) {               \
+    __VA_ARGS__(args);                                        \
   }
 
 KERNEL(multiply_samples_8, SampleProductArgs, multiply_samples<1>)

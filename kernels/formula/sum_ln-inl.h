@@ -49,7 +49,8 @@ struct LogSum {
       Reals product = kCodes ? take_code(samples[first]) : take_real(samples[first]);
       CUDAOPS_UNROLL
       for (int i = 1; i < kTogether; ++i) {
-        product = product * (kCodes ? take_code(samples[first + i]) : take_real(samples[first + i]));
+        product =
+            product * (kCodes ? take_code(samples[first + i]) : take_real(samples[first + i]));
       }
       mantissa = take_exponent(mantissa * product);
     }

@@ -30,17 +30,21 @@ template <typename Body>
 Timing on_frames(const Size& size, Body body) {
   return [=] {
     const std::size_t bytes = 4 * size.pixels();
-    return time_calls(calls_for(size), [&](int) { body(arena<0>().take(bytes), arena<0>().take(bytes), arena<1>().take(bytes)); });
+    return time_calls(calls_for(size), [&](int) {
+      body(arena<0>().take(bytes), arena<0>().take(bytes), arena<1>().take(bytes));
+    });
   };
 }
 
 void pixman_over(const Size& size, std::uint8_t* src, std::uint8_t* dst) {
   const auto wrap = [&](std::uint8_t* pixels) {
-    return pixman_image_create_bits(PIXMAN_a8r8g8b8, size.width, size.height, reinterpret_cast<std::uint32_t*>(pixels), 4 * size.width);
+    return pixman_image_create_bits(PIXMAN_a8r8g8b8, size.width, size.height,
+                                    reinterpret_cast<std::uint32_t*>(pixels), 4 * size.width);
   };
   pixman_image_t* above = wrap(src);
   pixman_image_t* below = wrap(dst);
-  pixman_image_composite32(PIXMAN_OP_OVER, above, nullptr, below, 0, 0, 0, 0, 0, 0, size.width, size.height);
+  pixman_image_composite32(PIXMAN_OP_OVER, above, nullptr, below, 0, 0, 0, 0, 0, 0, size.width,
+                           size.height);
   pixman_image_unref(above);
   pixman_image_unref(below);
 }
@@ -54,13 +58,20 @@ void add_cpu_kernels() {
     const CudaopsSize roi{size.width, size.height};
     const int step = 4 * size.width;
     add_row(table, size, "Premultiplied over in place; pixman",
-            on_frames(size, [=](Bytes a, Bytes, Bytes dst) {
-              cudaopsAlphaComp_8u_AC4R(a, step, dst, step, dst, step, roi, CUDAOPS_OP_ALPHA_OVER_PREMUL, kCpu);
-            }),
+            on_frames(size,
+                      [=](Bytes a, Bytes, Bytes dst) {
+                        cudaopsAlphaComp_8u_AC4R(a, step, dst, step, dst, step, roi,
+                                                 CUDAOPS_OP_ALPHA_OVER_PREMUL, kCpu);
+                      }),
             on_frames(size, [=](Bytes a, Bytes, Bytes dst) { pixman_over(size, a, dst); }));
     add_row(table, size, "Multiply RGBA; libyuv",
-            on_frames(size, [=](Bytes a, Bytes b, Bytes dst) { cudaopsMulScale_8u_C4R(a, step, b, step, dst, step, roi, kCpu); }),
-            on_frames(size, [=](Bytes a, Bytes b, Bytes dst) { libyuv::ARGBMultiply(a, step, b, step, dst, step, roi.width, roi.height); }));
+            on_frames(size,
+                      [=](Bytes a, Bytes b, Bytes dst) {
+                        cudaopsMulScale_8u_C4R(a, step, b, step, dst, step, roi, kCpu);
+                      }),
+            on_frames(size, [=](Bytes a, Bytes b, Bytes dst) {
+              libyuv::ARGBMultiply(a, step, b, step, dst, step, roi.width, roi.height);
+            }));
   }
 
   for (const Job& job : jobs()) {
@@ -68,8 +79,10 @@ void add_cpu_kernels() {
       const Workbench bench{&cudaops::cpu_backend(), {}, &arena<0>(), &arena<1>()};
       return time_calls(4, [&](int) { job.run(bench, k4k); });
     };
-    const auto copy = [bytes = static_cast<std::size_t>(job.bytes_per_pixel / 2 * static_cast<double>(k4k.pixels()))] {
-      return time_calls(8, [&](int) { std::memcpy(arena<1>().take(bytes), arena<0>().take(bytes), bytes); });
+    const auto copy = [bytes = static_cast<std::size_t>(job.bytes_per_pixel / 2 *
+                                                        static_cast<double>(k4k.pixels()))] {
+      return time_calls(
+          8, [&](int) { std::memcpy(arena<1>().take(bytes), arena<0>().take(bytes), bytes); });
     };
     add_row({"CPU formats on one thread", "", "memcpy"}, k4k, job.name, ours, nullptr, copy);
   }

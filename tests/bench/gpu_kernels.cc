@@ -53,8 +53,14 @@ NppStreamContext theirs() {
   static const NppStreamContext context = [] {
     cudaDeviceProp device{};
     check(cudaGetDeviceProperties(&device, 0));
-    return NppStreamContext{gpu().stream, 0, device.multiProcessorCount, device.maxThreadsPerMultiProcessor,
-                            device.maxThreadsPerBlock, device.sharedMemPerBlock, device.major, device.minor};
+    return NppStreamContext{gpu().stream,
+                            0,
+                            device.multiProcessorCount,
+                            device.maxThreadsPerMultiProcessor,
+                            device.maxThreadsPerBlock,
+                            device.sharedMemPerBlock,
+                            device.major,
+                            device.minor};
   }();
   return context;
 }
@@ -80,18 +86,21 @@ Timing on_device(const std::function<void()>& call) {
 Timing streaming_ceiling(std::size_t bytes, bool reads_destination = false) {
   return on_device([=] {
     void* dst = gpu().outputs.take(bytes);
-    stream_through(gpu().noise.take(bytes), gpu().noise.take(bytes), reads_destination ? dst : nullptr, dst, bytes, gpu().stream);
+    stream_through(gpu().noise.take(bytes), gpu().noise.take(bytes),
+                   reads_destination ? dst : nullptr, dst, bytes, gpu().stream);
   });
 }
 
 /// `extra` is the operator, if there is one, and makes the library's context.
 template <typename T, typename Function, typename Context, typename... Extra>
-Timing image_call(const Size& size, int channels, Function function, Context context, Extra... extra) {
+Timing image_call(const Size& size, int channels, Function function, Context context,
+                  Extra... extra) {
   return on_device([=] {
     const int step = size.width * channels * int{sizeof(T)};
     const std::size_t bytes = static_cast<std::size_t>(step) * size.height;
-    check(function(gpu().noise.take<T>(bytes), step, gpu().noise.take<T>(bytes), step, gpu().outputs.take<T>(bytes), step,
-                   {size.width, size.height}, extra..., context()));
+    check(function(gpu().noise.take<T>(bytes), step, gpu().noise.take<T>(bytes), step,
+                   gpu().outputs.take<T>(bytes), step, {size.width, size.height}, extra...,
+                   context()));
   });
 }
 
@@ -101,7 +110,8 @@ Timing signal_call(const Size& size, Function function, Context context, Mode...
   return on_device([=] {
     static auto* const scratch = gpu().outputs.take(64 << 20);
     Arena& arena = sizeof...(mode) == 0 ? gpu().positive : gpu().noise;
-    check(function(arena.take<T>(size.pixels() * sizeof(T)), size.pixels(), reinterpret_cast<Result*>(scratch), mode..., scratch + 256, context()));
+    check(function(arena.take<T>(size.pixels() * sizeof(T)), size.pixels(),
+                   reinterpret_cast<Result*>(scratch), mode..., scratch + 256, context()));
   });
 }
 
@@ -112,25 +122,33 @@ Timing read_ceiling(std::size_t bytes) {
   });
 }
 
-#define MUL_SCALE(depth, layout, channels) \
-  add_row(table, size, "MulScale " #depth " " #layout, \
-          image_call<Cudaops##depth>(size, channels, cudaopsMulScale_##depth##_##layout##R, ours), \
-          WITH_NPP(image_call<Cudaops##depth>(size, channels, nppiMulScale_##depth##_##layout##R_Ctx, theirs)), \
-          streaming_ceiling(size.pixels() * (channels) * sizeof(Cudaops##depth), #layout[0] == 'A'))
+#define MUL_SCALE(depth, layout, channels)                                                        \
+  add_row(                                                                                        \
+      table, size, "MulScale " #depth " " #layout,                                                \
+      image_call<Cudaops##depth>(size, channels, cudaopsMulScale_##depth##_##layout##R, ours),    \
+      WITH_NPP(image_call<Cudaops##depth>(size, channels, nppiMulScale_##depth##_##layout##R_Ctx, \
+                                          theirs)),                                               \
+      streaming_ceiling(size.pixels() * (channels) * sizeof(Cudaops##depth), #layout[0] == 'A'))
 
-#define ALPHA_COMP(depth, name, op) \
-  add_row(table, size, "AlphaComp " #depth " " name, \
-          image_call<Cudaops##depth>(size, 4, cudaopsAlphaComp_##depth##_AC4R, ours, CUDAOPS_OP_ALPHA_##op), \
-          WITH_NPP(image_call<Cudaops##depth>(size, 4, nppiAlphaComp_##depth##_AC4R_Ctx, theirs, NPPI_OP_ALPHA_##op)), \
+#define ALPHA_COMP(depth, name, op)                                                              \
+  add_row(table, size, "AlphaComp " #depth " " name,                                             \
+          image_call<Cudaops##depth>(size, 4, cudaopsAlphaComp_##depth##_AC4R, ours,             \
+                                     CUDAOPS_OP_ALPHA_##op),                                     \
+          WITH_NPP(image_call<Cudaops##depth>(size, 4, nppiAlphaComp_##depth##_AC4R_Ctx, theirs, \
+                                              NPPI_OP_ALPHA_##op)),                              \
           streaming_ceiling(size.pixels() * 4 * sizeof(Cudaops##depth)))
 
-#define SUM_LN(suffix, T, Result) \
-  add_row(table, size, "SumLn " #suffix, signal_call<T, Result>(size, cudaopsSumLn_##suffix, ours), \
-          WITH_NPP(signal_call<T, Result>(size, nppsSumLn_##suffix##_Ctx, theirs)), read_ceiling(size.pixels() * sizeof(T)))
+#define SUM_LN(suffix, T, Result)                                                   \
+  add_row(table, size, "SumLn " #suffix,                                            \
+          signal_call<T, Result>(size, cudaopsSumLn_##suffix, ours),                \
+          WITH_NPP(signal_call<T, Result>(size, nppsSumLn_##suffix##_Ctx, theirs)), \
+          read_ceiling(size.pixels() * sizeof(T)))
 
-#define ZERO_CROSSING(suffix, T) \
-  add_row(table, size, "ZeroCrossing " #suffix, signal_call<T, float>(size, cudaopsZeroCrossing_##suffix, ours, CUDAOPS_ZC_R), \
-          WITH_NPP(signal_call<T, float>(size, nppsZeroCrossing_##suffix##_Ctx, theirs, nppZCR)), read_ceiling(size.pixels() * sizeof(T)))
+#define ZERO_CROSSING(suffix, T)                                                                  \
+  add_row(table, size, "ZeroCrossing " #suffix,                                                   \
+          signal_call<T, float>(size, cudaopsZeroCrossing_##suffix, ours, CUDAOPS_ZC_R),          \
+          WITH_NPP(signal_call<T, float>(size, nppsZeroCrossing_##suffix##_Ctx, theirs, nppZCR)), \
+          read_ceiling(size.pixels() * sizeof(T)))
 
 void add_c_api(const Size& size) {
   const Table table{"GPU kernels", "NPP", "Ceiling"};
@@ -168,9 +186,12 @@ double time_empty_launch_with_wait() {
 void add_gpu_kernels() {
   for (const Size& size : kSizes) add_c_api(size);
   for (const Job& job : jobs()) {
-    const auto run = [&job] { job.run({cudaops::cuda_backend(), {gpu().stream}, &gpu().noise, &gpu().outputs}, k4k); };
+    const auto run = [&job] {
+      job.run({cudaops::cuda_backend(), {gpu().stream}, &gpu().noise, &gpu().outputs}, k4k);
+    };
     add_row({"GPU formats", "", "Ceiling"}, k4k, job.name, on_device(run), nullptr,
-            streaming_ceiling(static_cast<std::size_t>(job.bytes_per_pixel / 3 * static_cast<double>(k4k.pixels()))));
+            streaming_ceiling(static_cast<std::size_t>(job.bytes_per_pixel / 3 *
+                                                       static_cast<double>(k4k.pixels()))));
   }
 }
 

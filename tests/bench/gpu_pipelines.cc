@@ -12,7 +12,8 @@ using cudaops::text;
 using Kind = Feed::Kind;
 
 Device make_device() {
-  if (!gst_cuda_load_library() || CuInit(0) != CUDA_SUCCESS) give_up("GStreamer cannot use the GPU");
+  if (!gst_cuda_load_library() || CuInit(0) != CUDA_SUCCESS)
+    give_up("GStreamer cannot use the GPU");
   gst_cuda_memory_init_once();
   GstCudaContext* context = gst_cuda_context_new(0);
   const auto make_pool = [context](GstCaps* caps) {
@@ -37,7 +38,8 @@ Device make_device() {
   return {gst_context_new_cuda_context(context), make_pool, wait};
 }
 
-Timing timed(const std::string& description, const std::vector<Feed>& feeds, int frames, int copies = 1) {
+Timing timed(const std::string& description, const std::vector<Feed>& feeds, int frames,
+             int copies = 1) {
   static const Device device = make_device();
   return time_pipeline({description, feeds, frames, copies, &device});
 }
@@ -50,23 +52,31 @@ void add_compositing(const Size& size) {
     const std::vector<Feed> feeds(inputs, {format, size, Kind::kShared, true});
     const bool fades = format[0] == 'N';
     add_row(table, size, text(format, ", ", inputs, " inputs", fades ? ", alpha=0.5" : ""),
-            timed(mixer(fades ? "cudaalphacomp layer_1::alpha=0.5" : "cudaalphacomp", inputs), feeds, 600),
+            timed(mixer(fades ? "cudaalphacomp layer_1::alpha=0.5" : "cudaalphacomp", inputs),
+                  feeds, 600),
             timed(mixer(fades ? "cudacompositor sink_1::alpha=0.5" : "cudacompositor", inputs) +
-                      " ! video/x-raw(memory:CUDAMemory),format=" + format, feeds, 600));
+                      " ! video/x-raw(memory:CUDAMemory),format=" + format,
+                  feeds, 600));
   }
   const std::vector<Feed> on_host(2, {"RGBA", size});
   const int frames = static_cast<int>(6 * k8k.pixels() / size.pixels());
-  add_row(table, size, "RGBA, 2 inputs, system memory in and out", timed(mixer("cudaalphacomp", 2), on_host, frames),
-          timed(mixer("cudacompositor", 2, "cudaupload ! ") + " ! cudadownload ! video/x-raw,format=RGBA", on_host, frames));
+  add_row(table, size, "RGBA, 2 inputs, system memory in and out",
+          timed(mixer("cudaalphacomp", 2), on_host, frames),
+          timed(mixer("cudacompositor", 2, "cudaupload ! ") +
+                    " ! cudadownload ! video/x-raw,format=RGBA",
+                on_host, frames));
   add_row(table, size, "256x256 logo on writable NV12",
-          timed(mixer("cudaalphacomp", 2), {{"NV12", size, Kind::kWritable, true}, kLogo}, 3000), nullptr);
+          timed(mixer("cudaalphacomp", 2), {{"NV12", size, Kind::kWritable, true}, kLogo}, 3000),
+          nullptr);
 }
 
 void add_analysers(const Size& size) {
   for (const char* element : {"cudasumln", "cudazerocrossing"}) {
     for (const bool zones : {false, true}) {
-      add_row({"GPU analysers on NV12", "", "Launch and wait"}, size, text(element, zones ? ", 16x16 zones" : ""),
-              timed(text("in0. ! ", element, zones ? " zone-columns=16 zone-rows=16" : ""), {{"NV12", size, Kind::kShared, true}}, 1500),
+      add_row({"GPU analysers on NV12", "", "Launch and wait"}, size,
+              text(element, zones ? ", 16x16 zones" : ""),
+              timed(text("in0. ! ", element, zones ? " zone-columns=16 zone-rows=16" : ""),
+                    {{"NV12", size, Kind::kShared, true}}, 1500),
               nullptr, time_empty_launch_with_wait);
     }
   }
@@ -78,9 +88,12 @@ void add_gpu_pipelines() {
   for (const Size& size : kSizes) add_compositing(size);
   for (const Size& size : kSizes) add_analysers(size);
   for (const int streams : {1, 8, 32}) {
-    add_row({"GPU streams: mask, logo and meter on NV12", "", ""}, k1080p, text(streams, " at once"),
-            timed("in0. ! cudamulscale name=m ! cudaalphacomp name=c in1. ! m.mask in2. ! c.layer_0 c. ! cudasumln",
-                  {{"NV12", k1080p, Kind::kShared, true}, {"GRAY8", k1080p, Kind::kStill}, kLogo}, 9600 / std::max(streams, 4), streams),
+    add_row({"GPU streams: mask, logo and meter on NV12", "", ""}, k1080p,
+            text(streams, " at once"),
+            timed("in0. ! cudamulscale name=m ! cudaalphacomp name=c in1. ! m.mask in2. ! "
+                  "c.layer_0 c. ! cudasumln",
+                  {{"NV12", k1080p, Kind::kShared, true}, {"GRAY8", k1080p, Kind::kStill}, kLogo},
+                  9600 / std::max(streams, 4), streams),
             nullptr);
   }
 }

@@ -11,7 +11,8 @@ Image image_in(Arena& arena, const cudaops::Format& format, int width, int heigh
   image.coding = make_coding(format, {.full_range = format.model != cudaops::Model::kYuv});
   for (int p = 0; p < cudaops::kComponents; ++p) {
     const cudaops::Rect bytes = image.plane_area(p, image.bounds());
-    image.planes[p] = {arena.take(static_cast<std::size_t>(bytes.right) * bytes.bottom), bytes.right};
+    image.planes[p] = {arena.take(static_cast<std::size_t>(bytes.right) * bytes.bottom),
+                       bytes.right};
   }
   return image;
 }
@@ -30,13 +31,15 @@ cudaops::Canvas canvas_of(const Workbench& bench, const char* format, const Size
   return {image_in(*bench.inputs, format, size), image_in(*bench.outputs, format, size).planes};
 }
 
-void composite(const Workbench& bench, const char* format, const Size& size, const std::vector<cudaops::Layer>& layers) {
+void composite(const Workbench& bench, const char* format, const Size& size,
+               const std::vector<cudaops::Layer>& layers) {
   const cudaops::Canvas canvas = canvas_of(bench, format, size);
   const bool straight = canvas.src.format.has_alpha;
   run(bench, &Backend::composite, cudaops::CompositeArgs{canvas, {straight, straight}, layers});
 }
 
-auto layers_on(const char* frame, const char* format, int count = 1, cudaops::Operator op = cudaops::operators::kOver) {
+auto layers_on(const char* frame, const char* format, int count = 1,
+               cudaops::Operator op = cudaops::operators::kOver) {
   return [=](const Workbench& bench, const Size& size) {
     std::vector<cudaops::Layer> layers(count, {.area = {0, 0, size.width, size.height}, .op = op});
     for (cudaops::Layer& layer : layers) layer.image = image_in(*bench.inputs, format, size);
@@ -55,13 +58,18 @@ auto mask_on(const char* frame, const char* format) {
 auto scaled_layer(double from, double to) {
   return [=](const Workbench& bench, const Size& size) {
     const auto part = [&](Arena& arena, const cudaops::Format& format, double share) {
-      return image_in(arena, format, static_cast<int>(size.width * share), static_cast<int>(size.height * share));
+      return image_in(arena, format, static_cast<int>(size.width * share),
+                      static_cast<int>(size.height * share));
     };
     const Image scaled = part(*bench.outputs, cudaops::scaled_format(false), to);
     run(bench, &Backend::scale,
-        cudaops::ScaleArgs{part(*bench.inputs, *cudaops::find_format("RGBA"), from), cudaops::AlphaMode::kStraight,
-                           scaled.width, scaled.height, scaled.bounds(), scaled.planes, false});
-    composite(bench, "RGBA", size, {{.area = scaled.bounds(), .alpha_mode = cudaops::AlphaMode::kPremultiplied, .image = scaled}});
+        cudaops::ScaleArgs{part(*bench.inputs, *cudaops::find_format("RGBA"), from),
+                           cudaops::AlphaMode::kStraight, scaled.width, scaled.height,
+                           scaled.bounds(), scaled.planes, false});
+    composite(bench, "RGBA", size,
+              {{.area = scaled.bounds(),
+                .alpha_mode = cudaops::AlphaMode::kPremultiplied,
+                .image = scaled}});
   };
 }
 
@@ -80,7 +88,8 @@ const std::vector<Job>& jobs() {
       {"Grey mask on NV12", 4, mask_on("NV12", "GRAY8")},
       {"Grey mask on RGBA", 9, mask_on("RGBA", "GRAY8")},
       {"RGB mask on NV12", 6, mask_on("NV12", "RGB")},
-      {"Blend: RGBA soft-light on RGBA", 12, layers_on("RGBA", "RGBA", 1, blend(Blend::kSoftLight))},
+      {"Blend: RGBA soft-light on RGBA", 12,
+       layers_on("RGBA", "RGBA", 1, blend(Blend::kSoftLight))},
       {"General path: A420 over YUY2", 6.5, layers_on("YUY2", "A420")},
       {"General path: ARGB64 over RGB", 14, layers_on("RGB", "ARGB64")},
       {"Scaled: RGBA doubled, over RGBA", 9, scaled_layer(0.5, 1)},

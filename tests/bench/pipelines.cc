@@ -23,8 +23,11 @@ class Frames {
  public:
   Frames(const Feed& feed, const Device* device)
       : kind_(feed.kind),
-        caps_(gst_caps_from_string(text("video/x-raw", feed.in_cuda_memory ? "(memory:CUDAMemory)" : "", ",format=", feed.format,
-                                        ",width=", feed.size.width, ",height=", feed.size.height, ",framerate=25/1").c_str())),
+        caps_(gst_caps_from_string(text("video/x-raw",
+                                        feed.in_cuda_memory ? "(memory:CUDAMemory)" : "",
+                                        ",format=", feed.format, ",width=", feed.size.width,
+                                        ",height=", feed.size.height, ",framerate=25/1")
+                                       .c_str())),
         pool_(feed.in_cuda_memory ? device->make_pool(caps_.get()) : make_pool(caps_.get())) {
     constexpr std::size_t kBytes = 160 << 20;
     gst_buffer_pool_set_active(pool_.get(), TRUE);
@@ -46,7 +49,9 @@ class Frames {
 
   GstCaps* caps() const { return caps_.get(); }
   bool is_still() const { return kind_ == Feed::Kind::kStill; }
-  GstBuffer* next() { return frames_.empty() ? acquire() : gst_buffer_copy(frames_[taken_++ % frames_.size()].get()); }
+  GstBuffer* next() {
+    return frames_.empty() ? acquire() : gst_buffer_copy(frames_[taken_++ % frames_.size()].get());
+  }
 
  private:
   static GstBufferPool* make_pool(GstCaps* caps) {
@@ -61,7 +66,8 @@ class Frames {
 
   GstBuffer* acquire() {
     GstBuffer* buffer = nullptr;
-    if (gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) give_up("out of memory");
+    if (gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK)
+      give_up("out of memory");
     return buffer;
   }
 
@@ -92,16 +98,21 @@ struct Feeder {
 
 ObjectRef<GstElement> parse(const Run& run) {
   std::string description;
-  for (std::size_t i = 0; i < run.feeds.size(); ++i) description += text("appsrc format=time name=in", i, " ");
+  for (std::size_t i = 0; i < run.feeds.size(); ++i)
+    description += text("appsrc format=time name=in", i, " ");
   description += run.description + " ! fakesink sync=false enable-last-sample=false";
-  GstElement* pipeline = gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, nullptr);
-  return ObjectRef<GstElement>(pipeline != nullptr ? GST_ELEMENT(gst_object_ref_sink(pipeline)) : nullptr);
+  GstElement* pipeline =
+      gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, nullptr);
+  return ObjectRef<GstElement>(pipeline != nullptr ? GST_ELEMENT(gst_object_ref_sink(pipeline))
+                                                   : nullptr);
 }
 
 void wait_for(GstElement* pipeline, GstMessageType type) {
-  GstMessage* message = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_CLOCK_TIME_NONE,
-                                                   static_cast<GstMessageType>(type | GST_MESSAGE_ERROR));
-  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) give_up(gst_structure_to_string(gst_message_get_structure(message)));
+  GstMessage* message =
+      gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), GST_CLOCK_TIME_NONE,
+                                 static_cast<GstMessageType>(type | GST_MESSAGE_ERROR));
+  if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR)
+    give_up(gst_structure_to_string(gst_message_get_structure(message)));
   gst_message_unref(message);
 }
 
@@ -121,11 +132,13 @@ double time_once(const Run& run, std::list<Frames>& inputs) {
     gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline), consume, nullptr, nullptr);
     int index = 0;
     for (Frames& frames : inputs) {
-      const ObjectRef<GstElement> source(gst_bin_get_by_name(GST_BIN(pipeline), text("in", index++).c_str()));
+      const ObjectRef<GstElement> source(
+          gst_bin_get_by_name(GST_BIN(pipeline), text("in", index++).c_str()));
       gst_app_src_set_caps(GST_APP_SRC(source.get()), frames.caps());
       GstAppSrcCallbacks callbacks{.need_data = Feeder::send};
-      gst_app_src_set_callbacks(GST_APP_SRC(source.get()), &callbacks,
-                                &feeders.emplace_back(Feeder{&frames, frames.is_still() ? 1 : run.frames + 1}), nullptr);
+      gst_app_src_set_callbacks(
+          GST_APP_SRC(source.get()), &callbacks,
+          &feeders.emplace_back(Feeder{&frames, frames.is_still() ? 1 : run.frames + 1}), nullptr);
     }
     gst_element_set_state(pipeline, GST_STATE_PAUSED);
     wait_for(pipeline, GST_MESSAGE_ASYNC_DONE);
@@ -149,7 +162,9 @@ Timing time_pipeline(const Run& run) {
     static auto& inputs = *new std::list<Frames>;
     static std::string inputs_are;
     std::string wanted;
-    for (const Feed& feed : run.feeds) wanted += text(feed.format, feed.size.width, static_cast<int>(feed.kind), feed.in_cuda_memory);
+    for (const Feed& feed : run.feeds)
+      wanted +=
+          text(feed.format, feed.size.width, static_cast<int>(feed.kind), feed.in_cuda_memory);
     if (wanted != inputs_are) {
       inputs.clear();
       for (const Feed& feed : run.feeds) inputs.emplace_back(feed, run.device);
@@ -179,17 +194,24 @@ void add_cpu_pipelines() {
     };
     const std::vector<Feed> pair(2, {"BGRA", size});
     const auto compositor = [&](int threads) {
-      return timed(mixer(text("compositor background=black max-threads=", threads), 2) + " ! video/x-raw,format=BGRA", pair);
+      return timed(mixer(text("compositor background=black max-threads=", threads), 2) +
+                       " ! video/x-raw,format=BGRA",
+                   pair);
     };
-    add_row(table, size, "Straight over on BGRA, one thread; compositor", timed(mixer("cudaalphacomp" + one_thread, 2), pair), compositor(1));
-    add_row(table, size, "The same, all threads", timed(mixer("cudaalphacomp backend=cpu", 2), pair), compositor(0));
+    add_row(table, size, "Straight over on BGRA, one thread; compositor",
+            timed(mixer("cudaalphacomp" + one_thread, 2), pair), compositor(1));
+    add_row(table, size, "The same, all threads",
+            timed(mixer("cudaalphacomp backend=cpu", 2), pair), compositor(0));
     for (const std::string element : {"cudasumln", "cudazerocrossing"}) {
-      add_row(table, size, element + " on I420, one thread; videoanalyse", timed(text("in0. ! ", element, one_thread), {{"I420", size}}),
+      add_row(table, size, element + " on I420, one thread; videoanalyse",
+              timed(text("in0. ! ", element, one_thread), {{"I420", size}}),
               timed("in0. ! videoanalyse", {{"I420", size}}));
     }
     add_row(table, size, "256x256 logo on writable NV12",
             time_pipeline({mixer("cudaalphacomp" + one_thread, 2),
-                           {{"NV12", size, Feed::Kind::kWritable}, {"RGBA", {"", 256, 256}, Feed::Kind::kStill}}, 1000}),
+                           {{"NV12", size, Feed::Kind::kWritable},
+                            {"RGBA", {"", 256, 256}, Feed::Kind::kStill}},
+                           1000}),
             nullptr);
   }
 }

@@ -61,7 +61,8 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
     const double time = median(id);
     if (std::isnan(time)) return g_print(" |");
     const std::vector<double>& times = microseconds_.at(id);
-    g_print(" %.*f ±%.0f%% |", time < 1000 ? 1 : 0, time, 50 * (times[kRepetitions - 2] - times[1]) / time);
+    g_print(" %.*f ±%.0f%% |", time < 1000 ? 1 : 0, time,
+            50 * (times[kRepetitions - 2] - times[1]) / time);
   }
 
   void print_beside(const std::string& id, double ours) const {
@@ -86,7 +87,8 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
     double log_sum = 0;
     for (const double speedup : speedups) log_sum += std::log(speedup);
     if (table.peer == "NPP" && !speedups.empty() && !std::isnan(log_sum)) {
-      g_print("\nGeometric mean of NPP / ours: %.2f\n", std::exp(log_sum / static_cast<double>(speedups.size())));
+      g_print("\nGeometric mean of NPP / ours: %.2f\n",
+              std::exp(log_sum / static_cast<double>(speedups.size())));
     }
   }
 
@@ -114,13 +116,17 @@ void add_row(const Table& table, const Size& size, const std::string& name, cons
   const std::string id = heading + "/" + name + "/";
   section->rows.push_back({name, id});
 
-  for (const auto& [column, timing] : {std::pair{"ours", ours}, {"peer", peer}, {"ceiling", ceiling}}) {
+  for (const auto& [column, timing] :
+       {std::pair{"ours", ours}, {"peer", peer}, {"ceiling", ceiling}}) {
     if (!timing) continue;
     const auto run = [timing = timing](benchmark::State& state) {
       while (state.KeepRunning()) state.SetIterationTime(timing());
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it makes.
-    benchmark::RegisterBenchmark((id + column).c_str(), run)->UseManualTime()->Iterations(1)->Repetitions(kRepetitions);
+    benchmark::RegisterBenchmark((id + column).c_str(), run)
+        ->UseManualTime()
+        ->Iterations(1)
+        ->Repetitions(kRepetitions);
   }
 }
 
@@ -151,8 +157,8 @@ void give_up(const std::string& why) {
 
 int main(int argc, char** argv) {
   gst_init(nullptr, nullptr);
- // UTF-8 in any locale.
- g_set_print_handler([](const char* text) { std::cout << text; });
+  // UTF-8 in any locale.
+  g_set_print_handler([](const char* text) { std::cout << text; });
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 #ifdef CUDAOPS_TEST_CUDA

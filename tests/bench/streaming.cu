@@ -9,9 +9,12 @@ __device__ unsigned sink;
 
 __device__ std::size_t thread_index() { return std::size_t{blockIdx.x} * kThreads + threadIdx.x; }
 __device__ uint4 mix(uint4 a, uint4 b) { return {a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w}; }
-unsigned blocks_for(std::size_t count) { return static_cast<unsigned>((count + kThreads - 1) / kThreads); }
+unsigned blocks_for(std::size_t count) {
+  return static_cast<unsigned>((count + kThreads - 1) / kThreads);
+}
 
-__global__ void through(const uint4* a, const uint4* b, const uint4* c, uint4* dst, std::size_t count) {
+__global__ void through(const uint4* a, const uint4* b, const uint4* c, uint4* dst,
+                        std::size_t count) {
   const std::size_t i = thread_index();
   if (i >= count) return;
   const uint4 third = c != nullptr ? c[i] : uint4{};
@@ -37,9 +40,11 @@ __global__ void fill(unsigned* dst, std::size_t count, unsigned keep, unsigned s
 
 }  // namespace
 
-void stream_through(const void* a, const void* b, const void* c, void* dst, std::size_t bytes, cudaStream_t stream) {
+void stream_through(const void* a, const void* b, const void* c, void* dst, std::size_t bytes,
+                    cudaStream_t stream) {
   through<<<blocks_for(bytes / 16), kThreads, 0, stream>>>(
-      static_cast<const uint4*>(a), static_cast<const uint4*>(b), static_cast<const uint4*>(c), static_cast<uint4*>(dst), bytes / 16);
+      static_cast<const uint4*>(a), static_cast<const uint4*>(b), static_cast<const uint4*>(c),
+      static_cast<uint4*>(dst), bytes / 16);
 }
 
 void stream_in(const void* src, std::size_t bytes, cudaStream_t stream) {

@@ -15,8 +15,9 @@ struct Audio {
   bool interleaved = true;
 
   std::string caps() const {
-    return text("audio/x-raw,format=", format, ",rate=", kRate, ",channels=", channels.size(),
-                ",channel-mask=(bitmask)0,layout=", interleaved ? "interleaved" : "non-interleaved");
+    return text(
+        "audio/x-raw,format=", format, ",rate=", kRate, ",channels=", channels.size(),
+        ",channel-mask=(bitmask)0,layout=", interleaved ? "interleaved" : "non-interleaved");
   }
 
   /// Planes are in reverse order, with room between them.
@@ -24,7 +25,8 @@ struct Audio {
     GstAudioInfo info;
     gst_audio_info_from_caps(&info, cudaops::CapsRef(gst_caps_from_string(caps().c_str())).get());
     const std::size_t bytes = GST_AUDIO_INFO_BPS(&info);
-    BufferRef buffer(gst_buffer_new_allocate(nullptr, (count + (interleaved ? 0 : 3)) * info.bpf, nullptr));
+    BufferRef buffer(
+        gst_buffer_new_allocate(nullptr, (count + (interleaved ? 0 : 3)) * info.bpf, nullptr));
     std::vector<gsize> offsets(channels.size());
     for (std::size_t c = 0; c < channels.size(); ++c) {
       offsets[c] = (channels.size() - 1 - c) * (count + 3) * bytes;
@@ -33,7 +35,9 @@ struct Audio {
         const auto single = static_cast<float>(value);
         const auto code = static_cast<gint16>(bytes == 2 ? value : 0);
         const std::map<std::size_t, const void*> by_size{{2, &code}, {4, &single}, {8, &value}};
-        gst_buffer_fill(buffer.get(), interleaved ? i * info.bpf + c * bytes : offsets[c] + i * bytes, by_size.at(bytes), bytes);
+        gst_buffer_fill(buffer.get(),
+                        interleaved ? i * info.bpf + c * bytes : offsets[c] + i * bytes,
+                        by_size.at(bytes), bytes);
       }
     }
     if (!interleaved) gst_buffer_add_audio_meta(buffer.get(), &info, count, offsets.data());
@@ -41,7 +45,8 @@ struct Audio {
   }
 
   /// Sends all of it, in buffers whose lengths cycle through `cuts`.
-  std::vector<Figures> measure(const std::string& element, const std::vector<std::size_t>& cuts = {SIZE_MAX}) const {
+  std::vector<Figures> measure(const std::string& element,
+                               const std::vector<std::size_t>& cuts = {SIZE_MAX}) const {
     Rig rig(element);
     rig.set_caps(caps());
     for (std::size_t first = 0, i = 0; first < channels[0].size(); ++i) {
@@ -54,7 +59,8 @@ struct Audio {
   }
 };
 
-void expect_logs(const Samples& samples, const std::string& properties, double sum, double mean, int floored) {
+void expect_logs(const Samples& samples, const std::string& properties, double sum, double mean,
+                 int floored) {
   const auto figures = Audio{"F32LE", {samples}}.measure("cudasumln " + properties);
   EXPECT_NEAR(figures.at(0)["sum-ln"], sum, 1e-6 * std::abs(sum));
   EXPECT_NEAR(figures[0]["geometric-mean"], mean, 1e-6 * mean);
@@ -62,11 +68,14 @@ void expect_logs(const Samples& samples, const std::string& properties, double s
 }
 
 /// In the modes zcr, xor and zcc.
-Samples crossings(const char* format, const Samples& samples, const std::vector<std::size_t>& cuts = {SIZE_MAX}) {
+Samples crossings(const char* format, const Samples& samples,
+                  const std::vector<std::size_t>& cuts = {SIZE_MAX}) {
   Samples totals;
   for (const char* mode : {"zcr", "xor", "zcc"}) {
     double& total = totals.emplace_back();
-    for (const Figures& figures : Audio{format, {samples}}.measure(text("cudazerocrossing mode=", mode), cuts)) total += figures["crossings"];
+    for (const Figures& figures :
+         Audio{format, {samples}}.measure(text("cudazerocrossing mode=", mode), cuts))
+      total += figures["crossings"];
   }
   return totals;
 }
@@ -106,8 +115,10 @@ TEST(z1_to_z4_the_three_modes_treat_zero_differently) {
   Samples tone(kRate);
   for (int n = 0; n < kRate; ++n) tone[n] = std::round(16384 * std::sin(2 * M_PI * n / 48));
   EXPECT_EQ(crossings("S16LE", tone), {0, 1999, 1999.5});
-  EXPECT_NEAR((Audio{"S16LE", {tone}}.measure("cudazerocrossing")[0]["frequency"]), 1999.0 / 47999 * 24000, 1e-9);
-  for (const std::size_t cut : {5, 3, 1}) EXPECT_EQ(crossings("S16LE", {1, -1, 1, -1, 1}, {cut}), {4, 4, 4});
+  EXPECT_NEAR((Audio{"S16LE", {tone}}.measure("cudazerocrossing")[0]["frequency"]),
+              1999.0 / 47999 * 24000, 1e-9);
+  for (const std::size_t cut : {5, 3, 1})
+    EXPECT_EQ(crossings("S16LE", {1, -1, 1, -1, 1}, {cut}), {4, 4, 4});
   EXPECT_EQ(crossings("F32LE", {1e-30, -1e-30, 1e-30}), {2, 2, 2});
 }
 
@@ -128,12 +139,16 @@ TEST(windows_are_cut_at_the_sample_however_the_buffers_are) {
     Random random(seed);
     const Audio audio = random_audio(random);
     const std::size_t window = random.between(20, 400);
-    const std::vector<std::size_t> cuts{1, window, static_cast<std::size_t>(random.between(1, 500))};
+    const std::vector<std::size_t> cuts{1, window,
+                                        static_cast<std::size_t>(random.between(1, 500))};
     const auto mode = random.pick<std::string>({"zcr", "xor", "zcc"});
     const double level = random.pick<double>({0, 0.01});
     const double threshold = random.pick<double>({0, 0.004, 1.0 / 32768});
-    const std::string common = text(" domain=normalized interval=", GST_FRAMES_TO_CLOCK_TIME(window, kRate));
-    const auto counts = audio.measure(text("cudazerocrossing mode=", mode, " level=", level, " threshold=", threshold, common), cuts);
+    const std::string common =
+        text(" domain=normalized interval=", GST_FRAMES_TO_CLOCK_TIME(window, kRate));
+    const auto counts = audio.measure(
+        text("cudazerocrossing mode=", mode, " level=", level, " threshold=", threshold, common),
+        cuts);
     const auto sums = audio.measure("cudasumln" + common, cuts);
 
     const std::size_t length = audio.channels[0].size();
@@ -153,12 +168,15 @@ TEST(windows_are_cut_at_the_sample_however_the_buffers_are) {
         }
         const double crossed = reference::crossings(paired, mode, level, threshold);
         total += crossed;
-        EXPECT_EQ(counts[w].array("channels").at(c), crossed / std::max<double>(1, paired.size() - 1));
+        EXPECT_EQ(counts[w].array("channels").at(c),
+                  crossed / std::max<double>(1, paired.size() - 1));
       }
       EXPECT_EQ(counts[w]["crossings"], total);
       const reference::LogSum sum = reference::sum_ln(all, unit > 1 ? 1 / unit : 0x1p-24);
       const long double n = all.size();
-      EXPECT_NEAR(sums[w]["sum-ln"], sum.sum, audio.format == "F64LE" ? 1e-13 * sum.magnitude + n * 0x1p-52 : 2e-7 * std::max(n, sum.magnitude));
+      EXPECT_NEAR(sums[w]["sum-ln"], sum.sum,
+                  audio.format == "F64LE" ? 1e-13 * sum.magnitude + n * 0x1p-52
+                                          : 2e-7 * std::max(n, sum.magnitude));
       EXPECT_NEAR(sums[w]["floored"], sum.floored, 0);
     }
   }

@@ -4,7 +4,8 @@
 namespace test {
 namespace {
 
-const std::vector<std::string> kElements{"cudamulscale gain=2", "cudaalphacomp", "cudasumln", "cudazerocrossing"};
+const std::vector<std::string> kElements{"cudamulscale gain=2", "cudaalphacomp", "cudasumln",
+                                         "cudazerocrossing"};
 
 void expect_refusal(Rig& rig, GstFlowReturn flow, const std::string& cause) {
   EXPECT(flow == GST_FLOW_ERROR || flow == GST_FLOW_NOT_NEGOTIATED, gst_flow_get_name(flow));
@@ -34,18 +35,28 @@ void expect_frame_refused(const std::string& cause, const std::function<void(Buf
 GstVideoMeta& meta_of(const BufferRef& buffer) { return *gst_buffer_get_video_meta(buffer.get()); }
 
 TEST(short_and_empty_buffers_are_refused) {
-  expect_frame_refused("too short, at 95 bytes of 96", [](BufferRef& buffer) { buffer.reset(gst_buffer_new_allocate(nullptr, 95, nullptr)); });
-  expect_frame_refused("too short, at 0 bytes", [](BufferRef& buffer) { buffer.reset(gst_buffer_new()); });
-  expect_frame_refused("for plane 1", [](BufferRef& buffer) { gst_buffer_set_size(buffer.get(), 95); });
+  expect_frame_refused("too short, at 95 bytes of 96", [](BufferRef& buffer) {
+    buffer.reset(gst_buffer_new_allocate(nullptr, 95, nullptr));
+  });
+  expect_frame_refused("too short, at 0 bytes",
+                       [](BufferRef& buffer) { buffer.reset(gst_buffer_new()); });
+  expect_frame_refused("for plane 1",
+                       [](BufferRef& buffer) { gst_buffer_set_size(buffer.get(), 95); });
 }
 
 TEST(a_meta_that_overruns_its_memory_is_refused) {
-  expect_frame_refused("for plane 0", [](BufferRef& buffer) { meta_of(buffer).stride[0] = INT32_MAX; });
-  expect_frame_refused("for plane 1", [](BufferRef& buffer) { meta_of(buffer).offset[1] = SIZE_MAX - 3; });
-  expect_frame_refused("stride of plane 1 is -8", [](BufferRef& buffer) { meta_of(buffer).stride[1] = -8; });
-  expect_frame_refused("stride of plane 0 is 7", [](BufferRef& buffer) { meta_of(buffer).stride[0] = 7; });
-  expect_frame_refused("video meta is for 4x8", [](BufferRef& buffer) { meta_of(buffer).width = 4; });
-  expect_frame_refused("I420", [](BufferRef& buffer) { meta_of(buffer).format = GST_VIDEO_FORMAT_I420; });
+  expect_frame_refused("for plane 0",
+                       [](BufferRef& buffer) { meta_of(buffer).stride[0] = INT32_MAX; });
+  expect_frame_refused("for plane 1",
+                       [](BufferRef& buffer) { meta_of(buffer).offset[1] = SIZE_MAX - 3; });
+  expect_frame_refused("stride of plane 1 is -8",
+                       [](BufferRef& buffer) { meta_of(buffer).stride[1] = -8; });
+  expect_frame_refused("stride of plane 0 is 7",
+                       [](BufferRef& buffer) { meta_of(buffer).stride[0] = 7; });
+  expect_frame_refused("video meta is for 4x8",
+                       [](BufferRef& buffer) { meta_of(buffer).width = 4; });
+  expect_frame_refused("I420",
+                       [](BufferRef& buffer) { meta_of(buffer).format = GST_VIDEO_FORMAT_I420; });
 }
 
 TEST(an_empty_gap_buffer_passes) {
@@ -60,7 +71,8 @@ TEST(an_empty_gap_buffer_passes) {
 }
 
 TEST(limits_are_refused_by_name) {
-  const auto refused = [](const std::string& element, const std::string& caps, const char* pad, const char* limit) {
+  const auto refused = [](const std::string& element, const std::string& caps, const char* pad,
+                          const char* limit) {
     Rig rig(element);
     rig.set_caps(caps, pad);
     expect_refusal(rig, rig.push(BufferRef(gst_buffer_new()), pad), limit);
@@ -70,7 +82,8 @@ TEST(limits_are_refused_by_name) {
     for (const std::string& element : kElements) refused(element, caps, "sink", "limit is 16384");
     refused("cudaalphacomp", caps, "layer_0", "limit is 16384");
   }
-  refused("cudasumln", "audio/x-raw,format=S16LE,layout=interleaved,rate=8000,channels=65", "sink", "limit is 64");
+  refused("cudasumln", "audio/x-raw,format=S16LE,layout=interleaved,rate=8000,channels=65", "sink",
+          "limit is 64");
 
   Rig rig("cudaalphacomp");
   rig.still("layer_0", Picture("RGBA", 1, 3), "width=16384");
@@ -79,14 +92,19 @@ TEST(limits_are_refused_by_name) {
 
 TEST(the_sixty_fifth_layer_and_a_taken_name_are_refused) {
   Rig rig("cudaalphacomp");
-  const auto request = [&](const char* name) { return ObjectRef<GstPad>(gst_element_request_pad_simple(rig.element(), name)); };
-  for (int i = 0; i < 64; ++i) EXPECT_EQ(std::string(GST_PAD_NAME(request("layer_%u").get())), text("layer_", i));
+  const auto request = [&](const char* name) {
+    return ObjectRef<GstPad>(gst_element_request_pad_simple(rig.element(), name));
+  };
+  for (int i = 0; i < 64; ++i)
+    EXPECT_EQ(std::string(GST_PAD_NAME(request("layer_%u").get())), text("layer_", i));
   EXPECT(request("layer_%u") == nullptr);
   EXPECT_EQ(rig.messages().warnings, {"No pad layer_64: the limit is 64 layers."});
 
   Rig masked("cudamulscale");
   masked.pad("mask");
-  EXPECT(gst_element_request_pad(masked.element(), gst_element_get_pad_template(masked.element(), "mask"), nullptr, nullptr) == nullptr);
+  EXPECT(gst_element_request_pad(masked.element(),
+                                 gst_element_get_pad_template(masked.element(), "mask"), nullptr,
+                                 nullptr) == nullptr);
 }
 
 TEST(a_mask_that_ends_with_no_frame_is_an_error) {
@@ -99,13 +117,15 @@ TEST(a_gap_in_a_mask_drops_frames_with_one_warning) {
   Rig rig("cudamulscale");
   rig.push(Picture("GRAY8", 2, 2), 0, 10, "mask");
   gst_harness_push_event(rig.pad("mask"), gst_event_new_gap(10, 100));
-  for (const int time : {0, 10, 20}) EXPECT_EQ(rig.push(Picture("RGB", 2, 2), time, 10), GST_FLOW_OK);
+  for (const int time : {0, 10, 20})
+    EXPECT_EQ(rig.push(Picture("RGB", 2, 2), time, 10), GST_FLOW_OK);
   EXPECT_EQ(gst_harness_buffers_received(rig.pad()), 1);
   EXPECT_EQ(rig.messages().warnings.size(), 1);
 }
 
 TEST(malformed_audio_is_refused) {
-  for (const auto& [layout, cause] : {std::pair{"interleaved", "ends within a frame of 4"}, {"non-interleaved", "no GstAudioMeta"}}) {
+  for (const auto& [layout, cause] : {std::pair{"interleaved", "ends within a frame of 4"},
+                                      {"non-interleaved", "no GstAudioMeta"}}) {
     Rig rig("cudazerocrossing");
     rig.set_caps(text("audio/x-raw,format=S16LE,rate=8000,channels=2,layout=", layout));
     expect_refusal(rig, rig.push(BufferRef(gst_buffer_new_allocate(nullptr, 6, nullptr))), cause);
@@ -116,7 +136,8 @@ TEST(a_gpu_that_is_not_there_is_an_error) {
   for (const std::string& element : kElements) {
     Rig rig(element + " backend=cuda cuda-device-id=99");
     EXPECT_EQ(gst_element_set_state(rig.element(), GST_STATE_PAUSED), GST_STATE_CHANGE_FAILURE);
-    rig.messages().expect_error(gpu_is_usable() ? "no CUDA device 99" : "backend=cuda needs a GPU, but ");
+    rig.messages().expect_error(gpu_is_usable() ? "no CUDA device 99"
+                                                : "backend=cuda needs a GPU, but ");
   }
 }
 

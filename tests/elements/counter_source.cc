@@ -41,7 +41,8 @@ gboolean handle_event(GstBaseSrc* source, GstEvent* event) {
   if (GST_EVENT_TYPE(event) == GST_EVENT_SEEK) {
     GstSeekFlags flags{};
     gst_event_parse_seek(event, nullptr, nullptr, &flags, nullptr, nullptr, nullptr, nullptr);
-    g_object_set_data(G_OBJECT(source), "snap", (flags & GST_SEEK_FLAG_KEY_UNIT) != 0 ? source : nullptr);
+    g_object_set_data(G_OBJECT(source), "snap",
+                      (flags & GST_SEEK_FLAG_KEY_UNIT) != 0 ? source : nullptr);
   }
   return GST_BASE_SRC_CLASS(counter_source_parent_class)->event(source, event);
 }
@@ -51,14 +52,16 @@ gboolean handle_query(GstBaseSrc* source, GstQuery* query) {
   if (GST_QUERY_TYPE(query) != GST_QUERY_DURATION || self.settings[kFrames] == 0) {
     return GST_BASE_SRC_CLASS(counter_source_parent_class)->query(source, query);
   }
-  gst_query_set_duration(query, GST_FORMAT_TIME, static_cast<gint64>(time_of(self, self.settings[kFrames])));
+  gst_query_set_duration(query, GST_FORMAT_TIME,
+                         static_cast<gint64>(time_of(self, self.settings[kFrames])));
   return TRUE;
 }
 
 GstFlowReturn create(GstPushSrc* source, GstBuffer** buffer) {
   CounterSource& self = self_of(source);
   if (self.next == 0) g_usleep(1000UL * self.settings[kDelay]);
-  if (self.next < 0 || (self.settings[kFrames] != 0 && self.next >= self.settings[kFrames])) return GST_FLOW_EOS;
+  if (self.next < 0 || (self.settings[kFrames] != 0 && self.next >= self.settings[kFrames]))
+    return GST_FLOW_EOS;
   *buffer = gst_buffer_new_allocate(nullptr, 8, nullptr);
   gst_buffer_memset(*buffer, 0, self.next % 256, 8);
   GST_BUFFER_PTS(*buffer) = time_of(self, self.next);
@@ -68,24 +71,34 @@ GstFlowReturn create(GstPushSrc* source, GstBuffer** buffer) {
 }
 
 void counter_source_class_init(CounterSourceClass* klass) {
-  G_OBJECT_CLASS(klass)->set_property = [](GObject* object, guint id, const GValue* value, GParamSpec*) {
+  G_OBJECT_CLASS(klass)->set_property = [](GObject* object, guint id, const GValue* value,
+                                           GParamSpec*) {
     self_of(object).settings[id] = g_value_get_int(value);
     if (id == kLive) gst_base_src_set_live(GST_BASE_SRC(object), g_value_get_int(value));
   };
   guint id = kFps;
-  for (const auto& [name, usual] : {std::pair{"fps", 25}, {"frames", 0}, {"key-interval", 1}, {"live", 0}, {"seekable", 1}, {"delay", 0}}) {
+  for (const auto& [name, usual] : {std::pair{"fps", 25},
+                                    {"frames", 0},
+                                    {"key-interval", 1},
+                                    {"live", 0},
+                                    {"seekable", 1},
+                                    {"delay", 0}}) {
     const auto flags = static_cast<GParamFlags>(G_PARAM_WRITABLE | G_PARAM_CONSTRUCT);
-    g_object_class_install_property(G_OBJECT_CLASS(klass), id++, g_param_spec_int(name, name, name, 0, G_MAXINT, usual, flags));
+    g_object_class_install_property(G_OBJECT_CLASS(klass), id++,
+                                    g_param_spec_int(name, name, name, 0, G_MAXINT, usual, flags));
   }
   static GstStaticPadTemplate pad = GST_STATIC_PAD_TEMPLATE(
-      "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS("video/x-raw,format=GRAY8,width=2,height=2,framerate=(fraction)[1/1,max]"));
+      "src", GST_PAD_SRC, GST_PAD_ALWAYS,
+      GST_STATIC_CAPS("video/x-raw,format=GRAY8,width=2,height=2,framerate=(fraction)[1/1,max]"));
   gst_element_class_add_static_pad_template(GST_ELEMENT_CLASS(klass), &pad);
-  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), "Counter", "Source", "Numbered frames", "Tests");
+  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), "Counter", "Source",
+                                        "Numbered frames", "Tests");
 
   GstBaseSrcClass* base = GST_BASE_SRC_CLASS(klass);
   base->fixate = [](GstBaseSrc* source, GstCaps* caps) {
     caps = gst_caps_make_writable(caps);
-    gst_caps_set_simple(caps, "framerate", GST_TYPE_FRACTION, self_of(source).settings[kFps], 1, nullptr);
+    gst_caps_set_simple(caps, "framerate", GST_TYPE_FRACTION, self_of(source).settings[kFps], 1,
+                        nullptr);
     return gst_caps_fixate(caps);
   };
   base->is_seekable = [](GstBaseSrc* source) { return self_of(source).settings[kSeekable]; };
@@ -98,8 +111,12 @@ void counter_source_class_init(CounterSourceClass* klass) {
   klass->create = create;
 }
 
-void counter_source_init(CounterSource* self) { gst_base_src_set_format(GST_BASE_SRC(self), GST_FORMAT_TIME); }
+void counter_source_init(CounterSource* self) {
+  gst_base_src_set_format(GST_BASE_SRC(self), GST_FORMAT_TIME);
+}
 
 }  // namespace
 
-void test::register_counter_source() { gst_element_register(nullptr, "countersrc", GST_RANK_NONE, counter_source_get_type()); }
+void test::register_counter_source() {
+  gst_element_register(nullptr, "countersrc", GST_RANK_NONE, counter_source_get_type());
+}

@@ -41,14 +41,16 @@ class CudaBuffers {
     gst_clear_cuda_stream(&stream);
 #else
     const ObjectRef<GstAllocator> allocator(gst_allocator_find(GST_CUDA_MEMORY_TYPE_NAME));
-    GstMemory* memory = gst_cuda_allocator_alloc(GST_CUDA_ALLOCATOR(allocator.get()), context_.get(), &info);
+    GstMemory* memory =
+        gst_cuda_allocator_alloc(GST_CUDA_ALLOCATOR(allocator.get()), context_.get(), &info);
 #endif
     EXPECT(memory != nullptr);
     info = GST_CUDA_MEMORY_CAST(memory)->info;
     BufferRef buffer(gst_buffer_new());
     gst_buffer_append_memory(buffer.get(), memory);
-    gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT(&info), info.width,
-                                   info.height, GST_VIDEO_INFO_N_PLANES(&info), info.offset, info.stride);
+    gst_buffer_add_video_meta_full(buffer.get(), GST_VIDEO_FRAME_FLAG_NONE,
+                                   GST_VIDEO_INFO_FORMAT(&info), info.width, info.height,
+                                   GST_VIDEO_INFO_N_PLANES(&info), info.offset, info.stride);
     return buffer;
   }
 

@@ -11,8 +11,9 @@ namespace test {
 namespace {
 
 /// Calls a function of the driver that GStreamer does not wrap.
-#define DRIVER(name, ...)                                                                    \
-  EXPECT_EQ(reinterpret_cast<decltype(&name)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), #name))(__VA_ARGS__), \
+#define DRIVER(name, ...)                                                                      \
+  EXPECT_EQ(reinterpret_cast<decltype(&name)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), #name))( \
+                __VA_ARGS__),                                                                  \
             CUDA_SUCCESS)
 
 struct InContext {
@@ -35,9 +36,12 @@ long resident_bytes() {
 }
 
 std::string all_four(int frames, const char* size) {
-  return text("videotestsrc pattern=black num-buffers=", frames, " ! video/x-raw,format=NV12,", size,
-              " ! cudamulscale name=m ! cudaalphacomp name=c layer_0::width=30 ! cudasumln domain=linear ! cudazerocrossing ! "
-              "appsink name=out sync=false max-buffers=2 countersrc frames=1 ! m.mask countersrc ! c.layer_0");
+  return text("videotestsrc pattern=black num-buffers=", frames, " ! video/x-raw,format=NV12,",
+              size,
+              " ! cudamulscale name=m ! cudaalphacomp name=c layer_0::width=30 ! cudasumln "
+              "domain=linear ! cudazerocrossing ! "
+              "appsink name=out sync=false max-buffers=2 countersrc frames=1 ! m.mask countersrc ! "
+              "c.layer_0");
 }
 
 TEST(s3_restarts_use_the_applications_context_and_leak_nothing) {
@@ -46,7 +50,8 @@ TEST(s3_restarts_use_the_applications_context_and_leak_nothing) {
     {
       Pipeline pipeline(all_four(10, "width=1280,height=720"));
       EXPECT_EQ(pipeline.play().frames().size(), 10);
-      EXPECT(gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_MESSAGE_HAVE_CONTEXT) == nullptr);
+      EXPECT(gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_MESSAGE_HAVE_CONTEXT) ==
+             nullptr);
     }
     if (cycle == 2) after_second = free_device_bytes();
   }
@@ -90,16 +95,19 @@ TEST(frames_from_another_context_are_right_on_either_pad) {
 /// A neighbour whose work waits some milliseconds on a stream of its own.
 class SlowNeighbour {
  public:
-  explicit SlowNeighbour(const Picture& shape) : pool_(gst_cuda_buffer_pool_new(CudaBuffers::shared().context())) {
+  explicit SlowNeighbour(const Picture& shape)
+      : pool_(gst_cuda_buffer_pool_new(CudaBuffers::shared().context())) {
     GstStructure* config = gst_buffer_pool_get_config(pool_.get());
-    gst_buffer_pool_config_set_params(config, cudaops::CapsRef(gst_caps_from_string(caps_of(shape).c_str())).get(), 0, 0, 0);
+    gst_buffer_pool_config_set_params(
+        config, cudaops::CapsRef(gst_caps_from_string(caps_of(shape).c_str())).get(), 0, 0, 0);
 #if GST_CHECK_VERSION(1, 24, 0)
     GstCudaStream* stream = gst_cuda_stream_new(CudaBuffers::shared().context());
     stream_ = gst_cuda_stream_get_handle(stream);
     gst_buffer_pool_config_set_cuda_stream(config, stream);
     gst_cuda_stream_unref(stream);
 #endif
-    EXPECT(gst_buffer_pool_set_config(pool_.get(), config) && gst_buffer_pool_set_active(pool_.get(), TRUE));
+    EXPECT(gst_buffer_pool_set_config(pool_.get(), config) &&
+           gst_buffer_pool_set_active(pool_.get(), TRUE));
   }
   ~SlowNeighbour() { gst_buffer_pool_set_active(pool_.get(), FALSE); }
 
@@ -155,7 +163,8 @@ TEST(slow_neighbours_on_streams_of_their_own_see_right_frames) {
     BufferRef input = timed(main.produce(i, random.between(0, 4)), i * GST_SECOND, GST_SECOND);
     const BufferRef kept = random.one_in(2) ? cudaops::share(input.get()) : nullptr;
     rig.push(std::move(input));
-    if (i >= 3) EXPECT_EQ(consumer.first_byte_of(rig.pull().get(), random.between(0, 1)), 2 * (i - 3));
+    if (i >= 3)
+      EXPECT_EQ(consumer.first_byte_of(rig.pull().get(), random.between(0, 1)), 2 * (i - 3));
   }
 }
 

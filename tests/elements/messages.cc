@@ -7,12 +7,14 @@ namespace test {
 double Figures::operator[](const char* field) const {
   const GValue* value = gst_structure_get_value(structure_.get(), field);
   EXPECT(value != nullptr, "no field ", field);
-  return G_VALUE_HOLDS_DOUBLE(value) ? g_value_get_double(value) : static_cast<double>(g_value_get_uint64(value));
+  return G_VALUE_HOLDS_DOUBLE(value) ? g_value_get_double(value)
+                                     : static_cast<double>(g_value_get_uint64(value));
 }
 
 std::vector<double> Figures::array(const char* field) const {
   EXPECT(has(field), "no field ", field);
-  const auto* values = static_cast<const GValueArray*>(g_value_get_boxed(gst_structure_get_value(structure_.get(), field)));
+  const auto* values = static_cast<const GValueArray*>(
+      g_value_get_boxed(gst_structure_get_value(structure_.get(), field)));
   std::vector<double> result(values->n_values);
   for (guint i = 0; i < values->n_values; ++i) result[i] = g_value_get_double(&values->values[i]);
   return result;
@@ -39,7 +41,8 @@ void Messages::collect(GstBus* bus) {
 }
 
 void Messages::expect_error(const std::string& part) const {
-  EXPECT(!errors.empty() && errors[0].find(part) != std::string::npos, "wanted \"", part, "\" among ", errors);
+  EXPECT(!errors.empty() && errors[0].find(part) != std::string::npos, "wanted \"", part,
+         "\" among ", errors);
 }
 
 }  // namespace test

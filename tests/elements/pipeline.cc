@@ -10,7 +10,8 @@ constexpr GstClockTime kPatience = 60 * GST_SECOND;
 
 void choose_backend(const GValue* value, void* /*data*/) {
   GObject* element = G_OBJECT(g_value_get_object(value));
-  if (g_str_has_prefix(G_OBJECT_TYPE_NAME(element), "GstCudaOps")) gst_util_set_object_arg(element, "backend", backend());
+  if (g_str_has_prefix(G_OBJECT_TYPE_NAME(element), "GstCudaOps"))
+    gst_util_set_object_arg(element, "backend", backend());
 }
 
 }  // namespace
@@ -41,20 +42,25 @@ Pipeline& Pipeline::play() {
 Pipeline& Pipeline::pause() {
   gst_element_set_state(get(), GST_STATE_PAUSED);
   const GstStateChangeReturn result = gst_element_get_state(get(), nullptr, nullptr, kPatience);
-  EXPECT(result == GST_STATE_CHANGE_SUCCESS || result == GST_STATE_CHANGE_NO_PREROLL, messages().errors);
+  EXPECT(result == GST_STATE_CHANGE_SUCCESS || result == GST_STATE_CHANGE_NO_PREROLL,
+         messages().errors);
   return *this;
 }
 
 void Pipeline::seek(double seconds, int flags, double rate, double stop_seconds) {
   const auto time = [](double value) { return value < 0 ? -1 : std::llround(value * GST_SECOND); };
-  EXPECT(gst_element_seek(get(), rate, GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags), GST_SEEK_TYPE_SET,
-                          time(seconds), GST_SEEK_TYPE_SET, time(stop_seconds)));
+  EXPECT(gst_element_seek(get(), rate, GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags),
+                          GST_SEEK_TYPE_SET, time(seconds), GST_SEEK_TYPE_SET, time(stop_seconds)));
 }
 
-void Pipeline::push(const char* appsrc, const Picture& picture, GstClockTime timestamp, GstClockTime duration) {
+void Pipeline::push(const char* appsrc, const Picture& picture, GstClockTime timestamp,
+                    GstClockTime duration) {
   GstAppSrc* source = GST_APP_SRC((*this)[appsrc]);
-  gst_app_src_set_caps(source, cudaops::CapsRef(gst_caps_from_string(caps_of(picture).c_str())).get());
-  EXPECT_EQ(gst_app_src_push_buffer(source, timed(to_buffer(picture), timestamp, duration).release()), GST_FLOW_OK);
+  gst_app_src_set_caps(source,
+                       cudaops::CapsRef(gst_caps_from_string(caps_of(picture).c_str())).get());
+  EXPECT_EQ(
+      gst_app_src_push_buffer(source, timed(to_buffer(picture), timestamp, duration).release()),
+      GST_FLOW_OK);
 }
 
 std::vector<Pipeline::Frame> Pipeline::frames(std::size_t most, const char* appsink) {
@@ -63,7 +69,8 @@ std::vector<Pipeline::Frame> Pipeline::frames(std::size_t most, const char* apps
   while (frames.size() < most) {
     GstSample* sample = gst_app_sink_try_pull_sample(sink, kPatience);
     if (sample == nullptr) {
-      EXPECT(gst_app_sink_is_eos(sink), "stuck after ", frames.size(), " frames: ", messages().errors, messages().warnings);
+      EXPECT(gst_app_sink_is_eos(sink), "stuck after ", frames.size(),
+             " frames: ", messages().errors, messages().warnings);
       break;
     }
     GstBuffer* buffer = gst_sample_get_buffer(sample);

@@ -22,8 +22,10 @@ class Pipeline {
   Pipeline& play();
   /// Waits until the pipeline has prerolled.
   Pipeline& pause();
-  void seek(double seconds, int flags = GST_SEEK_FLAG_FLUSH, double rate = 1, double stop_seconds = -1);
-  void push(const char* appsrc, const Picture& picture, GstClockTime timestamp, GstClockTime duration = GST_CLOCK_TIME_NONE);
+  void seek(double seconds, int flags = GST_SEEK_FLAG_FLUSH, double rate = 1,
+            double stop_seconds = -1);
+  void push(const char* appsrc, const Picture& picture, GstClockTime timestamp,
+            GstClockTime duration = GST_CLOCK_TIME_NONE);
 
   struct Frame {
     int value;  ///< Its first byte.

@@ -7,15 +7,19 @@ namespace {
 
 using Codes = std::vector<int>;
 
-Picture rgba(const Codes& pixel, int width = 2, int height = 2) { return Picture("RGBA", width, height).fill(pixel); }
+Picture rgba(const Codes& pixel, int width = 2, int height = 2) {
+  return Picture("RGBA", width, height).fill(pixel);
+}
 
-Picture yuv(const char* format, const Codes& pixel, int width = 2, int height = 2, const char* colorimetry = "bt709") {
+Picture yuv(const char* format, const Codes& pixel, int width = 2, int height = 2,
+            const char* colorimetry = "bt709") {
   return Picture(format, width, height, text("colorimetry=(string)", colorimetry)).fill(pixel);
 }
 
 Picture row_of(const char* format, const Codes& greys) {
   Picture picture(format, static_cast<int>(greys.size()), 1);
-  for (int x = 0; x < picture.width(); ++x) picture.set_pixel(x, 0, {greys[x], greys[x], greys[x], 255});
+  for (int x = 0; x < picture.width(); ++x)
+    picture.set_pixel(x, 0, {greys[x], greys[x], greys[x], 255});
   return picture;
 }
 
@@ -25,7 +29,8 @@ Codes first_components(const Picture& picture, int y = 0) {
   return codes;
 }
 
-Picture lay(const Picture& layer, const Picture& main, const std::string& pad = "", const std::string& element = "") {
+Picture lay(const Picture& layer, const Picture& main, const std::string& pad = "",
+            const std::string& element = "") {
   Rig rig("cudaalphacomp " + element);
   rig.still("layer_0", layer, pad);
   return rig.run(main);
@@ -60,7 +65,8 @@ TEST(a3_white_over_white_stays_white) {
 TEST(a4_to_a6_alpha_is_right_over_a_clear_background) {
   const Picture clear = rgba({0, 0, 0, 0});
   EXPECT_EQ(lay(rgba({200, 100, 50, 64}), clear).pixel(0, 0), {200, 100, 50, 64});
-  EXPECT_EQ(lay(rgba({200, 100, 50, 64}), clear, "", "input-alpha-mode=premultiplied").pixel(0, 0), {50, 25, 13, 64});
+  EXPECT_EQ(lay(rgba({200, 100, 50, 64}), clear, "", "input-alpha-mode=premultiplied").pixel(0, 0),
+            {50, 25, 13, 64});
   EXPECT_EQ(lay(rgba({255, 0, 0, 128}), rgba({0, 0, 255, 128})).pixel(0, 0), {170, 0, 85, 192});
   EXPECT_EQ(lay(rgba({200, 100, 50, 255}), clear, "alpha=0.25").pixel(0, 0), {200, 100, 50, 64});
 }
@@ -75,7 +81,8 @@ TEST(f1_rgba_goes_straight_onto_yuv) {
 
 TEST(f2_the_frames_matrix_and_range_are_used) {
   const auto on = [](const char* colorimetry) {
-    return lay(rgba({200, 30, 60, 255}), yuv("NV12", {16, 128, 128}, 2, 2, colorimetry)).pixel(0, 0);
+    return lay(rgba({200, 30, 60, 255}), yuv("NV12", {16, 128, 128}, 2, 2, colorimetry))
+        .pixel(0, 0);
   };
   EXPECT_EQ(on("bt709"), {75, 124, 201});
   EXPECT_EQ(on("bt601"), {88, 116, 201});
@@ -85,13 +92,15 @@ TEST(f2_the_frames_matrix_and_range_are_used) {
 TEST(f3_p010_keeps_its_value_in_the_high_bits) {
   const Picture main = yuv("P010_10LE", {401, 450, 601});
   const Picture result = lay(rgba({255, 255, 255, 128}), main);
-  EXPECT_EQ((Codes{result.word(0, 0, 0), result.word(1, 0, 0), result.word(2, 0, 0)}), {43008, 30784, 35584});
+  EXPECT_EQ((Codes{result.word(0, 0, 0), result.word(1, 0, 0), result.word(2, 0, 0)}),
+            {43008, 30784, 35584});
   EXPECT_EQ(lay(rgba({255, 255, 255, 0}), main).pixel(0, 0), {401, 450, 601});
 }
 
 TEST(g1_a_layer_may_hang_off_either_edge) {
   const auto at = [](int x) {
-    return first_components(lay(row_of("RGBA", {10, 20, 30}), row_of("RGBA", {99, 99, 99, 99}), text("xpos=", x)));
+    return first_components(
+        lay(row_of("RGBA", {10, 20, 30}), row_of("RGBA", {99, 99, 99, 99}), text("xpos=", x)));
   };
   EXPECT_EQ(at(-2), {30, 99, 99, 99});
   EXPECT_EQ(at(3), {99, 99, 99, 10});
@@ -128,25 +137,33 @@ TEST(g4_odd_sizes_reach_the_last_chroma_sample) {
 }
 
 TEST(m1_a_grey_mask_fades_yuv_to_black) {
-  const auto by = [](int grey) { return mask(yuv("NV12", {180, 90, 200}), Picture("GRAY8", 2, 2).fill({grey})).pixel(0, 0); };
+  const auto by = [](int grey) {
+    return mask(yuv("NV12", {180, 90, 200}), Picture("GRAY8", 2, 2).fill({grey})).pixel(0, 0);
+  };
   EXPECT_EQ(by(255), {180, 90, 200});
   EXPECT_EQ(by(128), {98, 109, 164});
   EXPECT_EQ(by(0), {16, 128, 128});
 }
 
 TEST(m2_each_channel_meets_its_like) {
-  EXPECT_EQ(mask(Picture("RGB", 1, 1).fill({220, 90, 30}), Picture("BGR", 1, 1).fill({51, 204, 128})).pixel(0, 0), {44, 72, 15});
+  EXPECT_EQ(
+      mask(Picture("RGB", 1, 1).fill({220, 90, 30}), Picture("BGR", 1, 1).fill({51, 204, 128}))
+          .pixel(0, 0),
+      {44, 72, 15});
 }
 
 TEST(m3_gain_saturates) {
-  EXPECT_EQ(first_components(Rig("cudamulscale gain=1.2").run(row_of("GRAY8", {0, 101, 212, 213, 255}))), {0, 121, 254, 255, 255});
+  EXPECT_EQ(
+      first_components(Rig("cudamulscale gain=1.2").run(row_of("GRAY8", {0, 101, 212, 213, 255}))),
+      {0, 121, 254, 255, 255});
 }
 
 TEST(m4_a_mask_still_fits_after_a_change_of_size) {
   Rig rig("cudamulscale");
   rig.still("mask", row_of("GRAY8", {0, 255}));
   EXPECT_EQ(first_components(rig.run(Picture("GRAY8", 4, 2).fill({200})), 1), {0, 50, 150, 200});
-  EXPECT_EQ(first_components(rig.run(Picture("GRAY8", 8, 4).fill({200})), 3), {0, 0, 25, 75, 125, 175, 200, 200});
+  EXPECT_EQ(first_components(rig.run(Picture("GRAY8", 8, 4).fill({200})), 3),
+            {0, 0, 25, 75, 125, 175, 200, 200});
 }
 
 TEST(truncation_keeps_a_whole_product_whole) {
@@ -154,21 +171,27 @@ TEST(truncation_keeps_a_whole_product_whole) {
   Codes doubled(128);
   for (int i = 0; i < 128; ++i) doubled[i] = 2 * (greys[i] = i);
   for (const char* format : {"GRAY8", "GRAY16_LE"}) {
-    EXPECT_EQ(first_components(Rig("cudamulscale gain=2 rounding=truncate").run(row_of(format, greys))), doubled);
+    EXPECT_EQ(
+        first_components(Rig("cudamulscale gain=2 rounding=truncate").run(row_of(format, greys))),
+        doubled);
   }
 }
 
 TEST(a_mixed_stream_is_interlaced_where_its_buffers_say) {
-  const Picture fields = Picture("I420", 2, 4, "colorimetry=bt709,interlace-mode=interleaved").fill({16, 128, 128});
+  const Picture fields =
+      Picture("I420", 2, 4, "colorimetry=bt709,interlace-mode=interleaved").fill({16, 128, 128});
   for (const bool interlaced : {false, true}) {
     Rig rig("cudaalphacomp");
     rig.still("layer_0", rgba({200, 30, 60, 255}, 2, 1), "ypos=1");
-    rig.set_caps("video/x-raw,format=I420,width=2,height=4,framerate=25/1,colorimetry=bt709,interlace-mode=mixed");
+    rig.set_caps(
+        "video/x-raw,format=I420,width=2,height=4,framerate=25/"
+        "1,colorimetry=bt709,interlace-mode=mixed");
     BufferRef input = timed(to_buffer(fields), 0);
     if (interlaced) GST_BUFFER_FLAG_SET(input.get(), GST_VIDEO_BUFFER_FLAG_INTERLACED);
     rig.push(std::move(input));
     const Picture result = to_picture(rig.pull().get(), fields);
-    EXPECT_EQ((Codes{result.code(2, 0, 0), result.code(2, 0, 1)}), interlaced ? Codes{128, 165} : Codes{165, 128});
+    EXPECT_EQ((Codes{result.code(2, 0, 0), result.code(2, 0, 1)}),
+              interlaced ? Codes{128, 165} : Codes{165, 128});
   }
 }
 
@@ -178,15 +201,17 @@ TEST(a_held_layer_is_prepared_again_when_it_moves_or_grows) {
   const Picture main = random_picture(random, "RGBA", 60, 20);
   Rig rig("cudaalphacomp");
   rig.still("layer_0", logo);
-  for (const char* place : {"xpos=0 ypos=0 width=0", "xpos=-90 ypos=-19 width=0", "xpos=0 ypos=0 width=300",
-                            "xpos=-200 ypos=0 width=300", "xpos=3 ypos=0 width=30", "xpos=0 ypos=0 width=30 alpha-mode=matte"}) {
+  for (const char* place : {"xpos=0 ypos=0 width=0", "xpos=-90 ypos=-19 width=0",
+                            "xpos=0 ypos=0 width=300", "xpos=-200 ypos=0 width=300",
+                            "xpos=3 ypos=0 width=30", "xpos=0 ypos=0 width=30 alpha-mode=matte"}) {
     rig.set_pad("layer_0", place);
     EXPECT(rig.run(main).bytes() == lay(logo, main, place).bytes(), place);
   }
 }
 
 TEST(a_layer_scaled_to_the_limit_costs_only_what_shows) {
-  const Picture result = lay(rgba({200, 30, 60, 255}), rgba({0, 0, 0, 255}, 8, 8), "width=16384 height=16384 xpos=-16380 ypos=-9000");
+  const Picture result = lay(rgba({200, 30, 60, 255}), rgba({0, 0, 0, 255}, 8, 8),
+                             "width=16384 height=16384 xpos=-16380 ypos=-9000");
   EXPECT_EQ(result.pixel(3, 7), {200, 30, 60, 255});
   EXPECT_EQ(result.pixel(4, 7), {0, 0, 0, 255});
 }

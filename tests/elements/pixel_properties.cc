@@ -21,7 +21,8 @@ void expect_same_padding_byte(const Picture& input, const Picture& output) {
 }
 
 void check_scene(Random& random, const std::string& element, const Picture& main,
-                 const reference::Expected& expected, const std::function<void(Rig&)>& add_side_pads) {
+                 const reference::Expected& expected,
+                 const std::function<void(Rig&)>& add_side_pads) {
   const Note note(element + " on " + main.caps());
   const auto render = [&](const std::string& extra) {
     Rig rig(element + extra);
@@ -38,10 +39,12 @@ void check_scene(Random& random, const std::string& element, const Picture& main
   });
 }
 
-reference::Layer random_layer(Random& random, const Picture& main, bool plain, const std::string& format) {
+reference::Layer random_layer(Random& random, const Picture& main, bool plain,
+                              const std::string& format) {
   const bool covers = random.one_in(3);
   const int width = covers ? main.width() : random_width(random);
-  reference::Layer layer{random_picture(random, format, width, covers ? main.height() : random.between(1, 14))};
+  reference::Layer layer{
+      random_picture(random, format, width, covers ? main.height() : random.between(1, 14))};
   if (!covers) {
     layer.x = random.between(-width, main.width());
     layer.y = random.between(-layer.picture.height(), main.height());
@@ -63,28 +66,35 @@ reference::Layer random_layer(Random& random, const Picture& main, bool plain, c
 }
 
 std::string properties_of(const reference::Layer& layer) {
-  return text("xpos=", layer.x, " ypos=", layer.y, " width=", layer.width, " height=", layer.height, " alpha=", layer.alpha,
-              " zorder=", layer.zorder, " operator=", layer.op, " alpha-mode=", layer.mode);
+  return text("xpos=", layer.x, " ypos=", layer.y, " width=", layer.width, " height=", layer.height,
+              " alpha=", layer.alpha, " zorder=", layer.zorder, " operator=", layer.op,
+              " alpha-mode=", layer.mode);
 }
 
-void check_composite(Random& random, const Picture& main, const std::vector<reference::Layer>& layers,
+void check_composite(Random& random, const Picture& main,
+                     const std::vector<reference::Layer>& layers,
                      const reference::CompositeOptions& options) {
   std::string scene;
-  for (const auto& layer : layers) scene += "\n    " + layer.picture.caps() + " " + properties_of(layer);
+  for (const auto& layer : layers)
+    scene += "\n    " + layer.picture.caps() + " " + properties_of(layer);
   const Note note("layers:" + scene);
   check_scene(random,
-              text("cudaalphacomp operator=", options.op, " input-alpha-mode=", options.input_mode, " output-alpha-mode=", options.output_mode),
+              text("cudaalphacomp operator=", options.op, " input-alpha-mode=", options.input_mode,
+                   " output-alpha-mode=", options.output_mode),
               main, reference::composite(main, layers, options), [&](Rig& rig) {
                 for (std::size_t i = 0; i < layers.size(); ++i) {
-                  rig.still(text("layer_", i), layers[i].picture, properties_of(layers[i]), random_place(random, layers[i].picture));
+                  rig.still(text("layer_", i), layers[i].picture, properties_of(layers[i]),
+                            random_place(random, layers[i].picture));
                 }
               });
 }
 
-void check_multiply(Random& random, const Picture& main, const Picture* mask, const reference::MultiplyOptions& options) {
+void check_multiply(Random& random, const Picture& main, const Picture* mask,
+                    const reference::MultiplyOptions& options) {
   const Note note(mask != nullptr ? "mask " + mask->caps() : "no mask");
   check_scene(random,
-              text("cudamulscale gain=", options.gain, " multiply-alpha=", options.multiply_alpha, " rounding=", options.truncate ? "truncate" : "nearest"),
+              text("cudamulscale gain=", options.gain, " multiply-alpha=", options.multiply_alpha,
+                   " rounding=", options.truncate ? "truncate" : "nearest"),
               main, reference::multiply(main, mask, options), [&](Rig& rig) {
                 if (mask != nullptr) rig.still("mask", *mask, "", random_place(random, *mask));
               });
@@ -103,14 +113,17 @@ TEST(any_layers_on_any_frame_are_within_bounds) {
     const Picture main = random_main(random);
     // Plain scenes are the ones that have kernels of their own.
     const bool plain = random.one_in(2);
-    const auto shared_format = random.pick<std::string>({"RGBA", "BGRx", GST_VIDEO_INFO_NAME(&main.info())});
+    const auto shared_format =
+        random.pick<std::string>({"RGBA", "BGRx", GST_VIDEO_INFO_NAME(&main.info())});
     const int count = random.one_in(60) ? 64 : random.pick<int>({0, 1, 1, 1, 1, 2, 3, 8, 9});
     std::vector<reference::Layer> layers;
     layers.reserve(count);
     for (int i = 0; i < count; ++i) {
-      layers.push_back(random_layer(random, main, plain, plain ? shared_format : random_format(random)));
+      layers.push_back(
+          random_layer(random, main, plain, plain ? shared_format : random_format(random)));
     }
-    const std::string op = random.one_in(3) ? random.pick(reference::operator_names()) : random.pick<std::string>({"over", "over-premul"});
+    const std::string op = random.one_in(3) ? random.pick(reference::operator_names())
+                                            : random.pick<std::string>({"over", "over-premul"});
     check_composite(random, main, layers, {op, random.pick(modes), random.pick(modes)});
   }
 }
@@ -119,11 +132,14 @@ TEST(any_mask_on_any_frame_is_within_bounds) {
   for (int seed = 0; seed < rounds(900); ++seed) {
     Random random(seed);
     const Picture main = random_main(random);
-    const auto format = random.pick<std::string>({"GRAY8", GST_VIDEO_INFO_NAME(&main.info()), random_format(random)});
+    const auto format = random.pick<std::string>(
+        {"GRAY8", GST_VIDEO_INFO_NAME(&main.info()), random_format(random)});
     const bool fits = !random.one_in(4);
     const int width = fits ? main.width() : random_width(random);
-    const Picture mask = random_picture(random, format, width, fits ? main.height() : random.between(1, 30));
-    const double gain = random.one_in(2) ? 1 : random.pick<double>({0, 0.3, 2, 8, 64, random.real(0, 8)});
+    const Picture mask =
+        random_picture(random, format, width, fits ? main.height() : random.between(1, 30));
+    const double gain =
+        random.one_in(2) ? 1 : random.pick<double>({0, 0.3, 2, 8, 64, random.real(0, 8)});
     const Picture* used = random.one_in(8) ? nullptr : &mask;
     check_multiply(random, main, used, {gain, random.one_in(2), random.one_in(3)});
   }
@@ -136,7 +152,8 @@ TEST(every_pair_of_bytes_is_exact_in_both_roundings) {
   for (const char* format : {"GRAY8", "BGRA"}) {
     Picture main(format, 256, 256);
     for (int i = 0; i < 65536; ++i) main.set_pixel(i % 256, i / 256, std::vector(4, i % 256));
-    for (const bool truncate : {false, true}) check_multiply(random, main, &mask, {1, true, truncate});
+    for (const bool truncate : {false, true})
+      check_multiply(random, main, &mask, {1, true, truncate});
   }
 }
 
@@ -151,7 +168,8 @@ TEST(a_frame_large_enough_for_threads_and_piecewise_transfers_is_right) {
       return rig.run(main, Where::kSystem, threads == "1");
     };
     const Picture result = render("7");
-    const auto wrong = mismatch(reference::composite(main, {logo}, {"over", "auto", "premultiplied"}), main, result);
+    const auto wrong = mismatch(
+        reference::composite(main, {logo}, {"over", "auto", "premultiplied"}), main, result);
     EXPECT(!wrong, *wrong);
     EXPECT(result.bytes() == render("1").bytes());
   }

@@ -21,7 +21,8 @@ BufferRef timed(BufferRef buffer, GstClockTime timestamp, GstClockTime duration)
 
 Rig::Rig(const std::string& description) : bus_(gst_bus_new()) {
   const std::string factory = description.substr(0, description.find(' '));
-  element_.reset(GST_ELEMENT(gst_object_ref_sink(gst_element_factory_make(factory.c_str(), nullptr))));
+  element_.reset(
+      GST_ELEMENT(gst_object_ref_sink(gst_element_factory_make(factory.c_str(), nullptr))));
   set_properties(element(), text("backend=", backend(), description.substr(factory.size())));
   gst_element_set_bus(element(), bus_.get());
   share_cuda_context(element());
@@ -36,7 +37,8 @@ Rig::~Rig() {
 GstHarness* Rig::pad(const std::string& name) {
   GstHarness*& harness = harnesses_[name];
   if (harness == nullptr) {
-    harness = gst_harness_new_with_element(element(), name.c_str(), name == "sink" ? "src" : nullptr);
+    harness =
+        gst_harness_new_with_element(element(), name.c_str(), name == "sink" ? "src" : nullptr);
     gst_harness_set_live(harness, FALSE);
     gst_harness_play(harness);
   }
@@ -55,7 +57,8 @@ void Rig::release(const std::string& name) {
 void Rig::set_caps(const std::string& caps, const std::string& name) {
   if (caps_[name] == caps) return;
   GstPad* source = pad(name)->srcpad;
-  gst_pad_push_event(source, gst_event_new_caps(cudaops::CapsRef(gst_caps_from_string(caps.c_str())).get()));
+  gst_pad_push_event(
+      source, gst_event_new_caps(cudaops::CapsRef(gst_caps_from_string(caps.c_str())).get()));
   if (std::exchange(caps_[name], caps).empty()) {
     GstSegment segment;
     gst_segment_init(&segment, GST_FORMAT_TIME);
@@ -63,16 +66,20 @@ void Rig::set_caps(const std::string& caps, const std::string& name) {
   }
 }
 
-GstFlowReturn Rig::push(BufferRef buffer, const std::string& name) { return gst_harness_push(pad(name), buffer.release()); }
+GstFlowReturn Rig::push(BufferRef buffer, const std::string& name) {
+  return gst_harness_push(pad(name), buffer.release());
+}
 
-GstFlowReturn Rig::push(const Picture& picture, GstClockTime timestamp, GstClockTime duration, const std::string& name) {
+GstFlowReturn Rig::push(const Picture& picture, GstClockTime timestamp, GstClockTime duration,
+                        const std::string& name) {
   set_caps(caps_of(picture), name);
   return push(timed(to_buffer(picture), timestamp, duration), name);
 }
 
 void Rig::end(const std::string& name) { gst_harness_push_event(pad(name), gst_event_new_eos()); }
 
-void Rig::still(const std::string& name, const Picture& picture, const std::string& properties, Where where) {
+void Rig::still(const std::string& name, const Picture& picture, const std::string& properties,
+                Where where) {
   set_pad(name, properties);
   set_caps(caps_of(picture, where), name);
   EXPECT(push(timed(to_buffer(picture, where), 0), name) == GST_FLOW_OK, messages().errors);
@@ -92,7 +99,8 @@ Picture Rig::run(const Picture& main, Where where, bool writable) {
   Picture result = to_picture(output.get(), main);
 
   if (kept) {
-    EXPECT(to_picture(kept.get(), main).bytes() == to_picture(to_buffer(main).get(), main).bytes(), "a shared input was changed");
+    EXPECT(to_picture(kept.get(), main).bytes() == to_picture(to_buffer(main).get(), main).bytes(),
+           "a shared input was changed");
     return result;
   }
   EXPECT(output.get() == address, "a writable frame was copied");

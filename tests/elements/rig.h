@@ -14,7 +14,8 @@ namespace test {
 /// Sets properties written as for gst-launch: "a=1 b=2".
 void set_properties(void* object, const std::string& properties);
 
-BufferRef timed(BufferRef buffer, GstClockTime timestamp, GstClockTime duration = GST_CLOCK_TIME_NONE);
+BufferRef timed(BufferRef buffer, GstClockTime timestamp,
+                GstClockTime duration = GST_CLOCK_TIME_NONE);
 
 class Rig {
  public:
@@ -32,10 +33,12 @@ class Rig {
 
   void set_caps(const std::string& caps, const std::string& name = "sink");
   GstFlowReturn push(BufferRef buffer, const std::string& name = "sink");
-  GstFlowReturn push(const Picture& picture, GstClockTime timestamp, GstClockTime duration, const std::string& name = "sink");
+  GstFlowReturn push(const Picture& picture, GstClockTime timestamp, GstClockTime duration,
+                     const std::string& name = "sink");
   void end(const std::string& name = "sink");
   /// One frame, then the end of the stream.
-  void still(const std::string& name, const Picture& picture, const std::string& properties = "", Where where = Where::kSystem);
+  void still(const std::string& name, const Picture& picture, const std::string& properties = "",
+             Where where = Where::kSystem);
 
   /// Null if no buffer has come out.
   BufferRef pull();

@@ -8,7 +8,9 @@ constexpr int kFlush = GST_SEEK_FLAG_FLUSH;
 
 /// The main stream is 4 s at 25 frames a second.
 std::string comp(const std::string& layer, const std::string& main = "") {
-  return text("countersrc frames=100 ", main, " ! cudaalphacomp name=c ! appsink name=out sync=false max-buffers=1 ", layer, " ! c.layer_0");
+  return text("countersrc frames=100 ", main,
+              " ! cudaalphacomp name=c ! appsink name=out sync=false max-buffers=1 ", layer,
+              " ! c.layer_0");
 }
 
 TEST(a_layer_follows_flushing_seeks_at_any_rate) {
@@ -30,7 +32,9 @@ TEST(a_layer_lands_where_a_key_unit_seek_takes_the_main_stream) {
 }
 
 TEST(a_loop_of_segment_seeks_has_no_stale_frame) {
-  const std::string shared = "countersrc ! tee name=t ! queue ! cudaalphacomp name=c ! appsink name=out sync=false t. ! queue ! c.layer_0";
+  const std::string shared =
+      "countersrc ! tee name=t ! queue ! cudaalphacomp name=c ! appsink name=out sync=false t. ! "
+      "queue ! c.layer_0";
   for (const std::string& description : {comp("countersrc"), shared}) {
     Pipeline pipeline(description);
     pipeline.pause().seek(0.4, kFlush | GST_SEEK_FLAG_SEGMENT, 1, 0.6);
@@ -44,7 +48,8 @@ TEST(a_loop_of_segment_seeks_has_no_stale_frame) {
 }
 
 TEST(a_still_survives_seeks) {
-  Pipeline pipeline(comp("videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=RGB ! pngenc ! decodebin"));
+  Pipeline pipeline(comp(
+      "videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=RGB ! pngenc ! decodebin"));
   for (const double position : {2.0, 0.0, 3.0}) {
     pipeline.pause().seek(position);
     EXPECT_EQ(pipeline.play().values(2), {255, 255});
@@ -73,7 +78,8 @@ TEST(a_clip_sought_past_its_end_holds_its_last_frame_and_is_no_still) {
 
 TEST(a_pad_offset_holds_after_a_seek) {
   Pipeline pipeline(comp("countersrc fps=50"));
-  gst_pad_set_offset(ObjectRef<GstPad>(gst_element_get_static_pad(pipeline["c"], "layer_0")).get(), GST_SECOND);
+  gst_pad_set_offset(ObjectRef<GstPad>(gst_element_get_static_pad(pipeline["c"], "layer_0")).get(),
+                     GST_SECOND);
   pipeline.pause().seek(2);
   EXPECT_EQ(pipeline.play().values(2), {50, 52});
   pipeline.seek(0.92);
@@ -103,7 +109,9 @@ TEST(a_live_layer_goes_on_showing_after_a_seek) {
 }
 
 TEST(a_shared_source_is_sought_once) {
-  Pipeline pipeline("countersrc frames=100 ! tee name=t ! queue ! cudaalphacomp name=c operator=plus ! appsink name=out sync=false max-buffers=1 t. ! queue ! c.layer_0");
+  Pipeline pipeline(
+      "countersrc frames=100 ! tee name=t ! queue ! cudaalphacomp name=c operator=plus ! appsink "
+      "name=out sync=false max-buffers=1 t. ! queue ! c.layer_0");
   for (const int second : {2, 0, 3, 1}) {
     pipeline.pause().seek(second);
     EXPECT_EQ(pipeline.play().values(3), counting(50 * second, 3, 2));

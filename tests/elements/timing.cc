@@ -9,10 +9,14 @@ namespace {
 using Values = std::vector<int>;
 constexpr GstClockTime kFrame = 40 * GST_MSECOND;
 
-Picture grey(int value, int width = 2, int height = 2) { return Picture("GRAY8", width, height).fill({value}); }
+Picture grey(int value, int width = 2, int height = 2) {
+  return Picture("GRAY8", width, height).fill({value});
+}
 
-std::string comp(const std::string& main, const std::string& layer, const std::string& properties = "") {
-  return text(main, " ! cudaalphacomp name=c ", properties, " ! appsink name=out sync=false ", layer, " ! c.layer_0");
+std::string comp(const std::string& main, const std::string& layer,
+                 const std::string& properties = "") {
+  return text(main, " ! cudaalphacomp name=c ", properties, " ! appsink name=out sync=false ",
+              layer, " ! c.layer_0");
 }
 
 /// Sends main frame n, of value 200, and returns the value that comes out; -1 if none does.
@@ -35,12 +39,15 @@ TEST(t1_the_main_stream_ends_an_endless_layer) {
 }
 
 TEST(t2_a_still_is_on_every_frame_from_the_first) {
-  Pipeline pipeline(comp("videotestsrc num-buffers=10 ! video/x-raw,format=GRAY8", "countersrc frames=1 delay=200"));
+  Pipeline pipeline(comp("videotestsrc num-buffers=10 ! video/x-raw,format=GRAY8",
+                         "countersrc frames=1 delay=200"));
   EXPECT_EQ(pipeline.play().values(), Values(10, 0));
 }
 
 TEST(t3_the_main_stream_keeps_its_rate) {
-  for (const auto& [main, layer, wanted] : {std::tuple{50, 25, Values{0, 0, 1, 1, 2}}, {25, 50, {0, 2, 4, 6, 8}}, {30, 60, {0, 2, 4, 6, 8}}}) {
+  for (const auto& [main, layer, wanted] : {std::tuple{50, 25, Values{0, 0, 1, 1, 2}},
+                                            {25, 50, {0, 2, 4, 6, 8}},
+                                            {30, 60, {0, 2, 4, 6, 8}}}) {
     Pipeline pipeline(comp(text("countersrc frames=5 fps=", main), text("countersrc fps=", layer)));
     const auto frames = pipeline.play().frames();
     EXPECT_EQ(frames.size(), 5);
@@ -52,7 +59,8 @@ TEST(t3_the_main_stream_keeps_its_rate) {
 }
 
 TEST(t4_a_live_layer_that_falls_silent_stays) {
-  Pipeline pipeline(comp("countersrc live=1 frames=30 fps=60", "appsrc name=layer is-live=true format=time", "latency=10000000"));
+  Pipeline pipeline(comp("countersrc live=1 frames=30 fps=60",
+                         "appsrc name=layer is-live=true format=time", "latency=10000000"));
   EXPECT_EQ(pipeline.play().values(3), counting(0, 3));
   const cudaops::QueryRef query(gst_query_new_latency());
   GstClockTime latency = 0;
@@ -64,12 +72,15 @@ TEST(t4_a_live_layer_that_falls_silent_stays) {
   const Values values = pipeline.values();
   EXPECT_EQ(values.size(), 27);
   const auto first = std::ranges::find(values, 200);
-  EXPECT(first != values.end() && std::all_of(first, values.end(), [](int value) { return value == 200; }), values);
+  EXPECT(first != values.end() &&
+             std::all_of(first, values.end(), [](int value) { return value == 200; }),
+         values);
 }
 
 TEST(t5_a_layer_that_never_sends_does_not_stall_a_live_stream) {
   for (const char* live : {"true", "false"}) {
-    Pipeline pipeline(comp("countersrc live=1 frames=30 fps=200", text("appsrc format=time is-live=", live)));
+    Pipeline pipeline(
+        comp("countersrc live=1 frames=30 fps=200", text("appsrc format=time is-live=", live)));
     EXPECT_EQ(pipeline.play().values(), counting(0, 30));
   }
 }
@@ -82,7 +93,8 @@ TEST(t6_a_live_stream_loses_nothing_over_a_pause) {
     static_cast<decltype(&received)>(times)->push_back(GST_BUFFER_PTS(info->data));
     return GST_PAD_PROBE_OK;
   };
-  gst_pad_add_probe(GST_PAD(pipeline["c"]->sinkpads->data), GST_PAD_PROBE_TYPE_BUFFER, record, &received, nullptr);
+  gst_pad_add_probe(GST_PAD(pipeline["c"]->sinkpads->data), GST_PAD_PROBE_TYPE_BUFFER, record,
+                    &received, nullptr);
   auto frames = pipeline.play().frames(10);
   pipeline.pause();
   g_usleep(G_USEC_PER_SEC);
@@ -97,19 +109,24 @@ TEST(a_silent_live_layer_does_not_stall_a_file) {
 }
 
 TEST(latency_gives_a_late_layer_its_chance) {
-  Pipeline pipeline(comp("countersrc live=1 frames=3", "countersrc frames=1 delay=200", "latency=5000000000"));
+  Pipeline pipeline(
+      comp("countersrc live=1 frames=3", "countersrc frames=1 delay=200", "latency=5000000000"));
   EXPECT_EQ(pipeline.play().values(), {0, 0, 0});
 }
 
 TEST(m5_no_frame_leaves_before_a_late_mask) {
-  Pipeline pipeline("videotestsrc num-buffers=10 pattern=white ! video/x-raw,format=RGB ! cudamulscale name=m ! appsink name=out sync=false "
-                    "countersrc frames=1 delay=1000 ! m.mask");
+  Pipeline pipeline(
+      "videotestsrc num-buffers=10 pattern=white ! video/x-raw,format=RGB ! cudamulscale name=m ! "
+      "appsink name=out sync=false "
+      "countersrc frames=1 delay=1000 ! m.mask");
   EXPECT_EQ(pipeline.play().values(), Values(10, 0));
 }
 
 TEST(a_live_stream_drops_frames_until_its_mask_comes) {
-  Pipeline pipeline("videotestsrc is-live=true pattern=white ! video/x-raw,format=RGB ! cudamulscale name=m ! appsink name=out sync=false "
-                    "countersrc frames=1 delay=300 ! m.mask");
+  Pipeline pipeline(
+      "videotestsrc is-live=true pattern=white ! video/x-raw,format=RGB ! cudamulscale name=m ! "
+      "appsink name=out sync=false "
+      "countersrc frames=1 delay=300 ! m.mask");
   EXPECT_EQ(pipeline.play().values(3), Values(3, 0));
   EXPECT_EQ(pipeline.messages().warnings.size(), 1);
 }
@@ -129,7 +146,8 @@ TEST(a_gap_hides_a_layer_and_a_hole_does_not) {
 }
 
 TEST(an_ended_layer_is_held_or_not) {
-  for (const auto& [repeat, wanted] : {std::pair{true, Values{200, 1, 2, 2}}, {false, {200, 1, 2, 200}}}) {
+  for (const auto& [repeat, wanted] :
+       {std::pair{true, Values{200, 1, 2, 2}}, {false, {200, 1, 2, 200}}}) {
     Rig rig("cudaalphacomp");
     rig.set_pad("layer_0", text("repeat-after-eos=", repeat));
     for (const int n : {1, 2}) rig.push(grey(n), n * kFrame, kFrame, "layer_0");
@@ -139,7 +157,8 @@ TEST(an_ended_layer_is_held_or_not) {
 }
 
 TEST(a_still_with_no_duration_outlasts_repeat_after_eos) {
-  for (const auto& [duration, wanted] : {std::pair{GST_CLOCK_TIME_NONE, Values{200, 1, 1}}, {kFrame, {200, 1, 200}}}) {
+  for (const auto& [duration, wanted] :
+       {std::pair{GST_CLOCK_TIME_NONE, Values{200, 1, 1}}, {kFrame, {200, 1, 200}}}) {
     Rig rig("cudaalphacomp");
     rig.set_pad("layer_0", "repeat-after-eos=false");
     rig.push(grey(1), kFrame, duration, "layer_0");
@@ -191,7 +210,9 @@ void ramp(void* object, const char* property, double from, double to) {
   g_object_set(source.get(), "mode", GST_INTERPOLATION_MODE_LINEAR, nullptr);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), 0, from);
   gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source.get()), 4 * kFrame, to);
-  gst_object_add_control_binding(GST_OBJECT(object), gst_direct_control_binding_new_absolute(GST_OBJECT(object), property, source.get()));
+  gst_object_add_control_binding(
+      GST_OBJECT(object),
+      gst_direct_control_binding_new_absolute(GST_OBJECT(object), property, source.get()));
 }
 
 TEST(controllers_follow_the_main_frames_stream_time) {
@@ -199,11 +220,13 @@ TEST(controllers_follow_the_main_frames_stream_time) {
   ramp(gain.element(), "gain", 0, 1);
   EXPECT_EQ(show(gain, 0, 5), {0, 50, 100, 150, 200});
 
-  for (const auto& [property, from, to, wanted] : {std::tuple{"alpha", 0, 1, Values{200, 150, 100, 50, 0}},
-                                                   {"xpos", -3, 1, {200, 200, 0, 0, 200}}}) {
+  for (const auto& [property, from, to, wanted] :
+       {std::tuple{"alpha", 0, 1, Values{200, 150, 100, 50, 0}},
+        {"xpos", -3, 1, {200, 200, 0, 0, 200}}}) {
     Rig rig("cudaalphacomp");
     rig.still("layer_0", grey(0));
-    ramp(ObjectRef<GstPad>(gst_element_get_static_pad(rig.element(), "layer_0")).get(), property, from, to);
+    ramp(ObjectRef<GstPad>(gst_element_get_static_pad(rig.element(), "layer_0")).get(), property,
+         from, to);
     EXPECT_EQ(show(rig, 0, 5), wanted);
   }
 }

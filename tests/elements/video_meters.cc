@@ -19,16 +19,19 @@ struct Subject {
         where(random.one_in(2) && fits_cuda_memory(picture) ? Where::kCuda : Where::kSystem) {
     std::array<int, 4> roi{};
     if (random.one_in(2)) {
-      roi = {random.between(-3, picture.width()), random.between(-3, picture.height()), random.between(0, 300), random.between(0, 20)};
+      roi = {random.between(-3, picture.width()), random.between(-3, picture.height()),
+             random.between(0, 300), random.between(0, 20)};
     }
     const int columns = random.pick<int>({1, 1, 2, 7, 64});
     const int rows = random.pick<int>({1, 1, 3, 64});
-    properties = text(" component=", name, " domain=", domain, " roi-x=", roi[0], " roi-y=", roi[1], " roi-width=", roi[2],
-                      " roi-height=", roi[3], " zone-columns=", columns, " zone-rows=", rows);
+    properties = text(" component=", name, " domain=", domain, " roi-x=", roi[0], " roi-y=", roi[1],
+                      " roi-width=", roi[2], " roi-height=", roi[3], " zone-columns=", columns,
+                      " zone-rows=", rows);
 
     const auto edge = [](int start, int size, int limit, int i, int parts) {
       const int first = std::clamp(start, 0, limit);
-      return first + i * (std::clamp(size == 0 ? limit : start + size, first, limit) - first) / parts;
+      return first +
+             i * (std::clamp(size == 0 ? limit : start + size, first, limit) - first) / parts;
     };
     const auto x_edge = [&](int i) { return edge(roi[0], roi[2], picture.width(), i, columns); };
     const auto y_edge = [&](int i) { return edge(roi[1], roi[3], picture.height(), i, rows); };
@@ -36,7 +39,8 @@ struct Subject {
       Rows& zone = zones.emplace_back();
       for (int y = y_edge(z / columns); y < y_edge(z / columns + 1); ++y) {
         auto& row = zone.emplace_back();
-        for (int x = x_edge(z % columns); x < x_edge(z % columns + 1); ++x) row.push_back(component.at(x, y));
+        for (int x = x_edge(z % columns); x < x_edge(z % columns + 1); ++x)
+          row.push_back(component.at(x, y));
       }
     }
   }
@@ -79,9 +83,12 @@ TEST(sums_of_any_component_domain_and_zone_are_within_bounds) {
     const Subject subject(random);
     const bool plain = subject.component.is_plain();
     // Without a floor, a computed value a hair either side of zero would decide the whole sum.
-    const double asked = random.pick<double>({-1, -1, plain ? 0.0 : -1.0, random.real(0.1, 0.9) * subject.component.middle()});
+    const double asked = random.pick<double>(
+        {-1, -1, plain ? 0.0 : -1.0, random.real(0.1, 0.9) * subject.component.middle()});
     const double floor = asked < 0 ? subject.component.default_floor() : asked;
-    const auto bound = [&](const reference::LogSum& sum, long double n) { return plain ? 2e-7 * std::max(n, sum.magnitude) : 1e-4 * n; };
+    const auto bound = [&](const reference::LogSum& sum, long double n) {
+      return plain ? 2e-7 * std::max(n, sum.magnitude) : 1e-4 * n;
+    };
 
     Rows zones;
     for (const Rows& zone : subject.zones) zones.push_back(flat(zone));
@@ -91,7 +98,8 @@ TEST(sums_of_any_component_domain_and_zone_are_within_bounds) {
       EXPECT_NEAR(figures["count"], all.size(), 0);
       EXPECT_NEAR(figures["sum-ln"], whole.sum, bound(whole, all.size()));
       if (plain) EXPECT_NEAR(figures["floored"], whole.floored, 0);
-      const auto means = zones.size() > 1 ? figures.array("zones") : std::vector{figures["geometric-mean"]};
+      const auto means =
+          zones.size() > 1 ? figures.array("zones") : std::vector{figures["geometric-mean"]};
       for (std::size_t z = 0; z < zones.size(); ++z) {
         const reference::LogSum sum = reference::sum_ln(zones[z], floor);
         const long double n = zones[z].size();
@@ -130,17 +138,22 @@ TEST(crossings_of_any_component_domain_and_zone_are_exact) {
       total += crossings;
       all_pairs += pairs;
     }
-    subject.measure(text("cudazerocrossing mode=", mode, " level=", level, " threshold=", threshold), [&](const Figures& figures) {
-      EXPECT_EQ(figures["count"], all_pairs);
-      EXPECT_EQ(figures["crossings"], total);
-      EXPECT_EQ(rates.size() > 1 ? figures.array("zones") : std::vector{figures["rate"]}, rates);
-      EXPECT(!figures.has("frequency"));
-    });
+    subject.measure(
+        text("cudazerocrossing mode=", mode, " level=", level, " threshold=", threshold),
+        [&](const Figures& figures) {
+          EXPECT_EQ(figures["count"], all_pairs);
+          EXPECT_EQ(figures["crossings"], total);
+          EXPECT_EQ(rates.size() > 1 ? figures.array("zones") : std::vector{figures["rate"]},
+                    rates);
+          EXPECT(!figures.has("frequency"));
+        });
   }
 }
 
 TEST(grey_rgb_at_the_level_or_the_floor_is_on_it_exactly) {
-  const Picture deep = Picture("RGBA64_LE", 3, 1).fill({40001, 40001, 40001, 0}).set_pixel(1, 0, {40001, 40001, 40000, 0});
+  const Picture deep = Picture("RGBA64_LE", 3, 1)
+                           .fill({40001, 40001, 40001, 0})
+                           .set_pixel(1, 0, {40001, 40001, 40000, 0});
   Rig crossings("cudazerocrossing mode=zcc level=7233.5");
   crossings.run(deep);
   EXPECT_EQ(crossings.messages().figures[0]["crossings"], 1);
@@ -154,7 +167,8 @@ TEST(grey_rgb_at_the_level_or_the_floor_is_on_it_exactly) {
 TEST(no_result_depends_on_the_number_of_threads) {
   Random random(0);
   const Picture picture = random_picture(random, "NV12", 2001, 1203);
-  for (const auto& [element, field] : {std::pair{"cudasumln domain=linear", "sum-ln"}, {"cudazerocrossing zone-rows=3", "crossings"}}) {
+  for (const auto& [element, field] : {std::pair{"cudasumln domain=linear", "sum-ln"},
+                                       {"cudazerocrossing zone-rows=3", "crossings"}}) {
     Rig rig(element);
     for (const int threads : {1, 2, 3, 0}) {
       set_properties(rig.element(), text("n-threads=", threads));
@@ -166,12 +180,14 @@ TEST(no_result_depends_on_the_number_of_threads) {
 
 TEST(an_interval_covers_whole_frames_and_the_rest_comes_at_the_end) {
   Rig rig("cudasumln interval=100000000");
-  for (int i = 0; i < 7; ++i) rig.push(Picture("GRAY8", 2, 2).fill({1 << i}), GST_SECOND + i * kFrame, kFrame);
+  for (int i = 0; i < 7; ++i)
+    rig.push(Picture("GRAY8", 2, 2).fill({1 << i}), GST_SECOND + i * kFrame, kFrame);
   rig.end();
   const auto& figures = rig.messages().figures;
   EXPECT_EQ(figures.size(), 3);
   for (const auto& [i, frames, mean] : {std::tuple{0, 3, 2}, {1, 3, 16}, {2, 1, 64}}) {
-    for (const char* time : {"timestamp", "stream-time", "running-time"}) EXPECT_NEAR(figures[i][time], GST_SECOND + kFrame * 3 * i, 0);
+    for (const char* time : {"timestamp", "stream-time", "running-time"})
+      EXPECT_NEAR(figures[i][time], GST_SECOND + kFrame * 3 * i, 0);
     EXPECT_NEAR(figures[i]["duration"], frames * kFrame, 0);
     EXPECT_NEAR(figures[i]["count"], 4 * frames, 0);
     EXPECT_NEAR(figures[i]["geometric-mean"], mean, 1e-6);
@@ -186,17 +202,20 @@ TEST(a_change_of_grid_or_caps_closes_the_window) {
   rig.push(Picture("GRAY8", 4, 2), 2 * kFrame, kFrame);
   rig.end();
   const auto& figures = rig.messages().figures;
-  EXPECT(figures.size() == 3 && !figures[0].has("zones") && figures[1]["count"] == 4 && figures[2]["count"] == 8);
+  EXPECT(figures.size() == 3 && !figures[0].has("zones") && figures[1]["count"] == 4 &&
+         figures[2]["count"] == 8);
 }
 
 TEST(the_meta_holds_the_figures_of_its_own_frame) {
   Rig rig("cudasumln attach-meta=true post-messages=false interval=1000000000");
   rig.set_caps(caps_of(Picture("GRAY8", 2, 2)));
   for (const int value : {10, 20}) {
-    const BufferRef shared = timed(to_buffer(Picture("GRAY8", 2, 2).fill({value})), value * kFrame, kFrame);
+    const BufferRef shared =
+        timed(to_buffer(Picture("GRAY8", 2, 2).fill({value})), value * kFrame, kFrame);
     rig.push(cudaops::share(shared.get()));
     const BufferRef output = rig.pull();
-    const Figures figures(gst_custom_meta_get_structure(gst_buffer_get_custom_meta(output.get(), "GstCudaOpsSumLnMeta")));
+    const Figures figures(gst_custom_meta_get_structure(
+        gst_buffer_get_custom_meta(output.get(), "GstCudaOpsSumLnMeta")));
     EXPECT_NEAR(figures["geometric-mean"], value, 1e-6);
     EXPECT_NEAR(figures["timestamp"], value * kFrame, 0);
     EXPECT(gst_buffer_peek_memory(output.get(), 0) == gst_buffer_peek_memory(shared.get(), 0));

@@ -33,9 +33,13 @@ void copy(void* to, const void* from, std::size_t size) {
 
 }  // namespace
 
-CudaopsContext context() { return {on_cuda() ? CUDAOPS_BACKEND_CUDA : CUDAOPS_BACKEND_CPU, nullptr}; }
+CudaopsContext context() {
+  return {on_cuda() ? CUDAOPS_BACKEND_CUDA : CUDAOPS_BACKEND_CPU, nullptr};
+}
 
-Memory::Memory(const void* bytes, std::size_t size) : data_(allocate(size)), size_(size) { copy(data_, bytes, size); }
+Memory::Memory(const void* bytes, std::size_t size) : data_(allocate(size)), size_(size) {
+  copy(data_, bytes, size);
+}
 
 Memory::Memory(std::size_t size, std::uint8_t value) : data_(allocate(size)), size_(size) {
   if (on_cuda()) {

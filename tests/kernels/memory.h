@@ -15,7 +15,8 @@ class Memory {
  public:
   Memory(const void* bytes, std::size_t size);
   template <typename T>
-  explicit Memory(const std::vector<T>& values) : Memory(values.data(), values.size() * sizeof(T)) {}
+  explicit Memory(const std::vector<T>& values)
+      : Memory(values.data(), values.size() * sizeof(T)) {}
   /// `size` bytes of one value.
   Memory(std::size_t size, std::uint8_t value);
   Memory(const Memory&) = delete;

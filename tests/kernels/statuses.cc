@@ -14,18 +14,21 @@ struct Refusals {
 
   void expect(CudaopsStatus status, int wanted) const {
     EXPECT_EQ(int{status}, wanted);
-    EXPECT(dst.read() == std::vector<std::uint8_t>(256, 9), "status ", wanted, " came with a write");
+    EXPECT(dst.read() == std::vector<std::uint8_t>(256, 9), "status ", wanted,
+           " came with a write");
   }
 };
 
 TEST(image_calls_are_refused_with_npps_numbers_and_write_nothing) {
   const Refusals r;
-  using Call = std::function<CudaopsStatus(Cudaops16u*, int, Cudaops16u*, int, CudaopsSize, CudaopsContext)>;
+  using Call =
+      std::function<CudaopsStatus(Cudaops16u*, int, Cudaops16u*, int, CudaopsSize, CudaopsContext)>;
   const std::vector<Call> calls{
       cudaopsMulScale_16u_C4IR, cudaopsMulScale_16u_AC4IR, cudaopsAlphaPremul_16u_AC4R,
       [&](auto... args) { return cudaopsMulScale_16u_C4R(r.from, 16, args...); },
       [&](auto src, int src_step, auto dst, int dst_step, auto size, auto where) {
-        return cudaopsAlphaComp_16u_AC4R(src, src_step, r.from, 16, dst, dst_step, size, CUDAOPS_OP_ALPHA_XOR, where);
+        return cudaopsAlphaComp_16u_AC4R(src, src_step, r.from, 16, dst, dst_step, size,
+                                         CUDAOPS_OP_ALPHA_XOR, where);
       }};
   for (const Call& call : calls) {
     r.expect(call(nullptr, 16, r.to, 16, {2, 2}, context()), -8);
@@ -43,7 +46,9 @@ TEST(image_calls_are_refused_with_npps_numbers_and_write_nothing) {
     r.expect(call(r.from, 16, r.to, 16, {2, 2}, {static_cast<CudaopsBackend>(2), nullptr}), -9999);
   }
   for (const int op : {-1, 13}) {
-    r.expect(cudaopsAlphaComp_16u_AC4R(r.from, 16, r.from, 16, r.to, 16, {2, 2}, static_cast<CudaopsAlphaOp>(op), context()), -9999);
+    r.expect(cudaopsAlphaComp_16u_AC4R(r.from, 16, r.from, 16, r.to, 16, {2, 2},
+                                       static_cast<CudaopsAlphaOp>(op), context()),
+             -9999);
   }
 }
 
@@ -58,8 +63,10 @@ TEST(reductions_are_refused_likewise) {
   r.expect(cudaopsSumLn_32f(from, 0, to, scratch, context()), -6);
   r.expect(cudaopsSumLn_32f(r.src.at<float>(2), 4, to, scratch, context()), -1002);
   r.expect(cudaopsSumLn_32f64f(from, 4, r.dst.at<double>(4), scratch, context()), -1002);
-  r.expect(cudaopsSumLn_32f(from, 4, to, scratch, {static_cast<CudaopsBackend>(-1), nullptr}), -9999);
-  r.expect(cudaopsZeroCrossing_32f(from, 4, to, static_cast<CudaopsZCType>(3), scratch, context()), -1028);
+  r.expect(cudaopsSumLn_32f(from, 4, to, scratch, {static_cast<CudaopsBackend>(-1), nullptr}),
+           -9999);
+  r.expect(cudaopsZeroCrossing_32f(from, 4, to, static_cast<CudaopsZCType>(3), scratch, context()),
+           -1028);
   std::size_t bytes = 0;
   r.expect(cudaopsZeroCrossingGetBufferSize_32f(0, &bytes, context()), -6);
   r.expect(cudaopsZeroCrossingGetBufferSize_16s32f(4, nullptr, context()), -8);
@@ -72,7 +79,9 @@ TEST(cuda_without_a_current_context_is_an_error) {
   const bool built_in = cudaopsSumLnGetBufferSize_32f(1, &bytes, cuda) == CUDAOPS_SUCCESS;
   CudaopsStatus status = CUDAOPS_SUCCESS;
   // A new thread has no context, whether or not there is a driver.
-  std::thread([&] { status = cudaopsMulScale_16u_C1IR(r.from, 16, r.to, 16, {2, 2}, cuda); }).join();
+  std::thread([&] {
+    status = cudaopsMulScale_16u_C1IR(r.from, 16, r.to, 16, {2, 2}, cuda);
+  }).join();
   r.expect(status, built_in ? -1000 : -9999);
 }
 
@@ -80,7 +89,8 @@ TEST(constants_have_their_names) {
   EXPECT_EQ(std::string(cudaopsStatusString(CUDAOPS_NO_ERROR)), "CUDAOPS_SUCCESS");
   EXPECT_EQ(std::string(cudaopsStatusString(CUDAOPS_STEP_ERROR)), "CUDAOPS_STEP_ERROR");
   EXPECT_EQ(std::string(cudaopsStatusString(static_cast<CudaopsStatus>(5))), "unknown");
-  EXPECT_EQ(std::string(cudaopsAlphaOpString(static_cast<CudaopsAlphaOp>(6))), "CUDAOPS_OP_ALPHA_OVER_PREMUL");
+  EXPECT_EQ(std::string(cudaopsAlphaOpString(static_cast<CudaopsAlphaOp>(6))),
+            "CUDAOPS_OP_ALPHA_OVER_PREMUL");
   EXPECT_EQ(std::string(cudaopsAlphaOpString(static_cast<CudaopsAlphaOp>(13))), "unknown");
 }
 
@@ -95,7 +105,8 @@ TEST(many_threads_get_their_own_results) {
       const Memory result(sizeof(float), 0);
       for (int i = 0; i < 50; ++i) {
         cudaopsAlphaPremul_8u_AC4IR(pixels.at<Cudaops8u>(), 128, {32, 32}, context());
-        cudaopsSumLn_32f(samples.at<float>(), 50'000, result.at<float>(), scratch.at<Cudaops8u>(), context());
+        cudaopsSumLn_32f(samples.at<float>(), 50'000, result.at<float>(), scratch.at<Cudaops8u>(),
+                         context());
       }
       results[t] = result.first<float>();
     });

@@ -20,9 +20,11 @@ LogSum sum_ln(const std::vector<double>& samples, double floor) {
   return total;
 }
 
-double crossings(const std::vector<double>& samples, const std::string& mode, double level, double threshold) {
+double crossings(const std::vector<double>& samples, const std::string& mode, double level,
+                 double threshold) {
   const auto sign = [&](double sample) {
-    return static_cast<int>(sample - level > threshold) - static_cast<int>(sample - level < -threshold);
+    return static_cast<int>(sample - level > threshold) -
+           static_cast<int>(sample - level < -threshold);
   };
   double count = 0;
   for (std::size_t i = 1; i < samples.size(); ++i) {
@@ -59,7 +61,8 @@ double Component::light(double value) const {
 
 double Component::at(int x, int y) const {
   if (stored_ >= 0) {
-    return domain_ == "raw" ? picture_.code(stored_, x, y) : light(normalized(picture_, stored_, x, y));
+    return domain_ == "raw" ? picture_.code(stored_, x, y)
+                            : light(normalized(picture_, stored_, x, y));
   }
   const Colour colour = read(picture_, x, y);
   double value = light(colour[std::max(channel_, 0)]);

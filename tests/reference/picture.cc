@@ -28,8 +28,8 @@ std::array<double, 3> matrix_of(const Picture& picture) {
 
 Picture::Picture(const std::string& format, int width, int height, const std::string& extra_caps,
                  int padding, int lead)
-    : caps_("format=" + format + ",width=" + std::to_string(width) + ",height=" + std::to_string(height) +
-            (extra_caps.empty() ? "" : "," + extra_caps)) {
+    : caps_("format=" + format + ",width=" + std::to_string(width) +
+            ",height=" + std::to_string(height) + (extra_caps.empty() ? "" : "," + extra_caps)) {
   if (caps_.find("framerate") == std::string::npos) caps_ += ",framerate=25/1";
   GstCaps* caps = gst_caps_from_string(("video/x-raw," + caps_).c_str());
   gst_video_info_from_caps(&info_, caps);
@@ -40,7 +40,8 @@ Picture::Picture(const std::string& format, int width, int height, const std::st
   for (guint p = 0; p < info_.finfo->n_planes; ++p) {
     info_.stride[p] += padding;
     info_.offset[p] = info_.size;
-    info_.size += static_cast<std::size_t>(info_.stride[p]) * (height + (GST_VIDEO_INFO_IS_INTERLACED(&info_) ? 2 : 0));
+    info_.size += static_cast<std::size_t>(info_.stride[p]) *
+                  (height + (GST_VIDEO_INFO_IS_INTERLACED(&info_) ? 2 : 0));
   }
   bytes_.resize(info_.size);
 }
@@ -50,7 +51,8 @@ std::size_t Picture::address(int c, int x, int y) const {
   if (format.h_sub[c] != 0) y = GST_VIDEO_INFO_IS_INTERLACED(&info_) ? y / 4 * 2 + y % 2 : y / 2;
   // GStreamer's table has V of P010 and P016 at byte 1; it is at byte 2.
   const std::size_t offset = format.poffset[c] == 1 && sample_bytes() == 2 ? 2 : format.poffset[c];
-  return info_.offset[format.plane[c]] + static_cast<std::size_t>(y) * info_.stride[format.plane[c]] +
+  return info_.offset[format.plane[c]] +
+         static_cast<std::size_t>(y) * info_.stride[format.plane[c]] +
          static_cast<std::size_t>(x >> format.w_sub[c]) * format.pixel_stride[c] + offset;
 }
 
@@ -60,7 +62,9 @@ int Picture::word(int c, int x, int y) const {
   return GST_VIDEO_FORMAT_INFO_IS_LE(info_.finfo) ? GST_READ_UINT16_LE(at) : GST_READ_UINT16_BE(at);
 }
 
-int Picture::code(int c, int x, int y) const { return word(c, x, y) >> info_.finfo->shift[c] & max_code(); }
+int Picture::code(int c, int x, int y) const {
+  return word(c, x, y) >> info_.finfo->shift[c] & max_code();
+}
 
 std::vector<int> Picture::pixel(int x, int y) const {
   std::vector<int> codes(components());
@@ -104,7 +108,9 @@ Colour read(const Picture& picture, int x, int y) {
   return {red, (first - kr * red - kb * blue) / kg, blue, alpha};
 }
 
-double bt709_luma(const Colour& colour) { return 0.2126 * colour[0] + 0.7152 * colour[1] + 0.0722 * colour[2]; }
+double bt709_luma(const Colour& colour) {
+  return 0.2126 * colour[0] + 0.7152 * colour[1] + 0.0722 * colour[2];
+}
 
 Colour encode(const Picture& picture, const Colour& colour) {
   Colour values = colour;
@@ -112,9 +118,11 @@ Colour encode(const Picture& picture, const Colour& colour) {
   if (picture.is_yuv()) {
     const auto [kr, kg, kb] = matrix_of(picture);
     const double luma = kr * colour[0] + kg * colour[1] + kb * colour[2];
-    values = {luma, (colour[2] - luma) / (2 * (1 - kb)), (colour[0] - luma) / (2 * (1 - kr)), colour[3]};
+    values = {luma, (colour[2] - luma) / (2 * (1 - kb)), (colour[0] - luma) / (2 * (1 - kr)),
+              colour[3]};
   }
-  for (int c = 0; c < 4; ++c) values[c] = range_of(picture, c).zero + range_of(picture, c).span * values[c];
+  for (int c = 0; c < 4; ++c)
+    values[c] = range_of(picture, c).zero + range_of(picture, c).span * values[c];
   return values;
 }
 

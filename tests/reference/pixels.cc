@@ -17,7 +17,8 @@ std::vector<std::pair<int, double>> triangle_taps(int from, int to, int output) 
   const double centre = (output + 0.5) * scale;
   std::vector<std::pair<int, double>> taps;
   double total = 0;
-  for (int i = std::max(0, static_cast<int>(centre - support) - 1); i < from && i < centre + support; ++i) {
+  for (int i = std::max(0, static_cast<int>(centre - support) - 1);
+       i < from && i < centre + support; ++i) {
     const double weight = 1 - std::abs(i + 0.5 - centre) / support;
     if (weight < 1e-12) continue;
     taps.emplace_back(i, weight);
@@ -118,22 +119,30 @@ Sampler premultiplied(const Layer& layer, bool straight) {
     const Picture& picture = layer.picture;
     const Colour colour = read(picture, x, y);
     if (layer.mode != "matte") return straight ? times(colour, colour[3]) : colour;
-    return Colour{0, 0, 0, unit(picture.is_yuv() ? normalized(picture, 0, x, y) : bt709_luma(colour))};
+    return Colour{0, 0, 0,
+                  unit(picture.is_yuv() ? normalized(picture, 0, x, y) : bt709_luma(colour))};
   };
 }
 
-bool is_straight(const std::string& mode, bool by_default) { return mode == "auto" ? by_default : mode == "straight"; }
+bool is_straight(const std::string& mode, bool by_default) {
+  return mode == "auto" ? by_default : mode == "straight";
+}
 
 /// Returns whether the layer was scaled.
-bool lay(const Picture& main, const Layer& layer, std::string op, std::vector<ExpectedPixel>& pixels) {
+bool lay(const Picture& main, const Layer& layer, std::string op,
+         std::vector<ExpectedPixel>& pixels) {
   const bool straight = is_straight(layer.mode, !op.ends_with("-premul"));
   if (op.ends_with("-premul")) op.resize(op.size() - 7);
   const Picture& own = layer.picture;
   const auto kept_in_shape = [](int length, int other, int other_own) {
-    return other == 0 ? length : std::max(1, static_cast<int>(std::lround(1.0 * length * other / other_own)));
+    return other == 0
+               ? length
+               : std::max(1, static_cast<int>(std::lround(1.0 * length * other / other_own)));
   };
-  const int width = layer.width != 0 ? layer.width : kept_in_shape(own.width(), layer.height, own.height());
-  const int height = layer.height != 0 ? layer.height : kept_in_shape(own.height(), layer.width, own.width());
+  const int width =
+      layer.width != 0 ? layer.width : kept_in_shape(own.width(), layer.height, own.height());
+  const int height =
+      layer.height != 0 ? layer.height : kept_in_shape(own.height(), layer.width, own.width());
   const Sampler sample = resized(own, premultiplied(layer, straight), width, height);
 
   for (int i = 0; i < static_cast<int>(pixels.size()); ++i) {
@@ -151,20 +160,25 @@ bool lay(const Picture& main, const Layer& layer, std::string op, std::vector<Ex
 
 const std::vector<std::string>& operator_names() {
   static const std::vector<std::string> names{
-      "over", "in", "out", "atop", "xor", "plus", "over-premul", "in-premul", "out-premul", "atop-premul",
-      "xor-premul", "plus-premul", "premul", "source", "clear", "dest-over", "dest-in", "dest-out", "dest-atop",
-      "multiply", "screen", "overlay", "darken", "lighten", "color-dodge", "color-burn", "hard-light",
-      "soft-light", "difference", "exclusion"};
+      "over",        "in",         "out",        "atop",        "xor",        "plus",
+      "over-premul", "in-premul",  "out-premul", "atop-premul", "xor-premul", "plus-premul",
+      "premul",      "source",     "clear",      "dest-over",   "dest-in",    "dest-out",
+      "dest-atop",   "multiply",   "screen",     "overlay",     "darken",     "lighten",
+      "color-dodge", "color-burn", "hard-light", "soft-light",  "difference", "exclusion"};
   return names;
 }
 
-Expected composite(const Picture& main, std::vector<Layer> layers, const CompositeOptions& options) {
-  const bool straight_in = main.has_alpha() && is_straight(options.input_mode, !options.op.ends_with("-premul"));
-  const bool straight_out = main.has_alpha() && is_straight(options.output_mode, straight_in && options.op != "premul");
+Expected composite(const Picture& main, std::vector<Layer> layers,
+                   const CompositeOptions& options) {
+  const bool straight_in =
+      main.has_alpha() && is_straight(options.input_mode, !options.op.ends_with("-premul"));
+  const bool straight_out =
+      main.has_alpha() && is_straight(options.output_mode, straight_in && options.op != "premul");
   std::vector<ExpectedPixel> pixels;
   for (int i = 0; i < main.width() * main.height(); ++i) {
     const Colour colour = read(main, i % main.width(), i / main.width());
-    pixels.push_back({straight_in ? times(colour, colour[3]) : colour, straight_in == straight_out});
+    pixels.push_back(
+        {straight_in ? times(colour, colour[3]) : colour, straight_in == straight_out});
   }
 
   std::ranges::stable_sort(layers, {}, &Layer::zorder);
@@ -192,7 +206,8 @@ Expected composite(const Picture& main, std::vector<Layer> layers, const Composi
 Expected multiply(const Picture& main, const Picture* mask, const MultiplyOptions& options) {
   Sampler sample = [](int, int) { return Colour{1, 1, 1, 1}; };
   if (mask != nullptr) {
-    sample = resized(*mask, [&](int x, int y) { return read(*mask, x, y); }, main.width(), main.height());
+    sample = resized(
+        *mask, [&](int x, int y) { return read(*mask, x, y); }, main.width(), main.height());
   }
   Expected expected;
   for (int i = 0; i < main.width() * main.height(); ++i) {
@@ -205,20 +220,23 @@ Expected multiply(const Picture& main, const Picture* mask, const MultiplyOption
     expected.pixels.push_back({colour, factor == Colour{1, 1, 1, 1}});
   }
 
-  const bool scaled = mask != nullptr && (mask->width() != main.width() || mask->height() != main.height());
+  const bool scaled =
+      mask != nullptr && (mask->width() != main.width() || mask->height() != main.height());
   expected.tolerance = tolerance_of(main, scaled, options.gain > 8) + (options.truncate ? 0.5 : 0);
   const auto plain = [](const Picture* picture) {
     return picture == nullptr || (!picture->is_yuv() && picture->is_full_range());
   };
   if (options.gain == 1 && !scaled && plain(&main) && plain(mask)) {
     // The true value is a fraction whose denominator is below 2^29, so 1e-10 only undoes rounding.
-    expected.exact = options.truncate ? +[](double value) { return std::floor(value + 1e-10); }
-                                      : +[](double value) { return std::floor(value + 0.5 + 1e-10); };
+    expected.exact = options.truncate
+                         ? +[](double value) { return std::floor(value + 1e-10); }
+                         : +[](double value) { return std::floor(value + 0.5 + 1e-10); };
   }
   return expected;
 }
 
-std::optional<std::string> mismatch(const Expected& expected, const Picture& input, const Picture& actual) {
+std::optional<std::string> mismatch(const Expected& expected, const Picture& input,
+                                    const Picture& actual) {
   struct Sample {
     double sum = 0;
     int pixels = 0;
@@ -251,8 +269,9 @@ std::optional<std::string> mismatch(const Expected& expected, const Picture& inp
     std::ostringstream report;
     report.precision(10);
     report << "component " << c << " at (" << x << ", " << y << ") is " << got << ", not " << wanted
-           << (sample.left_alone ? " (left alone)" : "") << "; the input had " << input.code(c, x, y)
-           << ", and the result's alpha is " << expected.pixels[y * width + x].colour[3];
+           << (sample.left_alone ? " (left alone)" : "") << "; the input had "
+           << input.code(c, x, y) << ", and the result's alpha is "
+           << expected.pixels[y * width + x].colour[3];
     return report.str();
   }
   return std::nullopt;

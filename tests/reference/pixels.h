@@ -21,7 +21,8 @@ struct Expected {
 };
 
 /// Describes the first sample of `actual` that is out of bounds; nothing if there is none.
-std::optional<std::string> mismatch(const Expected& expected, const Picture& input, const Picture& actual);
+std::optional<std::string> mismatch(const Expected& expected, const Picture& input,
+                                    const Picture& actual);
 
 struct MultiplyOptions {
   double gain = 1;

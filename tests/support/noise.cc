@@ -4,15 +4,18 @@ namespace test {
 
 const std::vector<std::string>& all_formats() {
   static const std::vector<std::string> formats{
-      "RGBA", "BGRA", "ARGB", "ABGR", "RGBx", "BGRx", "xRGB", "xBGR", "RGB", "BGR", "GRAY8", "GRAY16_LE",
-      "RGBA64_LE", "NV12", "I420", "GRAY16_BE", "RGBA64_BE", "ARGB64", "NV21", "YV12", "Y42B", "Y444", "YUY2",
-      "UYVY", "A420", "AYUV", "VUYA", "P010_10LE", "P016_LE", "I420_10LE", "I422_10LE", "A444_10LE"};
+      "RGBA",    "BGRA",      "ARGB",      "ABGR",     "RGBx",      "BGRx",      "xRGB",
+      "xBGR",    "RGB",       "BGR",       "GRAY8",    "GRAY16_LE", "RGBA64_LE", "NV12",
+      "I420",    "GRAY16_BE", "RGBA64_BE", "ARGB64",   "NV21",      "YV12",      "Y42B",
+      "Y444",    "YUY2",      "UYVY",      "A420",     "AYUV",      "VUYA",      "P010_10LE",
+      "P016_LE", "I420_10LE", "I422_10LE", "A444_10LE"};
   return formats;
 }
 
 std::string random_format(Random& random) {
   if (random.one_in(2)) return random.pick(all_formats());
-  return random.pick<std::string>({"RGBA", "RGBA", "BGRA", "NV12", "NV12", "I420", "P010_10LE", "GRAY8", "RGBA64_LE"});
+  return random.pick<std::string>(
+      {"RGBA", "RGBA", "BGRA", "NV12", "NV12", "I420", "P010_10LE", "GRAY8", "RGBA64_LE"});
 }
 
 void fill_with_noise(reference::Picture& picture, Random& random) {
@@ -29,12 +32,14 @@ void fill_with_noise(reference::Picture& picture, Random& random) {
   }
 }
 
-reference::Picture random_picture(Random& random, const std::string& format, int width, int height) {
+reference::Picture random_picture(Random& random, const std::string& format, int width,
+                                  int height) {
   const reference::Picture plain(format, 1, 1);
   // The numbers are range, matrix, transfer and primaries.
   std::string caps = "colorimetry=(string)";
   if (plain.is_yuv()) {
-    caps += random.pick<std::string>({"bt601", "bt709", "bt2020", "bt2100-pq", "bt2100-hlg", "1:3:5:1", "1:4:7:1"});
+    caps += random.pick<std::string>(
+        {"bt601", "bt709", "bt2020", "bt2100-pq", "bt2100-hlg", "1:3:5:1", "1:4:7:1"});
   } else if (plain.is_grey()) {
     caps += random.one_in(4) ? "2:4:5:1" : "1:4:0:0";
   } else {

@@ -41,7 +41,8 @@ bool register_test(const char* file, void (*add)(TCase*)) noexcept {
 
 int rounds(int usual) {
   const char* effort = g_getenv("CUDAOPS_TEST_EFFORT");
-  return effort != nullptr ? static_cast<int>(std::ceil(usual * g_ascii_strtod(effort, nullptr))) : usual;
+  return effort != nullptr ? static_cast<int>(std::ceil(usual * g_ascii_strtod(effort, nullptr)))
+                           : usual;
 }
 
 Note::Note(std::string note) { notes().push_back(std::move(note)); }
@@ -81,7 +82,7 @@ int main(int argc, char** argv) {
   const int failed = count > 0 ? gst_check_run_suite(suite, "cudaops", __FILE__) : 1;
   // A failed test leaves its pipeline running, which GStreamer would wait for at exit.
   if (failed > 0) {
- (void)std::fflush(nullptr);
- std::_Exit(1);
-}
+    (void)std::fflush(nullptr);
+    std::_Exit(1);
+  }
 }

@@ -60,7 +60,9 @@ class Random {
   explicit Random(int seed) : note_(text("seed ", seed)), engine_(seed) {}
 
   int between(int least, int most) { return std::uniform_int_distribution(least, most)(engine_); }
-  double real(double least, double most) { return std::uniform_real_distribution(least, most)(engine_); }
+  double real(double least, double most) {
+    return std::uniform_real_distribution(least, most)(engine_);
+  }
   bool one_in(int n) { return between(1, n) == 1; }
 
   template <typename T>
@@ -75,29 +77,32 @@ class Random {
 
 }  // namespace test
 
-#define TEST(name)                                                                    \
-  static void name##_body();                                                          \
-  GST_START_TEST(name) { name##_body(); }                                             \
-  GST_END_TEST                                                                        \
-  static const bool name##_is_registered =                                            \
+#define TEST(name)                                                                      \
+  static void name##_body();                                                            \
+  GST_START_TEST(name) { name##_body(); }                                               \
+  GST_END_TEST                                                                          \
+  static const bool name##_is_registered =                                              \
       test::register_test(__FILE__, [](TCase* tests) { tcase_add_test(tests, name); }); \
   static void name##_body()
 
-#define EXPECT(condition, ...) \
-  ((condition) ? void() : test::report_failure(__FILE__, __LINE__, test::text(#condition " fails" __VA_OPT__(": ", __VA_ARGS__))))
+#define EXPECT(condition, ...)                    \
+  ((condition)                                    \
+       ? void()                                   \
+       : test::report_failure(__FILE__, __LINE__, \
+                              test::text(#condition " fails" __VA_OPT__(": ", __VA_ARGS__))))
 
-#define EXPECT_EQ(actual, ...)                                   \
-  do {                                                           \
-    const auto got_ = (actual);                                  \
-    const std::remove_cvref_t<decltype(got_)> wanted_ = __VA_ARGS__; \
+#define EXPECT_EQ(actual, ...)                                        \
+  do {                                                                \
+    const auto got_ = (actual);                                       \
+    const std::remove_cvref_t<decltype(got_)> wanted_ = __VA_ARGS__;  \
     EXPECT(got_ == wanted_, #actual " is ", got_, ", not ", wanted_); \
   } while (false)
 
-#define EXPECT_NEAR(actual, wanted, bound)                                                     \
-  do {                                                                                         \
-    const long double got_ = (actual);                                                         \
-    const long double wanted_ = (wanted);                                                      \
-    EXPECT(std::isfinite(wanted_) ? std::abs(got_ - wanted_) <= (bound)                        \
+#define EXPECT_NEAR(actual, wanted, bound)                                                        \
+  do {                                                                                            \
+    const long double got_ = (actual);                                                            \
+    const long double wanted_ = (wanted);                                                         \
+    EXPECT(std::isfinite(wanted_) ? std::abs(got_ - wanted_) <= (bound)                           \
                                   : got_ == wanted_ || (std::isnan(got_) && std::isnan(wanted_)), \
-           #actual " is ", got_, ", not ", wanted_, " within ", (bound));                      \
+           #actual " is ", got_, ", not ", wanted_, " within ", (bound));                         \
   } while (false)

@@ -28,22 +28,26 @@ class MappedAudio {
     const gsize size = gst_buffer_get_size(buffer);
     const GstAudioMeta* meta = gst_buffer_get_audio_meta(buffer);
     if (meta == nullptr) {
-      if (info.layout != GST_AUDIO_LAYOUT_INTERLEAVED) throw refuse("that is not interleaved has no GstAudioMeta");
-      if (size % info.bpf != 0) throw refuse("of ", size, " bytes ends within a frame of ", info.bpf);
+      if (info.layout != GST_AUDIO_LAYOUT_INTERLEAVED)
+        throw refuse("that is not interleaved has no GstAudioMeta");
+      if (size % info.bpf != 0)
+        throw refuse("of ", size, " bytes ends within a frame of ", info.bpf);
       return;
     }
     if (meta->info.layout != info.layout || meta->info.channels != info.channels ||
         meta->info.finfo != info.finfo || meta->info.rate != info.rate) {
       throw refuse("has a GstAudioMeta that contradicts the caps");
     }
-    if (meta->samples > size / info.bpf) throw refuse("of ", size, " bytes is too short for its ", meta->samples, " samples");
+    if (meta->samples > size / info.bpf)
+      throw refuse("of ", size, " bytes is too short for its ", meta->samples, " samples");
   }
 
   GstAudioBuffer audio_{};
 };
 
 Signal part_of(Signal signal, std::size_t first, std::size_t length) {
-  signal.data = static_cast<const std::uint8_t*>(signal.data) + first * signal.sample_step * sample_bytes(signal.type);
+  signal.data = static_cast<const std::uint8_t*>(signal.data) +
+                first * signal.sample_step * sample_bytes(signal.type);
   signal.length = length;
   return signal;
 }
@@ -52,11 +56,13 @@ GstAudioInfo parse_audio_caps(GstCaps* caps) {
   int channels = 0;
   gst_structure_get_int(gst_caps_get_structure(caps, 0), "channels", &channels);
   if (channels > kMaxChannels) {
-    throw Error(GST_CORE_ERROR_NEGOTIATION, text("The audio has ", channels, " channels; the limit is ", kMaxChannels, "."));
+    throw Error(GST_CORE_ERROR_NEGOTIATION,
+                text("The audio has ", channels, " channels; the limit is ", kMaxChannels, "."));
   }
   GstAudioInfo info;
   if (!gst_audio_info_from_caps(&info, caps)) {
-    throw Error(GST_CORE_ERROR_NEGOTIATION, "The audio has incomplete caps; more than two channels need a channel-mask.");
+    throw Error(GST_CORE_ERROR_NEGOTIATION,
+                "The audio has incomplete caps; more than two channels need a channel-mask.");
   }
   return info;
 }
@@ -67,7 +73,8 @@ class AudioReader final : public Reader {
       : Reader(engine, std::move(report)),
         info_(parse_audio_caps(caps)),
         type_(GST_AUDIO_INFO_IS_INTEGER(&info_) ? SampleType::kS16
-              : GST_AUDIO_INFO_BPS(&info_) == 4 ? SampleType::kF32 : SampleType::kF64) {}
+              : GST_AUDIO_INFO_BPS(&info_) == 4 ? SampleType::kF32
+                                                : SampleType::kF64) {}
 
   void restart() override {
     Reader::restart();
@@ -82,11 +89,13 @@ class AudioReader final : public Reader {
     const std::size_t length = mapped.get().n_samples;
     const bool silent = GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP);
     const Question question = ask(audio_gauge(type_, settings.domain));
-    const GstClockTime start = GST_BUFFER_PTS_IS_VALID(buffer) ? GST_BUFFER_PTS(buffer) : next_timestamp_;
+    const GstClockTime start =
+        GST_BUFFER_PTS_IS_VALID(buffer) ? GST_BUFFER_PTS(buffer) : next_timestamp_;
     const auto time_at = [&](std::size_t frame) {
       return GST_CLOCK_TIME_IS_VALID(start) ? start + duration_of(frame) : start;
     };
-    const std::size_t window_length = std::max<guint64>(1, GST_CLOCK_TIME_TO_FRAMES(settings.interval, info_.rate));
+    const std::size_t window_length =
+        std::max<guint64>(1, GST_CLOCK_TIME_TO_FRAMES(settings.interval, info_.rate));
 
     Job job(engine(), nullptr);
     const Signal signal = silent ? silence(length) : bring(mapped.get());
@@ -96,7 +105,8 @@ class AudioReader final : public Reader {
       if (open_window().empty()) open_frames_ = 0;
       const std::size_t count =
           settings.interval == 0 ? length : std::min(length - first, window_length - open_frames_);
-      Window part{time_at(first), duration_of(count), tally_channels(job, question, part_of(signal, first, count), silent), info_.rate};
+      Window part{time_at(first), duration_of(count),
+                  tally_channels(job, question, part_of(signal, first, count), silent), info_.rate};
       join_to_last_frame(question, silent ? nullptr : &mapped.get(), first, count, part.cells);
       whole.extend(part);
       open_window().extend(part);
@@ -110,7 +120,9 @@ class AudioReader final : public Reader {
     return whole;
   }
 
-  GstClockTime duration_of(std::size_t frames) const { return GST_FRAMES_TO_CLOCK_TIME(frames, info_.rate); }
+  GstClockTime duration_of(std::size_t frames) const {
+    return GST_FRAMES_TO_CLOCK_TIME(frames, info_.rate);
+  }
 
   /// One zero, on the host, read over and over.
   Signal silence(std::size_t length) const {
@@ -122,7 +134,11 @@ class AudioReader final : public Reader {
   Signal bring(const GstAudioBuffer& audio) {
     const bool interleaved = info_.layout == GST_AUDIO_LAYOUT_INTERLEAVED;
     const auto channels = static_cast<std::size_t>(info_.channels);
-    Signal signal{audio.planes[0], type_, audio.n_samples, info_.channels, interleaved ? channels : 1,
+    Signal signal{audio.planes[0],
+                  type_,
+                  audio.n_samples,
+                  info_.channels,
+                  interleaved ? channels : 1,
                   interleaved ? 1 : audio.n_samples};
     const bool aligned = reinterpret_cast<std::uintptr_t>(signal.data) % sample_bytes(type_) == 0;
     if (interleaved && aligned && engine().works_on_host()) return signal;
@@ -131,19 +147,23 @@ class AudioReader final : public Reader {
     const auto stride = static_cast<std::ptrdiff_t>(bytes);
     std::uint8_t* copy = staging_.reserve(engine(), bytes * audio.n_planes);
     for (int p = 0; p < audio.n_planes; ++p) {
-      engine().copy(Direction::kToEngine, {copy + p * bytes, stride}, {static_cast<std::uint8_t*>(audio.planes[p]), stride}, bytes, 1);
+      engine().copy(Direction::kToEngine, {copy + p * bytes, stride},
+                    {static_cast<std::uint8_t*>(audio.planes[p]), stride}, bytes, 1);
     }
     signal.data = copy;
     return signal;
   }
 
-  static std::array<Tally, kMaxChannels> tally_on_host(const Question& question, const Signal& signal) {
+  static std::array<Tally, kMaxChannels> tally_on_host(const Question& question,
+                                                       const Signal& signal) {
     std::array<Tally, kMaxChannels> tallies{};
-    check(cpu_backend().measure_signal({signal, question.measure, {tallies.data(), ResultType::kTally, nullptr}}, {}));
+    check(cpu_backend().measure_signal(
+        {signal, question.measure, {tallies.data(), ResultType::kTally, nullptr}}, {}));
     return tallies;
   }
 
-  std::vector<Totals> tally_channels(Job& job, const Question& question, const Signal& signal, bool on_host) {
+  std::vector<Totals> tally_channels(Job& job, const Question& question, const Signal& signal,
+                                     bool on_host) {
     std::array<Tally, kMaxChannels> tallies{};
     if (on_host) {
       tallies = tally_on_host(question, signal);
@@ -153,7 +173,8 @@ class AudioReader final : public Reader {
       std::copy_n(&tally(0), signal.channels, tallies.begin());
     }
     std::vector<Totals> cells(signal.channels);
-    for (int c = 0; c < signal.channels; ++c) cells[c] = question.totals(tallies[c], signal.length, 1);
+    for (int c = 0; c < signal.channels; ++c)
+      cells[c] = question.totals(tallies[c], signal.length, 1);
     return cells;
   }
 
@@ -164,7 +185,8 @@ class AudioReader final : public Reader {
     auto* seam = reinterpret_cast<std::uint8_t*>(seam_.data());
     if (has_last_frame_) {
       copy_frame(audio, first, seam + info_.bpf);
-      const auto tallies = tally_on_host(question, {seam, type_, 2, info_.channels, static_cast<std::size_t>(info_.channels), 1});
+      const auto tallies = tally_on_host(
+          question, {seam, type_, 2, info_.channels, static_cast<std::size_t>(info_.channels), 1});
       for (int c = 0; c < info_.channels; ++c) cells[c] += question.totals(tallies[c], 2, 1);
     }
     copy_frame(audio, first + count - 1, seam);
@@ -178,7 +200,8 @@ class AudioReader final : public Reader {
     }
     const std::size_t bytes = info_.bpf / audio->n_planes;
     for (int p = 0; p < audio->n_planes; ++p) {
-      std::memcpy(to + p * bytes, static_cast<const std::uint8_t*>(audio->planes[p]) + frame * bytes, bytes);
+      std::memcpy(to + p * bytes,
+                  static_cast<const std::uint8_t*>(audio->planes[p]) + frame * bytes, bytes);
     }
   }
 
@@ -187,7 +210,8 @@ class AudioReader final : public Reader {
   Scratch staging_;
   std::size_t open_frames_ = 0;
   GstClockTime next_timestamp_ = GST_CLOCK_TIME_NONE;
-  std::array<double, 2 * std::size_t{kMaxChannels}> seam_{};  ///< The last frame read, then room for the next.
+  std::array<double, 2 * std::size_t{kMaxChannels}>
+      seam_{};  ///< The last frame read, then room for the next.
   bool has_last_frame_ = false;
 };
 

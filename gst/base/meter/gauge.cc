@@ -13,7 +13,8 @@ std::vector<float> transfer_table(const GstVideoInfo& info, int size, CodeRange 
                                                 : GST_VIDEO_TRANSFER_SRGB;
   std::vector<float> table(size);
   for (int i = 0; i < size; ++i) {
-    const double normalized = std::clamp(static_cast<double>(i - range.zero) / range.span, 0.0, 1.0);
+    const double normalized =
+        std::clamp(static_cast<double>(i - range.zero) / range.span, 0.0, 1.0);
     table[i] = static_cast<float>(gst_video_transfer_function_decode(transfer, normalized));
   }
   return table;
@@ -32,7 +33,11 @@ class GaugeMaker {
     if (domain_ == Domain::kRaw) {
       return {{1, codes.zero + codes.span / 2.0, 1, {.component = component}}, {}};
     }
-    return {{static_cast<double>(codes.span), codes.span / 2.0, 1, {.component = component, .origin = codes.zero}}, {}};
+    return {{static_cast<double>(codes.span),
+             codes.span / 2.0,
+             1,
+             {.component = component, .origin = codes.zero}},
+            {}};
   }
 
   VideoGauge absent_alpha() const {
@@ -45,7 +50,8 @@ class GaugeMaker {
   }
 
   VideoGauge luma_of_rgb() const {
-    const LumaWeights luma = video_.info.colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ? kBt2020 : kBt709;
+    const LumaWeights luma =
+        video_.info.colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ? kBt2020 : kBt709;
     const std::array weights{luma.red, luma.green(), luma.blue};
     Probe probe{.kind = Probe::Kind::kWeighted, .origin = kLumaParts * range(0).zero};
     for (int c = 0; c < 3; ++c) {
@@ -61,12 +67,14 @@ class GaugeMaker {
     const Coding& coding = video_.shape.coding;
     const std::array per_u{0.0F, coding.green_per_u, coding.blue_per_u};
     const std::array per_v{coding.red_per_v, coding.green_per_v, 0.0F};
-    Probe probe{.kind = Probe::Kind::kMatrix, .factors = {coding.per_span[0], per_u[channel], per_v[channel]}};
+    Probe probe{.kind = Probe::Kind::kMatrix,
+                .factors = {coding.per_span[0], per_u[channel], per_v[channel]}};
     for (int c = 0; c < 3; ++c) probe.zeros[c] = static_cast<float>(range(c).zero);
     if (domain_ != Domain::kLinear) return converted(probe, 1);
     probe.kind = Probe::Kind::kMatrixTable;
     const float one_code = transfer_table(video_.info, 2, {0, max_code()})[1];
-    return {{1, 0.5, one_code, probe}, transfer_table(video_.info, Probe::kCurveSteps + 2, {0, Probe::kCurveSteps})};
+    return {{1, 0.5, one_code, probe},
+            transfer_table(video_.info, Probe::kCurveSteps + 2, {0, Probe::kCurveSteps})};
   }
 
  private:
@@ -97,8 +105,10 @@ class GaugeMaker {
 VideoGauge video_gauge(const VideoStream& video, MeterComponent component, Domain domain) {
   const GaugeMaker maker(video, domain);
   const Format& format = video.shape.format;
-  if (component == MeterComponent::kAlpha) return format.has_alpha ? maker.stored(kAlpha) : maker.absent_alpha();
-  if (component == MeterComponent::kLuma) return format.model == Model::kRgb ? maker.luma_of_rgb() : maker.stored(0);
+  if (component == MeterComponent::kAlpha)
+    return format.has_alpha ? maker.stored(kAlpha) : maker.absent_alpha();
+  if (component == MeterComponent::kLuma)
+    return format.model == Model::kRgb ? maker.luma_of_rgb() : maker.stored(0);
   const int channel = static_cast<int>(component) - static_cast<int>(MeterComponent::kRed);
   if (format.model == Model::kRgb) return maker.stored(channel);
   return format.model == Model::kGrey ? maker.colour_of_grey() : maker.colour_of_yuv(channel);
@@ -111,10 +121,13 @@ Gauge audio_gauge(SampleType type, Domain domain) {
 
 ZoneGrid zone_grid(const Subject& subject, const Rect& frame) {
   const auto far_edge = [](int position, int size, int limit) {
-    return size == 0 ? limit : static_cast<int>(std::min<std::int64_t>(std::int64_t{position} + size, limit));
+    return size == 0
+               ? limit
+               : static_cast<int>(std::min<std::int64_t>(std::int64_t{position} + size, limit));
   };
-  const Rect region = frame.intersection({subject.roi_x, subject.roi_y, far_edge(subject.roi_x, subject.roi_width, frame.right),
-                                          far_edge(subject.roi_y, subject.roi_height, frame.bottom)});
+  const Rect region = frame.intersection(
+      {subject.roi_x, subject.roi_y, far_edge(subject.roi_x, subject.roi_width, frame.right),
+       far_edge(subject.roi_y, subject.roi_height, frame.bottom)});
   return {region.empty() ? Rect{} : region, subject.zone_columns, subject.zone_rows};
 }
 

@@ -41,8 +41,10 @@ std::string spell(double value, const std::string& quote) {
 
 std::string spell_array(const GValue* value, const std::string& quote) {
   const auto* array = static_cast<const GValueArray*>(g_value_get_boxed(value));
-  return "[" + joined(std::span(array->values, array->n_values),
-                      [&](const GValue& item) { return spell(g_value_get_double(&item), quote); }) + "]";
+  return "[" +
+         joined(std::span(array->values, array->n_values),
+                [&](const GValue& item) { return spell(g_value_get_double(&item), quote); }) +
+         "]";
 }
 
 std::string spell(const GValue* value, bool csv) {
@@ -56,9 +58,11 @@ std::string spell(const GValue* value, bool csv) {
 }  // namespace
 
 LogFile::LogFile(std::string path)
-    : path_(std::move(path)), file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+    : path_(std::move(path)),
+      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
   if (file_ < 0) {
-    throw Error(GST_RESOURCE_ERROR_OPEN_WRITE, text("Could not open \"", path_, "\" for writing: ", g_strerror(errno), "."));
+    throw Error(GST_RESOURCE_ERROR_OPEN_WRITE,
+                text("Could not open \"", path_, "\" for writing: ", g_strerror(errno), "."));
   }
 }
 
@@ -66,9 +70,16 @@ LogFile::~LogFile() { close(file_); }
 
 const char* LogFile::write(const GstStructure* message) {
   const std::vector<std::string> names = field_names(message);
-  const auto value = [&](const std::string& name) { return gst_structure_get_value(message, name.c_str()); };
+  const auto value = [&](const std::string& name) {
+    return gst_structure_get_value(message, name.c_str());
+  };
   if (path_.ends_with(".jsonl")) {
-    append("{" + joined(names, [&](const std::string& name) { return '"' + name + "\":" + spell(value(name), false); }) + "}\n");
+    append("{" +
+           joined(names,
+                  [&](const std::string& name) {
+                    return '"' + name + "\":" + spell(value(name), false);
+                  }) +
+           "}\n");
     return nullptr;
   }
 
@@ -77,9 +88,12 @@ const char* LogFile::write(const GstStructure* message) {
     columns_ = names;
     rows = joined(columns_, std::identity()) + "\n";
   }
-  append(rows + joined(columns_, [&](const std::string& name) { return spell(value(name), true); }) + "\n");
+  append(rows +
+         joined(columns_, [&](const std::string& name) { return spell(value(name), true); }) +
+         "\n");
   for (guint i = 0; i < names.size(); ++i) {
-    if (std::ranges::count(columns_, names[i]) == 0 && !std::exchange(reported_missing_column_, true)) {
+    if (std::ranges::count(columns_, names[i]) == 0 &&
+        !std::exchange(reported_missing_column_, true)) {
       return gst_structure_nth_field_name(message, i);
     }
   }

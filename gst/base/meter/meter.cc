@@ -8,7 +8,8 @@ namespace {
 // Deprecated, but it is what `level` posts, and the one kind of array that Python reads unaided.
 G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 template <typename Figure>
-void set_array(GstStructure* message, const char* name, const std::vector<Totals>& cells, Figure figure) {
+void set_array(GstStructure* message, const char* name, const std::vector<Totals>& cells,
+               Figure figure) {
   GValueArray* array = g_value_array_new(static_cast<guint>(cells.size()));
   GValue item = G_VALUE_INIT;
   g_value_init(&item, G_TYPE_DOUBLE);
@@ -25,12 +26,14 @@ G_GNUC_END_IGNORE_DEPRECATIONS
 }  // namespace
 
 void Meter::start() {
-  if (const std::string location = settings_.get().location; !location.empty()) log_.emplace(location);
+  if (const std::string location = settings_.get().location; !location.empty())
+    log_.emplace(location);
 }
 
 void Meter::configure(GstCaps* caps) {
   const bool audio = gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw");
-  reader_ = (audio ? make_audio_reader : make_video_reader)(caps, engine(), [this](const Window& window) { report(window); });
+  reader_ = (audio ? make_audio_reader : make_video_reader)(
+      caps, engine(), [this](const Window& window) { report(window); });
 }
 
 void Meter::observe(GstEvent* event) {
@@ -48,7 +51,8 @@ void Meter::observe(GstEvent* event) {
 
 BufferRef Meter::process(BufferRef buffer) {
   const MeterSettings settings = settings_.get();
-  const Window own = reader_->read(buffer.get(), settings, [this](const Gauge& gauge) { return ask(gauge); });
+  const Window own =
+      reader_->read(buffer.get(), settings, [this](const Gauge& gauge) { return ask(gauge); });
   if (!settings.attach_meta || own.empty()) return buffer;
 
   // This shares the memory of a buffer that is not ours to change; it does not copy it.
@@ -63,16 +67,19 @@ BufferRef Meter::process(BufferRef buffer) {
 
 void Meter::fill(GstStructure* message, const Window& window) const {
   const auto convert = [&](auto function) -> guint64 {
-    return segment().format == GST_FORMAT_TIME ? function(&segment(), GST_FORMAT_TIME, window.timestamp) : GST_CLOCK_TIME_NONE;
+    return segment().format == GST_FORMAT_TIME
+               ? function(&segment(), GST_FORMAT_TIME, window.timestamp)
+               : GST_CLOCK_TIME_NONE;
   };
   gst_structure_set(message, "timestamp", G_TYPE_UINT64, window.timestamp,  //
                     "stream-time", G_TYPE_UINT64, convert(gst_segment_to_stream_time),
-                    "running-time", G_TYPE_UINT64, convert(gst_segment_to_running_time),
-                    "duration", G_TYPE_UINT64, window.duration, nullptr);
+                    "running-time", G_TYPE_UINT64, convert(gst_segment_to_running_time), "duration",
+                    G_TYPE_UINT64, window.duration, nullptr);
   describe(window.overall(), window.sample_rate, message);
   const bool audio = window.sample_rate != 0;
   if (audio || window.cells.size() > 1) {
-    set_array(message, audio ? "channels" : "zones", window.cells, [this](const Totals& cell) { return headline(cell); });
+    set_array(message, audio ? "channels" : "zones", window.cells,
+              [this](const Totals& cell) { return headline(cell); });
   }
 }
 
@@ -84,7 +91,8 @@ void Meter::report(const Window& window) {
                                  "\", which is left out. JSON Lines has no such limit."));
   }
   if (!settings_.get().post_messages) return;
-  gst_element_post_message(element(), gst_message_new_element(GST_OBJECT_CAST(element()), message.release()));
+  gst_element_post_message(element(),
+                           gst_message_new_element(GST_OBJECT_CAST(element()), message.release()));
 }
 
 }  // namespace cudaops

@@ -43,7 +43,9 @@ class Reader {
   Window& open_window() { return open_; }
   /// Where a kernel writes up to kMaxParts tallies.
   MeterOutput output();
-  const Tally& tally(int index) const { return reinterpret_cast<const Tally*>(results_.get())[index]; }
+  const Tally& tally(int index) const {
+    return reinterpret_cast<const Tally*>(results_.get())[index];
+  }
 
  private:
   Engine& engine_;

@@ -13,12 +13,14 @@ class VideoReader final : public Reader {
     if (is_empty_gap(buffer)) return {};
     check_frame(buffer, video_, "sink");
     const ZoneGrid grid = zone_grid(settings, video_.shape.bounds());
-    Window frame{GST_BUFFER_PTS(buffer), frame_duration(buffer, video_.info), std::vector<Totals>(grid.count())};
+    Window frame{GST_BUFFER_PTS(buffer), frame_duration(buffer, video_.info),
+                 std::vector<Totals>(grid.count())};
     if (!grid.region.empty()) {
       Job job(engine(), buffer);
       const Question question = ask(gauge_for(job, settings));
       job.run(&Backend::measure_frame,
-              FrameMeterArgs{read_image(job, buffer, grid.region, question.probe), question.probe, grid, question.measure, output()});
+              FrameMeterArgs{read_image(job, buffer, grid.region, question.probe), question.probe,
+                             grid, question.measure, output()});
       job.wait();
       for (int i = 0; i < grid.count(); ++i) {
         const Rect zone = grid.zone(i);
@@ -30,7 +32,8 @@ class VideoReader final : public Reader {
     open.extend(frame);
     // Frame durations are rounded, and three thirds must make a whole.
     constexpr GstClockTime kRounding = GST_USECOND;
-    const bool has_clock = GST_CLOCK_TIME_IS_VALID(open.duration) || GST_CLOCK_TIME_IS_VALID(open.timestamp);
+    const bool has_clock =
+        GST_CLOCK_TIME_IS_VALID(open.duration) || GST_CLOCK_TIME_IS_VALID(open.timestamp);
     const GstClockTime covered = GST_CLOCK_TIME_IS_VALID(open.duration) ? open.duration : 0;
     if (!has_clock || covered + kRounding >= settings.interval) close_window();
     return frame;
@@ -54,7 +57,8 @@ class VideoReader final : public Reader {
     if (const std::size_t bytes = gauge_.table.size() * sizeof(float); bytes != 0) {
       const auto stride = static_cast<std::ptrdiff_t>(bytes);
       const Plane table{table_.reserve(job.engine(), bytes), stride};
-      job.engine().copy(Direction::kToEngine, table, {reinterpret_cast<std::uint8_t*>(gauge_.table.data()), stride}, bytes, 1);
+      job.engine().copy(Direction::kToEngine, table,
+                        {reinterpret_cast<std::uint8_t*>(gauge_.table.data()), stride}, bytes, 1);
       gauge_.gauge.probe.table = reinterpret_cast<const float*>(table.data);
     }
     gauged_ = wanted;

@@ -65,7 +65,8 @@ void Painter::follow_seek(GstEvent* segment_event) {
   const GstSegment* landed = nullptr;
   gst_event_parse_segment(segment_event, &landed);
   if (!seek || landed->format != GST_FORMAT_TIME) return;
-  for (const auto& pad : pads_.all()) input_of(pad.get()).follow_seek(element(), *landed, seek->seqnum);
+  for (const auto& pad : pads_.all())
+    input_of(pad.get()).follow_seek(element(), *landed, seek->seqnum);
 }
 
 void Painter::add_latency(GstQuery* answered_by_main) {
@@ -74,7 +75,8 @@ void Painter::add_latency(GstQuery* answered_by_main) {
   GstClockTime most = 0;
   gst_query_parse_latency(answered_by_main, &live, &least, &most);
   for (const auto& pad : pads_.all()) {
-    if (live || !input_of(pad.get()).settings().get().sync || !upstream_latency(pad.get()).live) continue;
+    if (live || !input_of(pad.get()).settings().get().sync || !upstream_latency(pad.get()).live)
+      continue;
     // A file can be held up for as long as is needed.
     live = TRUE;
     least = 0;
@@ -82,23 +84,28 @@ void Painter::add_latency(GstQuery* answered_by_main) {
   }
   if (!live) return;
   const GstClockTime own = settings_.get().latency;
-  gst_query_set_latency(answered_by_main, TRUE, least + own, GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+  gst_query_set_latency(answered_by_main, TRUE, least + own,
+                        GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
 }
 
 Demand Painter::demand_of(GstBuffer* buffer) {
-  if (!state_->upstream.known) state_->upstream = upstream_latency(GST_BASE_TRANSFORM_SINK_PAD(element()));
+  if (!state_->upstream.known)
+    state_->upstream = upstream_latency(GST_BASE_TRANSFORM_SINK_PAD(element()));
   const GstClockTime timestamp = GST_BUFFER_PTS(buffer);
-  const RunningSpan span = running_span(segment(), timestamp, frame_duration(buffer, state_->video.info));
+  const RunningSpan span =
+      running_span(segment(), timestamp, frame_duration(buffer, state_->video.info));
   if (span.start) {
     // Not the middle: a layer at twice the frame rate changes frames just there, and would judder.
     const Time into_frame = (span.end.value_or(*span.start) - *span.start) * 2 / 5;
-    const GstClockTime position = gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME, timestamp);
+    const GstClockTime position =
+        gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME, timestamp);
     moment_ = {*span.start + into_frame,
                (GST_CLOCK_TIME_IS_VALID(position) ? static_cast<Time>(position) : 0) + into_frame};
   }
   const GstClockTime latency = settings_.get().latency;
-  return {moment_, std::chrono::steady_clock::now(), state_->upstream.live, latency,
-          span.start.value_or(moment_.running) + static_cast<Time>(state_->upstream.least + latency)};
+  return {
+      moment_, std::chrono::steady_clock::now(), state_->upstream.live, latency,
+      span.start.value_or(moment_.running) + static_cast<Time>(state_->upstream.least + latency)};
 }
 
 /// Returns false if a required pad has nothing to show.
@@ -110,7 +117,8 @@ bool Painter::collect(GstBuffer* buffer, std::vector<Shown>& shown) {
           ? gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
           : GST_CLOCK_TIME_NONE;
   const auto sync_controllers = [&](void* object) {
-    if (GST_CLOCK_TIME_IS_VALID(position)) gst_object_sync_values(GST_OBJECT_CAST(object), position);
+    if (GST_CLOCK_TIME_IS_VALID(position))
+      gst_object_sync_values(GST_OBJECT_CAST(object), position);
   };
   sync_controllers(element());
   if (pads.empty()) return true;
@@ -127,7 +135,8 @@ bool Painter::collect(GstBuffer* buffer, std::vector<Shown>& shown) {
     } else if (input_of(pad).settings().get().required) {
       complete = false;
       if (std::exchange(warned_of_drop_, true)) continue;
-      post_warning(element(), text("Dropping frames for which the required pad ", GST_PAD_NAME(pad), " has nothing to show."));
+      post_warning(element(), text("Dropping frames for which the required pad ", GST_PAD_NAME(pad),
+                                   " has nothing to show."));
     }
   }
   return complete;
@@ -146,18 +155,20 @@ BufferRef Painter::process(BufferRef buffer) {
 BufferRef Painter::render(BufferRef input, const Rect& area) {
   const VideoStream& video = state_->video;
   const bool in_place = is_writable_in_place(input.get());
-  BufferRef output = in_place ? std::move(input) : state_->pool.acquire_like(input.get(), video, engine());
+  BufferRef output =
+      in_place ? std::move(input) : state_->pool.acquire_like(input.get(), video, engine());
 
   Job job(engine(), output.get());
-  const MappedImage dst = job.map(output.get(), video, in_place ? GST_MAP_READWRITE : GST_MAP_WRITE);
+  const MappedImage dst =
+      job.map(output.get(), video, in_place ? GST_MAP_READWRITE : GST_MAP_WRITE);
   const Image src = in_place ? dst.image : job.map(input.get(), video, GST_MAP_READ).image;
   if (dst.reachable) {
     paint(job, {src, dst.image.planes});
   } else {
     // Only what changes crosses the bus.
     if (!in_place && src.snap(area) != src.bounds()) {
- copy_area(engine(), Direction::kWithinHost, dst.image, src, src.bounds());
-}
+      copy_area(engine(), Direction::kWithinHost, dst.image, src, src.bounds());
+    }
     const Image staged = job.upload(src, area, state_->staging);
     paint(job, {staged, staged.planes});
     job.download(staged, area, dst.image);

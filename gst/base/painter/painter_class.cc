@@ -15,7 +15,8 @@ void init_child_proxy(void* g_interface, void* /*data*/) {
   };
   proxy->get_child_by_index = [](GstChildProxy* self, guint index) {
     GST_OBJECT_LOCK(self);
-    auto* pad = static_cast<GObject*>(g_list_nth_data(GST_ELEMENT_CAST(self)->sinkpads->next, index));
+    auto* pad =
+        static_cast<GObject*>(g_list_nth_data(GST_ELEMENT_CAST(self)->sinkpads->next, index));
     ObjectRef<GObject> child = share_object(pad);
     GST_OBJECT_UNLOCK(self);
     return child.release();
@@ -25,13 +26,17 @@ void init_child_proxy(void* g_interface, void* /*data*/) {
 }  // namespace
 }  // namespace cudaops
 
-G_DEFINE_ABSTRACT_TYPE_WITH_CODE(GstCudaOpsPainter, gst_cuda_ops_painter, gst_cuda_ops_filter_get_type(),
-                                 G_IMPLEMENT_INTERFACE(GST_TYPE_CHILD_PROXY, cudaops::init_child_proxy))
+G_DEFINE_ABSTRACT_TYPE_WITH_CODE(GstCudaOpsPainter, gst_cuda_ops_painter,
+                                 gst_cuda_ops_filter_get_type(),
+                                 G_IMPLEMENT_INTERFACE(GST_TYPE_CHILD_PROXY,
+                                                       cudaops::init_child_proxy))
 
 namespace cudaops {
 namespace {
 
-GstBaseTransformClass* parent() { return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_painter_parent_class); }
+GstBaseTransformClass* parent() {
+  return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_painter_parent_class);
+}
 
 GstStateChangeReturn change_state(GstElement* self, GstStateChange change) {
   // Before chaining up, which waits for the main stream's thread.
@@ -62,7 +67,9 @@ void announce_latency(GstElement* self) {
   gst_element_post_message(self, gst_message_new_latency(GST_OBJECT_CAST(self)));
 }
 
-Guarded<PainterSettings>& settings_of(GObject* self) { return Painter::of(self).painter_settings(); }
+Guarded<PainterSettings>& settings_of(GObject* self) {
+  return Painter::of(self).painter_settings();
+}
 
 }  // namespace
 
@@ -71,7 +78,8 @@ void add_painter_pads(void* element_class, const char* name_template, GType pad_
   add_main_pads(element_class, caps.get());
   gst_element_class_add_pad_template(
       GST_ELEMENT_CLASS(element_class),
-      gst_pad_template_new_with_gtype(name_template, GST_PAD_SINK, GST_PAD_REQUEST, caps.get(), pad_type));
+      gst_pad_template_new_with_gtype(name_template, GST_PAD_SINK, GST_PAD_REQUEST, caps.get(),
+                                      pad_type));
 }
 
 }  // namespace cudaops
@@ -79,18 +87,22 @@ void add_painter_pads(void* element_class, const char* name_template, GType pad_
 static void gst_cuda_ops_painter_class_init(GstCudaOpsPainterClass* klass) {
   using namespace cudaops;
   install_properties<PainterSettings, settings_of>(
-      klass, {{&PainterSettings::latency,
-               g_param_spec_uint64("latency", "Latency",
-                                   "When either side is live, the most that a late mask or layer may "
-                                   "delay a frame, in nanoseconds",
-                                   0, G_MAXINT64 / 8, 0, kAnyTime)}});
+      klass,
+      {{&PainterSettings::latency,
+        g_param_spec_uint64("latency", "Latency",
+                            "When either side is live, the most that a late mask or layer may "
+                            "delay a frame, in nanoseconds",
+                            0, G_MAXINT64 / 8, 0, kAnyTime)}});
 
   auto* element = GST_ELEMENT_CLASS(klass);
   element->change_state = change_state;
-  element->request_new_pad = [](GstElement* self, GstPadTemplate* pad_template, const gchar* name, const GstCaps*) {
+  element->request_new_pad = [](GstElement* self, GstPadTemplate* pad_template, const gchar* name,
+                                const GstCaps*) {
     return Painter::of(self).pads().request(pad_template, name);
   };
-  element->release_pad = [](GstElement* self, GstPad* pad) { Painter::of(self).pads().release(pad); };
+  element->release_pad = [](GstElement* self, GstPad* pad) {
+    Painter::of(self).pads().release(pad);
+  };
   GST_BASE_TRANSFORM_CLASS(klass)->src_event = src_event;
   GST_BASE_TRANSFORM_CLASS(klass)->query = query;
 }

@@ -16,7 +16,8 @@ Preparation::Result Preparation::prepare(Job& job, const SideFrame& frame, const
     scaled = {{}, view.window.width(), view.window.height(), scaled_format(view.grey)};
     scaled.coding = make_coding(scaled.format, {});
     scaled.planes = lay_out(job.engine(), scaled, scaled.bounds(), scaled_.memory);
-    ScaleArgs args{shape, view.alpha_mode, view.width, view.height, view.window, scaled.planes, view.grey};
+    ScaleArgs args{shape,       view.alpha_mode, view.width, view.height,
+                   view.window, scaled.planes,   view.grey};
     args.src = fetch(job, frame, source_area(args));
     job.run(&Backend::scale, args);
     scaled_.serial = frame.serial;

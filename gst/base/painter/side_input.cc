@@ -59,7 +59,8 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Side
   };
   if (is_full() || main_.ended) survey(element, lock);
   if (is_full() && branch_.kinship == Kinship::kSameThread) timeline.drop_oldest();
-  changed_.wait(lock, [&] { return flushing_ || main_.ended || !is_full() || !settings_.get().sync; });
+  changed_.wait(lock,
+                [&] { return flushing_ || main_.ended || !is_full() || !settings_.get().sync; });
   if (flushing_) return GST_FLOW_FLUSHING;
 
   const bool sync = settings_.get().sync;
@@ -72,8 +73,9 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Side
   RunningSpan span = running_span(stream_.segment, timestamp, duration);
   if (span.start) *span.start += stream_.shift;
   if (span.end) *span.end += stream_.shift;
-  timeline.push({std::move(frame), span.start, span.end,
-                 GST_CLOCK_TIME_IS_VALID(timestamp) ? std::optional<Time>(timestamp) : std::nullopt});
+  timeline.push(
+      {std::move(frame), span.start, span.end,
+       GST_CLOCK_TIME_IS_VALID(timestamp) ? std::optional<Time>(timestamp) : std::nullopt});
   if (!sync) timeline.skip_to_newest();
   changed_.notify_all();
   return GST_FLOW_OK;
@@ -138,7 +140,8 @@ void SideInput::drain() {
     if (frame->buffer->pool == nullptr) return frame;
     BufferRef copy(gst_buffer_copy_deep(frame->buffer.get()));
     if (!copy) return frame;
-    return std::make_shared<const SideFrame>(SideFrame{std::move(copy), frame->stream, frame->serial});
+    return std::make_shared<const SideFrame>(
+        SideFrame{std::move(copy), frame->stream, frame->serial});
   });
 }
 

@@ -49,14 +49,15 @@ std::shared_ptr<const SideFrame> SideInput::pick(GstElement* element, const Dema
     changed_.wait_for(lock, std::min<nanoseconds>(wait, kPollInterval));
   }
   if (settings.required && timeline.ended() && !timeline.has_had_frame()) {
-    throw Error(GST_STREAM_ERROR_FAILED,
-                text("The stream on pad ", GST_PAD_NAME(pad_), " ended without a frame, and the pad is required."));
+    throw Error(GST_STREAM_ERROR_FAILED, text("The stream on pad ", GST_PAD_NAME(pad_),
+                                              " ended without a frame, and the pad is required."));
   }
   return branch_.given_up ? nullptr : timeline.show(settings.repeat_after_eos);
 }
 
 /// How much longer a main frame may wait for this stream.
-nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool required, Lock& lock) {
+nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool required,
+                                Lock& lock) {
   const char* name = GST_PAD_NAME(pad_);
   const nanoseconds waited = std::chrono::steady_clock::now() - demand.arrival;
   if (demand.live || branch_.latency.live) {
@@ -119,7 +120,8 @@ void SideInput::follow_seek(GstElement* element, const GstSegment& main_segment,
   const ObjectRef<GstPad> peer(gst_pad_get_peer(pad_));
   const Time offset = gst_pad_get_offset(pad_) + (peer ? gst_pad_get_offset(peer.get()) : 0);
   GstSegment target = main_segment;
-  const Time skipped = target.rate > 0 ? std::clamp<Time>(offset, 0, static_cast<Time>(target.time)) : 0;
+  const Time skipped =
+      target.rate > 0 ? std::clamp<Time>(offset, 0, static_cast<Time>(target.time)) : 0;
   target.time -= skipped;
   stream_.shift_after_flush = base - skipped;
   lock.unlock();
@@ -144,9 +146,10 @@ bool SideInput::send_seek(const GstSegment& main_segment, guint32 seqnum) {
   if (rate > 0 && gst_pad_peer_query_duration(pad_, GST_FORMAT_TIME, &duration) && duration > 0) {
     start = std::min(start, duration - 1);
   }
-  GstEvent* seek = gst_event_new_seek(
-      rate, GST_FORMAT_TIME, static_cast<GstSeekFlags>(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE),
-      GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET, stop);
+  GstEvent* seek =
+      gst_event_new_seek(rate, GST_FORMAT_TIME,
+                         static_cast<GstSeekFlags>(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE),
+                         GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET, stop);
   gst_event_set_seqnum(seek, seqnum);
   return gst_pad_push_event(pad_, seek);
 }

@@ -43,7 +43,8 @@ gboolean handle_query(GstPad* pad, GstObject* parent, GstQuery* query) {
     case GST_QUERY_ALLOCATION:
       gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
       // The queue, the frame on show, and one that the GPU may still be reading.
-      propose_input_pool(query, Filter::of(parent).host_allocator().get(), SideInput::kQueueLength + 2);
+      propose_input_pool(query, Filter::of(parent).host_allocator().get(),
+                         SideInput::kQueueLength + 2);
       return TRUE;
     case GST_QUERY_DRAIN:
       guarded(pad, parent, [](SideInput& input, GstElement*) { input.drain(); });
@@ -65,7 +66,9 @@ GstPadLinkReturn link(GstPad* pad, GstObject* /*parent*/, GstPad* /*peer*/) {
 
 // A second instance gives the subclass a property table of its own.
 template <bool kForSubclass>
-Guarded<SideSettings>& settings_of(GObject* pad) { return input_of(pad).settings(); }
+Guarded<SideSettings>& settings_of(GObject* pad) {
+  return input_of(pad).settings();
+}
 
 Property<SideSettings> required_property(bool by_default) {
   return {&SideSettings::required,

@@ -24,7 +24,8 @@ GstPad* SidePads::request(GstPadTemplate* pad_template, const char* name) {
   }
   // This activates the pad if the element is running.
   if (!gst_element_add_pad(element_, pad.get())) return nullptr;
-  gst_child_proxy_child_added(GST_CHILD_PROXY(element_), G_OBJECT(pad.get()), GST_PAD_NAME(pad.get()));
+  gst_child_proxy_child_added(GST_CHILD_PROXY(element_), G_OBJECT(pad.get()),
+                              GST_PAD_NAME(pad.get()));
   return pad.get();
 }
 
@@ -32,16 +33,18 @@ ObjectRef<GstPad> SidePads::take_pad(GstPadTemplate* pad_template, const char* n
   const std::scoped_lock lock(mutex_);
   const std::string chosen = choose_name(pad_template, name);
   if (const auto entry = find(chosen); entry != entries_.end()) {
-    if (!entry->remembered) throw Error(GST_CORE_ERROR_PAD, text("Pad ", chosen, " is already in use."));
+    if (!entry->remembered)
+      throw Error(GST_CORE_ERROR_PAD, text("Pad ", chosen, " is already in use."));
     entry->remembered = false;
     return share_object(entry->pad.get());
   }
   if (entries_.size() >= kMaxLayers) {
-    throw Error(GST_CORE_ERROR_PAD, text("No pad ", chosen, ": the limit is ", kMaxLayers, " layers."));
+    throw Error(GST_CORE_ERROR_PAD,
+                text("No pad ", chosen, ": the limit is ", kMaxLayers, " layers."));
   }
-  auto* pad = GST_PAD(gst_object_ref_sink(
-      g_object_new(GST_PAD_TEMPLATE_GTYPE(pad_template), "name", chosen.c_str(), "direction",
-                   GST_PAD_SINK, "template", pad_template, nullptr)));
+  auto* pad = GST_PAD(gst_object_ref_sink(g_object_new(GST_PAD_TEMPLATE_GTYPE(pad_template), "name",
+                                                       chosen.c_str(), "direction", GST_PAD_SINK,
+                                                       "template", pad_template, nullptr)));
   if (const auto number = pad_number(chosen)) g_object_set(pad, "zorder", *number, nullptr);
   input_of(pad).set_main_state(main_);
   entries_.push_back({share_object(pad)});
@@ -54,7 +57,8 @@ std::string SidePads::choose_name(GstPadTemplate* pad_template, const char* name
   const std::string prefix = pattern.substr(0, pattern.size() - 2);
   if (name != nullptr && name != pattern) {
     if (std::string_view(name).starts_with(prefix) && pad_number(name)) return name;
-    throw Error(GST_CORE_ERROR_PAD, text("There is no pad ", name, "; names look like ", prefix, "0."));
+    throw Error(GST_CORE_ERROR_PAD,
+                text("There is no pad ", name, "; names look like ", prefix, "0."));
   }
   // A new layer goes on top of the others.
   unsigned next = 0;
@@ -97,7 +101,8 @@ bool SidePads::holds(GstPad* pad) {
 }
 
 std::vector<SidePads::Entry>::iterator SidePads::find(std::string_view name) {
-  return std::ranges::find_if(entries_, [&](const Entry& entry) { return GST_PAD_NAME(entry.pad.get()) == name; });
+  return std::ranges::find_if(
+      entries_, [&](const Entry& entry) { return GST_PAD_NAME(entry.pad.get()) == name; });
 }
 
 }  // namespace cudaops

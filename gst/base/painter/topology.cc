@@ -29,7 +29,8 @@ void add_inputs_of(GstPad* src_pad, Pads& pads) {
     auto* pad = static_cast<GstPad*>(g_value_get_object(value));
     if (!holds(found, pad)) found.push_back(share_object(pad));
   };
-  while (gst_iterator_foreach(inputs, add, &pads) == GST_ITERATOR_RESYNC) gst_iterator_resync(inputs);
+  while (gst_iterator_foreach(inputs, add, &pads) == GST_ITERATOR_RESYNC)
+    gst_iterator_resync(inputs);
   gst_iterator_free(inputs);
 }
 
@@ -49,7 +50,8 @@ Pads pads_feeding(GstPad* pad, bool on_its_thread) {
 Kinship kinship_of(GstPad* main, GstPad* side) {
   const Pads feeding_side = pads_feeding(side, false);
   const auto meets = [&](const Pads& pads) {
-    return std::ranges::any_of(pads, [&](const auto& pad) { return holds(feeding_side, pad.get()); });
+    return std::ranges::any_of(pads,
+                               [&](const auto& pad) { return holds(feeding_side, pad.get()); });
   };
   if (!meets(pads_feeding(main, false))) return Kinship::kSeparate;
   return meets(pads_feeding(main, true)) ? Kinship::kSameThread : Kinship::kSameSource;

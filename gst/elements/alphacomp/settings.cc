@@ -15,7 +15,8 @@ std::int64_t in_proportion(std::int64_t own, std::int64_t other_drawn, std::int6
 
 FrameAlpha frame_alpha(const Settings& settings, const Format& format) {
   if (!format.has_alpha) return {};
-  const bool in = is_straight(settings.input_mode, !operators::kAll[settings.op].premultiplied_inputs);
+  const bool in =
+      is_straight(settings.input_mode, !operators::kAll[settings.op].premultiplied_inputs);
   return {in, is_straight(settings.output_mode, in && settings.op != operators::kPremulIndex)};
 }
 
@@ -31,14 +32,16 @@ std::optional<Layer> place(const Settings& settings, const LayerSettings& layer,
   const auto far_edge = [](int position, std::int64_t length, int limit) {
     return static_cast<int>(std::min<std::int64_t>(position + length, limit));
   };
-  const Rect area = frame.intersection({layer.x, layer.y, far_edge(layer.x, size.width, frame.right),
-                                        far_edge(layer.y, size.height, frame.bottom)});
+  const Rect area =
+      frame.intersection({layer.x, layer.y, far_edge(layer.x, size.width, frame.right),
+                          far_edge(layer.y, size.height, frame.bottom)});
   const bool invisible = layer.alpha == 0 && named.op.method != Method::kPorterDuff;
   if (area.empty() || invisible) return std::nullopt;
 
   AlphaMode mode = AlphaMode::kMatte;
   if (layer.mode != ModeChoice::kMatte) {
-    mode = is_straight(layer.mode, !named.premultiplied_inputs) ? AlphaMode::kStraight : AlphaMode::kPremultiplied;
+    mode = is_straight(layer.mode, !named.premultiplied_inputs) ? AlphaMode::kStraight
+                                                                : AlphaMode::kPremultiplied;
   }
   return Layer{area, layer.x, layer.y, Opacity::of(layer.alpha), mode, named.op, {}};
 }

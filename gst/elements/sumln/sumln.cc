@@ -20,7 +20,9 @@ class SumLn final : public Meter {
  public:
   explicit SumLn(GstElement* element) : Meter(element, "cudasumln", kMetaName) {}
 
-  static Guarded<Settings>& settings_of(GObject* self) { return static_cast<SumLn&>(of(self)).settings_; }
+  static Guarded<Settings>& settings_of(GObject* self) {
+    return static_cast<SumLn&>(of(self)).settings_;
+  }
 
  private:
   Question ask(const Gauge& gauge) const override {
@@ -37,10 +39,10 @@ class SumLn final : public Meter {
   }
 
   void describe(const Totals& totals, int /*sample_rate*/, GstStructure* message) const override {
-    gst_structure_set(message, "sum-ln", G_TYPE_DOUBLE, totals.value,  //
-                      "mean-ln", G_TYPE_DOUBLE, mean_ln(totals),       //
+    gst_structure_set(message, "sum-ln", G_TYPE_DOUBLE, totals.value,     //
+                      "mean-ln", G_TYPE_DOUBLE, mean_ln(totals),          //
                       "geometric-mean", G_TYPE_DOUBLE, headline(totals),  //
-                      "count", G_TYPE_UINT64, totals.count,            //
+                      "count", G_TYPE_UINT64, totals.count,               //
                       "floored", G_TYPE_UINT64, totals.floored, nullptr);
   }
 
@@ -60,17 +62,20 @@ static void gst_cuda_ops_sum_ln_class_init(GstCudaOpsSumLnClass* klass) {
   using namespace cudaops;
   gst_element_class_set_static_metadata(
       GST_ELEMENT_CLASS(klass), "Sum of logarithms", "Filter/Analyzer/Video/Audio/Hardware",
-      "Posts the sum of logarithms and the geometric mean of video or audio, on CUDA or the CPU", kAuthors);
+      "Posts the sum of logarithms and the geometric mean of video or audio, on CUDA or the CPU",
+      kAuthors);
   add_meter_pads(klass, kMetaName);
   install_properties<Settings, SumLn::settings_of>(
       klass,
       {{&Settings::floor,
-        g_param_spec_double("floor", "Floor",
-                            "A sample below this, or NaN, counts as this value and in the field floored. "
-                            "-1 is 1 in raw, else one code above black, and 2^-24 for float audio; 0 turns it off",
-                            -1, G_MAXDOUBLE, -1, kAnyTime)},
+        g_param_spec_double(
+            "floor", "Floor",
+            "A sample below this, or NaN, counts as this value and in the field floored. "
+            "-1 is 1 in raw, else one code above black, and 2^-24 for float audio; 0 turns it off",
+            -1, G_MAXDOUBLE, -1, kAnyTime)},
        {&Settings::absolute,
-        g_param_spec_boolean("absolute", "Absolute", "Audio: use each sample's magnitude", TRUE, kAnyTime)}});
+        g_param_spec_boolean("absolute", "Absolute", "Audio: use each sample's magnitude", TRUE,
+                             kAnyTime)}});
 }
 
 static void gst_cuda_ops_sum_ln_init(GstCudaOpsSumLn* self) {

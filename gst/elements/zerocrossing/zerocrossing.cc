@@ -17,7 +17,9 @@ class ZeroCrossing final : public Meter {
  public:
   explicit ZeroCrossing(GstElement* element) : Meter(element, "cudazerocrossing", kMetaName) {}
 
-  static Guarded<Settings>& settings_of(GObject* self) { return static_cast<ZeroCrossing&>(of(self)).settings_; }
+  static Guarded<Settings>& settings_of(GObject* self) {
+    return static_cast<ZeroCrossing&>(of(self)).settings_;
+  }
 
  private:
   Question ask(const Gauge& gauge) const override {
@@ -43,7 +45,8 @@ class ZeroCrossing final : public Meter {
                       "count", G_TYPE_UINT64, totals.count,               //
                       "rate", G_TYPE_DOUBLE, headline(totals), nullptr);
     if (sample_rate == 0) return;
-    gst_structure_set(message, "frequency", G_TYPE_DOUBLE, headline(totals) * sample_rate / 2, nullptr);
+    gst_structure_set(message, "frequency", G_TYPE_DOUBLE, headline(totals) * sample_rate / 2,
+                      nullptr);
   }
 
   double headline(const Totals& totals) const override {
@@ -62,23 +65,29 @@ G_DEFINE_TYPE(GstCudaOpsZeroCrossing, gst_cuda_ops_zero_crossing, gst_cuda_ops_m
 
 static void gst_cuda_ops_zero_crossing_class_init(GstCudaOpsZeroCrossingClass* klass) {
   using namespace cudaops;
-  gst_element_class_set_static_metadata(
-      GST_ELEMENT_CLASS(klass), "Zero crossings", "Filter/Analyzer/Video/Audio/Hardware",
-      "Posts the count and rate of zero crossings in audio, or along the rows of video, on CUDA or the CPU", kAuthors);
+  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), "Zero crossings",
+                                        "Filter/Analyzer/Video/Audio/Hardware",
+                                        "Posts the count and rate of zero crossings in audio, or "
+                                        "along the rows of video, on CUDA or the CPU",
+                                        kAuthors);
   add_meter_pads(klass, kMetaName);
-  const GType mode = register_enum(
-      "GstCudaOpsCrossingMode",
-      {{"zcr", "From positive straight to negative, or back"},
-       {"xor", "Into or out of the negative"},
-       {"zcc", "Half the change in sign: a step to or from zero counts a half"}});
+  const GType mode =
+      register_enum("GstCudaOpsCrossingMode",
+                    {{"zcr", "From positive straight to negative, or back"},
+                     {"xor", "Into or out of the negative"},
+                     {"zcc", "Half the change in sign: a step to or from zero counts a half"}});
   install_properties<Settings, ZeroCrossing::settings_of>(
       klass,
-      {{&Settings::mode, g_param_spec_enum("mode", "Mode", "What counts as a crossing", mode, static_cast<int>(CrossingMode::kXor), kAnyTime)},
-       {&Settings::threshold,
-        g_param_spec_double("threshold", "Threshold", "Dead band: a sample this near the level, or nearer, counts as zero. In the domain's units",
-                            0, G_MAXDOUBLE, 0, kAnyTime)},
+      {{&Settings::mode, g_param_spec_enum("mode", "Mode", "What counts as a crossing", mode,
+                                           static_cast<int>(CrossingMode::kXor), kAnyTime)},
+       {&Settings::threshold, g_param_spec_double("threshold", "Threshold",
+                                                  "Dead band: a sample this near the level, or "
+                                                  "nearer, counts as zero. In the domain's units",
+                                                  0, G_MAXDOUBLE, 0, kAnyTime)},
        {&Settings::level,
-        g_param_spec_double("level", "Level", "The value that is crossed, in the domain's units; on video, counted from midway between black and white",
+        g_param_spec_double("level", "Level",
+                            "The value that is crossed, in the domain's units; on video, counted "
+                            "from midway between black and white",
                             -G_MAXDOUBLE, G_MAXDOUBLE, 0, kAnyTime)}});
 }
 
