@@ -22,7 +22,19 @@ cuda_option = get_option('cuda')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: cuda_option)
 gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: gst_version, include_type: 'system',
   required: cuda_option)
-with_cuda = nvcc.found() and gst_cuda_dep.found()
+if cuda_option.disabled()
+  why_no_cuda = 'CUDA is turned off'
+elif not nvcc.found()
+  why_no_cuda = 'nvcc was not found'
+# find_program() would take the year of nvcc's copyright for its version.
+elif run_command(nvcc, '--version', check: true).stdout().split('release ')[1].version_compare('< 12')
+  why_no_cuda = nvcc.full_path() + ' is older than CUDA 12'
+elif not gst_cuda_dep.found()
+  why_no_cuda = 'gstreamer-cuda-1.0 was not found'
+else
+  why_no_cuda = ''
+endif
+with_cuda = cuda_option.require(why_no_cuda == '', error_message: why_no_cuda).allowed()
 
 subdir('kernels')
 subdir('gst')
@@ -33,9 +45,7 @@ endif
 
 if with_cuda
   back_ends = 'CUDA (' + ', '.join(gpu_architectures) + ') and CPU'
-elif cuda_option.disabled()
-  back_ends = 'CPU alone: CUDA is turned off'
 else
-  back_ends = 'CPU alone: @0@ was not found'.format(nvcc.found() ? 'gstreamer-cuda-1.0' : 'nvcc')
+  back_ends = 'CPU alone: ' + why_no_cuda
 endif
 summary({'Back ends': back_ends, 'GStreamer': gst_deps[0].version()})
