@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# Set-up that the scripts share. Sourcing it moves to the root of the repository.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+# The toolkit's installer leaves nvcc off the PATH.
+PATH=$PATH:/usr/local/cuda/bin
+
+has_nvcc() { command -v nvcc >/dev/null; }
+
+# The packages that build the plugin and run it on media files.
+prerequisites=(g++ meson pkgconf libhwy-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+  gstreamer1.0-{tools,plugins-base,plugins-good,plugins-bad,libav})
+# This holds gstreamer-cuda-1.0. It brings hundreds of megabytes, of no use without nvcc.
+if has_nvcc; then prerequisites+=(libgstreamer-plugins-bad1.0-dev); fi
+
+# install_packages NAME...: installs those that are missing.
+install_packages() {
+  local name missing=() as_root=()
+  for name; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$name" 2>/dev/null) == installed* ]] ||
+      missing+=("$name")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -q --no-install-recommends "${missing[@]}"
+}
+
+# Prints the compute capabilities of this machine's GPUs, one a line, as in "90".
+local_gpus() {
+  nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
+    sed -n 's/^\([0-9]*\)\.\([0-9]\)$/\1\2/p' | sort -nu || true
+}
+
+# Each architecture adds to the build time, so this names only the local ones. With none that nvcc
+# knows it names the oldest, whose PTX runs on every later card.
+local_architectures() {
+  local_gpus | grep -Fxf <(nvcc --list-gpu-code | sed 's/^sm_//') | paste -sd, | grep . || echo 75
+}
+
+# configure FOLDER [MESON_OPTION...]: options from earlier calls stay, unless given again.
+configure() {
+  local options=()
+  if [[ -f $1/build.ninja ]]; then options+=(--reconfigure); fi
+  if has_nvcc; then
+    options+=("-Dgpu_architectures=$(local_architectures)")
+  elif [[ -n $(local_gpus) ]]; then
+    echo "This machine has an NVIDIA GPU but no nvcc, so everything will run on the CPU." \
+      "To use the GPU, install the CUDA toolkit, 12 or 13, and run this again:" \
+      "https://developer.nvidia.com/cuda-downloads" >&2
+  fi
+  meson setup "${options[@]}" "$@"
+}
+
+# build FOLDER [TARGET...]
+build() { meson compile -C "$@"; }
