@@ -38,6 +38,10 @@ with_cuda = cuda_option.require(why_no_cuda == '', error_message: why_no_cuda).a
 
 subdir('kernels')
 subdir('gst')
+devenv = environment()
+devenv.prepend('GST_PLUGIN_PATH', plugin_dir)
+meson.add_devenv(devenv)
+
 if not meson.is_subproject()
   subdir('examples')
   subdir('tests')
