@@ -9,6 +9,10 @@ static_assert(opaque_is_exactly_one(255) && opaque_is_exactly_one(1023) &&
 
 constexpr float narrow(double value) { return static_cast<float>(value); }
 
+constexpr decltype(Coding::to_rgb) diagonal(float value) {
+  return {{{value, 0, 0}, {0, value, 0}, {0, 0, value}}};
+}
+
 }  // namespace
 
 CodeRange code_range(const Format& format, bool full_range, int component) noexcept {
@@ -36,8 +40,7 @@ Coding make_coding(const Format& format, const Colorimetry& colorimetry) noexcep
   coding.per_max_code = 1 / coding.max_code;
   coding.biased_white = kCodeBias + narrow(range(0).zero + range(0).span);
   for (int c = 0; c < 3; ++c) {
-    coding.biased_zero[c] = kCodeBias + narrow(range(c).zero);
-    coding.per_span[c] = narrow(1.0 / range(c).span);
+    coding.biased_zero[c] = format.sample.is_float() ? 0 : kCodeBias + narrow(range(c).zero);
     coding.gain[c] = narrow(range(c).span / max_code / reach[c]);
     coding.lift[c] = narrow(range(c).zero / max_code);
   }
@@ -45,10 +48,14 @@ Coding make_coding(const Format& format, const Colorimetry& colorimetry) noexcep
 
   const double blue_per_u = reach[1] / range(1).span;
   const double red_per_v = reach[2] / range(2).span;
-  coding.red_per_v = narrow(red_per_v);
-  coding.green_per_u = narrow(-blue_per_u * luma.blue / luma.green());
-  coding.green_per_v = narrow(-red_per_v * luma.red / luma.green());
-  coding.blue_per_u = narrow(blue_per_u);
+  const float per_span = format.sample.is_float() ? 1 : 1 / narrow(range(0).span);
+  coding.to_rgb = diagonal(per_span);
+  if (yuv) {
+    coding.to_rgb = {{{per_span, 0, narrow(red_per_v)},
+                      {per_span, narrow(-blue_per_u * luma.blue / luma.green()),
+                       narrow(-red_per_v * luma.red / luma.green())},
+                      {per_span, narrow(blue_per_u), 0}}};
+  }
   coding.luma = {narrow(luma.red), narrow(luma.green()), narrow(luma.blue)};
   return coding;
 }
@@ -57,7 +64,7 @@ Coding without_matrix(Coding coding) noexcept {
   if (coding.model != Model::kYuv) return coding;
   coding.model = Model::kRgb;
   // Channels stay in units of the whole code range, so that storing them scales nothing.
-  coding.per_span.fill(coding.per_max_code);
+  coding.to_rgb = diagonal(coding.per_max_code);
   coding.gain.fill(1);
   return coding;
 }

@@ -42,9 +42,8 @@ struct Coding {
   float per_max_code;
   float biased_white;
   std::array<float, 3> biased_zero;
-  std::array<float, 3> per_span;
-  float red_per_v, green_per_u, green_per_v, blue_per_u;  ///< For each code of chroma.
-  std::array<float, 3> luma;                              ///< Weights of red, green and blue.
+  std::array<std::array<float, 3>, 3> to_rgb;  ///< From codes less their zeros.
+  std::array<float, 3> luma;                   ///< Weights of red, green and blue.
   /// code / max_code = value * gain + lift, where chroma's value is B' - Y' or R' - Y'.
   std::array<float, kComponents> gain;
   std::array<float, kComponents> lift;

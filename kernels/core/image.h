@@ -28,6 +28,14 @@ struct Rect {
   constexpr bool empty() const { return right <= left || bottom <= top; }
   constexpr bool has_row(int y) const { return y >= top && y < bottom; }
 
+  constexpr bool contains(const Rect& other) const {
+    return left <= other.left && top <= other.top && right >= other.right && bottom >= other.bottom;
+  }
+
+  constexpr bool overlaps(const Rect& other) const {
+    return left < other.right && top < other.bottom && right > other.left && bottom > other.top;
+  }
+
   constexpr Rect intersection(const Rect& other) const {
     return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
             std::min(bottom, other.bottom)};

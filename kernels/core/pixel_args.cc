@@ -8,6 +8,12 @@ bool codes_are_fractions(const Image& image) {
          !image.format.sample.is_float();
 }
 
+const Image& absent_mask() {
+  static const Format grey = *find_format("GRAY8");
+  static const Image mask{.format = grey, .coding = make_coding(grey, {})};
+  return mask;
+}
+
 }  // namespace
 
 Rect CompositeArgs::changed_area() const noexcept {
@@ -20,7 +26,7 @@ Rect CompositeArgs::changed_area() const noexcept {
 MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask,
                            const MultiplyOptions& options) noexcept {
   MultiplyArgs args{.canvas = canvas,
-                    .mask = mask != nullptr ? *mask : Image{},
+                    .mask = mask != nullptr ? *mask : absent_mask(),
                     .gain = static_cast<float>(options.gain),
                     .has_mask = mask != nullptr,
                     .multiply_alpha = options.multiply_alpha && canvas.src.format.has_alpha,
@@ -29,7 +35,7 @@ MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask,
                codes_are_fractions(args.mask);
 
   Coding& coding = args.canvas.src.coding;
-  if (!args.has_mask || args.mask.format.model == Model::kGrey) coding = without_matrix(coding);
+  if (args.mask.format.model == Model::kGrey) coding = without_matrix(coding);
   if (options.truncate) coding = rounding_down(coding);
   return args;
 }

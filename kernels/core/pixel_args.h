@@ -65,7 +65,7 @@ inline constexpr std::size_t kCompositeScratchBytes = kMaxLayers * sizeof(Layer)
 /// How main x mask x gain is worked out. Built by make_multiply().
 struct MultiplyArgs {
   Canvas canvas;
-  Image mask;  ///< Of the frame's size.
+  Image mask;  ///< Of the frame's size. Without `has_mask`, a GRAY8 image to be taken for white.
   float gain = 1;
   bool has_mask = false;
   bool multiply_alpha = false;

@@ -47,7 +47,8 @@ class CompositeProgram {
     const bool shares_chroma = args_.canvas.src.format.chroma.x != 0;
     for (int i = 0; i < count; i += kLanes) {
       const Codes values =
-          composited_components(coding, reading, alpha, shares_chroma, pixels_.get(i),
+          composited_components(coding, reading, shares_chroma,
+                                alpha.straight_out ? straighten(pixels_.get(i)) : pixels_.get(i),
                                 load(row.ink.at(i)), row.codes.get(i));
       row.set_components(coding, shares_chroma, i, values);
     }

@@ -48,9 +48,9 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
                    codes_of<kSampleBytes>(layer.image.format, Pixels::load(layer_bytes)));
     const Pixel backdrop =
         read_backdrop(coding, reading, alpha, codes_of<kSampleBytes>(format, pixels));
+    const Pixel result = composite(kMethod, layer.op, src, backdrop);
     const Codes values =
-        to_components(coding, Model::kRgb,
-                      finish_backdrop(reading, alpha, composite(kMethod, layer.op, src, backdrop)));
+        to_components(coding, Model::kRgb, alpha.straight_out ? straighten(result) : result);
     const auto touched = is_touched(ink_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c) {

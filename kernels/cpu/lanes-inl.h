@@ -57,6 +57,8 @@ HWY_INLINE V Select(Mask mask, V yes, V no) {
 
 using hn::ShiftRight;
 
+inline constexpr bool kFusesMulAdd = HWY_NATIVE_FMA != 0;
+
 HWY_INLINE Lanes<float> Reciprocal(Lanes<float> x) { return Splat(1.0F) / x; }
 
 HWY_INLINE Lanes<float> Saturate(Lanes<float> x) {

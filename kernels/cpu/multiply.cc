@@ -12,7 +12,10 @@ namespace {
 
 class MultiplyProgram {
  public:
-  explicit MultiplyProgram(const MultiplyArgs& args) : args_(args) {}
+  explicit MultiplyProgram(const MultiplyArgs& args) : args_(args) {
+    const Floats white = bias_code(Splat(0xFF));
+    for (int i = 0; i < kSpan; i += kLanes) mask_.set(i, {{white, white, white, white}});
+  }
 
   static Rect needed(const Rect& span) { return span; }
 

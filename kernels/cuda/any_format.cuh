@@ -11,7 +11,11 @@ struct AnyFormat : Layout<kColumns, kRows> {
 
   std::uint32_t samples[kComponents][kRows][kColumns];  ///< As stored.
 
-  CUDAOPS_FORMULA static Reading reading(const Image& image) { return reading_of(image); }
+  CUDAOPS_FORMULA static Reading reading(const Image& image) {
+    Reading reading = reading_of(image);
+    reading.branchless = true;
+    return reading;
+  }
   CUDAOPS_FORMULA static Subsampling chroma(const Image& image) { return image.format.chroma; }
 
   CUDAOPS_FORMULA void load(const Image& image, const Area& tile) {
@@ -46,13 +50,28 @@ struct AnyFormat : Layout<kColumns, kRows> {
     return codes;
   }
 
-  CUDAOPS_FORMULA void set(const Image& image, int c, int row, int column, float code) {
-    if (c == kAlpha && !image.format.has_alpha) return;
-    const Sample& sample = image.format.sample;
-    samples[c][row][column] = ordered(sample, As<std::uint32_t>(code) << sample.shift);
+  CUDAOPS_FORMULA void set(const Image& image, int row, int column, const Codes& codes,
+                           bool wanted) {
+    const bool owns_chroma = image.format.chroma.x == 0;
+    const bool owns[] = {true, owns_chroma, owns_chroma, image.format.has_alpha};
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c)
+      set_sample(image, c, row, column, codes.of[c], wanted && owns[c]);
+  }
+
+  CUDAOPS_FORMULA void set_chroma(const Image& image, int c, int row, int column, float code,
+                                  bool wanted) {
+    set_sample(image, c, row, column, code, wanted);
   }
 
  private:
+  CUDAOPS_FORMULA void set_sample(const Image& image, int c, int row, int column, float code,
+                                  bool wanted) {
+    const Sample& sample = image.format.sample;
+    std::uint32_t& stored = samples[c][row][column];
+    stored = Select(wanted, ordered(sample, As<std::uint32_t>(code) << sample.shift), stored);
+  }
+
   CUDAOPS_FORMULA static std::uint32_t ordered(const Sample& sample, std::uint32_t bits) {
     return __byte_perm(bits, 0, sample.big_endian ? 0x4401 : 0x3210);
   }
@@ -69,11 +88,11 @@ struct AnyFormat : Layout<kColumns, kRows> {
       CUDAOPS_UNROLL
       for (int row = 0; row < kRows; ++row) {
         std::uint8_t* start =
-            planes[component.plane].row(image.sample_row(c, tile.y[row])) + component.offset;
+            address_in(planes[component.plane], image.sample_row(c, tile.y[row]), component.offset);
         CUDAOPS_UNROLL
         for (int column = 0; column < kColumns; ++column) {
           const int x = (tile.x + column) >> shift;
-          if (tile.has(row, column)) visit(c, row, column, start + x * component.step);
+          if (tile.has(row, column)) visit(c, row, column, advance(start, x, component.step));
         }
       }
     }

@@ -38,7 +38,8 @@ struct Driver {
   Call<decltype(cuLibraryLoadData)> load_library{"cuLibraryLoadData"};
   Call<decltype(cuLibraryGetKernel)> get_kernel{"cuLibraryGetKernel"};
   Call<decltype(cuKernelGetFunction)> get_function{"cuKernelGetFunction"};
-  Call<decltype(cuLaunchKernel)> launch{"cuLaunchKernel"};
+  Call<decltype(cuKernelGetAttribute)> get_kernel_attribute{"cuKernelGetAttribute"};
+  Call<decltype(cuLaunchKernelEx)> launch{"cuLaunchKernelEx"};
   Call<decltype(cuMemcpyHtoDAsync_v2)> upload{"cuMemcpyHtoDAsync_v2"};
 };
 
@@ -66,16 +67,40 @@ Status find(Kernel& kernel) {
   return status;
 }
 
+/// Whether the code that this device runs was built with the wait in await_turn().
+Status awaits_its_turn(CUkernel kernel, bool& awaits) {
+  CUdevice device = 0;
+  if (const Status status = driver().get_device(&device); !status.ok()) return status;
+  int built_for = 0;
+  const Status status =
+      driver().get_kernel_attribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel, device);
+  awaits = built_for >= 90;
+  return status;
+}
+
 }  // namespace
 
 Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
               std::initializer_list<const void*> parameters) noexcept {
   if (const Status status = find(kernel); !status.ok()) return status;
+  CUkernel handle = kernel.handle.load();
+  bool may_start_early = false;
+  if (const Status status = awaits_its_turn(handle, may_start_early); !status.ok()) return status;
+  CUlaunchAttribute early_start{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+  early_start.value.programmaticStreamSerializationAllowed = 1;
+
   constexpr unsigned kTallestGrid = 65535;
   const unsigned depth = divide_up(blocks.rows, kTallestGrid);
-  return driver().launch(reinterpret_cast<CUfunction>(kernel.handle.load()), blocks.columns,
-                         divide_up(blocks.rows, depth), depth, threads.columns, threads.rows, 1U,
-                         0U, static_cast<CUstream>(context.stream),
+  const CUlaunchConfig config{.gridDimX = blocks.columns,
+                              .gridDimY = divide_up(blocks.rows, depth),
+                              .gridDimZ = depth,
+                              .blockDimX = threads.columns,
+                              .blockDimY = threads.rows,
+                              .blockDimZ = 1,
+                              .hStream = static_cast<CUstream>(context.stream),
+                              .attrs = &early_start,
+                              .numAttrs = may_start_early ? 1U : 0U};
+  return driver().launch(&config, reinterpret_cast<CUfunction>(handle),
                          const_cast<void**>(parameters.begin()), nullptr);
 }
 

@@ -27,7 +27,8 @@ struct Grid {
   unsigned rows = 1;  ///< Any number: what exceeds a grid's height continues in z.
 };
 
-/// Queues a kernel. `parameters` points to each of its arguments.
+/// Queues a kernel. `parameters` points to each of its arguments. From compute capability 9.0 it
+/// starts before the stream's last kernel has ended, which hides the gap between the two.
 Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
               std::initializer_list<const void*> parameters) noexcept;
 

@@ -47,6 +47,8 @@ CUDAOPS_FORMULA T ShiftRight(T value) {
   return value >> kBits;
 }
 
+inline constexpr bool kFusesMulAdd = true;
+
 template <typename T>
 CUDAOPS_FORMULA T MulAdd(T a, T b, T c) {
   return fma(a, b, c);
@@ -68,12 +70,27 @@ CUDAOPS_FORMULA T Abs(T value) {
 }
 
 CUDAOPS_FORMULA float Sqrt(float x) { return __fsqrt_rn(x); }
-CUDAOPS_FORMULA float Reciprocal(float x) { return __frcp_rn(x); }
 CUDAOPS_FORMULA float Saturate(float x) { return __saturatef(x); }
 CUDAOPS_FORMULA float Floor(float x) { return floorf(x); }
 CUDAOPS_FORMULA float Gather(const float* table, int index) { return __ldg(table + index); }
 CUDAOPS_FORMULA unsigned And(unsigned a, unsigned b) { return a & b; }
 CUDAOPS_FORMULA unsigned Xor(unsigned a, unsigned b) { return a ^ b; }
+
+/// One Newton step makes the estimate correctly rounded. This is __frcp_rn without its branch for
+/// the ends of the range.
+CUDAOPS_FORMULA float Reciprocal(float x) {
+  float estimate;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+  return fma(estimate, fma(-x, estimate, 1.0F), estimate);
+}
+
+/// Every kernel calls this before it touches device memory. It lets the stream's next kernel be set
+/// up while this one runs, and waits for the last one's results (see launch()).
+CUDAOPS_FORMULA void await_turn() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;\n griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
 #include "formula/all-inl.h"
 

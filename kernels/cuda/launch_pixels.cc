@@ -17,12 +17,13 @@ Module composite_module{composite_fatbin};
 Module multiply_module{multiply_fatbin};
 Module scale_module{scale_fatbin};
 
-/// A kernel, and the layouts that it was built for. kAny takes every image.
+/// A kernel, and what it was built for.
 struct Variant {
+  Kernel kernel;
   LayoutId frame;
   LayoutId source;
-  TileSize tile;
-  Kernel kernel;
+  int tile_width;
+  int tile_height;
 
   bool takes(LayoutId frame_layout, LayoutId source_layout) const {
     return (frame == kAny || frame == frame_layout) && (source == kAny || source == source_layout);
@@ -34,53 +35,29 @@ struct CompositeVariant : Variant {
   std::size_t capacity;
 };
 
-// In each table the first variant that fits is used, and the last fits everything.
-
-CompositeVariant composite_variants[] = {
-    {{kRgba, kRgba, kPacked8Tile, {&composite_module, "composite_rgba_on_rgba"}},
-     Method::kPorterDuff,
-     1},
-    {{kRgba, kRgba, kPacked8Tile, {&composite_module, "composite_rgbas_on_rgba"}},
-     Method::kPorterDuff,
-     kInlineLayers},
-    {{kRgba64, kRgba64, kPacked16Tile, {&composite_module, "composite_rgba64_on_rgba64"}},
-     Method::kPorterDuff,
-     1},
-    {{kNv12, kRgba, kYuvTile, {&composite_module, "composite_rgba_on_nv12"}}, Method::kOver, 1},
-    {{kNv12, kRgba, kYuvTile, {&composite_module, "composite_rgbas_on_nv12"}},
-     Method::kOver,
-     kInlineLayers},
-    {{kP010, kRgba, kYuvTile, {&composite_module, "composite_rgba_on_p010"}}, Method::kOver, 1},
-    {{kI420, kRgba, kYuvTile, {&composite_module, "composite_rgba_on_i420"}}, Method::kOver, 1},
-    {{kNv12, kNv12, kWideYuvTile, {&composite_module, "composite_nv12_on_nv12"}}, Method::kOver, 1},
-    {{kRgba, kAny, kPacked8Tile, {&composite_module, "composite_any_on_rgba"}},
-     Method::kBlend,
-     kInlineLayers},
-    {{kAny, kAny, kAnyTile, {&composite_module, "composite_any_on_any"}},
-     Method::kBlend,
-     kInlineLayers},
-    {{kAny, kAny, kAnyTile, {&composite_module, "composite_table_on_any"}},
-     Method::kBlend,
-     kMaxLayers},
+struct MultiplyVariant : Variant {
+  Model model;
 };
 
-Variant multiply_variants[] = {
-    {kRgba, kGrey, kPacked8Tile, {&multiply_module, "multiply_rgba_by_grey"}},
-    {kRgba, kAny, kPacked8Tile, {&multiply_module, "multiply_rgba_by_any"}},
-    {kNv12, kGrey, kWideYuvTile, {&multiply_module, "multiply_nv12_by_grey"}},
-    {kNv12, kScaledGrey, kWideYuvTile, {&multiply_module, "multiply_nv12_by_scaled_grey"}},
-    {kI420, kGrey, kWideYuvTile, {&multiply_module, "multiply_i420_by_grey"}},
-    {kP010, kGrey, kWideYuvTile, {&multiply_module, "multiply_p010_by_grey"}},
-    {kAny, kAny, kAnyTile, {&multiply_module, "multiply_any_by_any"}},
-};
+#define COMPOSITE_ROW(frame, source, width, height, most, capacity)                  \
+  {{{&composite_module, "composite_" #source "_on_" #frame "_" #most "_" #capacity}, \
+    frame,                                                                           \
+    source,                                                                          \
+    width,                                                                           \
+    height},                                                                         \
+   Method::most,                                                                     \
+   capacity},
+CompositeVariant composite_variants[] = {CUDAOPS_COMPOSITE_VARIANTS(COMPOSITE_ROW)};
 
-/// Takes the matrix for granted, so it cannot stand in the table before a grey mask's fallback.
-Variant multiply_nv12_by_colour{
-    kNv12, kAny, kYuvTile, {&multiply_module, "multiply_nv12_by_colour"}};
+#define MULTIPLY_ROW(frame, mask, width, height, model)                                          \
+  {{{&multiply_module, "multiply_" #frame "_by_" #mask "_" #model}, frame, mask, width, height}, \
+   Model::model},
+MultiplyVariant multiply_variants[] = {CUDAOPS_MULTIPLY_VARIANTS(MULTIPLY_ROW)};
 
 Kernel multiply_samples_8{&multiply_module, "multiply_samples_8"};
 Kernel multiply_samples_16{&multiply_module, "multiply_samples_16"};
-Kernel scale_kernel{&scale_module, "scale"};
+Kernel scale_rgba{&scale_module, "scale_rgba"};
+Kernel scale_any{&scale_module, "scale_any"};
 
 Status launch_tiles(Kernel& kernel, int columns, int rows, const Context& context,
                     std::initializer_list<const void*> parameters) {
@@ -93,8 +70,8 @@ Status launch_tiles(Kernel& kernel, int columns, int rows, const Context& contex
 Status launch_over(Variant& variant, const Rect& area, const Context& context,
                    std::initializer_list<const void*> parameters) {
   // Tiles two rows high come in pairs, as interlaced chroma does.
-  const int rows = variant.tile.height == 1 ? area.height() : 2 * divide_up(area.height(), 4);
-  return launch_tiles(variant.kernel, divide_up(area.width(), variant.tile.width), rows, context,
+  const int rows = variant.tile_height == 1 ? area.height() : 2 * divide_up(area.height(), 4);
+  return launch_tiles(variant.kernel, divide_up(area.width(), variant.tile_width), rows, context,
                       parameters);
 }
 
@@ -110,7 +87,9 @@ bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId f
     const Method method = layer.alpha_mode == AlphaMode::kMatte ? Method::kBlend : layer.op.method;
     return method <= variant.most && variant.takes(frame, layout_on(layer, args.canvas.src));
   };
-  return args.layers.size() <= variant.capacity && variant.takes(frame, variant.source) &&
+  const std::size_t count = args.layers.size();
+  return (variant.capacity == 1 ? count == 1 : count <= variant.capacity) &&
+         variant.takes(frame, variant.source) &&
          std::all_of(args.layers.begin(), args.layers.end(), takes_layer);
 }
 
@@ -124,12 +103,11 @@ Status multiply_samples(const SampleProductArgs& args, const Context& context) n
 Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
   if (const auto samples = as_sample_product(args)) return multiply_samples(*samples, context);
   const LayoutId frame = layout_of(args.canvas);
-  const LayoutId mask = args.has_mask ? layout_of(args.mask) : kGrey;
-  Variant& variant = frame == kNv12 && args.canvas.src.coding.model == Model::kYuv
-                         ? multiply_nv12_by_colour
-                         : *std::ranges::find_if(multiply_variants, [&](const Variant& candidate) {
-                             return candidate.takes(frame, mask);
-                           });
+  const LayoutId mask = layout_of(args.mask);
+  Variant& variant = *std::ranges::find_if(multiply_variants, [&](const auto& candidate) {
+    return candidate.takes(frame, mask) &&
+           (candidate.frame == kAny || candidate.model == args.canvas.src.coding.model);
+  });
   return launch_over(variant, args.canvas.src.bounds(), context, {&args});
 }
 
@@ -155,12 +133,13 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
 }
 
 Status scale(const ScaleArgs& args, const Context& context) noexcept {
-  return launch(scale_kernel,
+  const bool plain = layout_of(args.src) == kRgba && args.alpha_mode != AlphaMode::kMatte;
+  return launch(plain ? scale_rgba : scale_any,
                 {static_cast<unsigned>(divide_up(args.window.width(), kScaleThreads)),
-                 static_cast<unsigned>(args.window.height())},
+                 static_cast<unsigned>(divide_up(args.window.height(), kScaleRows))},
                 {kScaleThreads}, context, {&args});
 }
 
 }  // namespace cudaops::cuda
 
-cudaops::Status cudaops::load_cuda_kernels() noexcept { return prepare(cuda::scale_kernel); }
+cudaops::Status cudaops::load_cuda_kernels() noexcept { return prepare(cuda::scale_any); }

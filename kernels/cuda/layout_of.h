@@ -4,10 +4,9 @@
 #include <cstdint>
 
 #include "core/pixel_args.h"
+#include "cuda/variants.h"
 
 namespace cudaops::cuda {
-
-enum class LayoutId { kAny, kRgba, kRgba64, kNv12, kP010, kI420, kGrey, kScaledGrey };
 
 /// Whether every pixel's group of bytes is aligned to its size, in these planes.
 inline bool has_aligned_groups(const Format& format, const Planes& planes) {
@@ -23,10 +22,13 @@ inline LayoutId layout_of(const Image& image) {
   const Format& format = image.format;
   if (format.sample.big_endian || !has_aligned_groups(format, image.planes)) return LayoutId::kAny;
   const int bytes = format.sample.bytes;
-  if (format.is_packed_rgb(1)) return LayoutId::kRgba;
-  if (format.is_packed_rgb(2) && format.components[0].offset == 0) return LayoutId::kRgba64;
-  if (format.model == Model::kGrey && bytes == 1) return LayoutId::kGrey;
-  if (format.model == Model::kGrey && format.sample.is_float()) return LayoutId::kScaledGrey;
+  const bool grey = format.model == Model::kGrey;
+  if (format.sample.is_float()) return grey ? LayoutId::kScaledGrey : LayoutId::kScaled;
+  if (grey && bytes == 1) return LayoutId::kGrey;
+  if (image.coding.full_range) {
+    if (format.is_packed_rgb(1)) return LayoutId::kRgba;
+    if (format.is_packed_rgb(2) && format.components[0].offset == 0) return LayoutId::kRgba64;
+  }
   if (format.chroma.y == 0 || format.has_alpha) return LayoutId::kAny;
   if (format.components[2].offset == bytes) return bytes == 1 ? LayoutId::kNv12 : LayoutId::kP010;
   return format.components[1].step == 1 ? LayoutId::kI420 : LayoutId::kAny;

@@ -1,7 +1,8 @@
 // A tile's samples in registers, for each family of formats that has its own loads and stores.
 //
-// Each has load(), codes() of a pixel, and, if a frame can have it, set() of a component and
-// store(). cuda/layout_of.h says which images each may be used for.
+// Each has load() and codes() of a pixel. If a frame can have it, it also has set() of a pixel's
+// own components, set_chroma() of those that pixels share, and store(). cuda/layout_of.h says which
+// images each may be used for.
 #pragma once
 
 #include "cuda/tile.cuh"
@@ -13,8 +14,11 @@ struct Layout {
   static constexpr int kWidth = kColumns;
   static constexpr int kHeight = kRows;
   using Area = Tile<kColumns, kRows>;
+  /// Whether an untouched pixel comes back from the arithmetic as the bytes that it was.
+  static constexpr bool kRoundTrips = false;
 
   CUDAOPS_FORMULA static Subsampling chroma(const Image&) { return {}; }
+  CUDAOPS_FORMULA void set_chroma(const Image&, int, int, int, float, bool) {}
 };
 
 /// One plane, whose pixels are kPixelBytes each.
@@ -25,7 +29,7 @@ struct OnePlane : Layout<kColumns, kRows> {
   CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
     CUDAOPS_UNROLL
     for (int r = 0; r < kRows; ++r) {
-      rows[r].load(image.planes[0].row(tile.y[r]) + tile.x * kPixelBytes, tile.columns[r]);
+      rows[r].load(address_in(image.planes[0], tile.y[r], tile.x * kPixelBytes), tile.columns[r]);
     }
   }
 
@@ -33,36 +37,48 @@ struct OnePlane : Layout<kColumns, kRows> {
                              const Tile<kColumns, kRows>& tile) const {
     CUDAOPS_UNROLL
     for (int r = 0; r < kRows; ++r) {
-      rows[r].store(dst[0].row(tile.y[r]) + tile.x * kPixelBytes, tile.columns[r]);
+      rows[r].store(address_in(dst[0], tile.y[r], tile.x * kPixelBytes), tile.columns[r]);
     }
   }
 };
 
-/// Four bytes of RGB with alpha or padding, in any order.
+/// Four bytes of full-range RGB with alpha or padding, in any order.
 template <int kColumns, int kRows>
 struct Packed8 : OnePlane<4, kColumns, kRows> {
   // Without alpha, codes() reads 255, which comes out as exactly opaque.
-  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb}; }
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, false, false, true}; }
 
   CUDAOPS_FORMULA Codes codes(const Image& image, int row, int column) const {
+    int to_rgba = 0;
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c)
+      to_rgba += (stores(image, c) ? byte_of(image, c) : 4) << 4 * c;
+    const Run<4, 1> rgba{permute(this->rows[row].words[column], 0xFF, to_rgba)};
     Codes codes;
     CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) {
-      const int byte = stores(image, c) ? image.format.components[c].offset : 4;
-      codes.of[c] =
-          As<float>(permute(this->rows[row].words[column], kCodeBiasBits | 0xFF, 0x7650 + byte));
-    }
+    for (int c = 0; c < kComponents; ++c) codes.of[c] = rgba.code<1>(c);
     return codes;
   }
 
-  CUDAOPS_FORMULA void set(const Image& image, int c, int row, int column, float code) {
-    const int byte = image.format.components[c].offset;
+  CUDAOPS_FORMULA void set(const Image& image, int row, int column, const Codes& codes,
+                           bool wanted) {
+    int from_rgba = 0;
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      from_rgba += (stores(image, c) ? c : 4 + byte_of(image, c)) << 4 * byte_of(image, c);
+    }
+    const auto pair = [&](int c) {
+      return __byte_perm(As<std::uint32_t>(codes.of[c]), As<std::uint32_t>(codes.of[c + 1]), 0x40);
+    };
     std::uint32_t& word = this->rows[row].words[column];
-    word = permute(word, As<std::uint32_t>(code),
-                   0x3210 + (stores(image, c) ? (4 - byte) << (4 * byte) : 0));
+    word = Select(wanted, permute(__byte_perm(pair(0), pair(2), 0x5410), word, from_rgba), word);
   }
 
  private:
+  CUDAOPS_FORMULA static int byte_of(const Image& image, int c) {
+    return image.format.components[c].offset;
+  }
+
   CUDAOPS_FORMULA static bool stores(const Image& image, int c) {
     return c != kAlpha || image.format.has_alpha;
   }
@@ -76,10 +92,10 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
   }
 };
 
-/// RGBA64_LE.
+/// Full-range RGBA64_LE.
 template <int kColumns, int kRows>
 struct Packed16 : OnePlane<8, kColumns, kRows> {
-  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb}; }
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, false, false, true}; }
 
   CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
     Codes codes;
@@ -90,8 +106,36 @@ struct Packed16 : OnePlane<8, kColumns, kRows> {
     return codes;
   }
 
-  CUDAOPS_FORMULA void set(const Image&, int c, int row, int column, float code) {
-    this->rows[row].template set<2>(4 * column + c, As<std::uint32_t>(code));
+  CUDAOPS_FORMULA void set(const Image&, int row, int column, const Codes& codes, bool wanted) {
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      this->rows[row].template set<2>(4 * column + c, As<std::uint32_t>(codes.of[c]), wanted);
+    }
+  }
+};
+
+/// A scaled layer: a plane of floats for each component.
+template <int kColumns, int kRows>
+struct FloatPlanes : Layout<kColumns, kRows> {
+  Run<kColumns, 4> rows[kComponents][kRows];
+
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, true}; }
+
+  CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      CUDAOPS_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        rows[c][r].load(address_in(image.planes[c], tile.y[r], tile.x * 4), tile.columns[r]);
+      }
+    }
+  }
+
+  CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
+    Codes codes;
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) codes.of[c] = As<float>(rows[c][row].words[column]);
+    return codes;
   }
 };
 
@@ -118,6 +162,7 @@ struct Grey : OnePlane<kSampleBytes, kColumns, kRows> {
 template <int kSampleBytes, bool kPlanar, Model kModel, int kColumns>
 struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
   using Luma = OnePlane<kSampleBytes, kColumns, 2>;
+  static constexpr bool kRoundTrips = kSampleBytes == 1;  // Wider samples may have spare bits.
   static constexpr int kChromaPlanes = kPlanar ? 2 : 1;
   static constexpr int kChromaStep = 2 * kSampleBytes / kChromaPlanes;
 
@@ -160,17 +205,22 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
     return codes;
   }
 
-  CUDAOPS_FORMULA void set(const Image& image, int c, int row, int column, float code) {
-    const auto bits = As<std::uint32_t>(code)
-                      << (kSampleBytes == 2 ? image.format.sample.shift : 0);
-    if (c == 0) {
-      this->rows[row].template set<kSampleBytes>(column, bits);
-    } else if (c != kAlpha) {
-      chroma_rows[plane_of(c)].template set<kSampleBytes>(index_of(c, column), bits);
-    }
+  CUDAOPS_FORMULA void set(const Image& image, int row, int column, const Codes& codes,
+                           bool wanted) {
+    this->rows[row].template set<kSampleBytes>(column, bits_of(image, codes.of[0]), wanted);
+  }
+
+  CUDAOPS_FORMULA void set_chroma(const Image& image, int c, int /*row*/, int column, float code,
+                                  bool wanted) {
+    chroma_rows[plane_of(c)].template set<kSampleBytes>(index_of(c, column), bits_of(image, code),
+                                                        wanted);
   }
 
  private:
+  CUDAOPS_FORMULA static std::uint32_t bits_of(const Image& image, float code) {
+    return As<std::uint32_t>(code) << (kSampleBytes == 2 ? image.format.sample.shift : 0);
+  }
+
   CUDAOPS_FORMULA static int plane_of(int c) { return kPlanar ? c - 1 : 0; }
 
   CUDAOPS_FORMULA static int index_of(int c, int column) {
@@ -180,7 +230,7 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
   CUDAOPS_FORMULA static std::uint8_t* chroma_address(const Image& image, const Planes& planes,
                                                       int p, const Tile<kColumns, 2>& tile) {
     const Plane& plane = planes[kPlanar ? image.format.components[1 + p].plane : 1];
-    return plane.row(image.chroma_row(tile.y[0])) + (tile.x >> 1) * kChromaStep;
+    return address_in(plane, image.chroma_row(tile.y[0]), (tile.x >> 1) * kChromaStep);
   }
 };
 

@@ -110,8 +110,8 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
   const Index threads = gridDim.x * kMeterThreads;
 
   Meter<Source> meter;
-  for (Index start = blockIdx.x * kMeterThreads + threadIdx.x; start < runs;
-       start += Source::kInFlight * threads) {
+  // `whole` promises that every run exists and is full.
+  const auto add_runs = [&](Index start, bool whole) {
     Source sources[Source::kInFlight];
     typename Source::Single previous[Source::kInFlight];
     unsigned valid[Source::kInFlight];
@@ -119,10 +119,10 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
     CUDAOPS_UNROLL
     for (int k = 0; k < Source::kInFlight; ++k) {
       const Index run = start + k * threads;
-      if (run >= runs) break;
+      if (!whole && run >= runs) break;
       const int row = Source::kOneRow ? 0 : static_cast<int>(run / runs_in_row);
       const Index x = (first_run + run - row * runs_in_row) * kRun;
-      const bool inside = x >= cell.begin && x + kRun <= cell.end;
+      const bool inside = whole || (x >= cell.begin && x + kRun <= cell.end);
       valid[k] = inside ? low_bits(kRun) : bits_between(cell.begin - x, cell.end - x, kRun);
       sources[k].load(args, x, cell.top + row, valid[k]);
       has_previous[k] = Meter<Source>::kNeedsPrevious && x > cell.begin;
@@ -130,13 +130,21 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
     }
     CUDAOPS_UNROLL
     for (int k = 0; k < Source::kInFlight; ++k) {
-      if (start + k * threads >= runs) break;
+      if (!whole && start + k * threads >= runs) break;
       Real samples[kRun];
       CUDAOPS_UNROLL
       for (int i = 0; i < kRun; ++i) samples[i] = sources[k].sample(args, i);
       meter.add(args.measure, samples, valid[k], previous[k].sample(args, 0), has_previous[k]);
     }
+  };
+
+  await_turn();
+  const Index batch = Source::kInFlight * threads;
+  Index start = blockIdx.x * kMeterThreads + threadIdx.x;
+  if constexpr (Source::kOneRow) {
+    for (; start + batch - threads < runs - 1; start += batch) add_runs(start, true);
   }
+  for (; start < runs; start += batch) add_runs(start, false);
 
   Partial total = meter.total_of_warp();
   if (block_total(total)) {
@@ -166,6 +174,7 @@ METER_KERNELS(f64, SignalSource<double>)
 extern "C" __global__ void __launch_bounds__(kMeterThreads)
     finish(const __grid_constant__ FinishParams args) {
   const Partial* parts = static_cast<const Partial*>(args.output.scratch) + blockIdx.x * args.parts;
+  await_turn();
   Partial total;
   for (int i = static_cast<int>(threadIdx.x); i < args.parts; i += kMeterThreads) {
     total.merge(parts[i]);

@@ -40,7 +40,7 @@ struct PlaneSource : FrameSource {
   CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
     const Plane& plane =
         args.image.planes[args.image.format.components[args.probe.component].plane];
-    run.load(plane.row(y) + x * kSampleBytes, valid);
+    run.load(address_in(plane, y, x * kSampleBytes), valid);
   }
 
   CUDAOPS_FORMULA float sample(const Args& args, int i) const {

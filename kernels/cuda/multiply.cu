@@ -1,11 +1,12 @@
 // Multiplying by a mask. The kernels differ in their loads, never in their results.
-#include "cuda/any_format.cuh"
+#include "cuda/layout_for.cuh"
 
 namespace cudaops::cuda {
 namespace {
 
 template <int kSampleBytes>
 CUDAOPS_FORMULA void multiply_samples(const SampleProductArgs& args) {
+  await_turn();
   constexpr int kSamples = kSampleRunBytes / kSampleBytes;
   constexpr int kBits = 8 * kSampleBytes;
   const int y = thread_row();
@@ -43,13 +44,12 @@ CUDAOPS_FORMULA void multiply_samples(const SampleProductArgs& args) {
 }
 
 template <typename Frame, typename Mask, bool kMayBeExact>
-CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args) {
+CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Frame::Area& tile) {
   const Image& image = args.canvas.src;
-  const auto tile = thread_tile<Frame>(image, image.bounds());
-  if (tile.empty()) return;
   Frame frame;
   frame.load(image, tile);
-  Mask mask{};
+  Mask mask;
+  memset(&mask, 0xFF, sizeof mask);
   if (args.has_mask) mask.load(args.mask, tile);
   const Reading reading = Frame::reading(image);
   const Reading mask_reading = Mask::reading(args.mask);
@@ -59,8 +59,7 @@ CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args) {
       const Codes codes =
           multiply_exactly(args, reading.model, mask_reading.model, frame.codes(image, row, column),
                            mask.codes(args.mask, row, column));
-      CUDAOPS_UNROLL
-      for (int c = 0; c < kComponents; ++c) frame.set(image, c, row, column, codes.of[c]);
+      frame.set(image, row, column, codes, true);
     });
     frame.store(image, args.canvas.dst, tile);
     return;
@@ -73,17 +72,18 @@ CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args) {
   });
 }
 
-using Rgba = Packed8<kPacked8Tile.width, kPacked8Tile.height>;
-using Any = AnyFormat<kAnyTile.width, kAnyTile.height>;
-using AnyOnRgba = AnyFormat<kPacked8Tile.width, kPacked8Tile.height>;
-using AnyOnYuv = AnyFormat<kYuvTile.width, kYuvTile.height>;
-using GreyOnRgba = Grey<1, kPacked8Tile.width, kPacked8Tile.height>;
-using GreyOnYuv = Grey<1, kWideYuvTile.width, kWideYuvTile.height>;
-using ScaledGreyOnYuv = Grey<4, kWideYuvTile.width, kWideYuvTile.height>;
-using Nv12 = Yuv420<1, false, Model::kYuv, kYuvTile.width>;
-using Nv12Channels = Yuv420<1, false, Model::kRgb, kWideYuvTile.width>;
-using I420Channels = Yuv420<1, true, Model::kRgb, kWideYuvTile.width>;
-using P010Channels = Yuv420<2, false, Model::kRgb, kWideYuvTile.width>;
+template <LayoutId kFrame, LayoutId kMask, int kWidth, int kHeight, Model kModel>
+CUDAOPS_FORMULA void multiply(const MultiplyArgs& args) {
+  using Frame = LayoutFor<kFrame, kWidth, kHeight, kModel>;
+  using Mask = LayoutFor<kMask, kWidth, kHeight>;
+  constexpr bool kMayBeExact = kFrame == LayoutId::kAny || kFrame == LayoutId::kRgba;
+  const Rect area = args.canvas.src.bounds();
+  const auto tile = thread_tile<Frame>(args.canvas.src, area);
+  await_turn();
+  if (area.contains(tile.bounds())) return multiply_tile<Frame, Mask, kMayBeExact>(args, tile);
+  if (area.overlaps(tile.bounds()))
+    multiply_tile<Frame, Mask, kMayBeExact>(args, tile.within(area));
+}
 
 }  // namespace
 
@@ -95,14 +95,10 @@ using P010Channels = Yuv420<2, false, Model::kRgb, kWideYuvTile.width>;
 
 KERNEL(multiply_samples_8, SampleProductArgs, multiply_samples<1>)
 KERNEL(multiply_samples_16, SampleProductArgs, multiply_samples<2>)
-KERNEL(multiply_rgba_by_grey, MultiplyArgs, multiply_tile<Rgba, GreyOnRgba, true>)
-KERNEL(multiply_rgba_by_any, MultiplyArgs, multiply_tile<Rgba, AnyOnRgba, true>)
-KERNEL(multiply_nv12_by_grey, MultiplyArgs, multiply_tile<Nv12Channels, GreyOnYuv, false>)
-KERNEL(multiply_nv12_by_scaled_grey, MultiplyArgs,
-       multiply_tile<Nv12Channels, ScaledGreyOnYuv, false>)
-KERNEL(multiply_i420_by_grey, MultiplyArgs, multiply_tile<I420Channels, GreyOnYuv, false>)
-KERNEL(multiply_p010_by_grey, MultiplyArgs, multiply_tile<P010Channels, GreyOnYuv, false>)
-KERNEL(multiply_nv12_by_colour, MultiplyArgs, multiply_tile<Nv12, AnyOnYuv, false>)
-KERNEL(multiply_any_by_any, MultiplyArgs, multiply_tile<Any, Any, true>)
+
+#define MULTIPLY_KERNEL(frame, mask, width, height, model)     \
+  KERNEL(multiply_##frame##_by_##mask##_##model, MultiplyArgs, \
+         multiply<LayoutId::frame, LayoutId::mask, width, height, Model::model>)
+CUDAOPS_MULTIPLY_VARIANTS(MULTIPLY_KERNEL)
 
 }  // namespace cudaops::cuda

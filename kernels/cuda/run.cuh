@@ -17,6 +17,19 @@ CUDAOPS_FORMULA constexpr unsigned low_bits(int count) {
   return count >= 32 ? ~0U : (1U << count) - 1;
 }
 
+/// from + count * step in one instruction. Left to itself the compiler takes up to six.
+CUDAOPS_FORMULA std::uint8_t* advance(std::uint8_t* from, int count, int step) {
+  std::uint8_t* to;
+  asm("mad.wide.s32 %0, %1, %2, %3;" : "=l"(to) : "r"(count), "r"(step), "l"(from));
+  __builtin_assume(__isGlobal(to));
+  return to;
+}
+
+/// Strides fit an int.
+CUDAOPS_FORMULA std::uint8_t* address_in(const Plane& plane, int y, int byte) {
+  return advance(plane.data + byte, y, static_cast<int>(plane.stride));
+}
+
 /// The bits from `begin` up to `end`, each held to 0..count.
 template <typename Index>
 CUDAOPS_FORMULA unsigned bits_between(Index begin, Index end, int count) {
@@ -43,6 +56,8 @@ struct Run {
       for (int i = 0; i < kBytes; i += sizeof(Whole)) {
         put(i, *reinterpret_cast<const Whole*>(from + i));
       }
+    } else if constexpr (kUnitBytes < 4) {
+      *this = load_apart(from, valid);
     } else {
       gather(from, kUnitBytes, valid);
     }
@@ -70,11 +85,10 @@ struct Run {
       for (int i = 0; i < kBytes; i += sizeof(Whole)) {
         *reinterpret_cast<Whole*>(to + i) = get<Whole>(i);
       }
-      return;
-    }
-    CUDAOPS_UNROLL
-    for (int i = 0; i < kUnits; ++i) {
-      if (has(valid, i)) reinterpret_cast<Unit*>(to)[i] = get<Unit>(i * kUnitBytes);
+    } else if constexpr (kUnitBytes < 4) {
+      store_apart(*this, to, valid);
+    } else {
+      scatter(to, valid);
     }
   }
 
@@ -86,13 +100,14 @@ struct Run {
     return As<float>(__byte_perm(words[index * kSampleBytes / 4], kCodeBiasBits, selector));
   }
 
-  /// Replaces that sample with the low bits of `bits`.
+  /// Replaces that sample with the low bits of `bits`, if `wanted`.
   template <int kSampleBytes>
-  CUDAOPS_FORMULA void set(int index, std::uint32_t bits) {
+  CUDAOPS_FORMULA void set(int index, std::uint32_t bits, bool wanted = true) {
     const int shift = index * kSampleBytes % 4 * 4;
     const unsigned field = low_bits(4 * kSampleBytes) << shift;
     std::uint32_t& word = words[index * kSampleBytes / 4];
-    word = __byte_perm(word, bits, (0x3210 & ~field) | ((0x54 << shift) & field));
+    word = Select(wanted, __byte_perm(word, bits, (0x3210 & ~field) | ((0x54 << shift) & field)),
+                  word);
   }
 
   template <typename T>
@@ -107,6 +122,25 @@ struct Run {
   }
 
  private:
+  // Inline, these long and rare paths would be predicated, and so cost time when they are not
+  // taken.
+  __device__ __noinline__ static Run load_apart(const std::uint8_t* from, unsigned valid) {
+    Run run;
+    run.gather(from, kUnitBytes, valid);
+    return run;
+  }
+
+  __device__ __noinline__ static void store_apart(Run run, std::uint8_t* to, unsigned valid) {
+    run.scatter(to, valid);
+  }
+
+  CUDAOPS_FORMULA void scatter(std::uint8_t* to, unsigned valid) const {
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kUnits; ++i) {
+      if (has(valid, i)) reinterpret_cast<Unit*>(to)[i] = get<Unit>(i * kUnitBytes);
+    }
+  }
+
   CUDAOPS_FORMULA static bool has(unsigned valid, int unit) {
     return (valid >> (unit * kBitsPerUnit) & 1) != 0;
   }

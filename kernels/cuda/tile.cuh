@@ -16,16 +16,24 @@ struct Tile {
   CUDAOPS_FORMULA bool has(int row, int column) const { return (columns[row] >> column & 1) != 0; }
   CUDAOPS_FORMULA bool empty() const { return (columns[0] | columns[kHeight - 1]) == 0; }
 
-  /// The pixels within `area`, in the coordinates of an image whose corner is at (left, top).
-  CUDAOPS_FORMULA Tile within(const Rect& area, int left = 0, int top = 0) const {
-    Tile part{x - left, {}, {}};
+  CUDAOPS_FORMULA Rect bounds() const { return {x, y[0], x + kWidth, y[kHeight - 1] + 1}; }
+
+  /// The pixels within `area`.
+  CUDAOPS_FORMULA Tile within(const Rect& area) const {
+    Tile part = *this;
     const unsigned inside = bits_between(area.left - x, area.right - x, kWidth);
     CUDAOPS_UNROLL
-    for (int row = 0; row < kHeight; ++row) {
-      part.y[row] = y[row] - top;
-      part.columns[row] = area.has_row(y[row]) ? inside : 0;
-    }
+    for (int row = 0; row < kHeight; ++row) part.columns[row] = area.has_row(y[row]) ? inside : 0;
     return part;
+  }
+
+  /// In the coordinates of an image whose corner is at (left, top).
+  CUDAOPS_FORMULA Tile seen_from(int left, int top) const {
+    Tile moved = *this;
+    moved.x -= left;
+    CUDAOPS_UNROLL
+    for (int& row : moved.y) row -= top;
+    return moved;
   }
 };
 
@@ -38,6 +46,8 @@ CUDAOPS_FORMULA int thread_column() {
   return static_cast<int>(blockIdx.x * kBlockColumns + threadIdx.x);
 }
 
+/// All its pixels count, so it may reach past `area`. Code that is given it as it is has constant
+/// masks, and takes half the instructions of code for a part: kernels hold both.
 template <typename Frame>
 CUDAOPS_FORMULA auto thread_tile(const Image& frame, const Rect& area) {
   Tile<Frame::kWidth, Frame::kHeight> tile{area.left + thread_column() * Frame::kWidth, {}, {}};
@@ -48,7 +58,9 @@ CUDAOPS_FORMULA auto thread_tile(const Image& frame, const Rect& area) {
     tile.y[0] = area.top + (paired ? frame.upper_row(thread_row()) : 2 * thread_row());
     tile.y[1] = tile.y[0] + (paired ? frame.row_gap() : 1);
   }
-  return tile.within(area);
+  CUDAOPS_UNROLL
+  for (unsigned& columns : tile.columns) columns = low_bits(Frame::kWidth);
+  return tile;
 }
 
 /// Calls body(row, column) for each pixel of a Frame's tile, unrolled.
@@ -65,6 +77,11 @@ struct Painted {
   Codes components;  ///< Real values.
   Ink ink;
 };
+
+template <typename Frame>
+CUDAOPS_FORMULA bool replaces(Ink ink) {
+  return Frame::kRoundTrips || is_touched(ink);
+}
 
 template <typename Frame, typename T>
 CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile, int column,
@@ -85,7 +102,8 @@ CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile,
       const float lower_right = has_lower ? cell[1][1].components.of[c] : right;
       const float mean = chroma_mean(left, has_right ? right : left, lower_left,
                                      has_right ? lower_right : lower_left);
-      if (is_touched(ink)) frame.set(image, c, row, column, quantize(image.coding, c, mean));
+      frame.set_chroma(image, c, row, column, quantize(image.coding, c, mean),
+                       replaces<Frame>(ink));
     }
     if (paired) break;
   }
@@ -104,12 +122,11 @@ CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& til
     CUDAOPS_UNROLL
     for (int i = 0; i < 2 * Frame::kHeight; ++i) {
       const Painted& pixel = cell[i / 2][i % 2];
+      Codes codes;
       CUDAOPS_UNROLL
-      for (int c = 0; c < kComponents; ++c) {
-        if (shares_chroma && (c == 1 || c == 2)) continue;
-        const float code = quantize(image.coding, c, pixel.components.of[c]);
-        if (is_touched(pixel.ink)) frame.set(image, c, i / 2, left + i % 2, code);
-      }
+      for (int c = 0; c < kComponents; ++c)
+        codes.of[c] = quantize(image.coding, c, pixel.components.of[c]);
+      frame.set(image, i / 2, left + i % 2, codes, replaces<Frame>(pixel.ink));
     }
     if constexpr (Frame::kHeight == 2) {
       if (shares_chroma) set_chroma(frame, image, tile, left, cell);

@@ -10,8 +10,12 @@ inline constexpr int kBlockColumns = 32;
 inline constexpr int kBlockRows = 4;
 inline constexpr int kBlockThreads = kBlockColumns * kBlockRows;
 
-/// Scaling: output pixels a block, and source columns that it stages at a time.
+/// A layer's tile that is larger takes too many registers to be loaded while another is applied.
+inline constexpr unsigned kMostBytesLoadedAhead = 32;
+
+/// Scaling: output columns a block, and source columns that it stages at a time; a row a warp.
 inline constexpr int kScaleThreads = 128;
+inline constexpr int kScaleRows = kScaleThreads / kWarp;
 
 /// Reductions.
 inline constexpr int kMeterThreads = 256;

@@ -15,7 +15,7 @@ CUDAOPS_FORMULA Floats limited_ratio(Floats x, Floats divisor) {
 
 CUDAOPS_FORMULA Floats soft_light(Floats s, Floats b) {
   const Floats cubic = MulAdd(MulAdd(b, Splat(16.0F), Splat(-12.0F)), b, Splat(4.0F)) * b;
-  const Floats lifted = Select(b <= Splat(0.25F), cubic, Sqrt(b));
+  const Floats lifted = Select(b <= Splat(0.25F), cubic, Sqrt(Max(b, Splat(0.25F))));
   const Floats reach = Select(s <= Splat(0.5F), b * (Splat(1.0F) - b), lifted - b);
   return MulAdd(MulAdd(s, Splat(2.0F), Splat(-1.0F)), reach, b);
 }

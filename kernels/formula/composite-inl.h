@@ -19,8 +19,7 @@ CUDAOPS_FORMULA Pixel read_backdrop(const Coding& coding, Reading reading, Frame
   return scale_colour(pixel, alpha.straight_in ? pixel.alpha : Splat(1.0F));
 }
 
-CUDAOPS_FORMULA Pixel finish_backdrop(Reading reading, FrameAlpha alpha, const Pixel& pixel) {
-  if (reading.opaque || !alpha.straight_out) return pixel;
+CUDAOPS_FORMULA Pixel straighten(const Pixel& pixel) {
   return scale_colour(pixel, per_alpha(pixel.alpha));
 }
 
@@ -92,10 +91,9 @@ CUDAOPS_FORMULA Pixel composite(Method method, const Operator& op, const Pixel& 
 
 /// The components to store. An untouched pixel lends a shared chroma sample the colour that it
 /// came with, which premultiplying has lost if its alpha is 0.
-CUDAOPS_FORMULA Codes composited_components(const Coding& coding, Reading reading, FrameAlpha alpha,
-                                            bool shares_chroma, const Pixel& result, Ink ink,
+CUDAOPS_FORMULA Codes composited_components(const Coding& coding, Reading reading,
+                                            bool shares_chroma, Pixel pixel, Ink ink,
                                             const Codes& codes) {
-  Pixel pixel = finish_backdrop(reading, alpha, result);
   if (shares_chroma && !reading.opaque) {
     const Pixel before = decode(coding, reading, codes);
     CUDAOPS_UNROLL

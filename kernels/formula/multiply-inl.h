@@ -51,11 +51,9 @@ CUDAOPS_FORMULA Codes multiply_exactly(const MultiplyArgs& args, Model model, Mo
 
 /// What each channel of the frame is multiplied by.
 CUDAOPS_FORMULA Pixel read_mask(const MultiplyArgs& args, Reading reading, const Codes& codes) {
-  const Floats one = Splat(1.0F);
-  Pixel mask{{one, one, one}, one, one};
-  if (args.has_mask) mask = decode(args.mask.coding, reading, codes);
+  Pixel mask = decode(args.mask.coding, reading, codes);
   if (reading.model == Model::kGrey) mask.alpha = mask.colour[0];
-  if (!args.multiply_alpha) mask.alpha = one;
+  if (!args.multiply_alpha) mask.alpha = Splat(1.0F);
   return scale_colour(mask, Splat(args.gain));
 }
 

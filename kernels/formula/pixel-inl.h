@@ -18,6 +18,8 @@ struct Reading {
   Model model;
   bool is_float = false;
   bool opaque = false;
+  bool from_zero = false;   ///< Known to be full-range RGB, which spares a subtraction.
+  bool branchless = false;  ///< The model is not a constant, and a branch costs more than a matrix.
 };
 
 CUDAOPS_FORMULA Reading reading_of(const Image& image) {
@@ -32,6 +34,12 @@ CUDAOPS_FORMULA auto is_touched(Ink ink) { return (ink & Splat(INT32_MAX)) != Sp
 CUDAOPS_FORMULA Floats bias_code(Ints code) { return As<float>(code | Splat(kCodeBiasBits)); }
 CUDAOPS_FORMULA Ints unbias_code(Floats code) { return As<std::int32_t>(code) & Splat(0xFFFF); }
 
+/// code * factor, rounded once: the bias is a power of two, so its product is exact.
+CUDAOPS_FORMULA Floats code_times(Floats code, float factor) {
+  if constexpr (!kFusesMulAdd) return (code - Splat(kCodeBias)) * Splat(factor);
+  return MulAdd(code, Splat(factor), Splat(-kCodeBias * factor));
+}
+
 CUDAOPS_FORMULA Floats luma_of(const Coding& coding, Floats red, Floats green, Floats blue) {
   return MulAdd(green, Splat(coding.luma[1]),
                 MulAdd(red, Splat(coding.luma[0]), blue * Splat(coding.luma[2])));
@@ -43,43 +51,40 @@ CUDAOPS_FORMULA Floats pack_alpha(const Pixel& pixel) {
   return Select(pixel.alpha <= pixel.clear, Abs(pixel.alpha), negated);
 }
 
-CUDAOPS_FORMULA Pixel decode_floats(Reading reading, const Codes& values) {
-  const auto holds_clear = As<std::int32_t>(values.of[kAlpha]) < Splat(0);
-  const Floats smaller = Abs(values.of[kAlpha]);
-  const Floats larger = Splat(1.0F) - smaller;
-  return {{values.of[0], values.of[1], values.of[2]},
-          reading.opaque ? Splat(1.0F) : Select(holds_clear, larger, smaller),
-          reading.opaque ? Splat(0.0F) : Select(holds_clear, smaller, larger)};
+/// Row c of the matrix. The terms that a model's own case leaves out are zeros, so all cases agree.
+CUDAOPS_FORMULA Floats decode_colour(const Coding& coding, Reading reading, const Codes& codes,
+                                     int c) {
+  const auto centred = [&](int i)
+                           CUDAOPS_LAMBDA { return codes.of[i] - Splat(coding.biased_zero[i]); };
+  const auto weight = [&](int i) CUDAOPS_LAMBDA { return Splat(coding.to_rgb[c][i]); };
+  if (reading.branchless || (reading.model == Model::kYuv && c == 1)) {
+    return MulAdd(centred(0), weight(0), MulAdd(centred(1), weight(1), centred(2) * weight(2)));
+  }
+  if (reading.is_float) return codes.of[c];
+  if (reading.model == Model::kYuv) {
+    const int chroma = c == 0 ? 2 : 1;
+    return MulAdd(centred(0), Splat(coding.to_rgb[0][0]), centred(chroma) * weight(chroma));
+  }
+  if (reading.model == Model::kGrey) return centred(0) * Splat(coding.to_rgb[0][0]);
+  return reading.from_zero ? code_times(codes.of[c], coding.per_max_code) : centred(c) * weight(c);
 }
 
 /// Real R'G'B' and alpha as they are stored: not clipped, and not multiplied by anything.
 CUDAOPS_FORMULA Pixel decode(const Coding& coding, Reading reading, const Codes& codes) {
-  if (reading.is_float) return decode_floats(reading, codes);
-
   Pixel pixel{{}, Splat(1.0F), Splat(0.0F)};
-  Floats centred[3];
   CUDAOPS_UNROLL
-  for (int c = 0; c < 3; ++c) centred[c] = codes.of[c] - Splat(coding.biased_zero[c]);
+  for (int c = 0; c < 3; ++c) pixel.colour[c] = decode_colour(coding, reading, codes, c);
+  if (reading.opaque) return pixel;
 
-  if (reading.model == Model::kYuv) {
-    const Floats per_span = Splat(coding.per_span[0]);
-    const Floats u = centred[1];
-    const Floats v = centred[2];
-    const Floats green = MulAdd(u, Splat(coding.green_per_u), v * Splat(coding.green_per_v));
-    pixel.colour[0] = MulAdd(centred[0], per_span, v * Splat(coding.red_per_v));
-    pixel.colour[1] = MulAdd(centred[0], per_span, green);
-    pixel.colour[2] = MulAdd(centred[0], per_span, u * Splat(coding.blue_per_u));
-  } else if (reading.model == Model::kGrey) {
-    pixel.colour[0] = pixel.colour[1] = pixel.colour[2] = centred[0] * Splat(coding.per_span[0]);
+  const Floats alpha = codes.of[kAlpha];
+  if (reading.is_float) {
+    const auto holds_clear = As<std::int32_t>(alpha) < Splat(0);
+    const Floats larger = Splat(1.0F) - Abs(alpha);
+    pixel.alpha = Select(holds_clear, larger, Abs(alpha));
+    pixel.clear = Select(holds_clear, Abs(alpha), larger);
   } else {
-    CUDAOPS_UNROLL
-    for (int c = 0; c < 3; ++c) pixel.colour[c] = centred[c] * Splat(coding.per_span[c]);
-  }
-
-  if (!reading.opaque) {
-    const Floats alpha = codes.of[kAlpha] - Splat(kCodeBias);
-    pixel.alpha = alpha * Splat(coding.per_max_code);
-    pixel.clear = (Splat(coding.max_code) - alpha) * Splat(coding.per_max_code);
+    pixel.alpha = code_times(alpha, coding.per_max_code);
+    pixel.clear = (Splat(kCodeBias + coding.max_code) - alpha) * Splat(coding.per_max_code);
   }
   return pixel;
 }
@@ -95,7 +100,7 @@ CUDAOPS_FORMULA Pixel decode_matte(const Coding& coding, Reading reading, const 
     below = luma_of(coding, below, white - codes.of[1], white - codes.of[2]);
   }
   const Floats zero = Splat(0.0F);
-  const Floats per_span = Splat(coding.per_span[0]);
+  const Floats per_span = Splat(coding.to_rgb[0][0]);
   return {{zero, zero, zero}, Saturate(above * per_span), Saturate(below * per_span)};
 }
 

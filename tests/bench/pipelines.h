@@ -39,7 +39,7 @@ struct Run {
 /// Seconds a frame, over all copies. Null if an element of the pipeline is not installed.
 Timing time_pipeline(const Run& run);
 
-/// "in0. ! FIRST name=c ... in1. ! c.PAD1 ... c.", with `between` before each pad.
+/// A description that links each input to one `element`, with `between` before each of its pads.
 std::string mixer(const std::string& element, int inputs, const std::string& between = "");
 
 }  // namespace bench

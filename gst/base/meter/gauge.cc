@@ -64,11 +64,7 @@ class GaugeMaker {
   }
 
   VideoGauge colour_of_yuv(int channel) const {
-    const Coding& coding = video_.shape.coding;
-    const std::array per_u{0.0F, coding.green_per_u, coding.blue_per_u};
-    const std::array per_v{coding.red_per_v, coding.green_per_v, 0.0F};
-    Probe probe{.kind = Probe::Kind::kMatrix,
-                .factors = {coding.per_span[0], per_u[channel], per_v[channel]}};
+    Probe probe{.kind = Probe::Kind::kMatrix, .factors = video_.shape.coding.to_rgb[channel]};
     for (int c = 0; c < 3; ++c) probe.zeros[c] = static_cast<float>(range(c).zero);
     if (domain_ != Domain::kLinear) return converted(probe, 1);
     probe.kind = Probe::Kind::kMatrixTable;

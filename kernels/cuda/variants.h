@@ -1,0 +1,43 @@
+// The pixel kernels: one list that both defines them and chooses among them. The first row that
+// fits a job is used, and the last fits every job. Rows differ in speed, never in results.
+#pragma once
+
+namespace cudaops::cuda {
+
+/// The layouts of layouts.cuh. kAny takes every image.
+enum class LayoutId { kAny, kRgba, kRgba64, kNv12, kP010, kI420, kGrey, kScaled, kScaledGrey };
+
+/// Layers that fit in a launch's parameters. More go through scratch memory.
+inline constexpr int kInlineLayers = 8;
+
+}  // namespace cudaops::cuda
+
+// Frame, layers, width and height of a thread's tile, dearest Method, most layers.
+#define CUDAOPS_COMPOSITE_VARIANTS(ROW)          \
+  ROW(kRgba, kRgba, 4, 2, kOver, 1)              \
+  ROW(kRgba, kRgba, 4, 2, kPorterDuff, 1)        \
+  ROW(kRgba, kRgba, 4, 1, kOver, kInlineLayers)  \
+  ROW(kRgba, kRgba, 4, 1, kBlend, kInlineLayers) \
+  ROW(kRgba, kScaled, 4, 1, kOver, 1)            \
+  ROW(kRgba, kAny, 4, 1, kBlend, kInlineLayers)  \
+  ROW(kRgba64, kRgba64, 2, 1, kPorterDuff, 1)    \
+  ROW(kNv12, kRgba, 4, 2, kOver, 1)              \
+  ROW(kNv12, kRgba, 4, 2, kOver, kInlineLayers)  \
+  ROW(kNv12, kNv12, 8, 2, kOver, 1)              \
+  ROW(kNv12, kScaled, 4, 2, kOver, 1)            \
+  ROW(kP010, kRgba, 4, 2, kOver, 1)              \
+  ROW(kI420, kRgba, 4, 2, kOver, 1)              \
+  ROW(kAny, kAny, 4, 2, kOver, 1)                \
+  ROW(kAny, kAny, 2, 2, kBlend, kInlineLayers)   \
+  ROW(kAny, kAny, 2, 2, kBlend, kMaxLayers)
+
+// Frame, mask, width and height of a thread's tile, the Model of the frame's coding.
+#define CUDAOPS_MULTIPLY_VARIANTS(ROW) \
+  ROW(kRgba, kGrey, 4, 1, kRgb)        \
+  ROW(kRgba, kAny, 4, 1, kRgb)         \
+  ROW(kNv12, kGrey, 8, 2, kRgb)        \
+  ROW(kNv12, kScaledGrey, 8, 2, kRgb)  \
+  ROW(kNv12, kAny, 4, 2, kYuv)         \
+  ROW(kI420, kGrey, 8, 2, kRgb)        \
+  ROW(kP010, kGrey, 8, 2, kRgb)        \
+  ROW(kAny, kAny, 2, 2, kRgb)
