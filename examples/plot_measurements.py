@@ -126,9 +126,9 @@ def measure(path: Path) -> Measurements:
 
 def draw(measurements: Measurements, title: str) -> Figure:
     curves = [
-        (measurements.luminance, "Log-average luminance", "linear light", "log"),
-        (measurements.video_rate, "Video: crossings of mid-level luma", "per pixel pair", "linear"),
-        (measurements.audio_rate, "Audio: zero crossings", "per sample pair", "linear"),
+        (measurements.luminance, "Log-average luminance", "linear light"),
+        (measurements.video_rate, "Video: crossings of mid-level luma", "per pixel pair"),
+        (measurements.audio_rate, "Audio: zero crossings", "per sample pair"),
     ]
     curves = [curve for curve in curves if curve[0].values]
     has_video = bool(measurements.luminance.values)
@@ -137,8 +137,8 @@ def draw(measurements: Measurements, title: str) -> Figure:
     figure.suptitle(title, parse_math=False)
     grid = figure.add_gridspec(len(curves), 2 if has_video else 1)
     axes: Any = None
-    for row, (series, name, unit, scale) in enumerate(curves):
-        axes = figure.add_subplot(grid[row, 0], sharex=axes, ylabel=unit, yscale=scale)
+    for row, (series, name, unit) in enumerate(curves):
+        axes = figure.add_subplot(grid[row, 0], sharex=axes, ylabel=unit)
         marker = "o" if len(series.values) == 1 else ""
         axes.plot(series.seconds, series.values, color=f"C{row}", marker=marker)
         axes.set_title(name, loc="left")

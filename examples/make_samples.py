@@ -1,0 +1,136 @@
+#!/usr/bin/python3
+"""Write the files that the recipes in docs/recipes.md read: short clips, masks and a logo."""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+WIDTH, HEIGHT, FRAMES = 640, 360, 25
+SIZE = (WIDTH, HEIGHT)
+ENCODE = (
+    f"fdsrc blocksize=1000000 ! rawvideoparse format=rgb width={WIDTH} height={HEIGHT} "
+    "framerate=25/1 ! videoconvert ! video/x-raw,colorimetry=bt709 "
+    "! openh264enc bitrate=4000000 ! h264parse ! queue ! mp4mux name=mux ! filesink location={name}"
+)
+SOUND = (
+    f" audiotestsrc num-buffers={FRAMES} samplesperbuffer=1920 ! audio/x-raw,rate=48000,channels=2"
+    " ! avenc_aac ! queue ! mux."
+)
+
+
+def font(size: int) -> Any:
+    return ImageFont.truetype("DejaVuSans-Bold.ttf", size)
+
+
+def shaded(top: str, bottom: str) -> Image.Image:
+    return ImageOps.colorize(Image.linear_gradient("L").resize(SIZE), top, bottom)
+
+
+def landscape(frame: int) -> Image.Image:
+    picture = shaded("#3070c8", "#e8e0d0")
+    pen = ImageDraw.Draw(picture)
+    pen.ellipse((250 + 2 * frame, 50, 320 + 2 * frame, 120), "#f8e890")
+    pen.ellipse((-200, 210, 420, 620), "#589048")
+    pen.ellipse((220, 240, 900, 640), "#70a850")
+    pen.rectangle((430, 190, 570, 280), "#e0d0b0")
+    pen.polygon([(415, 190), (500, 135), (585, 190)], "#a84830")
+    for left in (448, 515):
+        pen.rectangle((left, 208, left + 37, 248), "#385878")
+    return picture
+
+
+def speaker(frame: int) -> Image.Image:
+    picture = shaded("#503060", "#b06878")
+    pen = ImageDraw.Draw(picture)
+    pen.ellipse((190, 230, 450, 520), "#283048")
+    pen.ellipse((245 + frame, 70, 385 + frame, 240), "#d8a880")
+    return picture
+
+
+def logo() -> Image.Image:
+    picture = Image.new("RGBA", (480, 192))
+    pen = ImageDraw.Draw(picture)
+    pen.rounded_rectangle((0, 0, 479, 191), 48, "#d83040")
+    pen.text((240, 96), "LOGO", "white", font(120), anchor="mm")
+    return picture.reduce(4)
+
+
+def lower_third() -> Image.Image:
+    """A caption on a bar that fades out to the right, with straight alpha."""
+    picture = Image.new("RGBA", SIZE)
+    pen = ImageDraw.Draw(picture)
+    for x in range(WIDTH):
+        pen.line((x, 280, x, 335), (20, 30, 110, min(230, (WIDTH - x) * 2 // 3)))
+    pen.text((30, 308), "Evening news", "white", font(32), anchor="lm")
+    return picture
+
+
+def privacy_mask() -> Image.Image:
+    mask = Image.new("L", SIZE, "white")
+    ImageDraw.Draw(mask).rectangle((432, 192, 575, 271), "black")
+    return mask
+
+
+def falloff(corner: float) -> Any:
+    """1 in the middle of the frame, and `corner` in its corners."""
+    x, y = np.meshgrid(np.linspace(-1, 1, WIDTH), np.linspace(-1, 1, HEIGHT))
+    return 1 - (1 - corner) * (x * x + y * y) / 2
+
+
+def to_image(codes: Any) -> Image.Image:
+    return Image.fromarray(np.rint(codes).astype(np.uint8))
+
+
+def write_clip(path: Path, frames: Iterable[Image.Image], sound: str = "") -> None:
+    subprocess.run(
+        ["gst-launch-1.0", "-q", *(ENCODE.format(name=path.name) + sound).split()],
+        input=b"".join(frame.convert("RGB").tobytes() for frame in frames),
+        cwd=path.parent,
+        check=True,
+        stderr=subprocess.PIPE,
+    )
+
+
+def write_samples(folder: Path) -> None:
+    folder.mkdir(parents=True)
+    scene = [landscape(frame) for frame in range(FRAMES)]
+    write_clip(folder / "input.mp4", scene, SOUND)
+    write_clip(folder / "speaker.mp4", map(speaker, range(FRAMES)))
+    logo().save(folder / "logo.png")
+    privacy_mask().save(folder / "privacy.png")
+    to_image(255 * falloff(0.15)).reduce(4).save(folder / "vignette.png")
+
+    flat = falloff(0.5)
+    write_clip(folder / "uneven.mp4", (to_image(frame * flat[..., None]) for frame in scene))
+    to_image(255 * flat.min() / flat).save(folder / "correction.png")
+
+    caption = lower_third()
+    fill = Image.new("RGB", SIZE, (20, 30, 110))
+    fill.paste(caption.crop((0, 280, WIDTH, 336)).convert("RGB"), (0, 280))
+    write_clip(folder / "fill.mp4", [fill] * FRAMES)
+    write_clip(folder / "key.mp4", [caption.getchannel("A")] * FRAMES)
+    red, green, blue, alpha = caption.convert("RGBa").split()
+    (folder / "page.bgra").write_bytes(Image.merge("RGBA", (blue, green, red, alpha)).tobytes())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="a new folder")
+    folder = parser.parse_args().folder
+    try:
+        write_samples(folder)
+    except OSError as error:
+        sys.exit(f"Could not write the samples: {error}")
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Could not encode the samples: {error.stderr.decode(errors='replace')}")
+    print(f"Wrote the samples to {folder}")
+
+
+if __name__ == "__main__":
+    main()
