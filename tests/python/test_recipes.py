@@ -1,0 +1,141 @@
+"""The commands of docs/recipes.md, run as printed, do what the page says."""
+
+import csv
+import os
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from recipes import HEIGHT, PAGE, WIDTH, code_blocks, make_samples, read_recipes
+from support import Gst, InFolder, decode, launch, run
+
+# The mean error, in codes, that H.264 and videoconvert may add.
+CODEC_ERROR = 5
+ENGLISH = {**os.environ, "LC_ALL": "C"}
+
+
+def block_differences(first: Any, second: Any) -> Any:
+    """Compares the mean colours of 4x4 blocks, which 4:2:0 keeps even at sharp edges."""
+    blocks = np.subtract(first, second, dtype=float).reshape(HEIGHT // 4, 4, WIDTH // 4, 4, 3)
+    return np.abs(blocks.mean(axis=(1, 3))).mean(axis=2)
+
+
+class Recipes(unittest.TestCase):
+    on_nvidia = False
+    folder: Path
+    scene: Any
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        if cls.on_nvidia and not Gst.ElementFactory.find("nvh264dec"):
+            raise unittest.SkipTest("no NVDEC")
+        parent = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(parent.cleanup)
+        cls.folder = make_samples(Path(parent.name))
+        cls.scene = cls.frames("input.mp4")
+
+    @classmethod
+    def frames(cls, name: str) -> Any:
+        return decode(cls.folder / name, WIDTH, HEIGHT)
+
+    def picture(self, name: str) -> Any:
+        """An image file, stretched to the frame, from 0 to 1."""
+        with Image.open(self.folder / name) as image:
+            stretched = image.convert("RGB").resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR)
+        return np.asarray(stretched) / 255
+
+    def cook(self, output: str) -> None:
+        [recipe] = [
+            recipe
+            for recipe in read_recipes()
+            if recipe.output == output and bool(recipe.nvidia_elements) == self.on_nvidia
+        ]
+        if not all(map(Gst.ElementFactory.find, recipe.nvidia_elements)):
+            self.skipTest("no NVENC")
+        recipe.run(self.folder)
+
+    def check(self, output: str, before: Any, after: Any) -> None:
+        """The recipe turns the last frame, `before`, into `after`, and keeps the frame count."""
+        self.cook(output)
+        frames = self.frames(output)
+        self.assertEqual(len(frames), len(self.scene))
+        error = block_differences(frames[-1], after)
+        changed = block_differences(before, after) > 4 * CODEC_ERROR
+        self.assertGreater(changed.sum(), 100)
+        self.assertLess(error[changed].mean(), CODEC_ERROR)
+        self.assertLess(error[~changed].mean(), CODEC_ERROR)
+
+    def test_every_command_on_the_page_has_a_test(self) -> None:
+        outputs = [
+            f"test_{Path(recipe.output).stem}_recipe"
+            for recipe in read_recipes()
+            if bool(recipe.nvidia_elements) == self.on_nvidia
+        ]
+        self.assertCountEqual(outputs, [name for name in dir(self) if name.endswith("_recipe")])
+
+    def test_watermark_recipe(self) -> None:
+        with Image.open(self.folder / "logo.png") as image:
+            logo = np.asarray(image)
+        alpha = 0.8 * logo[..., 3:] / 255
+        marked = self.scene[-1].astype(float)
+        corner = marked[24:, 496:][: logo.shape[0], : logo.shape[1]]
+        corner += alpha * (logo[..., :3] - corner)
+        self.check("watermark.mp4", self.scene[-1], marked)
+
+        sound = "filesrc location={} ! qtdemux ! audio/mpeg ! fdsink sync=false"
+        original = launch(sound.format("input.mp4"), cwd=self.folder)
+        self.assertGreater(len(original), 1000)
+        self.assertEqual(launch(sound.format("watermark.mp4"), cwd=self.folder), original)
+
+    def test_privacy_recipe(self) -> None:
+        self.cook("privacy.mp4")
+        hidden = self.picture("privacy.png") == 0
+        for frame in self.frames("privacy.mp4"):
+            self.assertLess(frame[hidden].mean(), CODEC_ERROR)
+            self.assertGreater(frame[~hidden].mean(), 80)
+
+    def test_vignette_recipe(self) -> None:
+        self.check("vignette.mp4", self.scene[-1], self.scene[-1] * self.picture("vignette.png"))
+
+    def test_flat_recipe(self) -> None:
+        self.check("flat.mp4", self.frames("uneven.mp4")[-1], self.scene[-1])
+
+    def test_inset_recipe(self) -> None:
+        speaker = Image.fromarray(self.frames("speaker.mp4")[-1])
+        both = self.scene[-1].copy()
+        both[24:132, 24:216] = speaker.resize((192, 108), Image.Resampling.BILINEAR)
+        self.check("inset.mp4", self.scene[-1], both)
+
+    def test_keyed_recipe(self) -> None:
+        key = self.frames("key.mp4")[-1] / 255
+        keyed = self.frames("fill.mp4")[-1] * key + self.scene[-1] * (1 - key)
+        self.check("keyed.mp4", self.scene[-1], keyed)
+
+    def test_page_recipe(self) -> None:
+        page = np.fromfile(self.folder / "page.bgra", np.uint8).reshape(HEIGHT, WIDTH, 4)
+        over = page[..., 2::-1] + self.scene[-1] * (1 - page[..., 3:] / 255)
+        self.check("page.mp4", self.scene[-1], over)
+
+    def test_brightness_recipe(self) -> None:
+        self.cook("brightness.csv")
+        with (self.folder / "brightness.csv").open(newline="") as file:
+            rows = list(csv.DictReader(file))
+        self.assertEqual([int(row["count"]) for row in rows], [5 * WIDTH * HEIGHT] * 5)
+        codes = decode(self.folder / "input.mp4", WIDTH, HEIGHT, "AYUV")[:5, ..., 1]
+        luma = (codes - 16.0) / 219
+        light = ((luma + 0.099) / 1.099) ** (1 / 0.45)
+        mean = np.exp(np.log(light).mean())
+        self.assertAlmostEqual(float(rows[0]["geometric-mean"]), mean, delta=1e-4)
+
+
+class OtherPages(InFolder):
+    def test_their_commands_run(self) -> None:
+        samples = make_samples(self.folder)
+        for page in ("cudaalphacomp", "cudamulscale", "embedding", "measurements"):
+            [command] = code_blocks(PAGE.with_stem(page), "sh")
+            with self.subTest(page):
+                self.assertIn(b"Got EOS", run("sh", "-ec", command, cwd=samples, env=ENGLISH))
