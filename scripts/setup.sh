@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2034  # The lists of packages are for the scripts that source this.
 # Set-up that the scripts share. Sourcing it moves to the root of the repository.
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
@@ -12,6 +13,10 @@ prerequisites=(g++ meson pkgconf libhwy-dev libgstreamer1.0-dev libgstreamer-plu
   gstreamer1.0-{tools,plugins-base,plugins-good,plugins-bad,libav})
 # This holds gstreamer-cuda-1.0. It brings hundreds of megabytes, of no use without nvcc.
 if has_nvcc; then prerequisites+=(libgstreamer-plugins-bad1.0-dev); fi
+# What the tests and the benchmarks need besides.
+test_packages=(libpixman-1-dev locales gir1.2-{gstreamer,gst-plugins-base}-1.0
+  python3-{gi,matplotlib,numpy,pil,tqdm})
+benchmark_packages=(lib{benchmark,pixman-1,yuv}-dev)
 
 # install_packages NAME...: installs those that are missing.
 install_packages() {
