@@ -1,6 +1,7 @@
 gst_include = include_directories('.')
 
 memory_sources = files(
+  'memory/allocator.cc',
   'memory/engine.cc',
   'memory/job.cc',
   'memory/pools.cc',
@@ -44,6 +45,7 @@ plugin = shared_module('gstcudaops',
   'base/painter/painter.cc',
   'base/painter/painter_class.cc',
   'base/painter/preparation.cc',
+  'base/painter/seeks.cc',
   'base/painter/side_input.cc',
   'base/painter/side_input_main.cc',
   'base/painter/side_pad.cc',

@@ -4,13 +4,6 @@
 #include "support/error.h"
 
 namespace cudaops {
-namespace {
-
-Error no_gpu(const std::string& why) {
-  return {GST_RESOURCE_ERROR_NOT_FOUND, text("backend=cuda needs a GPU, but ", why, ".")};
-}
-
-}  // namespace
 
 Filter& Filter::of(void* element) { return *static_cast<GstCudaOpsFilter*>(element)->filter; }
 
@@ -53,6 +46,8 @@ BufferRef Filter::handle_buffer(BufferRef buffer) {
   team_.set_threads(settings.threads);
   if (!engine_->works_on_host() && device_.adopt(buffer.get(), settings.device_id)) {
     const CapsRef caps = std::move(caps_);
+    conclude();
+    unconfigure();
     set_engine(nullptr);
     handle_caps(caps.get());
   }
@@ -74,16 +69,16 @@ void Filter::choose_engine(bool video) {
 }
 
 std::unique_ptr<Engine> Filter::open_gpu(const FilterSettings& settings) {
-  const bool demanded = settings.backend == BackendChoice::kCuda;
-  if (const auto& why = why_no_gpu()) {
-    if (demanded) throw no_gpu(*why);
-    return nullptr;
-  }
   try {
     return device_.open(settings.device_id, team_);
-  } catch (const UnsupportedCard& card) {
-    if (demanded) throw no_gpu(card.what());
-    post_warning(element_, text("Running on the CPU: ", card.what(), "."));
+  } catch (const NoGpu& why) {
+    if (settings.backend == BackendChoice::kCuda) {
+      throw Error(GST_RESOURCE_ERROR_NOT_FOUND,
+                  text("backend=cuda needs a GPU, but ", why.what(), "."));
+    }
+    if (why.kind() == NoGpu::Kind::kUnusable) {
+      post_warning(element_, text("Running on the CPU: ", why.what(), "."));
+    }
     return nullptr;
   }
 }

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "memory/device.h"
+#include "support/error.h"
 #include "support/properties.h"
 #include "support/thread_team.h"
 
@@ -38,6 +39,7 @@ class Filter {
 
   Guarded<FilterSettings>& filter_settings() { return settings_; }
   Device& device() { return device_; }
+  Guard& guard() { return guard_; }
   /// From any thread. Null unless the CUDA back end is running.
   ObjectRef<GstAllocator> host_allocator();
 
@@ -65,6 +67,8 @@ class Filter {
   virtual void start() {}
   /// Builds the stream's state for these caps and the current engine().
   virtual void configure(GstCaps* caps) = 0;
+  /// Reports what that state has gathered, before a change of context drops it.
+  virtual void conclude() {}
   /// Drops that state.
   virtual void unconfigure() = 0;
   virtual void stop() {}
@@ -77,6 +81,7 @@ class Filter {
 
   GstElement* element_;
   Guarded<FilterSettings> settings_;
+  Guard guard_;
   Device device_;
   ThreadTeam team_;
   CapsRef caps_;  ///< Null until negotiated.

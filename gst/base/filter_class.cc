@@ -16,7 +16,8 @@ GstBaseTransformClass* parent() {
 
 template <typename Body>
 gboolean guarded(GstBaseTransform* self, Body body) {
-  return guard(GST_ELEMENT_CAST(self), [&] { body(Filter::of(self)); });
+  Filter& filter = Filter::of(self);
+  return filter.guard().run(GST_ELEMENT_CAST(self), [&] { body(filter); });
 }
 
 GstFlowReturn generate_output(GstBaseTransform* self, GstBuffer** output) {
@@ -40,6 +41,7 @@ gboolean sink_event(GstBaseTransform* self, GstEvent* event) {
     const GstEventType type = GST_EVENT_TYPE(event);
     if (type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_STOP) filter.drain();
   });
+  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) Filter::of(self).guard().rearm();
   return parent()->sink_event(self, event);
 }
 
@@ -124,6 +126,7 @@ static void gst_cuda_ops_filter_class_init(GstCudaOpsFilterClass* klass) {
   // allocation queries and makes no pool. generate_output does the rest.
   GstBaseTransformClass* transform = &klass->parent;
   transform->start = [](GstBaseTransform* self) {
+    Filter::of(self).guard().rearm();
     return guarded(self, [](Filter& filter) { filter.handle_start(); });
   };
   transform->stop = [](GstBaseTransform* self) {

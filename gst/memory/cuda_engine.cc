@@ -39,7 +39,7 @@ class CudaEngine final : public Engine {
  public:
   CudaEngine(GstCudaContext* context, Workers& workers)
       : context_(share_object(context)),
-        allocator_(make_pinned_allocator(context)),
+        allocator_(context),
         own_stream_(make_stream(context)),
         transfers_(context, workers) {}
 
@@ -78,6 +78,7 @@ class CudaEngine final : public Engine {
   }
 
   void enter(GstBuffer* lead) override {
+    allocator_.check();
     GstCudaMemory* memory = own_memory(lead);
     Stream stream = memory != nullptr ? stream_of(memory) : nullptr;
     if (!stream) stream = own_stream_;
@@ -99,7 +100,7 @@ class CudaEngine final : public Engine {
     check("cuStreamSynchronize", result);
   }
 
-  ObjectRef<GstAllocator> host_allocator() const override { return share_object(allocator_.get()); }
+  ObjectRef<GstAllocator> host_allocator() const override { return allocator_.get(); }
 
 #if CUDAOPS_MEMORY_HAS_STREAM
   void follow(GstBuffer* buffer) override {
@@ -137,7 +138,7 @@ class CudaEngine final : public Engine {
   }
 
   ObjectRef<GstCudaContext> context_;
-  ObjectRef<GstAllocator> allocator_;
+  PinnedAllocator allocator_;
   Stream own_stream_;
   Stream stream_ = own_stream_;  ///< Of the current job, or the last.
   Transfers transfers_;

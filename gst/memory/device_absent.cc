@@ -1,17 +1,10 @@
 #include "memory/device.h"
 
-#include "support/error.h"
-
 // These stand in for members that do use their object.
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
 namespace cudaops {
 
 bool cuda_is_built_in() { return false; }
-
-const std::optional<std::string>& why_no_gpu() {
-  static const std::optional<std::string> why = "the plugin was built without CUDA";
-  return why;
-}
 
 GstObject* cuda_context_of(GstBuffer* /*buffer*/) { return nullptr; }
 ObjectRef<GstBufferPool> make_cuda_pool(GstObject* /*cuda_context*/) { return nullptr; }
@@ -27,7 +20,7 @@ bool Device::adopt(GstBuffer* /*buffer*/, int /*device_id*/) { return false; }
 void Device::close() {}
 
 std::unique_ptr<Engine> Device::open(int /*device_id*/, Workers& /*workers*/) {
-  throw Error(GST_RESOURCE_ERROR_NOT_FOUND, *why_no_gpu());
+  throw NoGpu(NoGpu::Kind::kAbsent, "the plugin was built without CUDA");
 }
 
 }  // namespace cudaops

@@ -18,10 +18,7 @@ class CpuEngine final : public Engine {
   bool works_on_host() const override { return true; }
   GstMapFlags device_map_flag(GstBuffer* /*buffer*/) const override { return {}; }
 
-  Block allocate(std::size_t bytes) override {
-    return {new std::uint8_t[bytes], std::default_delete<std::uint8_t[]>()};
-  }
-
+  Block allocate(std::size_t bytes) override { return allocate_on_host(bytes); }
   Block allocate_results(std::size_t bytes) override { return allocate(bytes); }
 
   void copy(Direction /*direction*/, const Plane& to, const Plane& from, std::size_t row_bytes,
@@ -39,6 +36,10 @@ std::unique_ptr<Engine> make_cpu_engine(Workers& workers) {
   return std::make_unique<CpuEngine>(workers);
 }
 
+Block allocate_on_host(std::size_t bytes) {
+  return {new std::uint8_t[bytes], std::default_delete<std::uint8_t[]>()};
+}
+
 void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes,
                   int rows) {
   for_each_band({.workers = &workers}, rows, static_cast<std::int64_t>(row_bytes) * rows / 4,
@@ -51,7 +52,9 @@ void check(Status status) {
   if (status.ok()) return;
   const std::string what = text(status.call, " failed: ", status.cause, ".");
   if (std::string_view(status.cause) == "CUDA_ERROR_OUT_OF_MEMORY") {
-    throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "Out of device memory. " + what);
+    const bool pinned = std::string_view(status.call) == "cuMemAllocHost";
+    throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+                text("Out of ", pinned ? "page-locked host" : "device", " memory. ", what));
   }
   throw Error(GST_LIBRARY_ERROR_FAILED, what);
 }

@@ -52,6 +52,8 @@ class Engine {
 
 std::unique_ptr<Engine> make_cpu_engine(Workers& workers);
 
+Block allocate_on_host(std::size_t bytes);
+
 void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes,
                   int rows);
 

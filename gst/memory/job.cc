@@ -1,5 +1,6 @@
 #include "memory/job.h"
 
+#include "memory/device.h"
 #include "support/error.h"
 
 namespace cudaops {
@@ -39,6 +40,11 @@ MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags a
   GstVideoFrame& frame = frames_.emplace_back();
   if (!gst_video_frame_map(&frame, &stream.info, buffer, flags)) {
     frames_.pop_back();
+    if (cuda_context_of(buffer) != nullptr) {
+      throw Error(GST_LIBRARY_ERROR_FAILED,
+                  "A frame in CUDA memory could not be mapped: cuMemAllocHost or cuMemcpy2DAsync "
+                  "failed in GStreamer's allocator.");
+    }
     throw Error(GST_STREAM_ERROR_FORMAT, "A frame's memory could not be mapped.");
   }
 

@@ -3,18 +3,8 @@
 #include <map>
 #include <mutex>
 
+#include "memory/allocator.h"
 #include "support/error.h"
-
-struct GstCudaOpsPinnedAllocator {
-  GstAllocator parent;
-  GstCudaContext* context;
-};
-
-struct GstCudaOpsPinnedAllocatorClass {
-  GstAllocatorClass parent;
-};
-
-G_DEFINE_TYPE(GstCudaOpsPinnedAllocator, gst_cuda_ops_pinned_allocator, GST_TYPE_ALLOCATOR)
 
 namespace cudaops {
 namespace {
@@ -31,24 +21,10 @@ PinnedRanges& pinned_ranges() {
   return ranges;
 }
 
-GstCudaContext*& context_of(void* allocator) {
-  return static_cast<GstCudaOpsPinnedAllocator*>(allocator)->context;
-}
-
-GstMemory* allocate_memory(GstAllocator* allocator, gsize size, GstAllocationParams* params) {
-  const gsize whole = params->prefix + size + params->padding;
-  try {
-    auto* block = new Block(allocate_pinned(context_of(allocator), whole));
-    return gst_memory_new_wrapped({}, block->get(), whole, params->prefix, size, block,
-                                  [](void* owner) { delete static_cast<Block*>(owner); });
-  } catch (const std::exception&) {
-    return nullptr;
-  }
-}
-
 }  // namespace
 
 Block allocate_pinned(GstCudaContext* context, std::size_t bytes) {
+  if (bytes > G_MAXUINT) check({"cuMemAllocHost", "GStreamer passes on no size above 4 GiB"});
   const CurrentContext current(context);
   void* address = nullptr;
   check("cuMemAllocHost", CuMemAllocHost(&address, static_cast<unsigned>(bytes)));
@@ -71,21 +47,21 @@ bool is_pinned(const void* address) {
   return range != ranges.begin_by_end.end() && range->second <= address;
 }
 
-ObjectRef<GstAllocator> make_pinned_allocator(GstCudaContext* context) {
-  void* allocator =
-      gst_object_ref_sink(g_object_new(gst_cuda_ops_pinned_allocator_get_type(), nullptr));
-  context_of(allocator) = share_object(context).release();
-  return ObjectRef<GstAllocator>(GST_ALLOCATOR(allocator));
+PinnedAllocator::PinnedAllocator(GstCudaContext* context)
+    : allocator_(make_allocator([context = std::shared_ptr<GstCudaContext>(share_object(context)),
+                                 failure = failure_](std::size_t bytes) {
+        try {
+          return allocate_pinned(context.get(), bytes);
+        } catch (const Error&) {
+          failure->update([](std::exception_ptr& error) { error = std::current_exception(); });
+          return allocate_on_host(bytes);
+        }
+      })) {}
+
+void PinnedAllocator::check() {
+  std::exception_ptr failure;
+  failure_->update([&](std::exception_ptr& error) { failure.swap(error); });
+  if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace cudaops
-
-static void gst_cuda_ops_pinned_allocator_class_init(GstCudaOpsPinnedAllocatorClass* klass) {
-  GST_ALLOCATOR_CLASS(klass)->alloc = cudaops::allocate_memory;
-  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
-    gst_object_unref(cudaops::context_of(object));
-    G_OBJECT_CLASS(gst_cuda_ops_pinned_allocator_parent_class)->finalize(object);
-  };
-}
-
-static void gst_cuda_ops_pinned_allocator_init(GstCudaOpsPinnedAllocator* /*self*/) {}

@@ -1,5 +1,6 @@
 #include "memory/pools.h"
 
+#include "memory/allocator.h"
 #include "memory/device.h"
 #include "support/error.h"
 
@@ -31,9 +32,11 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
   if (!pool_ || cuda_context != cuda_context_) open(cuda_context, stream, engine);
   GstBuffer* buffer = nullptr;
   if (!pool_ || gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
+    const bool cuda = cuda_context != nullptr;
     throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-                text("Out of ", cuda_context != nullptr ? "device" : "host", " memory for a ",
-                     stream.info.width, "x", stream.info.height, " output frame."));
+                text("Out of ", cuda ? "device" : "host", " memory for a ", stream.info.width, "x",
+                     stream.info.height, " output frame",
+                     cuda ? ": cuMemAllocPitch failed in GStreamer's pool." : "."));
   }
   // Without its memory, a buffer's video meta is left behind too.
   gst_buffer_copy_into(buffer, input, GST_BUFFER_COPY_METADATA, 0, static_cast<gsize>(-1));
@@ -54,8 +57,10 @@ void OutputPool::open(GstObject* cuda_context, const VideoStream& stream, const 
   const CapsRef caps(gst_video_info_to_caps(&stream.info));
   // Interlaced 4:2:0 can need one more chroma row than GStreamer's layout of P010 and P016 has.
   const gsize spare_row = stream.shape.interlaced ? stream.info.stride[0] : 0;
+  ObjectRef<GstAllocator> allocator = engine.host_allocator();
+  if (!allocator) allocator = make_allocator(allocate_on_host);
   GstStructure* config = make_config(pool.get(), caps.get(), stream.info.size + spare_row,
-                                     cuda ? nullptr : engine.host_allocator().get());
+                                     cuda ? nullptr : allocator.get());
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (cuda) engine.share_stream(pool.get(), config);
   if (gst_buffer_pool_set_config(pool.get(), config) &&

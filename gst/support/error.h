@@ -3,6 +3,7 @@
 
 #include <gst/gst.h>
 
+#include <atomic>
 #include <new>
 #include <sstream>
 #include <stdexcept>
@@ -42,20 +43,35 @@ inline void post_warning(GstElement* element, const std::string& what) {
   Error(GST_STREAM_ERROR_FAILED, what).post(element, GST_MESSAGE_WARNING);
 }
 
-/// Runs body. If that throws, posts the error from `element` and returns false.
-template <typename Body>
-bool guard(GstElement* element, Body body) noexcept {
-  try {
-    body();
-    return true;
-  } catch (const Error& error) {
-    error.post(element);
-  } catch (const std::bad_alloc&) {
-    Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "Out of host memory.").post(element);
-  } catch (const std::exception& error) {
-    Error(GST_LIBRARY_ERROR_FAILED, error.what()).post(element);
+/// Stands between a stream's work and GStreamer. One fault makes much fail after it, so only the
+/// first error is posted.
+class Guard {
+ public:
+  /// Runs body, and returns false if that throws.
+  template <typename Body>
+  bool run(GstElement* element, Body body) noexcept {
+    try {
+      body();
+      return true;
+    } catch (const Error& error) {
+      report(element, error);
+    } catch (const std::bad_alloc&) {
+      report(element, Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "Out of host memory."));
+    } catch (const std::exception& error) {
+      report(element, Error(GST_LIBRARY_ERROR_FAILED, error.what()));
+    }
+    return false;
   }
-  return false;
-}
+
+  /// The stream starts afresh, and its next error is news again.
+  void rearm() { has_posted_ = false; }
+
+ private:
+  void report(GstElement* element, const Error& error) {
+    if (!has_posted_.exchange(true)) error.post(element);
+  }
+
+  std::atomic<bool> has_posted_ = false;
+};
 
 }  // namespace cudaops

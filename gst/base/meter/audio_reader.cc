@@ -40,6 +40,13 @@ class MappedAudio {
     }
     if (meta->samples > size / info.bpf)
       throw refuse("of ", size, " bytes is too short for its ", meta->samples, " samples");
+    const gsize plane_bytes = meta->samples * GST_AUDIO_INFO_BPS(&info);
+    for (int c = 0; meta->offsets != nullptr && c < info.channels; ++c) {
+      if (meta->offsets[c] > size - plane_bytes) {
+        throw refuse("of ", size, " bytes is too short for channel ", c, " at offset ",
+                     meta->offsets[c]);
+      }
+    }
   }
 
   GstAudioBuffer audio_{};
@@ -87,6 +94,7 @@ class AudioReader final : public Reader {
     if (gst_buffer_get_size(buffer) == 0) return {};
     const MappedAudio mapped(buffer, info_);
     const std::size_t length = mapped.get().n_samples;
+    if (length == 0) return {};
     const bool silent = GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP);
     const Question question = ask(audio_gauge(type_, settings.domain));
     const GstClockTime start =

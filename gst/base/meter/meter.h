@@ -29,6 +29,7 @@ class Meter : public Filter {
  private:
   void start() override;
   void configure(GstCaps* caps) override;
+  void conclude() override { reader_->close_window(); }
   void unconfigure() override { reader_.reset(); }
   void stop() override { log_.reset(); }
   BufferRef process(BufferRef buffer) override;

@@ -29,11 +29,14 @@ class VideoReader final : public Reader {
     }
 
     Window& open = open_window();
+    // Without durations, the window would stay open until time had caught up again.
+    if (frame.timestamp < open.timestamp && GST_CLOCK_TIME_IS_VALID(open.timestamp)) close_window();
     open.extend(frame);
     // Frame durations are rounded, and three thirds must make a whole.
     constexpr GstClockTime kRounding = GST_USECOND;
     const bool has_clock =
-        GST_CLOCK_TIME_IS_VALID(open.duration) || GST_CLOCK_TIME_IS_VALID(open.timestamp);
+        (GST_CLOCK_TIME_IS_VALID(open.duration) && GST_CLOCK_TIME_IS_VALID(frame.duration)) ||
+        (GST_CLOCK_TIME_IS_VALID(open.timestamp) && GST_CLOCK_TIME_IS_VALID(frame.timestamp));
     const GstClockTime covered = GST_CLOCK_TIME_IS_VALID(open.duration) ? open.duration : 0;
     if (!has_clock || covered + kRounding >= settings.interval) close_window();
     return frame;

@@ -5,11 +5,31 @@
 #include "support/error.h"
 
 namespace cudaops {
+namespace {
+
+/// One thread may feed several pads. It must not stay blocked on one while the main stream waits
+/// for another, so all are told the moment before any is waited for.
+class Wanted {
+ public:
+  Wanted(const std::vector<ObjectRef<GstPad>>& pads, const Moment& moment) : pads_(pads) {
+    for (const auto& pad : pads_) input_of(pad.get()).set_wanted(moment);
+  }
+  Wanted(const Wanted&) = delete;
+  Wanted& operator=(const Wanted&) = delete;
+  ~Wanted() {
+    for (const auto& pad : pads_) input_of(pad.get()).set_wanted(std::nullopt);
+  }
+
+ private:
+  const std::vector<ObjectRef<GstPad>>& pads_;
+};
+
+}  // namespace
 
 void Painter::start() {
   moment_ = {};
   warned_of_drop_ = false;
-  expect_seek(nullptr);
+  seeks_.update([](Seeks& seeks) { seeks = {}; });
   pads_.update_main_state([](MainState& main) { main = {}; });
   // Now, so that side pads that negotiate before the main one can be offered pinned memory.
   choose_engine(true);
@@ -22,14 +42,16 @@ void Painter::configure(GstCaps* caps) {
 }
 
 void Painter::expect_seek(GstEvent* seek) {
-  std::optional<PendingSeek> pending;
-  if (seek != nullptr) {
-    GstSeekFlags flags{};
-    gst_event_parse_seek(seek, nullptr, nullptr, &flags, nullptr, nullptr, nullptr, nullptr);
-    if ((flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE) != 0) return;
-    pending = {gst_event_get_seqnum(seek), (flags & GST_SEEK_FLAG_FLUSH) != 0};
-  }
-  seek_.update([&](auto& value) { value = pending; });
+  GstSeekFlags flags{};
+  gst_event_parse_seek(seek, nullptr, nullptr, &flags, nullptr, nullptr, nullptr, nullptr);
+  if ((flags & GST_SEEK_FLAG_INSTANT_RATE_CHANGE) != 0) return;
+  seeks_.update([&](Seeks& seeks) {
+    seeks.expect(gst_event_get_seqnum(seek), (flags & GST_SEEK_FLAG_FLUSH) != 0);
+  });
+}
+
+void Painter::cancel_seek(guint32 seqnum) {
+  seeks_.update([&](Seeks& seeks) { seeks.cancel(seqnum); });
 }
 
 void Painter::observe(GstEvent* event) {
@@ -40,9 +62,7 @@ void Painter::observe(GstEvent* event) {
         main.ended = false;
       });
     case GST_EVENT_FLUSH_STOP:
-      seek_.update([](auto& seek) {
-        if (seek) seek->awaits_flush = false;
-      });
+      seeks_.update([&](Seeks& seeks) { seeks.note_flush(gst_event_get_seqnum(event)); });
       return pads_.update_main_state([](MainState& main) { main.flushing = main.ended = false; });
     case GST_EVENT_STREAM_START:
       return pads_.update_main_state([](MainState& main) { main.ended = false; });
@@ -58,15 +78,12 @@ void Painter::observe(GstEvent* event) {
 // The side pads are sought from here, once the main stream's new segment says where it has landed.
 // As this is the main stream's thread, no frame can meet a layer from before the seek.
 void Painter::follow_seek(GstEvent* segment_event) {
-  std::optional<PendingSeek> seek;
-  seek_.update([&](auto& pending) {
-    if (pending && !pending->awaits_flush) seek = std::exchange(pending, std::nullopt);
-  });
+  std::optional<guint32> seek;
+  seeks_.update([&](Seeks& seeks) { seek = seeks.land(gst_event_get_seqnum(segment_event)); });
   const GstSegment* landed = nullptr;
   gst_event_parse_segment(segment_event, &landed);
   if (!seek || landed->format != GST_FORMAT_TIME) return;
-  for (const auto& pad : pads_.all())
-    input_of(pad.get()).follow_seek(element(), *landed, seek->seqnum);
+  for (const auto& pad : pads_.all()) input_of(pad.get()).follow_seek(element(), *landed, *seek);
 }
 
 void Painter::add_latency(GstQuery* answered_by_main) {
@@ -99,19 +116,21 @@ Demand Painter::demand_of(GstBuffer* buffer) {
     const Time into_frame = (span.end.value_or(*span.start) - *span.start) * 2 / 5;
     const GstClockTime position =
         gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME, timestamp);
-    moment_ = {*span.start + into_frame,
-               (GST_CLOCK_TIME_IS_VALID(position) ? static_cast<Time>(position) : 0) + into_frame};
+    moment_ = {*span.start + into_frame, (GST_CLOCK_TIME_IS_VALID(position)
+                                              ? static_cast<Time>(std::min(position, kLatestTime))
+                                              : 0) +
+                                             into_frame};
   }
   const GstClockTime latency = settings_.get().latency;
-  return {
-      moment_, std::chrono::steady_clock::now(), state_->upstream.live, latency,
-      span.start.value_or(moment_.running) + static_cast<Time>(state_->upstream.least + latency)};
+  return {moment_, std::chrono::steady_clock::now(), state_->upstream.live, latency,
+          span.start.value_or(moment_.running) +
+              static_cast<Time>(std::min(state_->upstream.least, kLatestTime) + latency)};
 }
 
 /// Returns false if a required pad has nothing to show.
 bool Painter::collect(GstBuffer* buffer, std::vector<Shown>& shown) {
   std::erase_if(state_->pads, [&](const auto& known) { return !pads_.holds(known.first); });
-  std::vector<ObjectRef<GstPad>> pads = pads_.all();
+  const std::vector<ObjectRef<GstPad>> pads = pads_.all();
   const GstClockTime position =
       segment().format == GST_FORMAT_TIME
           ? gst_segment_to_stream_time(&segment(), GST_FORMAT_TIME, GST_BUFFER_PTS(buffer))
@@ -124,13 +143,14 @@ bool Painter::collect(GstBuffer* buffer, std::vector<Shown>& shown) {
   if (pads.empty()) return true;
 
   const Demand demand = demand_of(buffer);
+  const Wanted wanted(pads, demand.moment);
   bool complete = true;
-  for (ObjectRef<GstPad>& owned : pads) {
+  for (const ObjectRef<GstPad>& owned : pads) {
     GstPad* pad = owned.get();
     sync_controllers(pad);
     if (auto frame = input_of(pad).pick(element(), demand)) {
       PadState& state = state_->pads[pad];
-      state.pad = std::move(owned);
+      state.pad = share_object(pad);
       shown.push_back({pad, std::move(frame), &state.preparation});
     } else if (input_of(pad).settings().get().required) {
       complete = false;

@@ -5,6 +5,7 @@
 
 #include "base/filter.h"
 #include "base/painter/preparation.h"
+#include "base/painter/seeks.h"
 #include "base/painter/side_pads.h"
 #include "memory/pools.h"
 
@@ -31,8 +32,9 @@ class Painter : public Filter {
   SidePads& pads() { return pads_; }
 
   // From any thread.
-  /// The main stream is about to be sought; null if that has failed.
+  /// The main stream is about to be sought.
   void expect_seek(GstEvent* seek);
+  void cancel_seek(guint32 seqnum);
   void add_latency(GstQuery* answered_by_main);
 
   void observe(GstEvent* event) override;
@@ -62,11 +64,6 @@ class Painter : public Filter {
     Latency upstream;
   };
 
-  struct PendingSeek {
-    guint32 seqnum;
-    bool awaits_flush;
-  };
-
   void start() override;
   void configure(GstCaps* caps) override;
   void unconfigure() override { state_.reset(); }
@@ -78,7 +75,7 @@ class Painter : public Filter {
   BufferRef render(BufferRef input, const Rect& area);
 
   Guarded<PainterSettings> settings_;
-  Guarded<std::optional<PendingSeek>> seek_;
+  Guarded<Seeks> seeks_;
   SidePads pads_;
   std::optional<State> state_;
   Moment moment_;  ///< Of the last frame that had a time.

@@ -49,9 +49,10 @@ GstStateChangeReturn change_state(GstElement* self, GstStateChange change) {
 
 gboolean src_event(GstBaseTransform* self, GstEvent* event) {
   const bool seek = GST_EVENT_TYPE(event) == GST_EVENT_SEEK;
+  const guint32 seqnum = gst_event_get_seqnum(event);
   if (seek) Painter::of(self).expect_seek(event);
   const gboolean handled = parent()->src_event(self, event);
-  if (seek && !handled) Painter::of(self).expect_seek(nullptr);
+  if (seek && !handled) Painter::of(self).cancel_seek(seqnum);
   return handled;
 }
 
@@ -92,7 +93,7 @@ static void gst_cuda_ops_painter_class_init(GstCudaOpsPainterClass* klass) {
         g_param_spec_uint64("latency", "Latency",
                             "When either side is live, the most that a late mask or layer may "
                             "delay a frame, in nanoseconds",
-                            0, G_MAXINT64 / 8, 0, kAnyTime)}});
+                            0, kLatestTime, 0, kAnyTime)}});
 
   auto* element = GST_ELEMENT_CLASS(klass);
   element->change_state = change_state;

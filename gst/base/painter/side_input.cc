@@ -14,8 +14,7 @@ std::optional<Time> running_time(const GstSegment& segment, GstClockTime positio
   guint64 size = 0;
   const int sign = gst_segment_to_running_time_full(&segment, GST_FORMAT_TIME, position, &size);
   if (sign == 0) return std::nullopt;
-  // Far beyond any real time, and small enough that sums of a few cannot overflow.
-  return sign * static_cast<Time>(std::min<guint64>(size, INT64_MAX / 8));
+  return sign * static_cast<Time>(std::min(size, kLatestTime));
 }
 
 std::uint64_t next_serial() {
@@ -28,7 +27,8 @@ std::uint64_t next_serial() {
 RunningSpan running_span(const GstSegment& segment, GstClockTime timestamp, GstClockTime duration) {
   const auto start = running_time(segment, timestamp);
   if (!start || !GST_CLOCK_TIME_IS_VALID(duration)) return {start, std::nullopt};
-  const auto end = running_time(segment, timestamp + duration);
+  const auto end =
+      running_time(segment, timestamp + std::min(duration, GST_CLOCK_TIME_NONE - 1 - timestamp));
   return segment.rate < 0 && end ? RunningSpan{end, start} : RunningSpan{start, end};
 }
 
@@ -59,9 +59,11 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Side
   };
   if (is_full() || main_.ended) survey(element, lock);
   if (is_full() && branch_.kinship == Kinship::kSameThread) timeline.drop_oldest();
-  changed_.wait(lock,
-                [&] { return flushing_ || main_.ended || !is_full() || !settings_.get().sync; });
-  if (flushing_) return GST_FLOW_FLUSHING;
+  changed_.wait(lock, [&] {
+    if (wanted_ && is_full()) timeline.advance(*wanted_);
+    return flushing_ || !expected_ || main_.ended || !is_full() || !settings_.get().sync;
+  });
+  if (flushing_ || !expected_) return GST_FLOW_FLUSHING;
 
   const bool sync = settings_.get().sync;
   if (main_.ended && sync) {
@@ -154,6 +156,7 @@ void SideInput::fail() {
 void SideInput::set_active(bool active) {
   const std::scoped_lock lock(mutex_);
   flushing_ = !active;
+  guard_.rearm();
   stream_ = {};
   branch_ = {};
   changed_.notify_all();

@@ -8,6 +8,7 @@
 #include "base/painter/timeline.h"
 #include "base/painter/topology.h"
 #include "memory/video_caps.h"
+#include "support/error.h"
 #include "support/properties.h"
 
 namespace cudaops {
@@ -46,6 +47,9 @@ struct RunningSpan {
   std::optional<Time> end;
 };
 
+/// Far beyond any real time, and small enough that sums of a few cannot overflow.
+inline constexpr GstClockTime kLatestTime = INT64_MAX / 8;
+
 RunningSpan running_span(const GstSegment& segment, GstClockTime timestamp, GstClockTime duration);
 
 class SideInput {
@@ -57,6 +61,7 @@ class SideInput {
   static constexpr std::size_t kLongQueueLength = 16;
 
   Guarded<SideSettings>& settings() { return settings_; }
+  Guard& guard() { return guard_; }
 
   // From the pad's own thread. They throw Error.
   GstFlowReturn receive(GstElement* element, BufferRef buffer);
@@ -75,6 +80,8 @@ class SideInput {
   bool was_ever_linked();
 
   // From the main stream's thread.
+  /// While the main stream waits, for whichever pad, frames from before `moment` need not queue.
+  void set_wanted(std::optional<Moment> moment);
   /// Waits as long as is right, and returns what shows; null for nothing. Throws Error or FlowStop.
   std::shared_ptr<const SideFrame> pick(GstElement* element, const Demand& demand);
   void follow_seek(GstElement* element, const GstSegment& main_segment, guint32 seqnum);
@@ -111,12 +118,14 @@ class SideInput {
 
   GstPad* pad_;
   Guarded<SideSettings> settings_;
+  Guard guard_;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   Stream stream_;
   Branch branch_;
   MainState main_;
+  std::optional<Moment> wanted_;
   bool flushing_ = true;
   bool expected_ = true;
   bool ever_linked_ = false;

@@ -29,6 +29,12 @@ Kinship kinship_with_main(GstElement* element, GstPad* pad) {
 
 }  // namespace
 
+void SideInput::set_wanted(std::optional<Moment> moment) {
+  const std::scoped_lock lock(mutex_);
+  wanted_ = moment;
+  changed_.notify_all();
+}
+
 std::shared_ptr<const SideFrame> SideInput::pick(GstElement* element, const Demand& demand) {
   Lock lock(mutex_);
   Timeline& timeline = stream_.timeline;
@@ -127,6 +133,8 @@ void SideInput::follow_seek(GstElement* element, const GstSegment& main_segment,
   lock.unlock();
   const bool followed = send_seek(target, seqnum);
   lock.lock();
+  // Each sink sends the same seek, and a source that obeys twice must be followed twice.
+  stream_.flush_seqnum = GST_SEQNUM_INVALID;
   if (followed) return;
   stream_.shift_after_flush = 0;
   stream_.shift += timeline.carry_on_at(base);

@@ -14,7 +14,7 @@ template <typename Body>
 void guarded(GstPad* pad, GstObject* parent, Body body) {
   SideInput& input = input_of(pad);
   GstElement* element = GST_ELEMENT_CAST(parent);
-  if (!guard(element, [&] { body(input, element); })) input.fail();
+  if (!input.guard().run(element, [&] { body(input, element); })) input.fail();
 }
 
 GstFlowReturn chain(GstPad* pad, GstObject* parent, GstBuffer* buffer) {

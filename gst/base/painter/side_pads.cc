@@ -66,6 +66,8 @@ std::string SidePads::choose_name(GstPadTemplate* pad_template, const char* name
     if (entry.remembered) return GST_PAD_NAME(entry.pad.get());
     next = std::max(next, pad_number(GST_PAD_NAME(entry.pad.get())).value_or(0) + 1);
   }
+  // Only once the numbers have wrapped round can that one be taken.
+  while (find(prefix + std::to_string(next)) != entries_.end()) ++next;
   return prefix + std::to_string(next);
 }
 
@@ -73,18 +75,20 @@ void SidePads::release(GstPad* pad) {
   GST_OBJECT_LOCK(element_);
   const bool stopped = GST_STATE(element_) == GST_STATE_NULL;
   GST_OBJECT_UNLOCK(element_);
+  if (!holds(pad)) return;
   const ObjectRef<GstPad> kept = share_object(pad);
-  {
-    const std::scoped_lock lock(mutex_);
-    const auto entry = find(GST_PAD_NAME(pad));
-    if (entry == entries_.end()) return;
-    entry->remembered = stopped && !input_of(pad).was_ever_linked();
-    input_of(pad).set_expected(entry->remembered);
-    if (!entry->remembered) entries_.erase(entry);
-  }
+  const bool remembered = stopped && !input_of(pad).was_ever_linked();
+  input_of(pad).set_expected(remembered);
   gst_child_proxy_child_removed(GST_CHILD_PROXY(element_), G_OBJECT(pad), GST_PAD_NAME(pad));
   gst_pad_set_active(pad, FALSE);
   gst_element_remove_pad(element_, pad);
+
+  // Only now is the name free for another thread to take.
+  const std::scoped_lock lock(mutex_);
+  const auto entry = find(GST_PAD_NAME(pad));
+  if (entry == entries_.end()) return;
+  entry->remembered = remembered;
+  if (!remembered) entries_.erase(entry);
 }
 
 std::vector<ObjectRef<GstPad>> SidePads::all() {
