@@ -27,10 +27,20 @@ test_options = ['optimization=1']
 support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
 support_dep = declare_dependency(
   dependencies: support_deps,
-  link_with: static_library('test_support',
+  link_whole: static_library('test_support',
     'reference/meters.cc', 'reference/picture.cc', 'reference/pixels.cc',
     'support/noise.cc', 'support/test.cc',
+    get_option('b_sanitize').contains('thread') ? 'support/glib_ordering.cc' : [],
     dependencies: support_deps, override_options: test_options))
+
+rig_deps = [support_deps, declare_dependency(include_directories: [gst_include, '.']), gst_app_deps,
+  cuda_element_deps]
+rig_dep = declare_dependency(
+  dependencies: rig_deps,
+  link_with: static_library('test_rig',
+    'elements/buffers.cc', 'elements/counter_source.cc', 'elements/messages.cc',
+    'elements/pipeline.cc', 'elements/rig.cc', 'elements/stress_run.cc', 'elements/visitor.cc',
+    dependencies: rig_deps, override_options: test_options))
 
 programs = {
   'kernels': {
@@ -39,11 +49,11 @@ programs = {
     'dependencies': [cudaops_dep, pixman_dep, cuda_runtime_deps],
   },
   'elements': {
-    'suites': ['audio_meters', 'bad_input', 'pixel_cases', 'pixel_properties', 'seeking', 'streams',
-      'timing', 'video_meters'],
-    'helpers': files('elements/buffers.cc', 'elements/counter_source.cc', 'elements/messages.cc',
-      'elements/pipeline.cc', 'elements/rig.cc') + (with_cuda ? files('elements/gpu.cc') : []),
-    'dependencies': [declare_dependency(include_directories: gst_include), gst_app_deps, cuda_element_deps],
+    'suites': ['audio_meters', 'bad_input', 'extremes', 'limits', 'pixel_cases',
+      'pixel_properties', 'races', 'seeking', 'streams', 'stress', 'timing', 'video_meters'],
+    'helpers': files('elements/timeline.cc') + timeline_source
+      + (with_cuda ? files('elements/gpu.cc') : []),
+    'dependencies': rig_dep,
   },
 }
 
@@ -60,15 +70,22 @@ foreach folder, program : programs
   runner = executable('test_' + folder, sources,
     dependencies: [support_dep, program['dependencies']], override_options: test_options)
   foreach suite : program['suites']
+    large = suite in ['huge', 'limits']
     foreach backend : ['cpu', 'cuda']
-      test(suite, runner, args: [backend, suite], suite: [backend, folder], env: test_env,
-        depends: plugin, timeout: 300)
+      test(suite, runner, args: [backend, suite], suite: [backend, folder] + (large ? ['large'] : []),
+        env: test_env, depends: plugin, timeout: 300)
     endforeach
   endforeach
+  if folder == 'elements'
+    test('timeline', runner, args: ['cpu', 'timeline'], suite: ['cpu', folder], env: test_env)
+  endif
   if folder == 'elements' and with_cuda
-    test('gpu', runner, args: ['cuda', 'gpu'], suite: ['cuda', folder], env: test_env,
+    test('gpu', runner, args: ['cuda', 'gpu'], suite: ['cuda', folder, 'large'], env: test_env,
       depends: plugin, timeout: 300, is_parallel: false)
   endif
 endforeach
 
+if with_cuda
+  subdir('fake_cuda')
+endif
 subdir('python')

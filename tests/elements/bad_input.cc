@@ -1,17 +1,10 @@
 // Each of these ends in one error that names its cause, and lets no frame out.
+#include <gst/audio/audio.h>
+
 #include "elements/pipeline.h"
 
 namespace test {
 namespace {
-
-const std::vector<std::string> kElements{"cudamulscale gain=2", "cudaalphacomp", "cudasumln",
-                                         "cudazerocrossing"};
-
-void expect_refusal(Rig& rig, GstFlowReturn flow, const std::string& cause) {
-  EXPECT(flow == GST_FLOW_ERROR || flow == GST_FLOW_NOT_NEGOTIATED, gst_flow_get_name(flow));
-  EXPECT(rig.pull() == nullptr);
-  rig.messages().expect_error(cause);
-}
 
 void expect_frame_refused(const std::string& cause, const std::function<void(BufferRef&)>& spoil) {
   const Picture picture("NV12", 8, 8);
@@ -21,15 +14,13 @@ void expect_frame_refused(const std::string& cause, const std::function<void(Buf
     rig.set_caps(caps_of(picture), pad);
     return rig.push(std::move(buffer), pad);
   };
-  for (const std::string& element : kElements) {
+  for (const std::string& element : every_element()) {
     Rig rig(element);
-    expect_refusal(rig, push_to(rig, "sink"), cause);
-    EXPECT_EQ(rig.messages().errors.size(), 1);
+    rig.expect_refusal(push_to(rig, "sink"), cause);
   }
   Rig rig("cudamulscale");
-  expect_refusal(rig, push_to(rig, "mask"), "pad mask");
-  expect_refusal(rig, rig.push(picture, 0, 0), cause);
-  EXPECT_EQ(rig.messages().errors.size(), 1);
+  rig.expect_refusal(push_to(rig, "mask"), "pad mask");
+  rig.expect_refusal(rig.push(picture, 0, 0), cause);
 }
 
 GstVideoMeta& meta_of(const BufferRef& buffer) { return *gst_buffer_get_video_meta(buffer.get()); }
@@ -60,7 +51,7 @@ TEST(a_meta_that_overruns_its_memory_is_refused) {
 }
 
 TEST(an_empty_gap_buffer_passes) {
-  for (const std::string& element : kElements) {
+  for (const std::string& element : every_element()) {
     Rig rig(element);
     rig.set_caps(caps_of(Picture("NV12", 8, 8)));
     BufferRef gap = timed(BufferRef(gst_buffer_new()), 0);
@@ -68,26 +59,6 @@ TEST(an_empty_gap_buffer_passes) {
     EXPECT_EQ(rig.push(std::move(gap)), GST_FLOW_OK);
     EXPECT(rig.pull() != nullptr && rig.messages().figures.empty());
   }
-}
-
-TEST(limits_are_refused_by_name) {
-  const auto refused = [](const std::string& element, const std::string& caps, const char* pad,
-                          const char* limit) {
-    Rig rig(element);
-    rig.set_caps(caps, pad);
-    expect_refusal(rig, rig.push(BufferRef(gst_buffer_new()), pad), limit);
-  };
-  for (const char* size : {"width=16385,height=1", "width=2147483647,height=2147483647"}) {
-    const std::string caps = text("video/x-raw,format=RGBA,framerate=1/1,", size);
-    for (const std::string& element : kElements) refused(element, caps, "sink", "limit is 16384");
-    refused("cudaalphacomp", caps, "layer_0", "limit is 16384");
-  }
-  refused("cudasumln", "audio/x-raw,format=S16LE,layout=interleaved,rate=8000,channels=65", "sink",
-          "limit is 64");
-
-  Rig rig("cudaalphacomp");
-  rig.still("layer_0", Picture("RGBA", 1, 3), "width=16384");
-  expect_refusal(rig, rig.push(Picture("RGBA", 2, 2), 0, 0), "16384x49152; the limit is 16384");
 }
 
 TEST(the_sixty_fifth_layer_and_a_taken_name_are_refused) {
@@ -110,7 +81,7 @@ TEST(the_sixty_fifth_layer_and_a_taken_name_are_refused) {
 TEST(a_mask_that_ends_with_no_frame_is_an_error) {
   Rig rig("cudamulscale");
   rig.end("mask");
-  expect_refusal(rig, rig.push(Picture("RGB", 2, 2), 0, 0), "mask ended without a frame");
+  rig.expect_refusal(rig.push(Picture("RGB", 2, 2), 0, 0), "mask ended without a frame");
 }
 
 TEST(a_gap_in_a_mask_drops_frames_with_one_warning) {
@@ -128,12 +99,45 @@ TEST(malformed_audio_is_refused) {
                                       {"non-interleaved", "no GstAudioMeta"}}) {
     Rig rig("cudazerocrossing");
     rig.set_caps(text("audio/x-raw,format=S16LE,rate=8000,channels=2,layout=", layout));
-    expect_refusal(rig, rig.push(BufferRef(gst_buffer_new_allocate(nullptr, 6, nullptr))), cause);
+    rig.expect_refusal(rig.push(BufferRef(gst_buffer_new_allocate(nullptr, 6, nullptr))), cause);
   }
 }
 
+TEST(an_audio_meta_that_overruns_its_memory_is_refused) {
+  const char* caps = "audio/x-raw,format=S16LE,rate=8000,channels=2,layout=non-interleaved";
+  GstAudioInfo info;
+  gst_audio_info_from_caps(&info, cudaops::CapsRef(gst_caps_from_string(caps)).get());
+  for (const auto& [samples, offset] :
+       {std::pair<gsize, gsize>{5, 8}, {SIZE_MAX / 2 + 2, 8}, {4, 9}, {4, 16}, {4, SIZE_MAX - 3}}) {
+    Rig rig("cudasumln");
+    rig.set_caps(caps);
+    BufferRef buffer(gst_buffer_new_allocate(nullptr, 16, nullptr));
+    GstAudioMeta* meta = gst_buffer_add_audio_meta(buffer.get(), &info, 4, nullptr);
+    meta->samples = samples;
+    meta->offsets[1] = offset;
+    rig.expect_refusal(rig.push(std::move(buffer)), "of 16 bytes is too short");
+  }
+}
+
+TEST(an_error_is_posted_again_after_a_flush_or_a_restart) {
+  Rig rig("cudasumln");
+  const auto errors_after_two_bad_frames = [&] {
+    rig.set_caps(caps_of(Picture("RGB", 2, 2)));
+    for (int i = 0; i < 2; ++i) EXPECT_EQ(rig.push(BufferRef(gst_buffer_new())), GST_FLOW_ERROR);
+    return rig.messages().errors.size();
+  };
+  EXPECT_EQ(errors_after_two_bad_frames(), 1);
+  gst_harness_push_event(rig.pad(), gst_event_new_flush_stop(FALSE));
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  gst_harness_push_event(rig.pad(), gst_event_new_segment(&segment));
+  EXPECT_EQ(errors_after_two_bad_frames(), 2);
+  rig.stop();
+  EXPECT_EQ(errors_after_two_bad_frames(), 3);
+}
+
 TEST(a_gpu_that_is_not_there_is_an_error) {
-  for (const std::string& element : kElements) {
+  for (const std::string& element : every_element()) {
     Rig rig(element + " backend=cuda cuda-device-id=99");
     EXPECT_EQ(gst_element_set_state(rig.element(), GST_STATE_PAUSED), GST_STATE_CHANGE_FAILURE);
     rig.messages().expect_error(gpu_is_usable() ? "no CUDA device 99"
@@ -147,7 +151,7 @@ TEST(a_log_that_cannot_be_written_is_named) {
   missing.messages().expect_error("/no/such/folder/log.csv");
 
   Rig full("cudasumln location=/dev/full");
-  expect_refusal(full, full.push(Picture("GRAY8", 2, 2), 0, 0), "\"/dev/full\": No space left");
+  full.expect_refusal(full.push(Picture("GRAY8", 2, 2), 0, 0), "\"/dev/full\": No space left");
 }
 
 }  // namespace

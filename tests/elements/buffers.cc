@@ -60,11 +60,7 @@ void write_into(GstBuffer* buffer, const Picture& picture) {
 
 BufferRef to_buffer(const Picture& picture, [[maybe_unused]] Where where) {
 #ifdef CUDAOPS_TEST_CUDA
-  if (where == Where::kCuda) {
-    BufferRef buffer = CudaBuffers::shared().allocate(picture);
-    write_into(buffer.get(), picture);
-    return buffer;
-  }
+  if (where == Where::kCuda) return CudaBuffers::shared().upload(picture);
 #endif
   GstVideoInfo info = picture.info();
   BufferRef buffer(gst_buffer_new_memdup(picture.bytes().data(), picture.bytes().size()));
@@ -97,7 +93,7 @@ bool fits_cuda_memory(const Picture& picture) {
 
 void share_cuda_context([[maybe_unused]] GstElement* element) {
 #ifdef CUDAOPS_TEST_CUDA
-  if (on_cuda()) CudaBuffers::shared().give_context_to(element);
+  if (on_cuda() && !on_stand_in()) CudaBuffers::shared().give_context_to(element);
 #endif
 }
 

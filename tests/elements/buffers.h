@@ -28,7 +28,8 @@ Picture to_picture(GstBuffer* buffer, Picture shape);
 /// Whether tests run on CUDA and the elements take this picture in CUDA memory.
 bool fits_cuda_memory(const Picture& picture);
 
-/// Gives an element or pipeline the context of the CUDA buffers. Does nothing on the CPU.
+/// Gives an element or pipeline the context of the CUDA buffers. Does nothing on the CPU, or on the
+/// stand-in driver, whose tests count contexts.
 void share_cuda_context(GstElement* element);
 
 }  // namespace test

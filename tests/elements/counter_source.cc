@@ -3,14 +3,18 @@
 #include <gst/base/gstpushsrc.h>
 
 #include <array>
+#include <atomic>
+
+#include "support/test.h"
 
 namespace {
 
-enum Setting { kFps = 1, kFrames, kKeyInterval, kLive, kSeekable, kDelay, kSettings };
+enum Setting { kFps = 1, kFrames, kKeyInterval, kLive, kSeekable, kDelay, kShape, kSettings };
 
 struct CounterSource {
   GstPushSrc parent;
-  std::array<int, kSettings> settings;
+  std::array<std::atomic<int>, kSettings> settings;
+  int negotiated_shape;
   gint64 next;
 };
 
@@ -21,6 +25,20 @@ CounterSource& self_of(void* object) { return *static_cast<CounterSource*>(objec
 
 GstClockTime time_of(const CounterSource& self, gint64 frame) {
   return gst_util_uint64_scale_ceil(frame, GST_SECOND, self.settings[kFps]);
+}
+
+test::Picture picture_of(const CounterSource& self, int shape) {
+  const test::CounterShape& chosen = test::kCounterShapes[shape];
+  return {chosen.format, chosen.width, chosen.height,
+          test::text("framerate=", self.settings[kFps].load(), "/1")};
+}
+
+gboolean negotiate(GstBaseSrc* source) {
+  CounterSource& self = self_of(source);
+  const int shape = self.negotiated_shape = self.settings[kShape];
+  const std::string caps =
+      test::caps_of(picture_of(self, shape), test::kCounterShapes[shape].where);
+  return gst_base_src_set_caps(source, cudaops::CapsRef(gst_caps_from_string(caps.c_str())).get());
 }
 
 gboolean seek(GstBaseSrc* source, GstSegment* segment) {
@@ -62,8 +80,9 @@ GstFlowReturn create(GstPushSrc* source, GstBuffer** buffer) {
   if (self.next == 0) g_usleep(1000UL * self.settings[kDelay]);
   if (self.next < 0 || (self.settings[kFrames] != 0 && self.next >= self.settings[kFrames]))
     return GST_FLOW_EOS;
-  *buffer = gst_buffer_new_allocate(nullptr, 8, nullptr);
-  gst_buffer_memset(*buffer, 0, self.next % 256, 8);
+  test::Picture picture = picture_of(self, self.negotiated_shape);
+  std::ranges::fill(picture.bytes(), self.next % 256);
+  *buffer = test::to_buffer(picture, test::kCounterShapes[self.negotiated_shape].where).release();
   GST_BUFFER_PTS(*buffer) = time_of(self, self.next);
   GST_BUFFER_DURATION(*buffer) = time_of(self, self.next + 1) - time_of(self, self.next);
   self.next += source->parent.segment.rate > 0 ? 1 : -1;
@@ -74,6 +93,7 @@ void counter_source_class_init(CounterSourceClass* klass) {
   G_OBJECT_CLASS(klass)->set_property = [](GObject* object, guint id, const GValue* value,
                                            GParamSpec*) {
     self_of(object).settings[id] = g_value_get_int(value);
+    if (id == kShape) gst_pad_mark_reconfigure(GST_BASE_SRC_PAD(object));
     if (id == kLive) gst_base_src_set_live(GST_BASE_SRC(object), g_value_get_int(value));
   };
   guint id = kFps;
@@ -82,29 +102,25 @@ void counter_source_class_init(CounterSourceClass* klass) {
                                     {"key-interval", 1},
                                     {"live", 0},
                                     {"seekable", 1},
-                                    {"delay", 0}}) {
+                                    {"delay", 0},
+                                    {"shape", 0}}) {
     const auto flags = static_cast<GParamFlags>(G_PARAM_WRITABLE | G_PARAM_CONSTRUCT);
     g_object_class_install_property(G_OBJECT_CLASS(klass), id++,
                                     g_param_spec_int(name, name, name, 0, G_MAXINT, usual, flags));
   }
-  static GstStaticPadTemplate pad = GST_STATIC_PAD_TEMPLATE(
-      "src", GST_PAD_SRC, GST_PAD_ALWAYS,
-      GST_STATIC_CAPS("video/x-raw,format=GRAY8,width=2,height=2,framerate=(fraction)[1/1,max]"));
+  static GstStaticPadTemplate pad =
+      GST_STATIC_PAD_TEMPLATE("src", GST_PAD_SRC, GST_PAD_ALWAYS,
+                              GST_STATIC_CAPS("video/x-raw;video/x-raw(memory:CUDAMemory)"));
   gst_element_class_add_static_pad_template(GST_ELEMENT_CLASS(klass), &pad);
   gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), "Counter", "Source",
                                         "Numbered frames", "Tests");
 
   GstBaseSrcClass* base = GST_BASE_SRC_CLASS(klass);
-  base->fixate = [](GstBaseSrc* source, GstCaps* caps) {
-    caps = gst_caps_make_writable(caps);
-    gst_caps_set_simple(caps, "framerate", GST_TYPE_FRACTION, self_of(source).settings[kFps], 1,
-                        nullptr);
-    return gst_caps_fixate(caps);
-  };
-  base->is_seekable = [](GstBaseSrc* source) { return self_of(source).settings[kSeekable]; };
+  base->is_seekable = [](GstBaseSrc* source) { return self_of(source).settings[kSeekable].load(); };
   base->get_times = [](GstBaseSrc* source, GstBuffer* buffer, GstClockTime* start, GstClockTime*) {
     if (gst_base_src_is_live(source)) *start = GST_BUFFER_PTS(buffer);
   };
+  base->negotiate = negotiate;
   base->do_seek = seek;
   base->event = handle_event;
   base->query = handle_query;

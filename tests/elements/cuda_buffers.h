@@ -5,6 +5,8 @@
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
+#include <atomic>
+
 #include "elements/buffers.h"
 #include "support/test.h"
 
@@ -12,16 +14,20 @@ namespace test {
 
 class CudaBuffers {
  public:
-  CudaBuffers() {
+  explicit CudaBuffers(int device_id = 0) {
     EXPECT(gst_cuda_load_library() && CuInit(0) == CUDA_SUCCESS);
     gst_cuda_memory_init_once();
-    context_.reset(gst_cuda_context_new(0));
+    context_.reset(gst_cuda_context_new(device_id));
   }
 
   /// Never destroyed: at exit the driver may be gone first.
   static CudaBuffers& shared() {
-    static auto& buffers = *new CudaBuffers;
-    return buffers;
+    static CudaBuffers* const buffers = [] {
+      auto* lasting = new CudaBuffers;
+      GST_OBJECT_FLAG_SET(lasting->context(), GST_OBJECT_FLAG_MAY_BE_LEAKED);
+      return lasting;
+    }();
+    return *buffers;
   }
 
   GstCudaContext* context() const { return context_.get(); }
@@ -54,9 +60,15 @@ class CudaBuffers {
     return buffer;
   }
 
+  BufferRef upload(const Picture& picture) {
+    BufferRef buffer = allocate(picture);
+    write_into(buffer.get(), picture);
+    return buffer;
+  }
+
  private:
   ObjectRef<GstCudaContext> context_;
-  [[maybe_unused]] int allocations_ = 0;
+  [[maybe_unused]] std::atomic<int> allocations_ = 0;
 };
 
 }  // namespace test

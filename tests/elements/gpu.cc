@@ -35,15 +35,6 @@ long resident_bytes() {
   return pages * sysconf(_SC_PAGESIZE);
 }
 
-std::string all_four(int frames, const char* size) {
-  return text("videotestsrc pattern=black num-buffers=", frames, " ! video/x-raw,format=NV12,",
-              size,
-              " ! cudamulscale name=m ! cudaalphacomp name=c layer_0::width=30 ! cudasumln "
-              "domain=linear ! cudazerocrossing ! "
-              "appsink name=out sync=false max-buffers=2 countersrc frames=1 ! m.mask countersrc ! "
-              "c.layer_0");
-}
-
 TEST(s3_restarts_use_the_applications_context_and_leak_nothing) {
   std::size_t after_second = 0;
   for (int cycle = 1; cycle <= 100; ++cycle) {
@@ -60,7 +51,7 @@ TEST(s3_restarts_use_the_applications_context_and_leak_nothing) {
 
 TEST(memory_stays_flat_while_frames_flow) {
   const int frames = rounds(5000);
-  Pipeline pipeline(all_four(-1, "width=64,height=64"));
+  Pipeline pipeline(all_four(-1));
   gst_bus_set_flushing(GST_ELEMENT_BUS(pipeline.play().get()), TRUE);
   pipeline.frames(2000);
   const std::size_t device = free_device_bytes();
@@ -80,8 +71,7 @@ TEST(frames_from_another_context_are_right_on_either_pad) {
   rig.set_caps(caps_of(mask, Where::kCuda), "mask");
   for (int i = 0; i < 8; ++i) {
     const auto frame = [&](const Picture& picture, bool is_foreign) {
-      BufferRef buffer = (is_foreign ? foreign : CudaBuffers::shared()).allocate(picture);
-      write_into(buffer.get(), picture);
+      BufferRef buffer = (is_foreign ? foreign : CudaBuffers::shared()).upload(picture);
       return timed(std::move(buffer), i * GST_SECOND, GST_SECOND);
     };
     rig.push(frame(mask, (i & 1) != 0), "mask");

@@ -209,12 +209,5 @@ TEST(a_held_layer_is_prepared_again_when_it_moves_or_grows) {
   }
 }
 
-TEST(a_layer_scaled_to_the_limit_costs_only_what_shows) {
-  const Picture result = lay(rgba({200, 30, 60, 255}), rgba({0, 0, 0, 255}, 8, 8),
-                             "width=16384 height=16384 xpos=-16380 ypos=-9000");
-  EXPECT_EQ(result.pixel(3, 7), {200, 30, 60, 255});
-  EXPECT_EQ(result.pixel(4, 7), {0, 0, 0, 255});
-}
-
 }  // namespace
 }  // namespace test

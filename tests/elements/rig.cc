@@ -13,6 +13,10 @@ void set_properties(void* object, const std::string& properties) {
   }
 }
 
+std::vector<std::string> every_element() {
+  return {"cudamulscale gain=2", "cudaalphacomp", "cudasumln", "cudazerocrossing"};
+}
+
 BufferRef timed(BufferRef buffer, GstClockTime timestamp, GstClockTime duration) {
   GST_BUFFER_PTS(buffer.get()) = timestamp;
   GST_BUFFER_DURATION(buffer.get()) = duration;
@@ -29,9 +33,14 @@ Rig::Rig(const std::string& description) : bus_(gst_bus_new()) {
 }
 
 Rig::~Rig() {
-  gst_element_set_state(element(), GST_STATE_NULL);
+  stop();
   gst_bus_set_flushing(bus_.get(), TRUE);
-  for (const auto& [name, harness] : harnesses_) gst_harness_teardown(harness);
+}
+
+void Rig::stop() {
+  gst_element_set_state(element(), GST_STATE_NULL);
+  for (const auto& [name, harness] : std::exchange(harnesses_, {})) gst_harness_teardown(harness);
+  caps_.clear();
 }
 
 GstHarness* Rig::pad(const std::string& name) {
@@ -115,6 +124,13 @@ Picture Rig::run(const Picture& main, Where where, bool writable) {
 Messages& Rig::messages() {
   messages_.collect(bus_.get());
   return messages_;
+}
+
+void Rig::expect_refusal(GstFlowReturn flow, const std::string& cause) {
+  EXPECT(flow == GST_FLOW_ERROR || flow == GST_FLOW_NOT_NEGOTIATED, gst_flow_get_name(flow));
+  EXPECT(pull() == nullptr);
+  messages().expect_error(cause);
+  EXPECT(messages().errors.size() == 1, messages().errors);
 }
 
 }  // namespace test

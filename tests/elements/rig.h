@@ -14,6 +14,9 @@ namespace test {
 /// Sets properties written as for gst-launch: "a=1 b=2".
 void set_properties(void* object, const std::string& properties);
 
+/// Each element, set so that it has work to do on a frame.
+std::vector<std::string> every_element();
+
 BufferRef timed(BufferRef buffer, GstClockTime timestamp,
                 GstClockTime duration = GST_CLOCK_TIME_NONE);
 
@@ -30,6 +33,8 @@ class Rig {
   GstHarness* pad(const std::string& name = "sink");
   void set_pad(const std::string& name, const std::string& properties);
   void release(const std::string& name);
+  /// Takes the element to NULL and unlinks it. The next use of a pad starts it again.
+  void stop();
 
   void set_caps(const std::string& caps, const std::string& name = "sink");
   GstFlowReturn push(BufferRef buffer, const std::string& name = "sink");
@@ -47,6 +52,8 @@ class Rig {
   Picture run(const Picture& main, Where where = Where::kSystem, bool writable = true);
 
   Messages& messages();
+  /// Fails unless `flow` is a refusal, no frame has left, and one error names the cause.
+  void expect_refusal(GstFlowReturn flow, const std::string& cause);
 
  private:
   ObjectRef<GstElement> element_;

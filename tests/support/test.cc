@@ -9,9 +9,10 @@ namespace test {
 namespace {
 
 bool cuda = false;
+bool stand_in = false;
 
 std::vector<std::string>& notes() {
-  static std::vector<std::string> stack;
+  thread_local std::vector<std::string> stack;
   return stack;
 }
 
@@ -23,6 +24,7 @@ std::multimap<std::string, void (*)(TCase*)>& registry() {
 }  // namespace
 
 bool on_cuda() { return cuda; }
+bool on_stand_in() { return stand_in; }
 
 void on_each_target(const std::function<void()>& body) {
   if (cuda) return body();
@@ -60,11 +62,13 @@ void report_failure(const char* file, int line, const std::string& what) {
 }  // namespace test
 
 int main(int argc, char** argv) {
-  test::cuda = argc > 1 && std::string_view(argv[1]) == "cuda";
+  const std::string_view mode = argc > 1 ? argv[1] : "cpu";
+  test::stand_in = mode == "stand-in";
+  test::cuda = mode == "cuda" || test::stand_in;
   // CUDA does not survive a fork, and starting it for each test is slow.
-  if (test::cuda) g_setenv("CK_FORK", "no", TRUE);
+  if (mode == "cuda") g_setenv("CK_FORK", "no", TRUE);
   gst_check_init(nullptr, nullptr);
-  if (test::cuda && !test::gpu_is_usable()) {
+  if (mode == "cuda" && !test::gpu_is_usable()) {
     g_print("Skipped: no usable GPU.\n");
     return 77;
   }

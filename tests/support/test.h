@@ -1,5 +1,6 @@
 // Tests on top of gst-check. A test program runs as `PROGRAM cpu|cuda [SUITE]`, where a suite is
-// a file's stem. With `cuda` and no GPU it exits with 77, which Meson reports as a skip.
+// a file's stem. With `cuda` and no GPU it exits with 77, which Meson reports as a skip. The
+// program that is linked with the stand-in driver takes `stand-in` instead.
 #pragma once
 
 #include <gst/check/gstcheck.h>
@@ -17,6 +18,8 @@
 namespace test {
 
 bool on_cuda();
+/// The CUDA back end is under test, but its kernels compute nothing.
+bool on_stand_in();
 
 /// Each program says how to find out.
 bool gpu_is_usable();

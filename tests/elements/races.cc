@@ -1,0 +1,109 @@
+// Orders of events that threads produce only now and then, each played step by step.
+#include "elements/pipeline.h"
+
+namespace test {
+namespace {
+
+/// A compositor whose main source answers seeks when the test says so.
+class Seeker {
+ public:
+  Seeker() {
+    for (const char* pad : {"sink", "layer_0"}) rig_.set_caps(caps_of(Picture("RGB", 2, 2)), pad);
+  }
+
+  void seek(guint32 seqnum, GstSeekFlags flags = GST_SEEK_FLAG_FLUSH) {
+    EXPECT(gst_harness_push_upstream_event(
+        rig_.pad(), numbered(gst_event_new_seek(1, GST_FORMAT_TIME, flags, GST_SEEK_TYPE_SET, 0,
+                                                GST_SEEK_TYPE_NONE, 0),
+                             seqnum)));
+  }
+
+  void flush(guint32 seqnum) {
+    gst_harness_push_event(rig_.pad(), numbered(gst_event_new_flush_start(), seqnum));
+    gst_harness_push_event(rig_.pad(), numbered(gst_event_new_flush_stop(TRUE), seqnum));
+  }
+
+  /// Starts a segment on the main stream, and returns the positions that the layer is sought to.
+  std::vector<gint64> land(guint32 seqnum, guint64 position) {
+    GstSegment segment;
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    segment.start = segment.time = position;
+    gst_harness_push_event(rig_.pad(), numbered(gst_event_new_segment(&segment), seqnum));
+    std::vector<gint64> positions;
+    while (
+        const cudaops::EventRef event{gst_harness_try_pull_upstream_event(rig_.pad("layer_0"))}) {
+      if (GST_EVENT_TYPE(event.get()) != GST_EVENT_SEEK) continue;
+      gst_event_parse_seek(event.get(), nullptr, nullptr, nullptr, nullptr,
+                           &positions.emplace_back(), nullptr, nullptr);
+    }
+    return positions;
+  }
+
+ private:
+  static GstEvent* numbered(GstEvent* event, guint32 seqnum) {
+    gst_event_set_seqnum(event, seqnum);
+    return event;
+  }
+
+  Rig rig_{"cudaalphacomp"};
+};
+
+TEST(a_seek_sent_before_the_last_has_landed_hides_neither_from_a_layer) {
+  // Some sources give their events numbers of their own.
+  for (const guint32 renumbering : {0, 50}) {
+    Seeker seeker;
+    seeker.seek(1001);
+    seeker.flush(1001 + renumbering);
+    seeker.seek(1002);
+    EXPECT_EQ(seeker.land(1001 + renumbering, 10), {10});
+    seeker.flush(1002 + renumbering);
+    EXPECT_EQ(seeker.land(1002 + renumbering, 20), {20});
+    seeker.flush(1003);
+    EXPECT_EQ(seeker.land(1003, 30), {});
+  }
+}
+
+TEST(two_queued_seeks_that_do_not_flush_are_both_followed) {
+  Seeker seeker;
+  for (const guint32 seqnum : {1001, 1002}) seeker.seek(seqnum, GST_SEEK_FLAG_SEGMENT);
+  EXPECT_EQ(seeker.land(1001, 10), {10});
+  EXPECT_EQ(seeker.land(1002, 20), {20});
+}
+
+TEST(a_seek_that_each_of_two_sinks_sends_is_followed_each_time) {
+  Pipeline pipeline(
+      "countersrc ! cudaalphacomp name=c ! appsink name=out sync=false max-buffers=1 "
+      "countersrc ! c.layer_0");
+  pipeline.pause().play();
+  const cudaops::EventRef seek(gst_event_new_seek(1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                                                  GST_SEEK_TYPE_SET, GST_SECOND, GST_SEEK_TYPE_NONE,
+                                                  0));
+  for (int sink = 0; sink < 2; ++sink) {
+    EXPECT(gst_element_send_event(pipeline.get(), gst_event_ref(seek.get())));
+    EXPECT_EQ(pipeline.values(5), counting(25, 5));
+  }
+}
+
+TEST(a_thread_that_feeds_two_layers_is_not_left_blocked_on_either) {
+  Pipeline pipeline(
+      "countersrc fps=5 frames=4 ! cudaalphacomp name=c ! appsink name=out sync=false "
+      "countersrc fps=50 ! tee name=t t. ! c.layer_0 t. ! c.layer_1");
+  EXPECT_EQ(pipeline.play().values(), counting(4, 4, 10));
+}
+
+TEST(a_pad_that_is_being_released_keeps_its_name_until_it_has_gone) {
+  Rig rig("cudaalphacomp");
+  rig.pad("layer_0");
+  ObjectRef<GstPad> newcomer;
+  const auto request = +[](GstElement* element, GObject*, const char*, ObjectRef<GstPad>* pad) {
+    pad->reset(gst_element_request_pad_simple(element, "layer_%u"));
+  };
+  const gulong handler =
+      g_signal_connect(rig.element(), "child-removed", G_CALLBACK(request), &newcomer);
+  rig.release("layer_0");
+  g_signal_handler_disconnect(rig.element(), handler);
+  EXPECT_EQ(std::string(GST_PAD_NAME(newcomer.get())), "layer_1");
+}
+
+}  // namespace
+}  // namespace test

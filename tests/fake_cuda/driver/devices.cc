@@ -1,0 +1,228 @@
+// Devices, contexts, streams, events and kernels.
+#include <cstdio>
+
+#include "fake_cuda/driver/state.h"
+
+using namespace fake_cuda;
+
+namespace {
+
+void check_device(CUdevice device) {
+  if (!state().initialized) throw Refusal{CUDA_ERROR_NOT_INITIALIZED, "cuInit has not succeeded"};
+  if (device < 0 || device >= state().machine.devices) throw Refusal{CUDA_ERROR_INVALID_DEVICE};
+}
+
+int attribute_of(CUdevice_attribute attribute) {
+  switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
+      return 9;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
+      return 16;
+    case CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT:
+      return 512;
+    default:
+      return 0;
+  }
+}
+
+/// Libraries and kernels are never released, so all share one handle.
+template <typename Handle>
+Handle lasting_handle() {
+  return reinterpret_cast<Handle>(&state());
+}
+
+void load_into_context(const void* kernel) {
+  current_context();
+  if (kernel != &state()) throw Refusal{CUDA_ERROR_INVALID_HANDLE, "that is no kernel"};
+  if (state().machine.kernel_loading != CUDA_SUCCESS) throw Refusal{state().machine.kernel_loading};
+}
+
+void launch(CUfunction function, const CUlaunchConfig& config) {
+  load_into_context(function);
+  const unsigned threads = config.blockDimX * config.blockDimY * config.blockDimZ;
+  if (config.gridDimX - 1 >= INT32_MAX || config.gridDimY - 1 >= UINT16_MAX ||
+      config.gridDimZ - 1 >= UINT16_MAX || threads - 1 >= 1024) {
+    throw Refusal{CUDA_ERROR_INVALID_VALUE, "the grid or block is empty or too large"};
+  }
+  enqueue(config.hStream, [] {});
+  ++state().counts.launches;
+  state().counts.last_launch_device = find(Kind::kContext, current_context()).device;
+}
+
+}  // namespace
+
+extern "C" {
+
+CUresult cuGetErrorName(CUresult error, const char** name) {
+#define NAME(constant) \
+  { constant, #constant }
+  static const std::map<CUresult, const char*> names{NAME(CUDA_ERROR_INVALID_CONTEXT),
+                                                     NAME(CUDA_ERROR_INVALID_DEVICE),
+                                                     NAME(CUDA_ERROR_INVALID_HANDLE),
+                                                     NAME(CUDA_ERROR_INVALID_IMAGE),
+                                                     NAME(CUDA_ERROR_INVALID_VALUE),
+                                                     NAME(CUDA_ERROR_LAUNCH_FAILED),
+                                                     NAME(CUDA_ERROR_NO_DEVICE),
+                                                     NAME(CUDA_ERROR_NO_BINARY_FOR_GPU),
+                                                     NAME(CUDA_ERROR_OUT_OF_MEMORY),
+                                                     NAME(CUDA_ERROR_UNSUPPORTED_PTX_VERSION),
+                                                     NAME(CUDA_ERROR_SYSTEM_DRIVER_MISMATCH)};
+  *name = names.contains(error) ? names.at(error) : nullptr;
+  return *name != nullptr ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuGetErrorString(CUresult error, const char** text) { return cuGetErrorName(error, text); }
+
+CUresult cuInit(unsigned /*flags*/) {
+  // Once it has succeeded it cannot fail.
+  if (const std::scoped_lock lock(state().mutex); state().initialized) return CUDA_SUCCESS;
+  return call("cuInit", [] { state().initialized = true; });
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  const std::scoped_lock lock(state().mutex);
+  *version = state().machine.driver_version;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  return call("cuDeviceGetCount", [&] { *count = state().machine.devices; });
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  return call("cuDeviceGet", [&] { check_device(*device = ordinal); });
+}
+
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+  return call("cuDeviceGetName", [&] { (void)std::snprintf(name, size, "Stand-in %d", device); });
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  return call("cuDeviceGetAttribute", [&] {
+    check_device(device);
+    *value = attribute_of(attribute);
+  });
+}
+
+CUresult cuCtxCreate_v2(CUcontext* context, unsigned /*flags*/, CUdevice device) {
+  return call("cuCtxCreate", [&] {
+    check_device(device);
+    *context = reinterpret_cast<CUcontext>(make(Kind::kContext));
+    find(Kind::kContext, *context).device = device;
+    context_stack().push_back(*context);
+  });
+}
+
+CUresult cuCtxDestroy_v2(CUcontext context) {
+  return release("cuCtxDestroy", [&] {
+    finish(context, nullptr);
+    destroy(Kind::kContext, context);
+    std::erase(context_stack(), context);
+  });
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context) {
+  return call("cuCtxPushCurrent", [&] {
+    find(Kind::kContext, context);
+    context_stack().push_back(context);
+  });
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext* context) {
+  return release("cuCtxPopCurrent", [&] {
+    CUcontext popped = current_context();
+    context_stack().pop_back();
+    if (context != nullptr) *context = popped;
+  });
+}
+
+CUresult cuCtxGetDevice(CUdevice* device) {
+  return call("cuCtxGetDevice", [&] { *device = find(Kind::kContext, current_context()).device; });
+}
+
+CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
+  return call("cuStreamCreate", [&] {
+    if (flags != CU_STREAM_DEFAULT) {
+      throw Refusal{CUDA_ERROR_INVALID_VALUE, "it would race with the default stream"};
+    }
+    *stream = reinterpret_cast<CUstream>(make(Kind::kStream));
+  });
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream) {
+  return release("cuStreamDestroy", [&] { destroy(Kind::kStream, stream); });
+}
+
+// The name that GStreamer 1.22 asks for.
+#undef cuStreamDestroy
+CUresult cuStreamDestroy(CUstream stream) { return cuStreamDestroy_v2(stream); }
+
+// A wait that fails has still seen the work end, if only in failure.
+CUresult cuStreamSynchronize(CUstream stream) {
+  return release("cuStreamSynchronize", [&] {
+    finish(stream != nullptr ? find(Kind::kStream, stream).context : current_context(), stream);
+  });
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned /*flags*/) {
+  return call("cuEventCreate", [&] { *event = reinterpret_cast<CUevent>(make(Kind::kEvent)); });
+}
+
+CUresult cuEventDestroy_v2(CUevent event) {
+  return release("cuEventDestroy", [&] { destroy(Kind::kEvent, event); });
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  return call("cuEventRecord", [&] {
+    Resource& mark = find(Kind::kEvent, event);
+    mark.stream = stream;
+    mark.ticket = state().last_ticket;
+  });
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+  return release("cuEventSynchronize", [&] {
+    const Resource& mark = find(Kind::kEvent, event);
+    finish(mark.context, mark.stream, mark.ticket);
+  });
+}
+
+CUresult cuLibraryLoadData(CUlibrary* library, const void* /*code*/, CUjit_option*, void**,
+                           unsigned, CUlibraryOption*, void**, unsigned) {
+  return call("cuLibraryLoadData", [&] { *library = lasting_handle<CUlibrary>(); });
+}
+
+CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary /*library*/, const char* /*name*/) {
+  return call("cuLibraryGetKernel", [&] { *kernel = lasting_handle<CUkernel>(); });
+}
+
+CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
+  return call("cuKernelGetFunction", [&] {
+    load_into_context(kernel);
+    *function = lasting_handle<CUfunction>();
+  });
+}
+
+CUresult cuKernelGetAttribute(int* value, CUfunction_attribute /*attribute*/, CUkernel /*kernel*/,
+                              CUdevice device) {
+  return call("cuKernelGetAttribute", [&] {
+    check_device(device);
+    // What is asked for is the compute capability that the code was made for.
+    *value = 90;
+  });
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void** /*parameters*/, void** /*extra*/) {
+  return call("cuLaunchKernel", [&] {
+    launch(function, {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream});
+  });
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** /*parameters*/,
+                          void** /*extra*/) {
+  return call("cuLaunchKernelEx", [&] { launch(function, *config); });
+}
+
+}  // extern "C"
