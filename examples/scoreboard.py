@@ -61,6 +61,8 @@ def show_typed_lines(pipeline: Gst.Pipeline) -> None:
             for line in lines:
                 push(pipeline.get_by_name("board"), draw_board(line.strip()))
     finally:
+        # Sending the end to a live pipeline that is still starting can deadlock GStreamer.
+        pipeline.get_state(Gst.CLOCK_TIME_NONE)
         pipeline.send_event(Gst.Event.new_eos())
 
 
