@@ -20,6 +20,17 @@ constexpr Subsampling k444{0, 0};
 constexpr Subsampling k422{1, 0};
 constexpr Subsampling k420{1, 1};
 
+constexpr Swizzle swizzle_of(const Format& format) {
+  Swizzle swizzle;
+  for (int c = 0; c < kComponents && format.is_packed_rgb(1); ++c) {
+    const bool stored = format.stores(c);
+    const int byte = format.components[c].offset;
+    swizzle.to_rgba += (stored ? byte : 4) << 4 * c;
+    swizzle.from_rgba += (stored ? c : 4 + byte) << 4 * byte;
+  }
+  return swizzle;
+}
+
 /// Builds a format from a picture of its memory: one letter a sample, "|" between planes.
 /// A letter that comes twice in a plane, as Y does in "YUYV", has two samples in that group.
 constexpr Format layout(std::string_view picture, Sample sample, Subsampling chroma = k444) {
@@ -39,6 +50,7 @@ constexpr Format layout(std::string_view picture, Sample sample, Subsampling chr
                               static_cast<std::uint8_t>(group.size() / repeats * sample.bytes)};
     }
   }
+  format.swizzle = swizzle_of(format);
   return format;
 }
 

@@ -41,14 +41,28 @@ struct Subsampling {
 inline constexpr int kAlpha = 3;
 inline constexpr int kComponents = 4;
 
+/// For pixels of four bytes: nibble i names the byte that byte i is taken from.
+struct Swizzle {
+  std::uint32_t to_rgba = 0;    ///< 4 is the alpha of a format that has none.
+  std::uint32_t from_rgba = 0;  ///< 4 to 7 are the pixel's old bytes, for its padding.
+
+  constexpr bool operator==(const Swizzle&) const = default;
+};
+
 struct Format {
   Model model = Model::kRgb;
   bool has_alpha = false;  ///< When false, a fourth component is padding, kept as it is.
   Subsampling chroma;
   Sample sample;
   std::array<Component, kComponents> components;  ///< R, G, B or Y, U, V; then alpha.
+  Swizzle swizzle;  ///< Follows from `components`, but a GPU thread has no time to work it out.
 
   constexpr bool has(int component) const { return components[component].step != 0; }
+
+  /// Padding is no value of the pixel.
+  constexpr bool stores(int component) const {
+    return component == kAlpha ? has_alpha : has(component);
+  }
 
   constexpr Subsampling subsampling(int component) const {
     return component == 1 || component == 2 ? chroma : Subsampling{};

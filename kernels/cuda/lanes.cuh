@@ -84,14 +84,6 @@ CUDAOPS_FORMULA float Reciprocal(float x) {
   return fma(estimate, fma(-x, estimate, 1.0F), estimate);
 }
 
-/// Every kernel calls this before it touches device memory. It lets the stream's next kernel be set
-/// up while this one runs, and waits for the last one's results (see launch()).
-CUDAOPS_FORMULA void await_turn() {
-#if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;\n griddepcontrol.wait;" ::: "memory");
-#endif
-}
-
 #include "formula/all-inl.h"
 
 }  // namespace cudaops::cuda

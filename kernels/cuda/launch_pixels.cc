@@ -3,6 +3,7 @@
 #include "cuda/driver.h"
 #include "cuda/launches.h"
 #include "cuda/layout_of.h"
+#include "cuda/lookahead.h"
 #include "cuda/params.h"
 #include "cuda/tuning.h"
 
@@ -39,7 +40,7 @@ struct MultiplyVariant : Variant {
   Model model;
 };
 
-#define COMPOSITE_ROW(frame, source, width, height, most, capacity)                  \
+#define COMPOSITE_ROW(frame, source, width, height, most, capacity, blocks)          \
   {{{&composite_module, "composite_" #source "_on_" #frame "_" #most "_" #capacity}, \
     frame,                                                                           \
     source,                                                                          \
@@ -59,20 +60,26 @@ Kernel multiply_samples_16{&multiply_module, "multiply_samples_16"};
 Kernel scale_rgba{&scale_module, "scale_rgba"};
 Kernel scale_any{&scale_module, "scale_any"};
 
-Status launch_tiles(Kernel& kernel, int columns, int rows, const Context& context,
-                    std::initializer_list<const void*> parameters) {
-  return launch(kernel,
-                {static_cast<unsigned>(divide_up(columns, kBlockColumns)),
-                 static_cast<unsigned>(divide_up(rows, kBlockRows))},
-                {kBlockColumns, kBlockRows}, context, parameters);
+constexpr Grid kBlock{kBlockColumns, kBlockRows};
+
+Grid blocks_for(int columns, int rows) {
+  return {static_cast<unsigned>(divide_up(columns, kBlockColumns)),
+          static_cast<unsigned>(divide_up(rows, kBlockRows))};
 }
 
-Status launch_over(Variant& variant, const Rect& area, const Context& context,
-                   std::initializer_list<const void*> parameters) {
+/// Runs a kernel over `area`. look_at(ahead) adds what it reads.
+template <typename LookAt, typename... Parameters>
+Status launch_over(Variant& variant, const Rect& area, const Context& context, LookAt look_at,
+                   const Parameters&... parameters) {
   // Tiles two rows high come in pairs, as interlaced chroma does.
   const int rows = variant.tile_height == 1 ? area.height() : 2 * divide_up(area.height(), 4);
-  return launch_tiles(variant.kernel, divide_up(area.width(), variant.tile_width), rows, context,
-                      parameters);
+  const Grid blocks = blocks_for(divide_up(area.width(), variant.tile_width), rows);
+  int processors = 0;
+  if (const Status status = count_processors(processors); !status.ok()) return status;
+  Lookahead ahead{.blocks = blocks.columns * blocks.rows,
+                  .distance = static_cast<unsigned>(processors * kBlocksAheadPerProcessor)};
+  look_at(ahead);
+  return launch(variant.kernel, blocks, kBlock, context, {&ahead, &parameters...});
 }
 
 /// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
@@ -96,8 +103,9 @@ bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId f
 }  // namespace
 
 Status multiply_samples(const SampleProductArgs& args, const Context& context) noexcept {
-  return launch_tiles(args.sample_bytes == 1 ? multiply_samples_8 : multiply_samples_16,
-                      divide_up(args.row_bytes, kSampleRunBytes), args.rows, context, {&args});
+  return launch(args.sample_bytes == 1 ? multiply_samples_8 : multiply_samples_16,
+                blocks_for(divide_up(args.row_bytes, kSampleRunBytes), args.rows), kBlock, context,
+                {&args});
 }
 
 Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
@@ -108,7 +116,12 @@ Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
     return candidate.takes(frame, mask) &&
            (candidate.frame == kAny || candidate.model == args.canvas.src.coding.model);
   });
-  return launch_over(variant, args.canvas.src.bounds(), context, {&args});
+  const Rect area = args.canvas.src.bounds();
+  const auto look_at = [&](Lookahead& ahead) {
+    ahead.add(args.canvas.src, area);
+    if (args.has_mask) ahead.add(args.mask, area);
+  };
+  return launch_over(variant, area, context, look_at, args);
 }
 
 Status composite(const CompositeArgs& args, const Context& context) noexcept {
@@ -121,15 +134,23 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   CompositeVariant& variant = *std::ranges::find_if(
       composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });
 
+  const auto look_at = [&](Lookahead& ahead) {
+    ahead.add(image, area);
+    for (const Layer& layer : args.layers) {
+      if (layer.area != area) continue;
+      ahead.add(layer.image, {area.left - layer.x, area.top - layer.y, area.right - layer.x,
+                              area.bottom - layer.y});
+    }
+  };
   if (variant.capacity > kInlineLayers) {
     const Status status =
         upload(args.scratch, args.layers.data(), args.layers.size_bytes(), context);
-    return status.ok() ? launch_over(variant, frame.area, context, {&frame, &args.scratch})
+    return status.ok() ? launch_over(variant, frame.area, context, look_at, frame, args.scratch)
                        : status;
   }
   std::array<Layer, kInlineLayers> layers{};
   std::ranges::copy(args.layers, layers.begin());
-  return launch_over(variant, frame.area, context, {&frame, &layers});
+  return launch_over(variant, frame.area, context, look_at, frame, layers);
 }
 
 Status scale(const ScaleArgs& args, const Context& context) noexcept {

@@ -49,11 +49,8 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
   CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, false, false, true}; }
 
   CUDAOPS_FORMULA Codes codes(const Image& image, int row, int column) const {
-    int to_rgba = 0;
-    CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c)
-      to_rgba += (stores(image, c) ? byte_of(image, c) : 4) << 4 * c;
-    const Run<4, 1> rgba{permute(this->rows[row].words[column], 0xFF, to_rgba)};
+    const Run<4, 1> rgba{
+        permute(this->rows[row].words[column], 0xFF, image.format.swizzle.to_rgba)};
     Codes codes;
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c) codes.of[c] = rgba.code<1>(c);
@@ -62,30 +59,19 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
 
   CUDAOPS_FORMULA void set(const Image& image, int row, int column, const Codes& codes,
                            bool wanted) {
-    int from_rgba = 0;
-    CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) {
-      from_rgba += (stores(image, c) ? c : 4 + byte_of(image, c)) << 4 * byte_of(image, c);
-    }
     const auto pair = [&](int c) {
       return __byte_perm(As<std::uint32_t>(codes.of[c]), As<std::uint32_t>(codes.of[c + 1]), 0x40);
     };
     std::uint32_t& word = this->rows[row].words[column];
-    word = Select(wanted, permute(__byte_perm(pair(0), pair(2), 0x5410), word, from_rgba), word);
+    word = Select(
+        wanted,
+        permute(__byte_perm(pair(0), pair(2), 0x5410), word, image.format.swizzle.from_rgba), word);
   }
 
  private:
-  CUDAOPS_FORMULA static int byte_of(const Image& image, int c) {
-    return image.format.components[c].offset;
-  }
-
-  CUDAOPS_FORMULA static bool stores(const Image& image, int c) {
-    return c != kAlpha || image.format.has_alpha;
-  }
-
   /// __byte_perm, less the masking that it does on a selector that is not a constant.
   CUDAOPS_FORMULA static std::uint32_t permute(std::uint32_t low, std::uint32_t high,
-                                               int selector) {
+                                               std::uint32_t selector) {
     std::uint32_t result;
     asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector));
     return result;

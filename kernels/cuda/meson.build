@@ -28,5 +28,6 @@ foreach name : ['composite', 'meter', 'multiply', 'scale']
     command: [bin2c, '--const', '--type', 'longlong', '--name', name + '_fatbin', '@INPUT@'])
 endforeach
 
-kernel_sources += files('backend.cc', 'driver.cc', 'launch_meters.cc', 'launch_pixels.cc')
+kernel_sources += files('backend.cc', 'driver.cc', 'launch_meters.cc', 'launch_pixels.cc',
+  'lookahead.cc')
 kernel_deps += [cuda_headers_dep, dependency('dl')]

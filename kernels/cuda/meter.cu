@@ -81,13 +81,15 @@ struct CrossingMeter {
   CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
                            Real previous, bool has_previous) {
     // Bit 0 is the previous sample, and bit i + 1 is sample i.
-    Signs<unsigned> bits{0, 0};
+    // They are added up in biased floats: integer instructions have half the rate.
+    Signs<float> sums{kCodeBias, kCodeBias};
     CUDAOPS_UNROLL
     for (int i = 0; i <= Source::kRun; ++i) {
       const auto signs = signs_of<Real>(measure, i == 0 ? previous : samples[i - 1]);
-      if (signs.positive) bits.positive |= 1U << i;
-      if (signs.negative) bits.negative |= 1U << i;
+      if (signs.positive) sums.positive += static_cast<float>(1 << i);
+      if (signs.negative) sums.negative += static_cast<float>(1 << i);
     }
+    const Signs<unsigned> bits{As<unsigned>(sums.positive), As<unsigned>(sums.negative)};
     const unsigned pairs = valid & (valid << 1 | (has_previous ? 1 : 0));
     halves += half_crossings(measure.mode, bits, {bits.positive >> 1, bits.negative >> 1},
                              [&](unsigned set) { return __popc(set & pairs); });
@@ -110,41 +112,55 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
   const Index threads = gridDim.x * kMeterThreads;
 
   Meter<Source> meter;
-  // `whole` promises that every run exists and is full.
-  const auto add_runs = [&](Index start, bool whole) {
-    Source sources[Source::kInFlight];
-    typename Source::Single previous[Source::kInFlight];
-    unsigned valid[Source::kInFlight];
-    bool has_previous[Source::kInFlight];
-    CUDAOPS_UNROLL
-    for (int k = 0; k < Source::kInFlight; ++k) {
-      const Index run = start + k * threads;
-      if (!whole && run >= runs) break;
-      const int row = Source::kOneRow ? 0 : static_cast<int>(run / runs_in_row);
-      const Index x = (first_run + run - row * runs_in_row) * kRun;
-      const bool inside = whole || (x >= cell.begin && x + kRun <= cell.end);
-      valid[k] = inside ? low_bits(kRun) : bits_between(cell.begin - x, cell.end - x, kRun);
-      sources[k].load(args, x, cell.top + row, valid[k]);
-      has_previous[k] = Meter<Source>::kNeedsPrevious && x > cell.begin;
-      previous[k].load(args, x - 1, cell.top + row, has_previous[k] ? 1 : 0);
-    }
-    CUDAOPS_UNROLL
-    for (int k = 0; k < Source::kInFlight; ++k) {
-      if (!whole && start + k * threads >= runs) break;
-      Real samples[kRun];
+  // Adds this thread's runs from `start` up to `end`. `dense` promises full, aligned ones.
+  const auto add_runs = [&](Index start, Index end, bool dense) {
+    for (; start < end; start += Source::kInFlight * threads) {
+      Source sources[Source::kInFlight];
+      typename Source::Single previous[Source::kInFlight];
+      unsigned valid[Source::kInFlight];
+      bool has_previous[Source::kInFlight];
       CUDAOPS_UNROLL
-      for (int i = 0; i < kRun; ++i) samples[i] = sources[k].sample(args, i);
-      meter.add(args.measure, samples, valid[k], previous[k].sample(args, 0), has_previous[k]);
+      for (int k = 0; k < Source::kInFlight; ++k) {
+        const Index run = start + k * threads;
+        if (run >= end) break;
+        const int row = Source::kOneRow ? 0 : static_cast<int>(run / runs_in_row);
+        const Index x = (first_run + run - row * runs_in_row) * kRun;
+        const bool inside = dense || (x >= cell.begin && x + kRun <= cell.end);
+        valid[k] = inside ? low_bits(kRun) : bits_between(cell.begin - x, cell.end - x, kRun);
+        has_previous[k] = Meter<Source>::kNeedsPrevious && x > cell.begin;
+        if constexpr (Source::kOneRow) {
+          if (dense) {
+            sources[k].load_dense(args, x, cell.top);
+            previous[k] = {};
+            if (has_previous[k]) previous[k].load_dense(args, x - 1, cell.top);
+            continue;
+          }
+        }
+        sources[k].load(args, x, cell.top + row, valid[k]);
+        previous[k].load(args, x - 1, cell.top + row, has_previous[k] ? 1 : 0);
+      }
+      CUDAOPS_UNROLL
+      for (int k = 0; k < Source::kInFlight; ++k) {
+        if (start + k * threads >= end) break;
+        Real samples[kRun];
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kRun; ++i) samples[i] = sources[k].sample(args, i);
+        meter.add(args.measure, samples, valid[k], previous[k].sample(args, 0), has_previous[k]);
+      }
     }
   };
 
   await_turn();
-  const Index batch = Source::kInFlight * threads;
   Index start = blockIdx.x * kMeterThreads + threadIdx.x;
   if constexpr (Source::kOneRow) {
-    for (; start + batch - threads < runs - 1; start += batch) add_runs(start, true);
+    if (Source::is_dense(args, cell.top)) {
+      const Index full_runs = cell.end / kRun;
+      add_runs(start, full_runs, true);
+      // A last, short run stays with the thread that would have come to it.
+      start = full_runs < runs && full_runs % threads == start ? full_runs : runs;
+    }
   }
-  for (; start < runs; start += batch) add_runs(start, false);
+  add_runs(start, runs, false);
 
   Partial total = meter.total_of_warp();
   if (block_total(total)) {

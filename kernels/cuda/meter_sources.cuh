@@ -92,9 +92,23 @@ struct SignalSource {
     return {0, static_cast<Index>(args.signal.length), channel, 1};
   }
 
+  CUDAOPS_FORMULA static const Stored* first_of(const Args& args, int channel) {
+    return static_cast<const Stored*>(args.signal.data) + channel * args.signal.channel_step;
+  }
+
+  /// Whether load_dense() may be used for each full run.
+  CUDAOPS_FORMULA static bool is_dense(const Args& args, int channel) {
+    return args.signal.sample_step == 1 &&
+           reinterpret_cast<std::uintptr_t>(first_of(args, channel)) % sizeof run == 0;
+  }
+
+  CUDAOPS_FORMULA void load_dense(const Args& args, Index x, int channel) {
+    run.load_whole(reinterpret_cast<const std::uint8_t*>(first_of(args, channel) + x));
+  }
+
   CUDAOPS_FORMULA void load(const Args& args, Index x, int channel, unsigned valid) {
     const Signal& signal = args.signal;
-    const Stored* first = static_cast<const Stored*>(signal.data) + channel * signal.channel_step;
+    const Stored* first = first_of(args, channel);
     if (signal.sample_step == 1) {
       run.load(reinterpret_cast<const std::uint8_t*>(first + x), valid);
     } else {

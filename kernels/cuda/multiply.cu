@@ -73,12 +73,13 @@ CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Fram
 }
 
 template <LayoutId kFrame, LayoutId kMask, int kWidth, int kHeight, Model kModel>
-CUDAOPS_FORMULA void multiply(const MultiplyArgs& args) {
+CUDAOPS_FORMULA void multiply(const MultiplyArgs& args, const Lookahead& ahead) {
   using Frame = LayoutFor<kFrame, kWidth, kHeight, kModel>;
   using Mask = LayoutFor<kMask, kWidth, kHeight>;
   constexpr bool kMayBeExact = kFrame == LayoutId::kAny || kFrame == LayoutId::kRgba;
   const Rect area = args.canvas.src.bounds();
   const auto tile = thread_tile<Frame>(args.canvas.src, area);
+  prefetch(ahead);
   await_turn();
   if (area.contains(tile.bounds())) return multiply_tile<Frame, Mask, kMayBeExact>(args, tile);
   if (area.overlaps(tile.bounds()))
@@ -87,18 +88,22 @@ CUDAOPS_FORMULA void multiply(const MultiplyArgs& args) {
 
 }  // namespace
 
-#define KERNEL(name, Args, ...)                               \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads) \
-      name(const __grid_constant__ Args args) {               \
-    __VA_ARGS__(args);                                        \
+extern "C" __global__ void __launch_bounds__(kBlockThreads)
+    multiply_samples_8(const __grid_constant__ SampleProductArgs args) {
+  multiply_samples<1>(args);
+}
+
+extern "C" __global__ void __launch_bounds__(kBlockThreads)
+    multiply_samples_16(const __grid_constant__ SampleProductArgs args) {
+  multiply_samples<2>(args);
+}
+
+#define MULTIPLY_KERNEL(frame, mask, width, height, model)                                \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads)                             \
+      multiply_##frame##_by_##mask##_##model(const __grid_constant__ Lookahead ahead,     \
+                                             const __grid_constant__ MultiplyArgs args) { \
+    multiply<LayoutId::frame, LayoutId::mask, width, height, Model::model>(args, ahead);  \
   }
-
-KERNEL(multiply_samples_8, SampleProductArgs, multiply_samples<1>)
-KERNEL(multiply_samples_16, SampleProductArgs, multiply_samples<2>)
-
-#define MULTIPLY_KERNEL(frame, mask, width, height, model)     \
-  KERNEL(multiply_##frame##_by_##mask##_##model, MultiplyArgs, \
-         multiply<LayoutId::frame, LayoutId::mask, width, height, Model::model>)
 CUDAOPS_MULTIPLY_VARIANTS(MULTIPLY_KERNEL)
 
 }  // namespace cudaops::cuda

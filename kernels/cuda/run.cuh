@@ -52,14 +52,19 @@ struct Run {
 
   CUDAOPS_FORMULA void load(const std::uint8_t* from, unsigned valid) {
     if (is_whole(from, valid)) {
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kBytes; i += sizeof(Whole)) {
-        put(i, *reinterpret_cast<const Whole*>(from + i));
-      }
+      load_whole(from);
     } else if constexpr (kUnitBytes < 4) {
       *this = load_apart(from, valid);
     } else {
       gather(from, kUnitBytes, valid);
+    }
+  }
+
+  /// All units, from an address that is aligned to Whole.
+  CUDAOPS_FORMULA void load_whole(const std::uint8_t* from) {
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kBytes; i += sizeof(Whole)) {
+      put(i, *reinterpret_cast<const Whole*>(from + i));
     }
   }
 

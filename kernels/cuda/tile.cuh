@@ -4,6 +4,7 @@
 #include "cuda/params.h"
 #include "cuda/run.cuh"
 #include "cuda/tuning.h"
+#include "cuda/turn.cuh"
 
 namespace cudaops::cuda {
 

@@ -12,24 +12,25 @@ inline constexpr int kInlineLayers = 8;
 
 }  // namespace cudaops::cuda
 
-// Frame, layers, width and height of a thread's tile, dearest Method, most layers.
-#define CUDAOPS_COMPOSITE_VARIANTS(ROW)          \
-  ROW(kRgba, kRgba, 4, 2, kOver, 1)              \
-  ROW(kRgba, kRgba, 4, 2, kPorterDuff, 1)        \
-  ROW(kRgba, kRgba, 4, 1, kOver, kInlineLayers)  \
-  ROW(kRgba, kRgba, 4, 1, kBlend, kInlineLayers) \
-  ROW(kRgba, kScaled, 4, 1, kOver, 1)            \
-  ROW(kRgba, kAny, 4, 1, kBlend, kInlineLayers)  \
-  ROW(kRgba64, kRgba64, 2, 1, kPorterDuff, 1)    \
-  ROW(kNv12, kRgba, 4, 2, kOver, 1)              \
-  ROW(kNv12, kRgba, 4, 2, kOver, kInlineLayers)  \
-  ROW(kNv12, kNv12, 8, 2, kOver, 1)              \
-  ROW(kNv12, kScaled, 4, 2, kOver, 1)            \
-  ROW(kP010, kRgba, 4, 2, kOver, 1)              \
-  ROW(kI420, kRgba, 4, 2, kOver, 1)              \
-  ROW(kAny, kAny, 4, 2, kOver, 1)                \
-  ROW(kAny, kAny, 2, 2, kBlend, kInlineLayers)   \
-  ROW(kAny, kAny, 2, 2, kBlend, kMaxLayers)
+// Frame, layers, width and height of a thread's tile, dearest Method, most layers, and the blocks
+// that must fit on a multiprocessor (0 leaves the number of registers to the compiler).
+#define CUDAOPS_COMPOSITE_VARIANTS(ROW)             \
+  ROW(kRgba, kRgba, 4, 2, kOver, 1, 8)              \
+  ROW(kRgba, kRgba, 4, 2, kPorterDuff, 1, 7)        \
+  ROW(kRgba, kRgba, 4, 1, kOver, kInlineLayers, 0)  \
+  ROW(kRgba, kRgba, 4, 1, kBlend, kInlineLayers, 0) \
+  ROW(kRgba, kScaled, 4, 1, kOver, 1, 0)            \
+  ROW(kRgba, kAny, 4, 1, kBlend, kInlineLayers, 0)  \
+  ROW(kRgba64, kRgba64, 2, 1, kPorterDuff, 1, 0)    \
+  ROW(kNv12, kRgba, 4, 2, kOver, 1, 0)              \
+  ROW(kNv12, kRgba, 4, 2, kOver, kInlineLayers, 0)  \
+  ROW(kNv12, kNv12, 8, 2, kOver, 1, 0)              \
+  ROW(kNv12, kScaled, 4, 2, kOver, 1, 0)            \
+  ROW(kP010, kRgba, 4, 2, kOver, 1, 0)              \
+  ROW(kI420, kRgba, 4, 2, kOver, 1, 0)              \
+  ROW(kAny, kAny, 4, 2, kOver, 1, 4)                \
+  ROW(kAny, kAny, 2, 2, kBlend, kInlineLayers, 0)   \
+  ROW(kAny, kAny, 2, 2, kBlend, kMaxLayers, 5)
 
 // Frame, mask, width and height of a thread's tile, the Model of the frame's coding.
 #define CUDAOPS_MULTIPLY_VARIANTS(ROW) \

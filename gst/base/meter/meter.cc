@@ -15,7 +15,9 @@ void set_array(GstStructure* message, const char* name, const std::vector<Totals
   g_value_init(&item, G_TYPE_DOUBLE);
   for (const Totals& cell : cells) {
     g_value_set_double(&item, figure(cell));
-    g_value_array_append(array, &item);
+    // A double's GValue owns nothing. Copying it spares the type checks of each append.
+    g_value_array_append(array, nullptr);
+    array->values[array->n_values - 1] = item;
   }
   GValue field = G_VALUE_INIT;
   g_value_take_boxed(g_value_init(&field, g_value_array_get_type()), array);
