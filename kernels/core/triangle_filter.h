@@ -8,13 +8,18 @@
 namespace cudaops {
 
 /// Positions are counted in 1 / (2 * to) of a source pixel, which makes every weight a whole
-/// number: a weight that should be zero is zero. Sizes up to 16384 keep them within an int.
+/// number: a weight that should be zero is zero. Sizes up to kMaxSize keep them within an int.
 struct TriangleFilter {
+  static constexpr int kMaxSize = 16384;
+
   int from;
   int to;
 
   constexpr int radius() const { return 2 * std::max(from, to); }
   constexpr int centre(int output) const { return (2 * output + 1) * from; }
+
+  /// No output pixel has more.
+  constexpr int most_taps() const { return divide_up(radius(), to); }
 
   /// The first source pixel that has weight in an output pixel.
   constexpr int begin(int output) const {

@@ -25,16 +25,24 @@ class CompositeProgram {
   }
 
   void paint(int x, int y, int count, PaintedRow& row) {
-    const Coding coding = args_.canvas.src.coding;
-    const Reading reading = reading_of(args_.canvas.src);
-    const FrameAlpha alpha = args_.alpha;
-    for (int i = 0; i < count; i += kLanes) {
-      pixels_.set(i, read_backdrop(coding, reading, alpha, row.codes.get(i)));
-      store(Splat(alpha.converts() ? 1 : 0), row.ink.at(i));
+    const Rect span{x, y, x + count, y + 1};
+    const auto layers = args_.layers;
+    const auto shows = [&](const Layer& layer) { return layer.area.overlaps(span); };
+    const auto first = std::ranges::find_if(layers, shows);
+    if (first != layers.end() && first->area.contains(span) &&
+        std::none_of(first + 1, layers.end(), shows)) {
+      unpack(first->image, x - first->x, y - first->y, count, layer_codes_);
+      return first->op.method == Method::kOver ? paint_alone<true>(*first, count, row)
+                                               : paint_alone<false>(*first, count, row);
     }
 
-    for (const Layer& layer : args_.layers) {
-      const Rect part = layer.area.intersection({x, y, x + count, y + 1});
+    const Frame frame = frame_;
+    for (int i = 0; i < count; i += kLanes) {
+      pixels_.set(i, frame.read(row, i));
+      store(frame.first_ink(), row.ink.at(i));
+    }
+    for (const Layer& layer : layers) {
+      const Rect part = layer.area.intersection(span);
       if (part.empty()) continue;
       unpack(layer.image, part.left - layer.x, y - layer.y, part.width(), layer_codes_);
       if (layer.op.method == Method::kOver) {
@@ -43,29 +51,60 @@ class CompositeProgram {
         apply<false>(layer, part.left - x, part.width(), row);
       }
     }
-
-    const bool shares_chroma = args_.canvas.src.format.chroma.x != 0;
-    for (int i = 0; i < count; i += kLanes) {
-      const Codes values =
-          composited_components(coding, reading, shares_chroma,
-                                alpha.straight_out ? straighten(pixels_.get(i)) : pixels_.get(i),
-                                load(row.ink.at(i)), row.codes.get(i));
-      row.set_components(coding, shares_chroma, i, values);
-    }
+    for (int i = 0; i < count; i += kLanes)
+      frame.write(row, i, pixels_.get(i), load(row.ink.at(i)));
   }
 
  private:
+  /// Loops work on a copy of this, which the compiler knows that no store can change.
+  struct Frame {
+    Coding coding;
+    Reading reading;
+    FrameAlpha alpha;
+    bool shares_chroma;
+
+    HWY_INLINE Ink first_ink() const { return Splat(alpha.converts() ? 1 : 0); }
+
+    HWY_INLINE Pixel read(const PaintedRow& row, int x) const {
+      return read_backdrop(coding, reading, alpha, row.codes.get(x));
+    }
+
+    HWY_INLINE void write(PaintedRow& row, int x, Pixel pixel, Ink ink) const {
+      if (alpha.straight_out) pixel = straighten(pixel);
+      row.set_components(
+          coding, shares_chroma, x,
+          composited_components(coding, reading, shares_chroma, pixel, ink, row.codes.get(x)));
+    }
+  };
+
+  /// Under one layer, a pixel need not leave the registers.
+  template <bool kOver>
+  HWY_NOINLINE void paint_alone(const Layer& original, int count, PaintedRow& row) {
+    const Layer layer = original;
+    const Frame frame = frame_;
+    const Method method = kOver ? Method::kOver : layer.op.method;
+    for (int i = 0; i < count; i += kLanes) {
+      const Pixel src = read_from(layer, i);
+      const Ink ink = frame.first_ink() | ink_of(method, src);
+      frame.write(row, i, composite(method, layer.op, src, frame.read(row, i)), ink);
+      store(ink, row.ink.at(i));
+    }
+  }
+
+  HWY_INLINE Pixel read_from(const Layer& layer, int x) const {
+    return read_layer(layer.image.coding, reading_of(layer.image), layer.alpha_mode, layer.opacity,
+                      layer_codes_.get(x));
+  }
+
   template <bool kOver>
   HWY_NOINLINE void apply(const Layer layer, int first, int count, PaintedRow& row) {
     const Method method = kOver ? Method::kOver : layer.op.method;
-    const Reading reading = reading_of(layer.image);
     // The last vector runs past the layer's edge, so what lies there is put back afterwards.
     const Pixel beyond = pixels_.get(first + count);
     const Ink ink_beyond = load(row.ink.at(first + count));
     for (int i = 0; i < count; i += kLanes) {
       const int x = first + i;
-      const Pixel src = read_layer(layer.image.coding, reading, layer.alpha_mode, layer.opacity,
-                                   layer_codes_.get(i));
+      const Pixel src = read_from(layer, i);
       pixels_.set(x, composite(method, layer.op, src, pixels_.get(x)));
       store(load(row.ink.at(x)) | ink_of(method, src), row.ink.at(x));
     }
@@ -76,6 +115,8 @@ class CompositeProgram {
   CodeSpan layer_codes_;
   PixelSpan pixels_;
   const CompositeArgs& args_;
+  const Frame frame_{args_.canvas.src.coding, reading_of(args_.canvas.src), args_.alpha,
+                     args_.canvas.src.format.chroma.x != 0};
 };
 
 void run_composite(const CompositeArgs& args, const Context& context) {

@@ -119,7 +119,9 @@ void probe_span(const FrameMeterArgs& args, int x, int y, int count, CodeSpan& c
                 Span<float>& out) {
   const Probe probe = args.probe;
   if (probe.reads_one_component()) {
-    unpack_component(args.image, probe.component, x, y, count, codes.of[0].at(0));
+    ComponentRows<float> wanted{};
+    wanted[probe.component] = codes.of[0].at(0);
+    unpack_components(args.image, x, y, count, wanted);
   } else {
     unpack(args.image, x, y, count, codes);
   }

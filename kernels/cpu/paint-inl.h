@@ -76,11 +76,11 @@ class Painter {
     const Format& format = frame_.format;
     unpack(frame_, x, y, count, row.codes);
     program_.paint(x, y, count, row);
+    ComponentRows<const float> own{};
     for (int c = 0; c < kComponents; ++c) {
-      const bool stored = c == kAlpha ? format.has_alpha : format.has(c);
-      if (!stored || format.subsampling(c).x != 0) continue;
-      pack_component(frame_, c, x, y, count, row.codes.of[c].at(0), row.ink.at(0));
+      if (format.stores(c) && format.subsampling(c).x == 0) own[c] = row.codes.of[c].at(0);
     }
+    pack_components(frame_, x, y, count, own, row.ink.at(0));
     if (count % 2 != 0) {
       *row.ink.at(count) = 0;
       for (int c = 1; c <= 2; ++c) *row.codes.of[c].at(count) = *row.codes.of[c].at(count - 1);
@@ -105,15 +105,16 @@ class Painter {
         Floats quad[4];
         hn::LoadInterleaved2(Tag<float>(), upper.codes.of[c].at(2 * i), quad[0], quad[1]);
         hn::LoadInterleaved2(Tag<float>(), lower.codes.of[c].at(2 * i), quad[2], quad[3]);
-        store(quantize(coding, c, chroma_mean(quad[0], quad[1], quad[2], quad[3])), chroma_.at(i));
+        store(quantize(coding, c, chroma_mean(quad[0], quad[1], quad[2], quad[3])),
+              chroma_[c - 1].at(i));
       }
-      pack_component(frame_, c, x / 2, frame_.sample_row(c, y), samples, chroma_.at(0),
-                     chroma_ink_.at(0));
     }
+    pack_components(frame_, x / 2, frame_.sample_row(1, y), samples,
+                    {nullptr, chroma_[0].at(0), chroma_[1].at(0)}, chroma_ink_.at(0));
   }
 
   PaintedRow rows_[2];
-  Span<float> chroma_;
+  Span<float> chroma_[2];
   Span<std::int32_t> chroma_ink_;
   const Canvas& canvas_;
   Program& program_;

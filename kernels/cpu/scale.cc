@@ -14,7 +14,13 @@ namespace {
 /// Makes a span of one output row at a time, from as many spans of source columns as it needs.
 class Scaler {
  public:
-  explicit Scaler(const ScaleArgs& args) : args_(args) {}
+  explicit Scaler(const ScaleArgs& args) : args_(args) {
+    const Rect& window = args.window;
+    for (int x = 0; x < divide_up(window.width(), kLanes) * kLanes; ++x) {
+      begins_[x] =
+          static_cast<std::int16_t>(across_.begin(std::min(window.left + x, window.right - 1)));
+    }
+  }
 
   void scale_row(int y) {
     for (int left = args_.window.left; left < args_.window.right; left += kSpan) {
@@ -36,7 +42,7 @@ class Scaler {
     const Reading reading = reading_of(args_.src);
     const AlphaMode mode = args_.alpha_mode;
     std::fill_n(column_sums_, divide_up(count, kLanes), WeightedMean::empty());
-    for (int row = down_.begin(y); row < down_.end(y); ++row) {
+    for (int row = down_.begin(y), end = down_.end(y); row < end; ++row) {
       unpack(args_.src, first, row, count, codes_);
       const Floats weight = filter_weight(down_, Splat(y), Splat(row));
       for (int x = 0; x < count; x += kLanes) {
@@ -47,27 +53,48 @@ class Scaler {
   }
 
   void filter_across(int first_column, int columns, int left, int count) {
-    const Ints last = Splat(first_column + columns - 1);
+    const TriangleFilter across = across_;
+    const int last = columns - 1;
+    const int most_taps = across.most_taps();
     for (int x = 0; x < count; x += kLanes) {
       // Each lane walks its own taps; those that it lacks, or that lie in another span, weigh 0.
-      std::int32_t begins[kLanes];
-      int taps = 0;
-      for (int lane = 0; lane < kLanes; ++lane) {
-        const int output = left + std::min(x + lane, count - 1);
-        begins[lane] = std::max(across_.begin(output), first_column);
-        taps = std::max(taps, std::min(across_.end(output), first_column + columns) - begins[lane]);
-      }
+      const std::int16_t* begins = &begins_[left - args_.window.left + x];
+      const int lowest = std::max(begins[0] - first_column, 0);
+      const int highest = std::max(begins[kLanes - 1] - first_column, 0);
+      const int taps =
+          std::min({most_taps, columns - lowest, begins[kLanes - 1] + most_taps - first_column});
+      if (taps <= 0) continue;
+      const Ints starts = hn::PromoteTo(Tag<std::int32_t>(),
+                                        hn::LoadU(hn::Rebind<std::int16_t, Tag<float>>(), begins));
       const Ints outputs = Min(hn::Iota(Tag<std::int32_t>(), left + x), Splat(left + count - 1));
       WeightedMean mean = outputs_[x / kLanes];
-      for (int tap = 0; tap < taps; ++tap) {
-        const Ints source = load(begins) + Splat(tap);
-        const Ints index = Min(source, last) - Splat(first_column);
-        mean.add(columns_.fetch([&](const Span<float>& span)
-                                    CUDAOPS_LAMBDA { return Gather(span.at(0), index); }),
-                 Select(source > last, Splat(0.0F), filter_weight(across_, outputs, source)));
+      Ints index = Max(starts - Splat(first_column), Splat(0));
+      for (int tap = 0; tap < taps; ++tap, index = index + Splat(1)) {
+        mean.add(pick_columns(Min(index, Splat(last)), lowest + tap, std::min(highest + tap, last)),
+                 Select(index > Splat(last), Splat(0.0F),
+                        filter_weight(across, outputs, index + Splat(first_column))));
       }
       outputs_[x / kLanes] = mean;
     }
+  }
+
+  /// The lanes of `index` rise from `lowest` to `highest`.
+  HWY_INLINE Pixel pick_columns(Ints index, int lowest, int highest) const {
+    // Up to here, shuffling whole vectors is faster than gathering.
+    constexpr int kMostShuffles = 6;
+    if (highest - lowest >= kMostShuffles * kLanes) {
+      return columns_.fetch([&](const Span<float>& span)
+                                CUDAOPS_LAMBDA { return Gather(span.at(0), index); });
+    }
+    const auto lanes =
+        hn::IndicesFromVec(Tag<float>(), (index - Splat(lowest)) & Splat(kLanes - 1));
+    return columns_.fetch([&](const Span<float>& span) CUDAOPS_LAMBDA {
+      Floats picked = hn::TableLookupLanes(load(span.at(lowest)), lanes);
+      for (int x = lowest + kLanes; x <= highest; x += kLanes) {
+        picked = Select(index < Splat(x), picked, hn::TableLookupLanes(load(span.at(x)), lanes));
+      }
+      return picked;
+    });
   }
 
   void write(int x, int y, int count) {
@@ -85,6 +112,8 @@ class Scaler {
   WeightedMean outputs_[kSpan / kLanes];
   CodeSpan codes_;
   PixelSpan columns_;
+  /// The first source column of each output column: working it out takes a division.
+  std::array<std::int16_t, TriangleFilter::kMaxSize> begins_;
   const ScaleArgs& args_;
   const TriangleFilter across_ = horizontal_filter(args_);
   const TriangleFilter down_ = vertical_filter(args_);

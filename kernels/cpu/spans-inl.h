@@ -6,11 +6,14 @@
 #define CUDAOPS_CPU_SPANS_INL_H_
 #endif
 
+#include <hwy/cache_control.h>
+
 #include "cpu/bytes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 
+static const int PFD = getenv("PFD") ? atoi(getenv("PFD")) : 1;
 inline constexpr int kSpan = 256;
 
 /// kSpan values, with room on both sides for whole vectors to spill into.
@@ -78,71 +81,122 @@ HWY_INLINE void with_step(int step, Body body) {
   }
 }
 
-/// Reads a component of `count` pixels from (x, y), as biased codes, one for each pixel.
-/// May write out[-1], and two vectors past the end.
-static HWY_NOINLINE HWY_MAYBE_UNUSED void unpack_component(const Image& image, int c, int x, int y,
-                                                           int count, float* out) {
-  const Component component = image.format.components[c];
-  const Sample sample = image.format.sample;
-  const int shift = image.format.subsampling(c).x;
-  const int first = x >> shift;
-  const std::ptrdiff_t bytes = (((x + count - 1) >> shift) + 1 - first) * component.step;
-  const std::uint8_t* row =
-      image.planes[component.plane].row(image.sample_row(c, y)) + first * component.step;
-  if (sample.is_float()) {
-    std::memcpy(out, row, bytes);
-    return;
-  }
+/// For each component that is wanted, where its codes lie; null for the others.
+template <typename Float>
+using ComponentRows = std::array<Float*, kComponents>;
 
-  out -= x & shift;
-  with_step(component.step, [&](auto step) HWY_ATTR {
-    using Row = Groups<step>;
-    const auto unpack = [=](std::size_t offset, std::uint8_t*,
-                            const std::uint8_t* from) CUDAOPS_LAMBDA {
-      const Floats code = Row::load(from).code(component.offset, sample);
-      if (shift == 0) {
-        store(code, out + offset / step);
-      } else {
-        hn::StoreInterleaved2(code, code, Tag<float>(), out + 2 * (offset / step));
+/// Calls body(c, rows) for each set of wanted components that share a plane and a step, so that one
+/// access serves them all. `c` is the first of them.
+template <typename Float, typename Body>
+HWY_INLINE void for_each_set(const Format& format, ComponentRows<Float> wanted, Body body) {
+  for (int c = 0; c < kComponents; ++c) {
+    if (wanted[c] == nullptr) continue;
+    ComponentRows<Float> set{};
+    CUDAOPS_UNROLL
+    for (int other = 0; other < kComponents; ++other) {
+      if (format.components[other].plane == format.components[c].plane &&
+          format.components[other].step == format.components[c].step) {
+        std::swap(set[other], wanted[other]);
       }
-    };
-    for_each_piece<Row::kBytes>(bytes, unpack, nullptr, row);
+    }
+    body(c, set);
+  }
+}
+
+/// The processor's own prefetching stops while a span is worked on.
+HWY_INLINE void prefetch_next_span(const std::uint8_t* span, std::ptrdiff_t bytes) {
+  constexpr int kLineBytes = 64;
+  const auto next = reinterpret_cast<std::uintptr_t>(span) + PFD * bytes;
+  for (std::ptrdiff_t i = 0; i < bytes; i += kLineBytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the image, where no pointer may.
+    if (PFD) hwy::Prefetch(reinterpret_cast<const std::uint8_t*>(next + i));
+  }
+}
+
+/// Reads components of `count` pixels from (x, y), as biased codes, one for each pixel.
+/// May write element -1 of a row, and two vectors past its end.
+static HWY_NOINLINE HWY_MAYBE_UNUSED void unpack_components(const Image& image, int x, int y,
+                                                            int count,
+                                                            const ComponentRows<float>& wanted) {
+  const Format format = image.format;
+  for_each_set(format, wanted, [&](int lead, const ComponentRows<float> out) CUDAOPS_LAMBDA {
+    const Component component = format.components[lead];
+    const int shift = format.subsampling(lead).x;
+    const int first = x >> shift;
+    const std::ptrdiff_t bytes = (((x + count - 1) >> shift) + 1 - first) * component.step;
+    const std::uint8_t* row =
+        image.planes[component.plane].row(image.sample_row(lead, y)) + first * component.step;
+    prefetch_next_span(row, bytes);
+    if (format.sample.is_float()) {
+      std::memcpy(out[lead], row, bytes);
+      return;
+    }
+
+    with_step(component.step, [&](auto step) CUDAOPS_LAMBDA {
+      using Row = Groups<step>;
+      const auto unpack = [&](std::size_t offset, std::uint8_t*,
+                              const std::uint8_t* from) CUDAOPS_LAMBDA {
+        const Row groups = Row::load(from);
+        CUDAOPS_UNROLL
+        for (int c = 0; c < kComponents; ++c) {
+          if (out[c] == nullptr) continue;
+          const Floats code = groups.code(format.components[c].offset, format.sample);
+          if (shift == 0) {
+            store(code, out[c] + offset / step);
+          } else {
+            hn::StoreInterleaved2(code, code, Tag<float>(), out[c] + 2 * (offset / step) - (x & 1));
+          }
+        }
+      };
+      for_each_piece<Row::kBytes>(bytes, unpack, nullptr, row);
+    });
   });
 }
 
 /// Reads `count` pixels from (x, y) into the start of `out`.
 static HWY_MAYBE_UNUSED void unpack(const Image& image, int x, int y, int count, CodeSpan& out) {
   const Format& format = image.format;
-  for (int c = 0; c < kComponents; ++c) {
-    if (c == kAlpha && !format.has_alpha) {
-      const Floats opaque = bias_code(Splat(format.sample.max_code()));
-      for (int i = 0; i < count; i += kLanes) store(opaque, out.of[c].at(i));
-    } else if (format.has(c)) {
-      unpack_component(image, c, x, y, count, out.of[c].at(0));
-    } else {
-      for (int i = 0; i < count; i += kLanes) store(load(out.of[0].at(i)), out.of[c].at(i));
-    }
+  ComponentRows<float> wanted{};
+  for (int c = 0; c < kComponents; ++c) wanted[c] = format.stores(c) ? out.of[c].at(0) : nullptr;
+  unpack_components(image, x, y, count, wanted);
+  if (format.has_alpha) return;
+
+  const bool grey = format.model == Model::kGrey;
+  const Floats opaque = bias_code(Splat(format.sample.max_code()));
+  for (int i = 0; i < count; i += kLanes) {
+    store(opaque, out.of[kAlpha].at(i));
+    for (int c = 1; grey && c <= 2; ++c) store(load(out.of[0].at(i)), out.of[c].at(i));
   }
 }
 
-/// Writes `count` samples of a component from sample x of its plane's row, where they have ink.
-static HWY_NOINLINE HWY_MAYBE_UNUSED void pack_component(const Image& image, int c, int x, int y,
-                                                         int count, const float* codes,
-                                                         const std::int32_t* ink) {
-  const Component component = image.format.components[c];
-  const Sample sample = image.format.sample;
-  std::uint8_t* row = image.planes[component.plane].row(y) + x * component.step;
-  with_step(component.step, [&](auto step) HWY_ATTR {
-    using Row = Groups<step>;
-    const auto pack = [=](std::size_t offset, std::uint8_t* to, const std::uint8_t* from)
-                          CUDAOPS_LAMBDA {
-                            Row groups = Row::load(from);
-                            groups.set_code(component.offset, sample, load(codes + offset / step),
-                                            is_touched(load(ink + offset / step)));
-                            groups.store(to);
-                          };
-    for_each_piece<Row::kBytes>(count * component.step, pack, row, row);
-  });
+/// Writes `count` samples of components from sample x of row y of their planes, where they have
+/// ink.
+static HWY_NOINLINE HWY_MAYBE_UNUSED void pack_components(const Image& image, int x, int y,
+                                                          int count,
+                                                          const ComponentRows<const float>& wanted,
+                                                          const std::int32_t* ink) {
+  const Format format = image.format;
+  for_each_set(
+      format, wanted, [&](int lead, const ComponentRows<const float> codes) CUDAOPS_LAMBDA {
+        const Component component = format.components[lead];
+        std::uint8_t* row = image.planes[component.plane].row(y) + x * component.step;
+        with_step(component.step, [&](auto step) CUDAOPS_LAMBDA {
+          using Row = Groups<step>;
+          const auto pack = [&](std::size_t offset, std::uint8_t* to, const std::uint8_t* from)
+                                CUDAOPS_LAMBDA {
+                                  Row groups = Row::load(from);
+                                  const auto touched = is_touched(load(ink + offset / step));
+                                  CUDAOPS_UNROLL
+                                  for (int c = 0; c < kComponents; ++c) {
+                                    if (codes[c] == nullptr) continue;
+                                    groups.set_code(format.components[c].offset, format.sample,
+                                                    load(codes[c] + offset / step), touched);
+                                  }
+                                  groups.store(to);
+                                };
+          for_each_piece<Row::kBytes>(count * component.step, pack, row, row);
+        });
+      });
 }
 
 }  // namespace cudaops::HWY_NAMESPACE
