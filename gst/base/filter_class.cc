@@ -35,14 +35,22 @@ GstFlowReturn generate_output(GstBaseTransform* self, GstBuffer** output) {
   return flow;
 }
 
-gboolean sink_event(GstBaseTransform* self, GstEvent* event) {
+GstFlowReturn sink_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {
+  GstBaseTransform* self = GST_BASE_TRANSFORM_CAST(element);
+  const GstEventType type = GST_EVENT_TYPE(event);
   guarded(self, [&](Filter& filter) {
     filter.observe(event);
-    const GstEventType type = GST_EVENT_TYPE(event);
     if (type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_STOP) filter.drain();
   });
-  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) Filter::of(self).guard().rearm();
-  return parent()->sink_event(self, event);
+  if (type == GST_EVENT_FLUSH_STOP) Filter::of(self).guard().rearm();
+  if (parent()->sink_event(self, event)) return GST_FLOW_OK;
+
+  // The base class can only say no, which upstream takes for an error even in a flush or a stop.
+  GST_OBJECT_LOCK(self->srcpad);
+  const bool flushing = GST_PAD_IS_FLUSHING(self->srcpad);
+  GST_OBJECT_UNLOCK(self->srcpad);
+  if (flushing) return GST_FLOW_FLUSHING;
+  return type == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
 }
 
 gboolean query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
@@ -136,9 +144,10 @@ static void gst_cuda_ops_filter_class_init(GstCudaOpsFilterClass* klass) {
     return guarded(self, [&](Filter& filter) { filter.handle_caps(caps); });
   };
   transform->generate_output = cudaops::generate_output;
-  transform->sink_event = cudaops::sink_event;
   transform->query = cudaops::query;
   transform->propose_allocation = cudaops::propose_allocation;
 }
 
-static void gst_cuda_ops_filter_init(GstCudaOpsFilter* /*self*/) {}
+static void gst_cuda_ops_filter_init(GstCudaOpsFilter* self) {
+  gst_pad_set_event_full_function(GST_BASE_TRANSFORM_SINK_PAD(self), cudaops::sink_event);
+}

@@ -91,6 +91,30 @@ TEST(a_thread_that_feeds_two_layers_is_not_left_blocked_on_either) {
   EXPECT_EQ(pipeline.play().values(), counting(4, 4, 10));
 }
 
+TEST(a_frame_that_enters_a_pad_as_it_stops_is_no_error) {
+  Rig rig("cudamulscale");
+  const ObjectRef<GstPad> mask(gst_pad_get_peer(rig.pad("mask")->srcpad));
+  // Stopping a pad calls this function before it waits for the streaming thread.
+  const auto stop = [](GstPad* pad, GstPadProbeInfo*, void*) {
+    GST_PAD_ACTIVATEMODEFUNC(pad)(pad, GST_OBJECT_PARENT(pad), GST_PAD_MODE_PUSH, FALSE);
+    return GST_PAD_PROBE_OK;
+  };
+  gst_pad_add_probe(mask.get(), GST_PAD_PROBE_TYPE_BUFFER, stop, nullptr, nullptr);
+  EXPECT_EQ(rig.push(Picture("RGB", 2, 2), 0, 1, "mask"), GST_FLOW_FLUSHING);
+}
+
+TEST(an_event_that_enters_an_element_as_it_stops_is_no_error) {
+  for (const bool caps_change : {false, true}) {
+    Rig rig("cudasumln");
+    rig.run(Picture("RGB", 2, 2));
+    // An element's source pad stops first.
+    gst_pad_set_active(ObjectRef<GstPad>(gst_pad_get_peer(rig.pad()->sinkpad)).get(), FALSE);
+    if (!caps_change)
+      gst_harness_push_event(rig.pad(), gst_event_new_tag(gst_tag_list_new_empty()));
+    EXPECT_EQ(rig.push(Picture("RGB", 2, caps_change ? 3 : 2), 0, 1), GST_FLOW_FLUSHING);
+  }
+}
+
 TEST(a_pad_that_is_being_released_keeps_its_name_until_it_has_gone) {
   Rig rig("cudaalphacomp");
   rig.pad("layer_0");

@@ -95,9 +95,9 @@ class Stress {
 
  private:
   static GstBusSyncReply refuse_errors(GstBus* /*bus*/, GstMessage* message, void* /*data*/) {
-    Messages messages;
-    messages.add(message);
-    EXPECT_EQ(messages.errors, {});
+    EXPECT(GST_MESSAGE_TYPE(message) != GST_MESSAGE_ERROR, GST_MESSAGE_SRC_NAME(message), ": ",
+           gst_structure_to_string(gst_message_get_structure(message)));
+    gst_message_unref(message);
     return GST_BUS_DROP;
   }
 

@@ -91,6 +91,16 @@ TEST(a_still_is_one_frame_over_the_whole_stream_and_survives_a_flush) {
   }
 }
 
+TEST(a_clip_sought_to_one_frame_before_it_has_sent_another_is_no_still) {
+  for (const auto& [start, end] : {std::pair<Time, std::optional<Time>>{0, 1}, {9, {}}}) {
+    Timeline timeline;
+    timeline.flush(false);
+    push(timeline, 1, start, end);
+    timeline.end_stream();
+    EXPECT(!timeline.is_still());
+  }
+}
+
 TEST(a_pinned_still_goes_by_the_main_streams_position) {
   Timeline timeline;
   push(timeline, 1, 5);

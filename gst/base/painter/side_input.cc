@@ -34,6 +34,8 @@ RunningSpan running_span(const GstSegment& segment, GstClockTime timestamp, GstC
 
 GstFlowReturn SideInput::receive(GstElement* element, BufferRef buffer) {
   Lock lock(mutex_);
+  // A pad that stops forgets its caps, maybe with a buffer already on its way in.
+  if (flushing_) return GST_FLOW_FLUSHING;
   const std::shared_ptr<const VideoStream> video = stream_.video;
   lock.unlock();
   if (!video) return GST_FLOW_NOT_NEGOTIATED;

@@ -18,20 +18,23 @@ void Timeline::push(Entry entry) {
 void Timeline::count_frame(const Entry& entry) {
   const bool sent_again = first_.frame && entry.timestamp && entry.timestamp == first_.timestamp &&
                           waiting_.empty() && !current_.frame;
-  several_ = several_ || !entry.frame || (first_.frame && !sent_again);
+  // A seek may leave one frame of a clip. An image has no duration, and starts at 0.
+  const bool part_of_clip = cut_short_ && (entry.end || entry.timestamp > 0);
+  several_ = several_ || !entry.frame || part_of_clip || (first_.frame && !sent_again);
   first_ = several_ ? Entry{} : entry;
 }
 
 void Timeline::end_stream() { ended_ = true; }
 
 void Timeline::start_stream() {
-  ended_ = several_ = overlaps_ = false;
+  ended_ = several_ = overlaps_ = cut_short_ = false;
   first_ = {};
   last_end_.reset();
 }
 
 void Timeline::flush(bool keep_showing) {
   ended_ = is_still();
+  cut_short_ = !ended_;
   waiting_.clear();
   current_ = {.frame = keep_showing ? current_.frame : nullptr};
   // The kept frame is only a stand-in: the stream has yet to say what shows now.

@@ -80,7 +80,8 @@ class Timeline {
   std::optional<Time> still_offset_;  ///< From the main stream's position to the still's time.
   bool ended_ = false;
   bool several_ = false;
-  bool overlaps_ = false;  ///< Durations have proved too long to say when the next frame starts.
+  bool cut_short_ = false;  ///< Flushed, and not known to be a still by then.
+  bool overlaps_ = false;   ///< Durations have proved too long to say when the next frame starts.
   bool current_was_shown_ = false;
 };
 
