@@ -183,6 +183,13 @@ double time_empty_launch_with_wait() {
   });
 }
 
+double device_bytes_in_use() {
+  std::size_t available = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&available, &total));
+  return static_cast<double>(total - available);
+}
+
 void add_gpu_kernels() {
   for (const Size& size : kSizes) add_c_api(size);
   for (const Job& job : jobs()) {

@@ -35,16 +35,31 @@ Device make_device() {
     CuStreamSynchronize(nullptr);
     gst_cuda_context_pop(nullptr);
   };
-  return {gst_context_new_cuda_context(context), make_pool, wait};
+  return {gst_context_new_cuda_context(context), make_pool, wait, device_bytes_in_use};
+}
+
+const Device* device() {
+  static const Device only = make_device();
+  return &only;
 }
 
 Timing timed(const std::string& description, const std::vector<Feed>& feeds, int frames,
              int copies = 1) {
-  static const Device device = make_device();
-  return time_pipeline({description, feeds, frames, copies, &device});
+  return time_pipeline({description, feeds, frames, copies, device()});
 }
 
 const Feed kLogo{"RGBA", {"", 256, 256}, Kind::kStill};
+
+/// A camera's pipeline: a mask, a logo and a meter.
+Run camera(const Size& size, int frames, int copies = 1) {
+  return {
+      "in0. ! cudamulscale name=m ! cudaalphacomp name=c in1. ! m.mask in2. ! c.layer_0 "
+      "c. ! cudasumln",
+      {{"NV12", size, Kind::kShared, true}, {"GRAY8", size, Kind::kStill}, kLogo},
+      frames,
+      copies,
+      device()};
+}
 
 void add_compositing(const Size& size) {
   const Table table{"GPU compositing", "cudacompositor", ""};
@@ -82,6 +97,25 @@ void add_analysers(const Size& size) {
   }
 }
 
+void add_memory() {
+  const Table table{"GPU memory", "cudacompositor", "", kMebibytes};
+  const auto weighed = [](const std::string& description, const std::vector<Feed>& feeds) {
+    return weigh_pipeline({description, feeds, 20, 1, device()});
+  };
+  const std::vector<Feed> pair(2, {"RGBA", k4k, Kind::kShared, true});
+  add_row(table, k4k, "RGBA, 2 inputs", weighed(mixer("cudaalphacomp", 2), pair),
+          weighed(mixer("cudacompositor", 2), pair));
+  const std::vector<Feed> on_host(2, {"RGBA", k4k});
+  add_row(table, k4k, "RGBA, 2 inputs, system memory in and out",
+          weighed(mixer("cudaalphacomp", 2), on_host),
+          weighed(mixer("cudacompositor", 2, "cudaupload ! ") + " ! cudadownload", on_host));
+  for (const int frames : {20, 5000}) {
+    add_row(table, k4k, text("Mask, logo and meter on NV12, after ", frames, " frames"),
+            weigh_pipeline(camera(k4k, frames)), nullptr);
+  }
+  add_row(table, k4k, "The same, 8 pipelines", weigh_pipeline(camera(k4k, 20, 8)), nullptr);
+}
+
 }  // namespace
 
 void add_gpu_pipelines() {
@@ -90,12 +124,9 @@ void add_gpu_pipelines() {
   for (const int streams : {1, 8, 32}) {
     add_row({"GPU streams: mask, logo and meter on NV12", "", ""}, k1080p,
             text(streams, " at once"),
-            timed("in0. ! cudamulscale name=m ! cudaalphacomp name=c in1. ! m.mask in2. ! "
-                  "c.layer_0 c. ! cudasumln",
-                  {{"NV12", k1080p, Kind::kShared, true}, {"GRAY8", k1080p, Kind::kStill}, kLogo},
-                  9600 / std::max(streams, 4), streams),
-            nullptr);
+            time_pipeline(camera(k1080p, 9600 / std::max(streams, 4), streams)), nullptr);
   }
+  add_memory();
 }
 
 }  // namespace bench

@@ -116,8 +116,15 @@ void wait_for(GstElement* pipeline, GstMessageType type) {
   gst_message_unref(message);
 }
 
-/// The first frame, with its set-up, is done in PAUSED and left out.
-double time_once(const Run& run, std::list<Frames>& inputs) {
+struct Cost {
+  double seconds;
+  double device_bytes;
+};
+
+/// The first frame, with its set-up, is done in PAUSED and left out of the time.
+Cost run_once(const Run& run, std::list<Frames>& inputs) {
+  const auto bytes_in_use = [&] { return run.device != nullptr ? run.device->bytes_in_use() : 0; };
+  const double bytes_before = bytes_in_use();
   std::vector<ObjectRef<GstElement>> pipelines;
   std::list<Feeder> feeders;
   for (int copy = 0; copy < run.copies; ++copy) {
@@ -149,15 +156,14 @@ double time_once(const Run& run, std::list<Frames>& inputs) {
   for (const auto& pipeline : pipelines) wait_for(pipeline.get(), GST_MESSAGE_EOS);
   if (run.device != nullptr) run.device->wait();
   const auto elapsed = static_cast<double>(g_get_monotonic_time() - start);
+  const Cost cost{1e-6 * elapsed / run.frames / run.copies, bytes_in_use() - bytes_before};
   for (const auto& pipeline : pipelines) gst_element_set_state(pipeline.get(), GST_STATE_NULL);
-  return 1e-6 * elapsed / run.frames / run.copies;
+  return cost;
 }
 
-}  // namespace
-
-Timing time_pipeline(const Run& run) {
+Timing measure(const Run& run, double Cost::*figure) {
   if (!parse(run)) return nullptr;
-  return [run] {
+  return [run, figure] {
     // Kept from one repetition or column to the next, as making them takes longer than the run.
     static auto& inputs = *new std::list<Frames>;
     static std::string inputs_are;
@@ -170,9 +176,14 @@ Timing time_pipeline(const Run& run) {
       for (const Feed& feed : run.feeds) inputs.emplace_back(feed, run.device);
       inputs_are = wanted;
     }
-    return time_once(run, inputs);
+    return run_once(run, inputs).*figure;
   };
 }
+
+}  // namespace
+
+Timing time_pipeline(const Run& run) { return measure(run, &Cost::seconds); }
+Timing weigh_pipeline(const Run& run) { return measure(run, &Cost::device_bytes); }
 
 std::string mixer(const std::string& element, int inputs, const std::string& between) {
   const bool ours = element.starts_with("cudaalphacomp");

@@ -25,6 +25,7 @@ struct Device {
   GstContext* context = nullptr;
   std::function<GstBufferPool*(GstCaps*)> make_pool;
   std::function<void()> wait;
+  std::function<double()> bytes_in_use;
 };
 
 struct Run {
@@ -38,6 +39,9 @@ struct Run {
 
 /// Seconds a frame, over all copies. Null if an element of the pipeline is not installed.
 Timing time_pipeline(const Run& run);
+
+/// Bytes of device memory that the pipeline holds after its last frame, its inputs left out.
+Timing weigh_pipeline(const Run& run);
 
 /// A description that links each input to one `element`, with `between` before each of its pads.
 std::string mixer(const std::string& element, int inputs, const std::string& between = "");

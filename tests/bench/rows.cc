@@ -40,9 +40,9 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
-      std::vector<double>& times = microseconds_[run.run_name.function_name];
-      times.push_back(run.real_accumulated_time * 1e6);
-      std::ranges::sort(times);
+      std::vector<double>& figures = figures_[run.run_name.function_name];
+      figures.push_back(run.real_accumulated_time);
+      std::ranges::sort(figures);
     }
   }
 
@@ -52,21 +52,22 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
 
  private:
   double median(const std::string& id) const {
-    const auto found = microseconds_.find(id);
-    return found == microseconds_.end() ? NAN : found->second[found->second.size() / 2];
+    const auto found = figures_.find(id);
+    return found == figures_.end() ? NAN : found->second[found->second.size() / 2];
   }
 
   /// The median, and half the range of the middle three.
-  void print_time(const std::string& id) const {
-    const double time = median(id);
-    if (std::isnan(time)) return g_print(" |");
-    const std::vector<double>& times = microseconds_.at(id);
-    g_print(" %.*f ±%.0f%% |", time < 1000 ? 1 : 0, time,
-            50 * (times[kRepetitions - 2] - times[1]) / time);
+  void print_figure(const std::string& id) const {
+    const double figure = median(id);
+    if (std::isnan(figure)) return g_print(" |");
+    const std::vector<double>& figures = figures_.at(id);
+    const double spread = (figures[kRepetitions - 2] - figures[1]) / 2;
+    g_print(" %.*f ±%.0f%% |", figure < 1000 ? 1 : 0, figure,
+            spread == 0 ? 0 : 100 * spread / figure);
   }
 
   void print_beside(const std::string& id, double ours) const {
-    print_time(id);
+    print_figure(id);
     std::isnan(median(id)) ? g_print(" |") : g_print(" %.2f |", median(id) / ours);
   }
 
@@ -78,7 +79,7 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
       if (std::isnan(ours)) continue;
       if (speedups.empty()) print_head(section);
       g_print("| %s |", row.name.c_str());
-      print_time(row.id + "ours");
+      print_figure(row.id + "ours");
       if (!table.peer.empty()) print_beside(row.id + "peer", ours);
       if (!table.ceiling.empty()) print_beside(row.id + "ceiling", ours);
       g_print("\n");
@@ -93,17 +94,18 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
   }
 
   static void print_head(const Section& section) {
-    std::string head = "| Case | Ours, µs |";
+    const std::string unit = std::string(", ") + section.table.unit.name + " |";
+    std::string head = "| Case | Ours" + unit;
     std::string rule = "|---|--:|";
     for (const std::string& other : {section.table.peer, section.table.ceiling}) {
       if (other.empty()) continue;
-      head.append(" ").append(other).append(", µs | ").append(other).append(" / ours |");
+      head.append(" ").append(other).append(unit).append(" ").append(other).append(" / ours |");
       rule += "--:|--:|";
     }
     g_print("\n### %s\n\n%s\n%s\n", section.heading.c_str(), head.c_str(), rule.c_str());
   }
 
-  std::map<std::string, std::vector<double>> microseconds_;
+  std::map<std::string, std::vector<double>> figures_;
 };
 
 }  // namespace
@@ -119,8 +121,8 @@ void add_row(const Table& table, const Size& size, const std::string& name, cons
   for (const auto& [column, timing] :
        {std::pair{"ours", ours}, {"peer", peer}, {"ceiling", ceiling}}) {
     if (!timing) continue;
-    const auto run = [timing = timing](benchmark::State& state) {
-      while (state.KeepRunning()) state.SetIterationTime(timing());
+    const auto run = [timing = timing, unit = table.unit](benchmark::State& state) {
+      while (state.KeepRunning()) state.SetIterationTime(timing() / unit.size);
     };
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it makes.
     benchmark::RegisterBenchmark((id + column).c_str(), run)

@@ -20,13 +20,22 @@ inline constexpr Size k4k{"4K", 3840, 2160};
 inline constexpr Size k8k{"8K", 7680, 4320};
 inline constexpr Size kSizes[] = {k1080p, k4k, k8k};
 
-/// Does one repetition, and returns the seconds that a call or frame took in it.
+/// Does one repetition, and returns the seconds that a call or frame took in it, or the bytes held.
 using Timing = std::function<double()>;
+
+struct Unit {
+  const char* name;
+  double size;  ///< In seconds or bytes.
+};
+
+inline constexpr Unit kMicroseconds{"µs", 1e-6};
+inline constexpr Unit kMebibytes{"MiB", 1 << 20};
 
 struct Table {
   std::string title;
   std::string peer;     ///< The heading of that column; empty if it has none.
   std::string ceiling;  ///< Likewise.
+  Unit unit = kMicroseconds;
 };
 
 /// A null timing leaves its cell empty.
@@ -48,5 +57,6 @@ bool has_gpu();
 void add_gpu_kernels();
 void add_gpu_pipelines();
 double time_empty_launch_with_wait();
+double device_bytes_in_use();
 
 }  // namespace bench
