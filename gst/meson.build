@@ -64,6 +64,11 @@ plugin = shared_module('gstcudaops',
   cpp_args: '-DCUDAOPS_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [gst_deps, kernels_dep],
   link_with: memory_lib,
+  # A C++ runtime of its own. GStreamer may bring libunwind, and a shared libstdc++ that was loaded
+  # before it then throws with one unwinder and resumes with the other, which aborts.
+  link_args: ['-static-libgcc', '-static-libstdc++',
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_depends: 'exports.map',
   gnu_symbol_visibility: 'inlineshidden',
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0')
