@@ -13,7 +13,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 
-static const int PFD = getenv("PFD") ? atoi(getenv("PFD")) : 1;
 inline constexpr int kSpan = 256;
 
 /// kSpan values, with room on both sides for whole vectors to spill into.
@@ -106,10 +105,10 @@ HWY_INLINE void for_each_set(const Format& format, ComponentRows<Float> wanted, 
 /// The processor's own prefetching stops while a span is worked on.
 HWY_INLINE void prefetch_next_span(const std::uint8_t* span, std::ptrdiff_t bytes) {
   constexpr int kLineBytes = 64;
-  const auto next = reinterpret_cast<std::uintptr_t>(span) + PFD * bytes;
+  const auto next = reinterpret_cast<std::uintptr_t>(span) + bytes;
   for (std::ptrdiff_t i = 0; i < bytes; i += kLineBytes) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the image, where no pointer may.
-    if (PFD) hwy::Prefetch(reinterpret_cast<const std::uint8_t*>(next + i));
+    hwy::Prefetch(reinterpret_cast<const std::uint8_t*>(next + i));
   }
 }
 
