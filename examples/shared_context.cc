@@ -1,5 +1,6 @@
 // An application that owns a CUDA context, lends it to a pipeline, and reads the bus messages.
 // It exits with 77 on a machine that has no GPU.
+#include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 #include <gst/gst.h>
 
