@@ -1,17 +1,19 @@
 // The calls that need no body. GStreamer will not load a driver that lacks one of its list.
 #include "fake_cuda/driver/state.h"
 
-// The assembler's name keeps these clear of the header's macros and prototypes.
-#define STUB(name, ...)                                 \
-  CUresult stub_##name() asm(#name);                    \
-  CUresult stub_##name() {                              \
-    return fake_cuda::call(#name, [] { __VA_ARGS__; }); \
+// The assembler's name keeps these clear of the header's prototypes. It arrives as a string, since
+// the header's macros would rename it on the way.
+#define STUB(function, name, ...)                      \
+  CUresult function() asm(name);                       \
+  CUresult function() {                                \
+    return fake_cuda::call(name, [] { __VA_ARGS__; }); \
   }
 
 /// Succeeds, and leaves its outputs as they were.
-#define IDLE(name) STUB(name)
-#define UNUSED(name) \
-  STUB(name, throw fake_cuda::Refusal{CUDA_ERROR_NOT_SUPPORTED, "the stand-in has no such call"})
+#define IDLE(name) STUB(stub_##name, #name)
+#define UNUSED(name)       \
+  STUB(stub_##name, #name, \
+       throw fake_cuda::Refusal{CUDA_ERROR_NOT_SUPPORTED, "the stand-in has no such call"})
 
 // clang-format off
 IDLE(cuCtxGetLimit)
