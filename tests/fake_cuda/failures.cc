@@ -225,18 +225,15 @@ TEST(a_gpu_that_is_lost_gives_one_error_and_leaks_nothing) { fail_each_call(true
 TEST(a_failure_to_start_the_driver_or_load_code_is_not_remembered) {
   const Tidy tidy;
   const Scene scene{"cudamulscale", Input::kSystem, {"mask"}};
-  std::set<std::string> failed;
-  for (bool more = true; more;) {
+  for (const std::string victim : {"cuInit", "cuLibraryLoadData", "cuLibraryGetKernel"}) {
+    const Note note(victim);
     Trial trial(scene);
-    const std::vector<Output> outputs = trial.play(
-        [&](const std::string& call) { return !trial.failure() && failed.insert(call).second; });
-    more = trial.failure().has_value();
-    const Note note(more ? trial.failure()->call : "no failure");
-    const bool whole = outputs.size() == Trial::kFrames;
-    if (more) expect_reported(*trial.failure(), trial.errors(), whole);
-    EXPECT(more || whole, trial.errors());
+    const std::vector<Output> outputs =
+        trial.play([&](const std::string& call) { return call == victim; });
+    EXPECT(trial.failure().has_value());
+    expect_reported(*trial.failure(), trial.errors(), outputs.size() == Trial::kFrames);
   }
-  EXPECT(failed.contains("cuInit") && failed.contains("cuLibraryLoadData"));
+  EXPECT_EQ(Trial(scene).play().size(), Trial::kFrames);
 }
 
 }  // namespace
