@@ -6,6 +6,8 @@
 #define CUDAOPS_CPU_BYTES_INL_H_
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <array>
 #include <cstring>
 
@@ -24,6 +26,19 @@ HWY_INLINE Lanes<T> load_bytes(const std::uint8_t* from) {
 template <typename V>
 HWY_INLINE void store_bytes(V lanes, std::uint8_t* to) {
   std::memcpy(to, &lanes.raw, sizeof lanes.raw);
+}
+
+/// How far to prefetch along a row: the processor's own prefetching stops at the end of each page.
+inline constexpr int kBytesAhead = 2048;
+
+/// Asks for the cache lines of `bytes` bytes that start `ahead` bytes after `place`.
+HWY_INLINE void prefetch(const std::uint8_t* place, std::ptrdiff_t ahead, std::ptrdiff_t bytes) {
+  constexpr int kLineBytes = 64;
+  const auto first = reinterpret_cast<std::uintptr_t>(place) + ahead;
+  for (std::ptrdiff_t i = 0; i < bytes; i += kLineBytes) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the image, where no pointer may.
+    hwy::Prefetch(reinterpret_cast<const std::uint8_t*>(first + i));
+  }
 }
 
 /// Calls body(offset, dst, sources...) for each kStep bytes of some rows. Their last, short piece
@@ -46,6 +61,17 @@ HWY_INLINE void for_each_piece(std::ptrdiff_t bytes, Body body, std::uint8_t* ds
   std::array<std::uint8_t, kStep> result{};
   body(offset, result.data(), padded(sources).data()...);
   if (dst != nullptr) std::memcpy(dst + offset, result.data(), rest);
+}
+
+/// The same, with prefetching, for rows that all come from main memory.
+template <int kStep, typename Body, typename... Bytes>
+HWY_INLINE void stream_pieces(std::ptrdiff_t bytes, Body body, std::uint8_t* dst,
+                              const Bytes*... sources) {
+  const auto step = [&](std::ptrdiff_t offset, auto*... pieces) CUDAOPS_LAMBDA {
+    (prefetch(pieces, kBytesAhead, kStep), ...);
+    body(offset, pieces...);
+  };
+  for_each_piece<kStep>(bytes, step, dst, sources...);
 }
 
 /// A vector of groups of kStep bytes, each group spread over one or more words.

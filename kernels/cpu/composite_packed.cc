@@ -27,7 +27,16 @@ HWY_INLINE Codes codes_of(const Format& format, const PackedPixels<kSampleBytes>
   return codes;
 }
 
-template <int kSampleBytes, Method kMethod>
+bool is_all_straight(const CompositeArgs& args) {
+  const auto is_plain = [](const Image& image) {
+    return image.format.has_alpha && image.coding.full_range;
+  };
+  return args.alpha.straight_in && args.alpha.straight_out && is_plain(args.canvas.src) &&
+         args.layers[0].alpha_mode == AlphaMode::kStraight && is_plain(args.layers[0].image);
+}
+
+/// kAllStraight promises is_all_straight(), which leaves the loop without a branch.
+template <int kSampleBytes, Method kMethod, bool kAllStraight = false>
 HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes, std::uint8_t* dst,
                                 const std::uint8_t* below, const std::uint8_t* above) {
   using Pixels = PackedPixels<kSampleBytes>;
@@ -35,11 +44,13 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
   const Layer layer = args.layers[0];
   const Format format = args.canvas.src.format;
   const Coding coding = args.canvas.src.coding;
-  const FrameAlpha alpha = args.alpha;
-  const Reading reading{Model::kRgb, false, !format.has_alpha};
-  const Reading layer_reading{Model::kRgb, false, !layer.image.format.has_alpha};
-  const AlphaMode mode =
-      layer.alpha_mode == AlphaMode::kStraight ? AlphaMode::kStraight : AlphaMode::kPremultiplied;
+  const FrameAlpha alpha = kAllStraight ? FrameAlpha{true, true} : args.alpha;
+  const Reading reading{Model::kRgb, false, !kAllStraight && !format.has_alpha, kAllStraight};
+  const Reading layer_reading{Model::kRgb, false, !kAllStraight && !layer.image.format.has_alpha,
+                              kAllStraight};
+  const AlphaMode mode = kAllStraight || layer.alpha_mode == AlphaMode::kStraight
+                             ? AlphaMode::kStraight
+                             : AlphaMode::kPremultiplied;
   const auto step = [&](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
                         const std::uint8_t* layer_bytes) CUDAOPS_LAMBDA {
     Pixels pixels = Pixels::load(frame_bytes);
@@ -54,13 +65,13 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
     const auto touched = is_touched(ink_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c) {
-      if (c == kAlpha && !format.has_alpha) continue;
+      if (c == kAlpha && reading.opaque) continue;
       pixels.set_code(format.components[c].offset, kSample<kSampleBytes>,
                       quantize(coding, c, values.of[c]), touched);
     }
     pixels.store(to);
   };
-  for_each_piece<Pixels::kBytes>(bytes, step, dst, below, above);
+  stream_pieces<Pixels::kBytes>(bytes, step, dst, below, above);
 }
 
 #if HWY_TARGET != HWY_SCALAR
@@ -83,7 +94,7 @@ void premultiplied_over_row(const CompositeArgs& args, std::ptrdiff_t bytes, std
         hn::SaturatedAdd(As<std::uint8_t>(src), As<std::uint8_t>(even | hn::ShiftLeft<8>(odd))),
         to);
   };
-  for_each_piece<4 * kLanes>(bytes, step, dst, below, above);
+  stream_pieces<4 * kLanes>(bytes, step, dst, below, above);
 }
 
 bool is_plain_premultiplied_over(const CompositeArgs& args) {
@@ -102,6 +113,7 @@ auto row_kernel(const CompositeArgs& args) {
 #endif
   const bool over = args.layers[0].op.method == Method::kOver;
   if (args.canvas.src.format.sample.bytes == 1) {
+    if (over && is_all_straight(args)) return &composite_row<1, Method::kOver, true>;
     return over ? &composite_row<1, Method::kOver> : &composite_row<1, Method::kPorterDuff>;
   }
   return over ? &composite_row<2, Method::kOver> : &composite_row<2, Method::kPorterDuff>;

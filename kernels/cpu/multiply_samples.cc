@@ -38,8 +38,8 @@ void multiply_rows(const SampleProductArgs& args, int begin, int end) {
     }
   };
   for (int y = begin; y < end; ++y) {
-    for_each_piece<kPiece>(args.row_bytes, step, args.dst.row(y), args.a.row(y), args.b.row(y),
-                           kKeeps ? args.kept.row(y) : args.a.row(y));
+    stream_pieces<kPiece>(args.row_bytes, step, args.dst.row(y), args.a.row(y), args.b.row(y),
+                          kKeeps ? args.kept.row(y) : args.a.row(y));
   }
 }
 

@@ -6,8 +6,6 @@
 #define CUDAOPS_CPU_SPANS_INL_H_
 #endif
 
-#include <hwy/cache_control.h>
-
 #include "cpu/bytes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -102,16 +100,6 @@ HWY_INLINE void for_each_set(const Format& format, ComponentRows<Float> wanted, 
   }
 }
 
-/// The processor's own prefetching stops while a span is worked on.
-HWY_INLINE void prefetch_next_span(const std::uint8_t* span, std::ptrdiff_t bytes) {
-  constexpr int kLineBytes = 64;
-  const auto next = reinterpret_cast<std::uintptr_t>(span) + bytes;
-  for (std::ptrdiff_t i = 0; i < bytes; i += kLineBytes) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the image, where no pointer may.
-    hwy::Prefetch(reinterpret_cast<const std::uint8_t*>(next + i));
-  }
-}
-
 /// Reads components of `count` pixels from (x, y), as biased codes, one for each pixel.
 /// May write element -1 of a row, and two vectors past its end.
 static HWY_NOINLINE HWY_MAYBE_UNUSED void unpack_components(const Image& image, int x, int y,
@@ -125,7 +113,8 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void unpack_components(const Image& image, 
     const std::ptrdiff_t bytes = (((x + count - 1) >> shift) + 1 - first) * component.step;
     const std::uint8_t* row =
         image.planes[component.plane].row(image.sample_row(lead, y)) + first * component.step;
-    prefetch_next_span(row, bytes);
+    // The next span: the processor's own prefetching stops while this one is worked on.
+    prefetch(row, bytes, bytes);
     if (format.sample.is_float()) {
       std::memcpy(out[lead], row, bytes);
       return;
