@@ -8,6 +8,7 @@ GType register_enum(const char* name, const std::vector<Choice>& choices, int fi
   for (std::size_t i = 0; i < choices.size(); ++i) {
     values[i] = {first + static_cast<int>(i), choices[i].description, choices[i].nick};
   }
+  // NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
   return g_enum_register_static(name, values);
 }
 

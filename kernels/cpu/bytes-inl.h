@@ -34,9 +34,9 @@ inline constexpr int kBytesAhead = 2048;
 /// Asks for the cache lines of `bytes` bytes that start `ahead` bytes after `place`.
 HWY_INLINE void prefetch(const std::uint8_t* place, std::ptrdiff_t ahead, std::ptrdiff_t bytes) {
   constexpr int kLineBytes = 64;
+  // They may lie past the image, where no pointer may.
   const auto first = reinterpret_cast<std::uintptr_t>(place) + ahead;
   for (std::ptrdiff_t i = 0; i < bytes; i += kLineBytes) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): it may lie past the image, where no pointer may.
     hwy::Prefetch(reinterpret_cast<const std::uint8_t*>(first + i));
   }
 }

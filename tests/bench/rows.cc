@@ -124,7 +124,6 @@ void add_row(const Table& table, const Size& size, const std::string& name, cons
     const auto run = [timing = timing, unit = table.unit](benchmark::State& state) {
       while (state.KeepRunning()) state.SetIterationTime(timing() / unit.size);
     };
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library keeps what it makes.
     benchmark::RegisterBenchmark((id + column).c_str(), run)
         ->UseManualTime()
         ->Iterations(1)

@@ -47,7 +47,7 @@ Pipeline& Pipeline::pause() {
   return *this;
 }
 
-void Pipeline::seek(double seconds, int flags, double rate, double stop_seconds) {
+void Pipeline::seek(double seconds, int flags, double rate, double stop_seconds) const {
   const auto time = [](double value) { return value < 0 ? -1 : std::llround(value * GST_SECOND); };
   EXPECT(gst_element_seek(get(), rate, GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags),
                           GST_SEEK_TYPE_SET, time(seconds), GST_SEEK_TYPE_SET, time(stop_seconds)));

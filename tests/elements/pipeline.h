@@ -23,7 +23,7 @@ class Pipeline {
   /// Waits until the pipeline has prerolled.
   Pipeline& pause();
   void seek(double seconds, int flags = GST_SEEK_FLAG_FLUSH, double rate = 1,
-            double stop_seconds = -1);
+            double stop_seconds = -1) const;
   void push(const char* appsrc, const Picture& picture, GstClockTime timestamp,
             GstClockTime duration = GST_CLOCK_TIME_NONE);
 

@@ -77,9 +77,9 @@ class Stress {
   /// Adds to `counts`. The calling thread is the watchdog.
   void run(int seed, std::map<std::string, long>& counts) {
     std::vector<std::map<std::string, long>> done(kThreads);
-    std::vector<std::jthread> threads;
+    std::vector<std::jthread> threads(kThreads);
     for (int t = 0; t < kThreads; ++t) {
-      threads.emplace_back([&, t] { operate(seed * kThreads + t, done[t]); });
+      threads[t] = std::jthread([&, t] { operate(seed * kThreads + t, done[t]); });
     }
     for (int seen = 0; seen < kThreads * kOperationsPerThread; seen = operations_) {
       wait_until([&] { return operations_ > seen; }, "no operation has returned");

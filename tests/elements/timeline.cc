@@ -21,8 +21,10 @@ constexpr int kUnsettled = -2;
 void push(Timeline& timeline, int number, std::optional<Time> start, std::optional<Time> end = {}) {
   if (start) *start *= kSecond;
   if (end) *end *= kSecond;
-  timeline.push({number == kNothing ? nullptr : std::make_shared<cudaops::SideFrame>(number), start,
-                 end, start});
+  timeline.push({number == kNothing
+                     ? nullptr
+                     : std::make_shared<cudaops::SideFrame>(cudaops::SideFrame{number}),
+                 start, end, start});
 }
 
 int showing(Timeline& timeline, bool repeat = true) {

@@ -23,8 +23,8 @@ struct Scene {
 };
 
 std::vector<Scene> scenes() {
-  std::vector<std::string> many_layers;
-  for (int i = 0; i < 12; ++i) many_layers.push_back(text("layer_", i));
+  std::vector<std::string> many_layers(12);
+  for (std::size_t i = 0; i < many_layers.size(); ++i) many_layers[i] = text("layer_", i);
   return {{"cudamulscale", Input::kSystem, {"mask"}},
           {"cudamulscale gain=2", Input::kSystem, {}, 260},
           {"cudamulscale", Input::kCuda, {"mask"}},

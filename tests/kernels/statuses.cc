@@ -96,9 +96,9 @@ TEST(constants_have_their_names) {
 
 TEST(many_threads_get_their_own_results) {
   std::vector<float> results(16);
-  std::vector<std::jthread> threads;
+  std::vector<std::jthread> threads(16);
   for (int t = 0; t < 16; ++t) {
-    threads.emplace_back([&results, t] {
+    threads[t] = std::jthread([&results, t] {
       const Memory samples(std::vector(50'000, std::exp2f(static_cast<float>(t))));
       const Memory pixels(4096, 255);
       const Memory scratch(4096, 0);

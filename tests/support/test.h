@@ -97,7 +97,7 @@ class Random {
 #define EXPECT_EQ(actual, ...)                                        \
   do {                                                                \
     const auto got_ = (actual);                                       \
-    const std::remove_cvref_t<decltype(got_)> wanted_ = __VA_ARGS__;  \
+    const std::remove_cvref_t<decltype(got_)>& wanted_ = __VA_ARGS__; \
     EXPECT(got_ == wanted_, #actual " is ", got_, ", not ", wanted_); \
   } while (false)
 

@@ -52,7 +52,7 @@ ObjectRef<GstPad> SidePads::take_pad(GstPadTemplate* pad_template, const char* n
 }
 
 std::string SidePads::choose_name(GstPadTemplate* pad_template, const char* name) {
-  const std::string pattern = GST_PAD_TEMPLATE_NAME_TEMPLATE(pad_template);
+  std::string pattern = GST_PAD_TEMPLATE_NAME_TEMPLATE(pad_template);
   if (!pattern.ends_with("%u")) return pattern;
   const std::string prefix = pattern.substr(0, pattern.size() - 2);
   if (name != nullptr && name != pattern) {
