@@ -61,6 +61,16 @@ Run camera(const Size& size, int frames, int copies = 1) {
       device()};
 }
 
+/// The caps keep cudacompositor from choosing a cheaper format for its output.
+std::string peer_on_device(const std::string& properties, int inputs, const char* format) {
+  return mixer("cudacompositor" + properties, inputs) +
+         " ! video/x-raw(memory:CUDAMemory),format=" + format;
+}
+
+std::string peer_on_host() {
+  return mixer("cudacompositor", 2, "cudaupload ! ") + " ! cudadownload ! video/x-raw,format=RGBA";
+}
+
 void add_compositing(const Size& size) {
   const Table table{"GPU compositing", "cudacompositor", ""};
   for (const auto& [format, inputs] : {std::pair{"RGBA", 2}, {"RGBA", 4}, {"NV12", 2}}) {
@@ -69,17 +79,13 @@ void add_compositing(const Size& size) {
     add_row(table, size, text(format, ", ", inputs, " inputs", fades ? ", alpha=0.5" : ""),
             timed(mixer(fades ? "cudaalphacomp layer_1::alpha=0.5" : "cudaalphacomp", inputs),
                   feeds, 600),
-            timed(mixer(fades ? "cudacompositor sink_1::alpha=0.5" : "cudacompositor", inputs) +
-                      " ! video/x-raw(memory:CUDAMemory),format=" + format,
-                  feeds, 600));
+            timed(peer_on_device(fades ? " sink_1::alpha=0.5" : "", inputs, format), feeds, 600));
   }
   const std::vector<Feed> on_host(2, {"RGBA", size});
   const int frames = static_cast<int>(6 * k8k.pixels() / size.pixels());
   add_row(table, size, "RGBA, 2 inputs, system memory in and out",
           timed(mixer("cudaalphacomp", 2), on_host, frames),
-          timed(mixer("cudacompositor", 2, "cudaupload ! ") +
-                    " ! cudadownload ! video/x-raw,format=RGBA",
-                on_host, frames));
+          timed(peer_on_host(), on_host, frames));
   add_row(table, size, "256x256 logo on writable NV12",
           timed(mixer("cudaalphacomp", 2), {{"NV12", size, Kind::kWritable, true}, kLogo}, 3000),
           nullptr);
@@ -104,11 +110,10 @@ void add_memory() {
   };
   const std::vector<Feed> pair(2, {"RGBA", k4k, Kind::kShared, true});
   add_row(table, k4k, "RGBA, 2 inputs", weighed(mixer("cudaalphacomp", 2), pair),
-          weighed(mixer("cudacompositor", 2), pair));
+          weighed(peer_on_device("", 2, "RGBA"), pair));
   const std::vector<Feed> on_host(2, {"RGBA", k4k});
   add_row(table, k4k, "RGBA, 2 inputs, system memory in and out",
-          weighed(mixer("cudaalphacomp", 2), on_host),
-          weighed(mixer("cudacompositor", 2, "cudaupload ! ") + " ! cudadownload", on_host));
+          weighed(mixer("cudaalphacomp", 2), on_host), weighed(peer_on_host(), on_host));
   for (const int frames : {20, 5000}) {
     add_row(table, k4k, text("Mask, logo and meter on NV12, after ", frames, " frames"),
             weigh_pipeline(camera(k4k, frames)), nullptr);
