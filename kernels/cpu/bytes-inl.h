@@ -63,13 +63,13 @@ HWY_INLINE void for_each_piece(std::ptrdiff_t bytes, Body body, std::uint8_t* ds
   if (dst != nullptr) std::memcpy(dst + offset, result.data(), rest);
 }
 
-/// The same, with prefetching, for rows that all come from main memory.
+/// The same, with prefetching, for sources that come from main memory.
 template <int kStep, typename Body, typename... Bytes>
 HWY_INLINE void stream_pieces(std::ptrdiff_t bytes, Body body, std::uint8_t* dst,
                               const Bytes*... sources) {
-  const auto step = [&](std::ptrdiff_t offset, auto*... pieces) CUDAOPS_LAMBDA {
+  const auto step = [&](std::ptrdiff_t offset, std::uint8_t* to, auto*... pieces) CUDAOPS_LAMBDA {
     (prefetch(pieces, kBytesAhead, kStep), ...);
-    body(offset, pieces...);
+    body(offset, to, pieces...);
   };
   for_each_piece<kStep>(bytes, step, dst, sources...);
 }

@@ -11,6 +11,14 @@ HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
+/// Writing past the cache spares reading the destination first. That pays only for an image too
+/// large to stay there, and not in place, where it is read anyway.
+bool should_bypass_cache(const SampleProductArgs& args) {
+  constexpr std::int64_t kLeastBytes = 16 << 20;
+  return std::int64_t{args.row_bytes} * args.rows >= kLeastBytes &&
+         args.dst.row(0) != args.a.row(0) && args.dst.row(0) != args.b.row(0);
+}
+
 /// Each lane is a Pair of samples, which are multiplied apart: no shuffle is needed to widen them.
 template <typename Pair, bool kKeeps>
 void multiply_rows(const SampleProductArgs& args, int begin, int end) {
@@ -21,6 +29,7 @@ void multiply_rows(const SampleProductArgs& args, int begin, int end) {
   keep_words.fill(args.keep_mask);
   const auto low = Splat(static_cast<Pair>((1U << kBits) - 1));
   const auto bias = Splat(static_cast<Pair>(product_bias(kBits, args.truncate)));
+  const bool bypasses_cache = !kKeeps && should_bypass_cache(args);
 
   const auto step = [=](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* a_bytes,
                         const std::uint8_t* b_bytes, const std::uint8_t* kept) CUDAOPS_LAMBDA {
@@ -34,13 +43,25 @@ void multiply_rows(const SampleProductArgs& args, int begin, int end) {
             load_bytes<Pair>(reinterpret_cast<const std::uint8_t*>(keep_words.data()) + i);
         product = hn::AndNot(keep, product) | (keep & load_bytes<Pair>(kept + i));
       }
-      store_bytes(product, to + i);
+      if (bypasses_cache && reinterpret_cast<std::uintptr_t>(to) % kVectorBytes == 0) {
+        hn::Stream(product, Tag<Pair>(), reinterpret_cast<Pair*>(to + i));
+      } else {
+        store_bytes(product, to + i);
+      }
     }
   };
   for (int y = begin; y < end; ++y) {
-    stream_pieces<kPiece>(args.row_bytes, step, args.dst.row(y), args.a.row(y), args.b.row(y),
-                          kKeeps ? args.kept.row(y) : args.a.row(y));
+    const auto run = [&](std::ptrdiff_t from, std::ptrdiff_t to) CUDAOPS_LAMBDA {
+      stream_pieces<kPiece>(to - from, step, args.dst.row(y) + from, args.a.row(y) + from,
+                            args.b.row(y) + from, (kKeeps ? args.kept : args.a).row(y) + from);
+    };
+    // Only whole, aligned vectors can bypass it, so the samples before the first go apart.
+    const int to_aligned = -reinterpret_cast<std::uintptr_t>(args.dst.row(y)) % kVectorBytes;
+    const int head = bypasses_cache ? std::min<int>(to_aligned & -(kBits / 8), args.row_bytes) : 0;
+    run(0, head);
+    run(head, args.row_bytes);
   }
+  if (bypasses_cache) hwy::FlushStream();
 }
 
 template <typename Pair>

@@ -39,10 +39,7 @@ struct Rows {
 };
 
 template <typename T>
-void check_random_case(const std::vector<Variant<T>>& variants, int seed) {
-  Random random(seed);
-  const Variant<T> variant = random.pick(variants);
-  const CudaopsSize size{random.between(1, random.one_in(6) ? 700 : 70), random.between(1, 6)};
+void check_case(Random& random, const Variant<T>& variant, CudaopsSize size, bool in_place) {
   const int length = size.width * variant.channels;
   Rows<T> a(random, length, size.height, random.one_in(8));
   Rows<T> b(random, length, size.height, random.one_in(8));
@@ -51,7 +48,6 @@ void check_random_case(const std::vector<Variant<T>>& variants, int seed) {
   const Memory b_memory(b.samples);
   const Memory dst_memory(dst.samples);
 
-  const bool in_place = random.one_in(2);
   EXPECT_EQ(in_place ? variant.in_place(a.in(a_memory), a.step(), dst.in(dst_memory), dst.step(),
                                         size, context())
                      : variant.apart(a.in(a_memory), a.step(), b.in(b_memory), b.step(),
@@ -65,6 +61,14 @@ void check_random_case(const std::vector<Variant<T>>& variants, int seed) {
   }
   EXPECT(std::memcmp(dst_memory.read().data(), dst.samples.data(),
                      dst.samples.size() * sizeof(T)) == 0);
+}
+
+template <typename T>
+void check_random_case(const std::vector<Variant<T>>& variants, int seed) {
+  Random random(seed);
+  const Variant<T> variant = random.pick(variants);
+  const CudaopsSize size{random.between(1, random.one_in(6) ? 700 : 70), random.between(1, 6)};
+  check_case(random, variant, size, random.one_in(2));
 }
 
 TEST(every_pair_of_bytes_gives_the_floor) {
@@ -94,6 +98,16 @@ TEST(any_size_stride_and_start_is_exact_and_spares_its_guards) {
           {VARIANT(16u_C1, 1), VARIANT(16u_C3, 3), VARIANT(16u_C4, 4), VARIANT(16u_AC4, 4, true)},
           seed);
     }
+  });
+}
+
+TEST(an_image_large_enough_to_be_written_past_the_cache_is_exact) {
+  int seed = 0;
+  on_each_target([&] {
+    Random random(seed++);
+    check_case<Cudaops8u>(random, VARIANT(8u_C3, 3), {1401, 4000}, false);
+    // Rows shorter than the widest vector.
+    check_case<Cudaops16u>(random, VARIANT(16u_C1, 1), {27, 311'000}, false);
   });
 }
 
