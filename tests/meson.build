@@ -70,9 +70,9 @@ foreach folder, program : programs
   runner = executable('test_' + folder, sources,
     dependencies: [support_dep, program['dependencies']], override_options: test_options)
   foreach suite : program['suites']
-    large = suite in ['huge', 'limits']
+    tags = {'huge': ['large'], 'limits': ['large'], 'stress': ['random']}.get(suite, [])
     foreach backend : ['cpu', 'cuda']
-      test(suite, runner, args: [backend, suite], suite: [backend, folder] + (large ? ['large'] : []),
+      test(suite, runner, args: [backend, suite], suite: [backend, folder] + tags,
         env: test_env, depends: plugin, timeout: 300)
     endforeach
   endforeach
