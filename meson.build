@@ -14,7 +14,8 @@ endif
 
 gst_version = '>= 1.22'
 gst_deps = []
-foreach name : ['gstreamer', 'gstreamer-base', 'gstreamer-video', 'gstreamer-audio']
+foreach name : ['gstreamer', 'gstreamer-base', 'gstreamer-video', 'gstreamer-audio',
+    'gstreamer-allocators']
   gst_deps += dependency(name + '-1.0', version: gst_version, include_type: 'system')
 endforeach
 
@@ -22,6 +23,8 @@ cuda_option = get_option('cuda')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: cuda_option)
 gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: gst_version, include_type: 'system',
   required: cuda_option)
+nvcc_language = ['-std=c++20', '--expt-relaxed-constexpr', '-fmad=false',
+  '-I', meson.current_source_dir() / 'kernels']
 if cuda_option.disabled()
   why_no_cuda = 'CUDA is turned off'
 elif not nvcc.found()
@@ -32,7 +35,19 @@ elif run_command(nvcc, '--version', check: true).stdout().split('release ')[1].v
 elif not gst_cuda_dep.found()
   why_no_cuda = 'gstreamer-cuda-1.0 was not found'
 else
+  # An nvcc that is older than the host's compiler or C library cannot read their headers.
+  trial = run_command(nvcc, '-ptx', nvcc_language, '-x', 'cu', '-o', '/dev/null',
+    files('kernels/cuda/lanes.cuh'), check: false)
   why_no_cuda = ''
+  if trial.returncode() != 0
+    why_no_cuda = nvcc.full_path() + ' cannot compile with this system\'s g++ and C library'
+    foreach line : (trial.stderr() + trial.stdout()).split('\n')
+      if line.to_lower().contains('error') or line.contains('fatal')
+        why_no_cuda += ': ' + line.strip()
+        break
+      endif
+    endforeach
+  endif
 endif
 with_cuda = cuda_option.require(why_no_cuda == '', error_message: why_no_cuda).allowed()
 

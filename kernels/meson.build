@@ -35,6 +35,8 @@ endif
 
 kernels_lib = static_library('kernels', kernel_sources,
   cpp_args: kernel_args,
+  # Highway includes each of its files again for each target.
+  override_options: ['unity=off'],
   include_directories: kernels_include,
   dependencies: kernel_deps,
   gnu_symbol_visibility: 'inlineshidden',

@@ -14,7 +14,7 @@ prerequisites=(g++ meson pkgconf libhwy-dev libgstreamer1.0-dev libgstreamer-plu
 # This holds gstreamer-cuda-1.0. It brings hundreds of megabytes, of no use without nvcc.
 if has_nvcc; then prerequisites+=(libgstreamer-plugins-bad1.0-dev); fi
 # What the tests and the benchmarks need besides.
-test_packages=(libpixman-1-dev locales gir1.2-{gstreamer,gst-plugins-base}-1.0
+test_packages=(lib{pixman-1,lz4,zstd}-dev locales gir1.2-{gstreamer,gst-plugins-base}-1.0
   python3-{gi,matplotlib,numpy,pil,tqdm})
 benchmark_packages=(lib{benchmark,pixman-1,yuv}-dev)
 

@@ -38,22 +38,30 @@ rig_deps = [support_deps, declare_dependency(include_directories: [gst_include, 
 rig_dep = declare_dependency(
   dependencies: rig_deps,
   link_with: static_library('test_rig',
-    'elements/buffers.cc', 'elements/counter_source.cc', 'elements/messages.cc',
-    'elements/pipeline.cc', 'elements/rig.cc', 'elements/stress_run.cc', 'elements/visitor.cc',
+    'elements/buffers.cc', 'elements/counter_source.cc', 'elements/memory_matrix.cc',
+    'elements/messages.cc', 'elements/pipeline.cc', 'elements/rig.cc', 'elements/stress_layout.cc',
+    'elements/stress_run.cc', 'elements/visitor.cc',
+    cpp_pch: 'pch/common.h',
     dependencies: rig_deps, override_options: test_options))
 
 programs = {
   'kernels': {
     'suites': ['alpha_comp', 'huge', 'mul_scale', 'reductions', 'statuses'],
     'helpers': files('kernels/header.c', 'kernels/memory.cc'),
-    'dependencies': [cudaops_dep, pixman_dep, cuda_runtime_deps],
+    'dependencies': [cudaops_dep, gst_app_deps, pixman_dep, cuda_runtime_deps],
   },
   'elements': {
-    'suites': ['audio_meters', 'bad_input', 'extremes', 'limits', 'pixel_cases',
-      'pixel_properties', 'races', 'seeking', 'streams', 'stress', 'timing', 'video_meters'],
-    'helpers': files('elements/timeline.cc') + timeline_source
+    'suites': ['audio_meters', 'bad_input', 'extremes', 'limits', 'masks', 'memory', 'missing',
+      'neighbours', 'pixel_cases', 'pixel_properties', 'properties', 'races',
+      'seeking', 'streams', 'stress', 'timing', 'video_meters'],
+    'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),
     'dependencies': rig_dep,
+  },
+  'bases': {
+    'suites': ['bases'],
+    'helpers': [],
+    'dependencies': [rig_dep, kernels_dep, declare_dependency(link_with: base_lib)],
   },
 }
 
@@ -68,6 +76,7 @@ foreach folder, program : programs
     sources += files(folder / suite + '.cc')
   endforeach
   runner = executable('test_' + folder, sources,
+    cpp_pch: 'pch/common.h',
     dependencies: [support_dep, program['dependencies']], override_options: test_options)
   foreach suite : program['suites']
     tags = {'huge': ['large'], 'limits': ['large'], 'stress': ['random']}.get(suite, [])

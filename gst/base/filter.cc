@@ -1,7 +1,7 @@
 #include "base/filter.h"
 
 #include "memory/job.h"
-#include "support/error.h"
+#include "support/pad_graph.h"
 
 namespace cudaops {
 
@@ -26,14 +26,20 @@ void Filter::handle_start() {
 }
 
 void Filter::handle_stop() {
+  // Whatever comes of this, the rest must be let go of.
+  if (caps_) error_boundary_.run(element_, [&] { conclude(); });
   unconfigure();
   stop();
   caps_.reset();
+  output_caps_.reset();
   set_engine(nullptr);
 }
 
-void Filter::handle_caps(GstCaps* caps) {
+void Filter::handle_caps(GstCaps* caps, GstCaps* output_caps) {
+  CUDAOPS_DEBUG(element_, "caps: ", take_string(gst_caps_to_string(caps)));
   caps_.reset();
+  output_caps_.reset(gst_caps_ref(output_caps));
+  note_reconfigure();
   unconfigure();
   choose_engine(gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw"));
   configure(caps);
@@ -49,7 +55,7 @@ BufferRef Filter::handle_buffer(BufferRef buffer) {
     conclude();
     unconfigure();
     set_engine(nullptr);
-    handle_caps(caps.get());
+    handle_caps(caps.get(), output_caps_.get());
   }
   return process(std::move(buffer));
 }
@@ -58,13 +64,33 @@ void Filter::drain() {
   if (engine_) Job(*engine_, nullptr).wait();
 }
 
+bool Filter::has_impatient_reader() {
+  if (!reader_may_have_changed_.exchange(false)) return has_impatient_reader_;
+  // It copies some frames on a stream of its own, and syncs only the copy.
+  has_impatient_reader_ = std::ranges::any_of(
+      pads_fed_by(GST_BASE_TRANSFORM_SRC_PAD(element_)),
+      [](const auto& pad) { return owner_of_type(pad.get(), "GstCudaIpcSink") != nullptr; });
+  if (has_impatient_reader_) {
+    CUDAOPS_DEBUG(element_, "waiting for each frame's kernels: cudaipcsink would not");
+  }
+  return has_impatient_reader_;
+}
+
 void Filter::choose_engine(bool video) {
   const FilterSettings settings = settings_.get();
   const bool demands_gpu = settings.backend == BackendChoice::kCuda;
   if (engine_ && (demands_gpu || video == engine_is_for_video_)) return;
   const bool wants_gpu = demands_gpu || (settings.backend == BackendChoice::kAuto && video);
   std::unique_ptr<Engine> engine = wants_gpu ? open_gpu(settings) : nullptr;
-  set_engine(engine ? std::move(engine) : make_cpu_engine(team_));
+  if (engine) {
+    CUDAOPS_DEBUG(element_,
+                  "back end cuda: ", demands_gpu ? "it was asked for" : "a GPU is usable");
+  } else if (!wants_gpu) {
+    CUDAOPS_DEBUG(
+        element_, "back end cpu: ",
+        settings.backend == BackendChoice::kCpu ? "it was asked for" : "the stream is audio");
+  }
+  set_engine(engine ? std::move(engine) : make_cpu_engine(element_, team_));
   engine_is_for_video_ = video;
 }
 
@@ -76,6 +102,7 @@ std::unique_ptr<Engine> Filter::open_gpu(const FilterSettings& settings) {
       throw Error(GST_RESOURCE_ERROR_NOT_FOUND,
                   text("backend=cuda needs a GPU, but ", why.what(), "."));
     }
+    CUDAOPS_DEBUG(element_, "back end cpu: ", why.what());
     if (why.kind() == NoGpu::Kind::kUnusable) {
       post_warning(element_, text("Running on the CPU: ", why.what(), "."));
     }

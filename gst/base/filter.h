@@ -1,4 +1,4 @@
-// What all four elements share: the choice of back end, the CUDA context, and one buffer out for
+// What all the elements share: the choice of back end, the CUDA context, and one buffer out for
 // each buffer in. GstBaseTransform passes on everything else about the main stream.
 #pragma once
 
@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "memory/device.h"
-#include "support/error.h"
+#include "support/debug.h"
 #include "support/properties.h"
 #include "support/thread_team.h"
 
@@ -39,13 +39,13 @@ class Filter {
 
   Guarded<FilterSettings>& filter_settings() { return settings_; }
   Device& device() { return device_; }
-  Guard& guard() { return guard_; }
+  ErrorBoundary& error_boundary() { return error_boundary_; }
   /// From any thread. Null unless the CUDA back end is running.
   ObjectRef<GstAllocator> host_allocator();
 
   void handle_start();
   void handle_stop();
-  void handle_caps(GstCaps* caps);
+  void handle_caps(GstCaps* caps, GstCaps* output_caps);
   BufferRef handle_buffer(BufferRef buffer);
   /// Lets go of the inputs that a job still running on the GPU holds.
   void drain();
@@ -54,11 +54,17 @@ class Filter {
   virtual void observe(GstEvent* /*event*/) {}
   /// How many of its input buffers the element may keep after it has returned.
   guint held_inputs();
+  /// From any thread: an element downstream has been linked, or wants something else.
+  void note_reconfigure() { reader_may_have_changed_ = true; }
 
  protected:
   GstElement* element() const { return element_; }
   const GstSegment& segment() const { return GST_BASE_TRANSFORM_CAST(element_)->segment; }
   Engine& engine() const { return *engine_; }
+  /// Differ from the input's only in a Converter. For configure() and later.
+  GstCaps* output_caps() const { return output_caps_.get(); }
+  /// Whether something downstream reads CUDA memory without waiting for the work queued on it.
+  bool has_impatient_reader();
   bool has_caps(const GstCaps* caps) const { return caps_ && gst_caps_is_equal(caps_.get(), caps); }
 
   /// Makes engine() ready. start() may call this if it knows the kind of media already.
@@ -67,7 +73,7 @@ class Filter {
   virtual void start() {}
   /// Builds the stream's state for these caps and the current engine().
   virtual void configure(GstCaps* caps) = 0;
-  /// Reports what that state has gathered, before a change of context drops it.
+  /// Reports what that state has gathered, before a stop or a change of context drops it.
   virtual void conclude() {}
   /// Drops that state.
   virtual void unconfigure() = 0;
@@ -81,14 +87,21 @@ class Filter {
 
   GstElement* element_;
   Guarded<FilterSettings> settings_;
-  Guard guard_;
+  ErrorBoundary error_boundary_;
   Device device_;
   ThreadTeam team_;
   CapsRef caps_;  ///< Null until negotiated.
+  CapsRef output_caps_;
   bool engine_is_for_video_ = false;
+  bool has_impatient_reader_ = false;
+  std::atomic<bool> reader_may_have_changed_ = true;
   std::mutex engine_mutex_;  ///< Held to replace the engine, and to use it from another thread.
   std::unique_ptr<Engine> engine_;
 };
+
+/// Names and describes an element's class, and gives it a debug category of that name.
+void describe_element(void* element_class, const char* name, const char* long_name,
+                      const char* classification, const char* description);
 
 /// Adds the always pads. Call it before adding a request pad, so that a link tries `sink` first.
 void add_main_pads(void* element_class, GstCaps* caps);

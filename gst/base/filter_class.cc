@@ -15,16 +15,16 @@ GstBaseTransformClass* parent() {
 }
 
 template <typename Body>
-gboolean guarded(GstBaseTransform* self, Body body) {
+gboolean within_boundary(GstBaseTransform* self, Body body) {
   Filter& filter = Filter::of(self);
-  return filter.guard().run(GST_ELEMENT_CAST(self), [&] { body(filter); });
+  return filter.error_boundary().run(GST_ELEMENT_CAST(self), [&] { body(filter); });
 }
 
 GstFlowReturn generate_output(GstBaseTransform* self, GstBuffer** output) {
   BufferRef input(std::exchange(self->queued_buf, nullptr));
   if (!input) return GST_FLOW_OK;
   GstFlowReturn flow = GST_FLOW_ERROR;
-  guarded(self, [&](Filter& filter) {
+  within_boundary(self, [&](Filter& filter) {
     try {
       *output = filter.handle_buffer(std::move(input)).release();
       flow = *output != nullptr ? GST_FLOW_OK : GST_BASE_TRANSFORM_FLOW_DROPPED;
@@ -38,11 +38,11 @@ GstFlowReturn generate_output(GstBaseTransform* self, GstBuffer** output) {
 GstFlowReturn sink_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {
   GstBaseTransform* self = GST_BASE_TRANSFORM_CAST(element);
   const GstEventType type = GST_EVENT_TYPE(event);
-  guarded(self, [&](Filter& filter) {
+  within_boundary(self, [&](Filter& filter) {
     filter.observe(event);
     if (type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_STOP) filter.drain();
   });
-  if (type == GST_EVENT_FLUSH_STOP) Filter::of(self).guard().rearm();
+  if (type == GST_EVENT_FLUSH_STOP) Filter::of(self).error_boundary().rearm();
   if (parent()->sink_event(self, event)) return GST_FLOW_OK;
 
   // The base class can only say no, which upstream takes for an error even in a flush or a stop.
@@ -53,12 +53,17 @@ GstFlowReturn sink_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {
   return type == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
 }
 
+gboolean src_event(GstBaseTransform* self, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_RECONFIGURE) Filter::of(self).note_reconfigure();
+  return parent()->src_event(self, event);
+}
+
 gboolean query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
   if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && Filter::of(self).device().answer(query)) {
     return TRUE;
   }
   if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
-    guarded(self, [](Filter& filter) { filter.drain(); });
+    within_boundary(self, [](Filter& filter) { filter.drain(); });
   return parent()->query(self, direction, query);
 }
 
@@ -66,7 +71,7 @@ gboolean propose_allocation(GstBaseTransform* self, GstQuery* decided, GstQuery*
   const bool answered = parent()->propose_allocation(self, decided, query);
   Filter& filter = Filter::of(self);
   const ObjectRef<GstAllocator> allocator = filter.host_allocator();
-  propose_input_pool(query, allocator.get(), filter.held_inputs());
+  propose_input_pool(self->sinkpad, query, allocator.get(), filter.held_inputs());
   return answered || allocator;
 }
 
@@ -110,6 +115,13 @@ void install_filter_properties(void* klass) {
 
 }  // namespace
 
+void describe_element(void* element_class, const char* name, const char* long_name,
+                      const char* classification, const char* description) {
+  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(element_class), long_name, classification,
+                                        description, "The gst-cudaops authors");
+  add_debug_category(element_class, name, long_name);
+}
+
 void add_main_pads(void* element_class, GstCaps* caps) {
   for (const auto& [name, direction] : {std::pair{"sink", GST_PAD_SINK}, {"src", GST_PAD_SRC}}) {
     gst_element_class_add_pad_template(GST_ELEMENT_CLASS(element_class),
@@ -121,8 +133,12 @@ void add_main_pads(void* element_class, GstCaps* caps) {
 
 static void gst_cuda_ops_filter_class_init(GstCudaOpsFilterClass* klass) {
   using cudaops::Filter;
-  using cudaops::guarded;
+  using cudaops::within_boundary;
   cudaops::install_filter_properties(klass);
+  G_OBJECT_CLASS(klass)->constructed = [](GObject* self) {
+    G_OBJECT_CLASS(gst_cuda_ops_filter_parent_class)->constructed(self);
+    cudaops::set_defaults(self);
+  };
   G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
     delete &Filter::of(self);
     G_OBJECT_CLASS(gst_cuda_ops_filter_parent_class)->finalize(self);
@@ -134,16 +150,17 @@ static void gst_cuda_ops_filter_class_init(GstCudaOpsFilterClass* klass) {
   // allocation queries and makes no pool. generate_output does the rest.
   GstBaseTransformClass* transform = &klass->parent;
   transform->start = [](GstBaseTransform* self) {
-    Filter::of(self).guard().rearm();
-    return guarded(self, [](Filter& filter) { filter.handle_start(); });
+    Filter::of(self).error_boundary().rearm();
+    return within_boundary(self, [](Filter& filter) { filter.handle_start(); });
   };
   transform->stop = [](GstBaseTransform* self) {
-    return guarded(self, [](Filter& filter) { filter.handle_stop(); });
+    return within_boundary(self, [](Filter& filter) { filter.handle_stop(); });
   };
-  transform->set_caps = [](GstBaseTransform* self, GstCaps* caps, GstCaps* /*output*/) {
-    return guarded(self, [&](Filter& filter) { filter.handle_caps(caps); });
+  transform->set_caps = [](GstBaseTransform* self, GstCaps* caps, GstCaps* output) {
+    return within_boundary(self, [&](Filter& filter) { filter.handle_caps(caps, output); });
   };
   transform->generate_output = cudaops::generate_output;
+  transform->src_event = cudaops::src_event;
   transform->query = cudaops::query;
   transform->propose_allocation = cudaops::propose_allocation;
 }

@@ -37,11 +37,12 @@ Stream stream_of(GstCudaMemory* /*memory*/) { return nullptr; }
 
 class CudaEngine final : public Engine {
  public:
-  CudaEngine(GstCudaContext* context, Workers& workers)
-      : context_(share_object(context)),
-        allocator_(context),
+  CudaEngine(GstElement* element, GstCudaContext* context, Workers& workers)
+      : Engine(element),
+        context_(share_object(context)),
+        pinned_(context),
         own_stream_(make_stream(context)),
-        transfers_(context, workers) {}
+        transfers_(pinned_, workers) {}
 
   ~CudaEngine() override {
     if (!detached_ || !gst_cuda_context_push(context_.get())) return;
@@ -68,9 +69,7 @@ class CudaEngine final : public Engine {
                [](std::uint8_t* owned) { CuMemFree(reinterpret_cast<CUdeviceptr>(owned)); });
   }
 
-  Block allocate_results(std::size_t bytes) override {
-    return allocate_pinned(context_.get(), bytes);
-  }
+  Block allocate_results(std::size_t bytes) override { return pinned_.allocate(bytes); }
 
   void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
             int rows) override {
@@ -78,7 +77,7 @@ class CudaEngine final : public Engine {
   }
 
   void enter(GstBuffer* lead) override {
-    allocator_.check();
+    pinned_.report(element());
     GstCudaMemory* memory = own_memory(lead);
     Stream stream = memory != nullptr ? stream_of(memory) : nullptr;
     if (!stream) stream = own_stream_;
@@ -100,7 +99,7 @@ class CudaEngine final : public Engine {
     check("cuStreamSynchronize", result);
   }
 
-  ObjectRef<GstAllocator> host_allocator() const override { return allocator_.get(); }
+  ObjectRef<GstAllocator> host_allocator() const override { return pinned_.allocator(); }
 
 #if CUDAOPS_MEMORY_HAS_STREAM
   void follow(GstBuffer* buffer) override {
@@ -138,7 +137,7 @@ class CudaEngine final : public Engine {
   }
 
   ObjectRef<GstCudaContext> context_;
-  PinnedAllocator allocator_;
+  PinnedMemory pinned_;
   Stream own_stream_;
   Stream stream_ = own_stream_;  ///< Of the current job, or the last.
   Transfers transfers_;
@@ -151,8 +150,9 @@ class CudaEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cuda_engine(GstCudaContext* context, Workers& workers) {
-  return std::make_unique<CudaEngine>(context, workers);
+std::unique_ptr<Engine> make_cuda_engine(GstElement* element, GstCudaContext* context,
+                                         Workers& workers) {
+  return std::make_unique<CudaEngine>(element, context, workers);
 }
 
 }  // namespace cudaops

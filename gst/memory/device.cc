@@ -1,10 +1,12 @@
 #include "memory/device.h"
 
 #include <mutex>
+#include <set>
 #include <thread>
 
 #include "memory/gst_cuda.h"
-#include "support/error.h"
+#include "support/debug.h"
+#include "support/properties.h"
 
 namespace cudaops {
 namespace {
@@ -12,8 +14,8 @@ namespace {
 using enum NoGpu::Kind;
 
 void require(const char* call, CUresult result) {
-  if (const Status status = status_of(call, result); !status.ok()) {
-    throw NoGpu(result == CUDA_ERROR_NO_DEVICE ? kAbsent : kUnusable,
+  if (const Status status = cuda_status(call, result); !status.ok()) {
+    throw NoGpu(status.fault == Fault::kNoDevice ? kAbsent : kUnusable,
                 text(call, " failed: ", status.cause));
   }
 }
@@ -52,16 +54,44 @@ bool allows(int device_id, GstCudaContext* context) {
   return device_id < 0 || device_id == device_id_of(context);
 }
 
+int compute_capability_of(GstCudaContext* context) {
+  CUdevice device = 0;
+  check("cuDeviceGet", CuDeviceGet(&device, device_id_of(context)));
+  const auto attribute = [&](CUdevice_attribute which) {
+    int value = 0;
+    check("cuDeviceGetAttribute", CuDeviceGetAttribute(&value, which, device));
+    return value;
+  };
+  return 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+/// The driver compiles once for the process, so one element says it for all.
+void warn_of_compiling(GstElement* element, GstCudaContext* context) {
+  const int capability = compute_capability_of(context);
+  if (!cuda_kernels_need_compiling(capability)) return;
+  static auto& told = *new Guarded<std::set<int>>;
+  bool news = false;
+  told.update([&](std::set<int>& capabilities) { news = capabilities.insert(capability).second; });
+  if (!news) return;
+  post_warning(
+      element,
+      text("This build has only PTX for a GPU of compute capability ", capability / 10, ".",
+           capability % 10,
+           ". The driver compiles that, which can stall the first frames for many seconds. "
+           "Build with -Dgpu_architectures=",
+           capability, " to avoid it."));
+}
+
 void load_kernels(GstCudaContext* context) {
   const CurrentContext current(context);
   const Status status = load_cuda_kernels();
-  const std::string_view cause = status.ok() ? "" : status.cause;
-  if (cause == "CUDA_ERROR_NO_BINARY_FOR_GPU") {
+  if (status.fault == Fault::kNoCodeForDevice) {
     throw NoGpu(kUnusable, text("this build has no code for the compute capability of CUDA device ",
                                 device_id_of(context), "; 7.5 is the least"));
   }
-  if (cause == "CUDA_ERROR_UNSUPPORTED_PTX_VERSION" || cause == "CUDA_ERROR_INVALID_IMAGE") {
-    throw NoGpu(kUnusable, text("the NVIDIA driver cannot read this build's code (", cause,
+  if (status.fault == Fault::kCodeTooNewForDriver) {
+    throw NoGpu(kUnusable, text("the NVIDIA driver cannot read this build's code (", status.cause,
                                 "); it must be as new as the toolkit"));
   }
   check(status);
@@ -74,6 +104,26 @@ bool cuda_is_built_in() { return true; }
 GstObject* cuda_context_of(GstBuffer* buffer) {
   const GstCudaMemory* memory = cuda_memory_of(buffer);
   return memory != nullptr ? GST_OBJECT_CAST(memory->context) : nullptr;
+}
+
+bool upload_host_writes(GstBuffer* buffer) {
+  bool uploaded = false;
+  for (guint i = 0; i < gst_buffer_n_memory(buffer); ++i) {
+    GstMemory* memory = gst_buffer_peek_memory(buffer, i);
+    if (!gst_is_cuda_memory(memory)) continue;
+    GstMapInfo map;
+    if (!gst_memory_map(memory, &map, static_cast<GstMapFlags>(GST_MAP_READ | GST_MAP_CUDA))) {
+      throw Error(GST_LIBRARY_ERROR_FAILED,
+                  "A frame could not be written back to CUDA memory: cuMemcpy2DAsync failed in "
+                  "GStreamer's allocator.");
+    }
+    gst_memory_unmap(memory, &map);
+#if CUDAOPS_MEMORY_HAS_STREAM
+    gst_cuda_memory_sync(GST_CUDA_MEMORY_CAST(memory));
+#endif
+    uploaded = true;
+  }
+  return uploaded;
 }
 
 ObjectRef<GstBufferPool> make_cuda_pool(GstObject* cuda_context) {
@@ -139,15 +189,20 @@ std::unique_ptr<Engine> Device::open(int device_id, Workers& workers) {
     set_context(given, device_id);
     gst_context_unref(given);
   }
-  if (!slot_->get()) slot_->search(element_, device_id);
+  const bool was_given = slot_->get() != nullptr;
+  if (!was_given) slot_->search(element_, device_id);
   const auto context = slot_->get();
   if (!context) {
     throw Error(GST_LIBRARY_ERROR_FAILED,
                 text("cuCtxCreate failed on CUDA device ", std::max(device_id, 0),
                      "; it may be out of memory, or reserved for another process."));
   }
+  CUDAOPS_DEBUG(element_, "CUDA context ", GST_OBJECT_NAME(context.get()), " on device ",
+                device_id_of(context.get()), ": ",
+                was_given ? "the element was given it" : "a neighbour's, or else a new one");
+  warn_of_compiling(element_, context.get());
   load_kernels(context.get());
-  return make_cuda_engine(context.get(), workers);
+  return make_cuda_engine(element_, context.get(), workers);
 }
 
 bool Device::adopt(GstBuffer* buffer, int device_id) {
@@ -156,6 +211,8 @@ bool Device::adopt(GstBuffer* buffer, int device_id) {
       !allows(device_id, memory->context)) {
     return false;
   }
+  CUDAOPS_DEBUG(element_, "moving to CUDA context ", GST_OBJECT_NAME(memory->context),
+                ": the main stream's frames are in it");
   slot_->set(memory->context);
   return true;
 }

@@ -13,6 +13,10 @@ bool cuda_is_built_in();
 /// The CUDA context of a buffer that is one CUDA memory; else null.
 GstObject* cuda_context_of(GstBuffer* buffer);
 
+/// The host writes CUDA memory by way of a staging copy, which a reader that does not map the
+/// memory never sees. This sends it to the device, and says if there was any. Throws Error.
+bool upload_host_writes(GstBuffer* buffer);
+
 /// A pool of memory:CUDAMemory, still to be configured.
 ObjectRef<GstBufferPool> make_cuda_pool(GstObject* cuda_context);
 

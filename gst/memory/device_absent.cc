@@ -7,6 +7,7 @@ namespace cudaops {
 bool cuda_is_built_in() { return false; }
 
 GstObject* cuda_context_of(GstBuffer* /*buffer*/) { return nullptr; }
+bool upload_host_writes(GstBuffer* /*buffer*/) { return false; }
 ObjectRef<GstBufferPool> make_cuda_pool(GstObject* /*cuda_context*/) { return nullptr; }
 
 struct Device::Slot {};

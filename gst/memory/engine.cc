@@ -1,7 +1,6 @@
 #include "memory/engine.h"
 
 #include <cstring>
-#include <string_view>
 
 #include "core/bands.h"
 #include "support/error.h"
@@ -11,7 +10,7 @@ namespace {
 
 class CpuEngine final : public Engine {
  public:
-  explicit CpuEngine(Workers& workers) : workers_(workers) {}
+  CpuEngine(GstElement* element, Workers& workers) : Engine(element), workers_(workers) {}
 
   const Backend& backend() const override { return cpu_backend(); }
   Context context() const override { return {.workers = &workers_}; }
@@ -32,8 +31,8 @@ class CpuEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine(Workers& workers) {
-  return std::make_unique<CpuEngine>(workers);
+std::unique_ptr<Engine> make_cpu_engine(GstElement* element, Workers& workers) {
+  return std::make_unique<CpuEngine>(element, workers);
 }
 
 Block allocate_on_host(std::size_t bytes) {
@@ -51,10 +50,8 @@ void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::siz
 void check(Status status) {
   if (status.ok()) return;
   const std::string what = text(status.call, " failed: ", status.cause, ".");
-  if (std::string_view(status.cause) == "CUDA_ERROR_OUT_OF_MEMORY") {
-    const bool pinned = std::string_view(status.call) == "cuMemAllocHost";
-    throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-                text("Out of ", pinned ? "page-locked host" : "device", " memory. ", what));
+  if (status.fault == Fault::kOutOfMemory) {
+    throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "Out of device memory. " + what);
   }
   throw Error(GST_LIBRARY_ERROR_FAILED, what);
 }

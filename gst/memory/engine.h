@@ -17,7 +17,11 @@ enum class Direction { kToEngine, kToHost, kWithinHost };
 /// Used by one thread at a time, through a Job. Failures throw Error.
 class Engine {
  public:
+  explicit Engine(GstElement* element) : element_(element) {}
   virtual ~Engine() = default;
+
+  /// Whose work this is, for messages and debug output.
+  GstElement* element() const { return element_; }
 
   virtual const Backend& backend() const = 0;
   virtual Context context() const = 0;
@@ -28,7 +32,7 @@ class Engine {
   virtual GstMapFlags device_map_flag(GstBuffer* buffer) const = 0;
 
   virtual Block allocate(std::size_t bytes) = 0;
-  /// Memory that kernels write and the host reads.
+  /// Memory that kernels write and the host reads. Null if there is none to be had.
   virtual Block allocate_results(std::size_t bytes) = 0;
   /// Queues a copy between the host and the engine's memory.
   virtual void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
@@ -48,9 +52,12 @@ class Engine {
   virtual void share_stream(GstBufferPool* /*pool*/, GstStructure* /*config*/) const {}
   /// For system memory that the engine copies fastest; null if any will do.
   virtual ObjectRef<GstAllocator> host_allocator() const { return nullptr; }
+
+ private:
+  GstElement* element_;
 };
 
-std::unique_ptr<Engine> make_cpu_engine(Workers& workers);
+std::unique_ptr<Engine> make_cpu_engine(GstElement* element, Workers& workers);
 
 Block allocate_on_host(std::size_t bytes);
 

@@ -12,13 +12,7 @@
 
 namespace cudaops {
 
-inline Status status_of(const char* call, CUresult result) {
-  if (result == CUDA_SUCCESS) return {};
-  const char* name = nullptr;
-  return {call, CuGetErrorName(result, &name) == CUDA_SUCCESS ? name : "an unknown error"};
-}
-
-inline void check(const char* call, CUresult result) { check(status_of(call, result)); }
+inline void check(const char* call, CUresult result) { check(cuda_status(call, result)); }
 
 inline void push_context(GstCudaContext* context) {
   check("cuCtxPushCurrent",
@@ -53,6 +47,7 @@ inline GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
   return gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : nullptr;
 }
 
-std::unique_ptr<Engine> make_cuda_engine(GstCudaContext* context, Workers& workers);
+std::unique_ptr<Engine> make_cuda_engine(GstElement* element, GstCudaContext* context,
+                                         Workers& workers);
 
 }  // namespace cudaops

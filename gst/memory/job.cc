@@ -1,7 +1,7 @@
 #include "memory/job.h"
 
 #include "memory/device.h"
-#include "support/error.h"
+#include "support/debug.h"
 
 namespace cudaops {
 namespace {
@@ -28,8 +28,13 @@ Job::~Job() {
   } catch (const Error&) {
     // The error that ended the job is the one to report.
   }
-  for (GstVideoFrame& frame : frames_) gst_video_frame_unmap(&frame);
+  unmap();
   engine_.leave();
+}
+
+void Job::unmap() {
+  for (GstVideoFrame& frame : frames_) gst_video_frame_unmap(&frame);
+  frames_.clear();
 }
 
 MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access) {
@@ -54,6 +59,10 @@ MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags a
   }
   if (on_device == 0) {
     uses_host_memory_ = true;
+    if (cuda_context_of(buffer) != nullptr) {
+      CUDAOPS_LOG(engine_.element(), "copied a frame in CUDA memory to the host: ",
+                  engine_.works_on_host() ? "the back end is the CPU" : "it is in another context");
+    }
   } else if (has_aligned_samples(mapped.image)) {
     engine_.follow(buffer);
   } else {
@@ -64,15 +73,23 @@ MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags a
 }
 
 Image Job::upload(const Image& host, const Rect& area, Scratch& scratch) {
-  const Rect snapped = host.snap(area);
   Image uploaded = host;
-  uploaded.planes = lay_out(engine_, host, snapped, scratch);
-  copy_area(engine_, Direction::kToEngine, uploaded, host, snapped);
+  uploaded.planes = lay_out(engine_, host, host.snap(area), scratch);
+  copy(Direction::kToEngine, uploaded, host, area);
   return uploaded;
 }
 
-void Job::download(const Image& uploaded, const Rect& area, const Image& host) {
-  copy_area(engine_, Direction::kToHost, host, uploaded, host.snap(area));
+void Job::copy(Direction direction, const Image& to, const Image& from, const Rect& area) {
+  const Rect snapped = from.snap(area);
+  for (int p = 0; p < kComponents; ++p) {
+    const Rect bytes = from.plane_area(p, snapped);
+    if (bytes.empty()) continue;
+    engine_.copy(direction, corner_of(to.planes[p], bytes), corner_of(from.planes[p], bytes),
+                 bytes.width(), bytes.height());
+  }
+  constexpr std::array kWays{"to the device", "to the host", "within the host"};
+  CUDAOPS_LOG(engine_.element(), "copied ", snapped.width(), "x", snapped.height(), " pixels at ",
+              snapped.left, ",", snapped.top, " ", kWays[static_cast<int>(direction)]);
 }
 
 void Job::wait() {
@@ -80,23 +97,19 @@ void Job::wait() {
   engine_.wait();
 }
 
-void Job::finish(GstBuffer* output) {
-  if (uses_host_memory_) return wait();
-  std::vector<BufferRef> inputs;
-  for (const GstVideoFrame& frame : frames_) {
-    if (frame.buffer != output) inputs.push_back(share(frame.buffer));
+void Job::finish(GstBuffer* output, bool must_be_complete) {
+  if (!uses_host_memory_ && !must_be_complete) {
+    std::vector<BufferRef> inputs;
+    for (const GstVideoFrame& frame : frames_) {
+      if (frame.buffer != output) inputs.push_back(share(frame.buffer));
+    }
+    finished_ = engine_.detach(output, inputs);
+    if (finished_) return;
   }
-  finished_ = engine_.detach(output, inputs);
-  if (!finished_) wait();
-}
-
-void copy_area(Engine& engine, Direction direction, const Image& to, const Image& from,
-               const Rect& area) {
-  for (int p = 0; p < kComponents; ++p) {
-    const Rect bytes = from.plane_area(p, area);
-    if (bytes.empty()) continue;
-    engine.copy(direction, corner_of(to.planes[p], bytes), corner_of(from.planes[p], bytes),
-                bytes.width(), bytes.height());
+  wait();
+  unmap();
+  if (engine_.device_map_flag(output) == 0 && upload_host_writes(output)) {
+    CUDAOPS_LOG(engine_.element(), "copied the frame from the host back to its CUDA memory");
   }
 }
 

@@ -30,28 +30,29 @@ class Job {
   /// Copies an area of a host image into `scratch`. The result has the same coordinates, and is
   /// valid within that area alone.
   Image upload(const Image& host, const Rect& area, Scratch& scratch);
-  void download(const Image& uploaded, const Rect& area, const Image& host);
+  /// Copies an area, grown as by Image::snap(), between two images of one shape.
+  void copy(Direction direction, const Image& to, const Image& from, const Rect& area);
 
   template <typename Entry, typename Args>
   void run(Entry Backend::*entry, const Args& args) {
+    finished_ = false;
     check((engine_.backend().*entry)(args, engine_.context()));
   }
 
   /// Returns when the results can be read.
   void wait();
-  /// Returns when `output` can be pushed.
-  void finish(GstBuffer* output);
+  /// Returns when `output` can be pushed. Unless `must_be_complete`, kernels may still be writing
+  /// it, if its memory can tell readers to wait.
+  void finish(GstBuffer* output, bool must_be_complete);
 
  private:
+  void unmap();
+
   Engine& engine_;
   std::deque<GstVideoFrame> frames_;
   bool uses_host_memory_ = false;
   bool finished_ = false;
 };
-
-/// Copies an area between two images of one shape.
-void copy_area(Engine& engine, Direction direction, const Image& to, const Image& from,
-               const Rect& area);
 
 /// Planes for `area` of an image, laid out in `scratch`, addressed by the image's coordinates.
 Planes lay_out(Engine& engine, const Image& shape, const Rect& area, Scratch& scratch);

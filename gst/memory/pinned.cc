@@ -2,6 +2,7 @@
 
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "memory/allocator.h"
 #include "support/error.h"
@@ -23,15 +24,22 @@ PinnedRanges& pinned_ranges() {
 
 }  // namespace
 
-Block allocate_pinned(GstCudaContext* context, std::size_t bytes) {
-  if (bytes > G_MAXUINT) check({"cuMemAllocHost", "GStreamer passes on no size above 4 GiB"});
-  const CurrentContext current(context);
+Block PinnedMemory::Shared::allocate(std::size_t bytes) {
+  const CurrentContext current(context.get());
   void* address = nullptr;
-  check("cuMemAllocHost", CuMemAllocHost(&address, static_cast<unsigned>(bytes)));
+  // GStreamer passes on no size above 4 GiB.
+  const CUresult result = bytes > G_MAXUINT
+                              ? CUDA_ERROR_OUT_OF_MEMORY
+                              : CuMemAllocHost(&address, static_cast<unsigned>(bytes));
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+    ran_out = true;
+    return nullptr;
+  }
+  check("cuMemAllocHost", result);
   auto* begin = static_cast<std::uint8_t*>(address);
   const std::scoped_lock lock(pinned_ranges().mutex);
   pinned_ranges().begin_by_end[begin + bytes] = begin;
-  return own(context, begin, [bytes](std::uint8_t* owned) {
+  return own(context.get(), begin, [bytes](std::uint8_t* owned) {
     {
       const std::scoped_lock erasing(pinned_ranges().mutex);
       pinned_ranges().begin_by_end.erase(owned + bytes);
@@ -47,20 +55,27 @@ bool is_pinned(const void* address) {
   return range != ranges.begin_by_end.end() && range->second <= address;
 }
 
-PinnedAllocator::PinnedAllocator(GstCudaContext* context)
-    : allocator_(make_allocator([context = std::shared_ptr<GstCudaContext>(share_object(context)),
-                                 failure = failure_](std::size_t bytes) {
+PinnedMemory::PinnedMemory(GstCudaContext* context)
+    : allocator_(make_allocator([shared = shared_](std::size_t bytes) {
         try {
-          return allocate_pinned(context.get(), bytes);
+          if (Block pinned = shared->allocate(bytes)) return pinned;
         } catch (const Error&) {
-          failure->update([](std::exception_ptr& error) { error = std::current_exception(); });
-          return allocate_on_host(bytes);
+          shared->failure.update(
+              [](std::exception_ptr& error) { error = std::current_exception(); });
         }
-      })) {}
+        return allocate_on_host(bytes);
+      })) {
+  shared_->context = share_object(context);
+}
 
-void PinnedAllocator::check() {
+void PinnedMemory::report(GstElement* element) {
+  if (shared_->ran_out && !std::exchange(warned_, true)) {
+    post_warning(element,
+                 "Out of page-locked host memory; going on with ordinary memory, which the GPU "
+                 "copies more slowly.");
+  }
   std::exception_ptr failure;
-  failure_->update([&](std::exception_ptr& error) { failure.swap(error); });
+  shared_->failure.update([&](std::exception_ptr& error) { failure.swap(error); });
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -1,6 +1,7 @@
 // Page-locked host memory, which the GPU copies to and from by itself.
 #pragma once
 
+#include <atomic>
 #include <exception>
 
 #include "memory/gst_cuda.h"
@@ -8,25 +9,36 @@
 
 namespace cudaops {
 
-Block allocate_pinned(GstCudaContext* context, std::size_t bytes);
-
-/// Makes system memory for buffers, page-locked.
-class PinnedAllocator {
+/// An engine's source of it. It only makes copies faster, so running out is no error.
+class PinnedMemory {
  public:
-  explicit PinnedAllocator(GstCudaContext* context);
+  explicit PinnedMemory(GstCudaContext* context);
 
-  ObjectRef<GstAllocator> get() const { return share_object(allocator_.get()); }
-  /// Throws if an allocation has failed since the last call. Few elements survive a null from an
-  /// allocator, so whoever asked was given ordinary memory, and the error is left for here.
-  void check();
+  /// Null if there is none left.
+  Block allocate(std::size_t bytes) const { return shared_->allocate(bytes); }
+  /// Makes system memory for buffers: page-locked, or else ordinary.
+  ObjectRef<GstAllocator> allocator() const { return share_object(allocator_.get()); }
+
+  /// Warns, once, of having run out. Throws if the driver has failed the allocator in another way:
+  /// few elements survive a null from an allocator, so that error is left for here.
+  void report(GstElement* element);
 
  private:
-  std::shared_ptr<Guarded<std::exception_ptr>> failure_ =
-      std::make_shared<Guarded<std::exception_ptr>>();
+  /// With the allocator, which may outlive the engine.
+  struct Shared {
+    Block allocate(std::size_t bytes);
+
+    ObjectRef<GstCudaContext> context;
+    std::atomic<bool> ran_out = false;
+    Guarded<std::exception_ptr> failure;
+  };
+
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
   ObjectRef<GstAllocator> allocator_;
+  bool warned_ = false;
 };
 
-/// Whether an address lies in memory from allocate_pinned() or from that allocator.
+/// Whether an address lies in page-locked memory from any PinnedMemory.
 bool is_pinned(const void* address);
 
 }  // namespace cudaops

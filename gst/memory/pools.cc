@@ -1,8 +1,11 @@
 #include "memory/pools.h"
 
+#include <gst/allocators/gstfdmemory.h>
+
 #include "memory/allocator.h"
 #include "memory/device.h"
-#include "support/error.h"
+#include "memory/shared_allocator.h"
+#include "support/debug.h"
 
 namespace cudaops {
 namespace {
@@ -16,23 +19,29 @@ GstStructure* make_config(GstBufferPool* pool, GstCaps* caps, gsize size, GstAll
   return config;
 }
 
-bool is_system_memory_video(GstCaps* caps, GstVideoInfo& info) {
+bool is_video(GstCaps* caps, GstVideoInfo& info) {
   return caps != nullptr &&
          gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw") &&
-         gst_caps_features_is_equal(gst_caps_get_features(caps, 0),
-                                    GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY) &&
          gst_video_info_from_caps(&info, caps);
+}
+
+/// Downstream may work with nothing else, as unixfdsink does.
+bool is_special(GstBufferPool* pool, GstAllocator* allocator) {
+  const GType type = pool != nullptr ? G_OBJECT_TYPE(pool) : GST_TYPE_BUFFER_POOL;
+  return (type != GST_TYPE_BUFFER_POOL && type != GST_TYPE_VIDEO_BUFFER_POOL) ||
+         (allocator != nullptr && g_strcmp0(allocator->mem_type, GST_ALLOCATOR_SYSMEM) != 0);
 }
 
 }  // namespace
 
 BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
                                    const Engine& engine) {
-  GstObject* cuda_context = stream.in_cuda_memory ? cuda_context_of(input) : nullptr;
-  if (!pool_ || cuda_context != cuda_context_) open(cuda_context, stream, engine);
+  const Kind kind{cuda_memory_holds(stream) ? cuda_context_of(input) : nullptr,
+                  gst_is_fd_memory(gst_buffer_peek_memory(input, 0)) != FALSE};
+  if (!pool_ || kind != kind_) open(kind, stream, engine);
   GstBuffer* buffer = nullptr;
   if (!pool_ || gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
-    const bool cuda = cuda_context != nullptr;
+    const bool cuda = kind.cuda_context != nullptr;
     throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,
                 text("Out of ", cuda ? "device" : "host", " memory for a ", stream.info.width, "x",
                      stream.info.height, " output frame",
@@ -49,15 +58,22 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
   return output;
 }
 
-void OutputPool::open(GstObject* cuda_context, const VideoStream& stream, const Engine& engine) {
+void OutputPool::open(Kind kind, const VideoStream& stream, const Engine& engine) {
   close();
-  const bool cuda = cuda_context != nullptr;
-  auto pool =
-      cuda ? make_cuda_pool(cuda_context) : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
+  const bool cuda = kind.cuda_context != nullptr;
+  auto pool = cuda ? make_cuda_pool(kind.cuda_context)
+                   : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
   const CapsRef caps(gst_video_info_to_caps(&stream.info));
   // Interlaced 4:2:0 can need one more chroma row than GStreamer's layout of P010 and P016 has.
   const gsize spare_row = stream.shape.interlaced ? stream.info.stride[0] : 0;
-  ObjectRef<GstAllocator> allocator = engine.host_allocator();
+  ObjectRef<GstAllocator> allocator =
+      kind.has_descriptor ? make_shared_allocator() : engine.host_allocator();
+  const char* on_host = allocator ? "page-locked" : "system";
+  CUDAOPS_DEBUG(engine.element(), "output pool of ",
+                cuda                  ? "CUDA"
+                : kind.has_descriptor ? "file-descriptor"
+                                      : on_host,
+                " memory: that matches the memory of the input");
   if (!allocator) allocator = make_allocator(allocate_on_host);
   GstStructure* config = make_config(pool.get(), caps.get(), stream.info.size + spare_row,
                                      cuda ? nullptr : allocator.get());
@@ -66,7 +82,7 @@ void OutputPool::open(GstObject* cuda_context, const VideoStream& stream, const 
   if (gst_buffer_pool_set_config(pool.get(), config) &&
       gst_buffer_pool_set_active(pool.get(), TRUE)) {
     pool_ = std::move(pool);
-    cuda_context_ = cuda_context;
+    kind_ = kind;
   }
 }
 
@@ -75,15 +91,19 @@ void OutputPool::close() {
   pool_.reset();
 }
 
-bool is_writable_in_place(GstBuffer* buffer) {
-  if (!gst_buffer_is_writable(buffer) || !gst_buffer_is_all_memory_writable(buffer)) return false;
+const char* why_not_writable(GstBuffer* buffer) {
+  if (!gst_buffer_is_writable(buffer)) return "the buffer is shared";
+  if (!gst_buffer_is_all_memory_writable(buffer)) return "its memory is shared";
   for (guint i = 0; i < gst_buffer_n_memory(buffer); ++i) {
-    if (GST_MEMORY_IS_READONLY(gst_buffer_peek_memory(buffer, i))) return false;
+    GstMemory* memory = gst_buffer_peek_memory(buffer, i);
+    if (GST_MEMORY_IS_READONLY(memory)) return "its memory is read-only";
+    // Unlike a dmabuf or shm, it may be mapped privately, and then keeps no write.
+    if (gst_memory_is_type(memory, GST_ALLOCATOR_FD)) return "its memory is a file";
   }
-  return true;
+  return nullptr;
 }
 
-void propose_input_pool(GstQuery* query, GstAllocator* host_allocator, guint held) {
+void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocator, guint held) {
   // Frames are worked on at the size in their caps, so upstream must do its own cropping.
   guint index = 0;
   while (gst_query_find_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, &index)) {
@@ -98,18 +118,28 @@ void propose_input_pool(GstQuery* query, GstAllocator* host_allocator, guint hel
   if (has_offer) gst_query_parse_nth_allocation_pool(query, 0, &offered, &size, &least, &most);
   ObjectRef<GstBufferPool> pool(offered);
 
+  GstAllocator* offered_allocator = nullptr;
+  GstAllocationParams params{};
+  const bool has_params = gst_query_get_n_allocation_params(query) > 0;
+  if (has_params) gst_query_parse_nth_allocation_param(query, 0, &offered_allocator, &params);
+  const bool special = is_special(offered, ObjectRef<GstAllocator>(offered_allocator).get());
+
   GstCaps* caps = nullptr;
   gst_query_parse_allocation(query, &caps, nullptr);
   GstVideoInfo info;
-  const bool system_video = is_system_memory_video(caps, info);
+  const bool video = is_video(caps, info);
+  const bool system_video =
+      video && gst_caps_features_is_equal(gst_caps_get_features(caps, 0),
+                                          GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY);
   if (system_video) size = std::max(size, static_cast<guint>(info.size));
-  if (system_video && host_allocator != nullptr) {
+  const bool pins = system_video && host_allocator != nullptr && !special;
+  if (pins) {
     pool.reset(gst_video_buffer_pool_new());
     most = 0;
     gst_buffer_pool_set_config(pool.get(), make_config(pool.get(), caps, size, host_allocator));
     // Decoders configure the pool afresh, with the first allocator of the query.
-    if (gst_query_get_n_allocation_params(query) > 0) {
-      gst_query_set_nth_allocation_param(query, 0, host_allocator, nullptr);
+    if (has_params) {
+      gst_query_set_nth_allocation_param(query, 0, host_allocator, &params);
     } else {
       gst_query_add_allocation_param(query, host_allocator, nullptr);
     }
@@ -119,9 +149,16 @@ void propose_input_pool(GstQuery* query, GstAllocator* host_allocator, guint hel
   if (most != 0) most = std::max(most, least);
   if (has_offer) {
     gst_query_set_nth_allocation_pool(query, 0, pool.get(), size, least, most);
-  } else if (system_video) {
-    gst_query_add_allocation_pool(query, pool.get(), size, least, most);
+  } else if (system_video || (video && held > 0)) {
+    gst_query_add_allocation_pool(query, pool.get(), static_cast<guint>(info.size), least, most);
   }
+  const ObjectRef<GstElement> element(gst_pad_get_parent_element(pad));
+  if (!element) return;
+  CUDAOPS_DEBUG(element.get(), GST_PAD_NAME(pad), " asks upstream for ", held,
+                " more buffers, and offers ",
+                pins      ? "a page-locked pool: the GPU copies that fastest"
+                : special ? "downstream's memory: it asks for its own"
+                          : "no pool of its own: any memory of these caps is as good");
 }
 
 }  // namespace cudaops

@@ -13,22 +13,32 @@ class OutputPool {
   OutputPool& operator=(const OutputPool&) = delete;
   ~OutputPool() { close(); }
 
-  /// A frame in the same kind of memory as `input`, with its flags, times and metas.
+  /// A frame of `stream` in the same kind of memory as `input`, with its flags, times and metas.
+  /// The kind is the memory's own, whatever the caps say.
   BufferRef acquire_like(GstBuffer* input, const VideoStream& stream, const Engine& engine);
 
  private:
-  void open(GstObject* cuda_context, const VideoStream& stream, const Engine& engine);
+  struct Kind {
+    GstObject* cuda_context = nullptr;  ///< Null for the host's memory.
+    bool has_descriptor = false;
+
+    bool operator==(const Kind&) const = default;
+  };
+
+  void open(Kind kind, const VideoStream& stream, const Engine& engine);
   void close();
 
   ObjectRef<GstBufferPool> pool_;
-  GstObject* cuda_context_ = nullptr;  ///< The pool's; null for system memory.
+  Kind kind_;
 };
 
-/// Whether a buffer's pixels can be changed without anyone else seeing it.
-bool is_writable_in_place(GstBuffer* buffer);
+/// Null if a buffer's pixels can be changed, and just its next reader will see that. Else the
+/// reason.
+const char* why_not_writable(GstBuffer* buffer);
 
 /// Amends an allocation query for an input of which `held` buffers may be kept at a time.
-/// With a `host_allocator`, video in system memory is offered a pool of that.
-void propose_input_pool(GstQuery* query, GstAllocator* host_allocator, guint held);
+/// With a `host_allocator`, video in system memory is offered a pool of that, unless downstream
+/// wants memory of its own.
+void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocator, guint held);
 
 }  // namespace cudaops

@@ -1,7 +1,5 @@
 #include "memory/transfers.h"
 
-#include "memory/pinned.h"
-
 namespace cudaops {
 namespace {
 
@@ -36,13 +34,17 @@ Plane from_row(const Plane& plane, int row) { return {plane.row(row), plane.stri
 
 }  // namespace
 
+bool Transfers::has_bounce_buffer() {
+  if (!bounce_) bounce_ = pinned_.allocate(2 * kHalfBytes);
+  return *bounce_ != nullptr;
+}
+
 /// Calls move(bounce, first_row, rows) for each piece, with the two halves of the buffer in turn.
 template <typename Move>
 void Transfers::in_pieces(std::size_t row_bytes, int rows, Move move) {
-  if (!bounce_) bounce_ = allocate_pinned(context_, 2 * kHalfBytes);
   const auto rows_in_piece = static_cast<int>(kHalfBytes / row_bytes);
   for (int first = 0; first < rows; first += rows_in_piece) {
-    const Plane half{bounce_.get() + next_half_ * kHalfBytes,
+    const Plane half{bounce_->get() + next_half_ * kHalfBytes,
                      static_cast<std::ptrdiff_t>(row_bytes)};
     next_half_ ^= 1;
     move(half, first, std::min(rows_in_piece, rows - first));
@@ -80,7 +82,7 @@ void Transfers::copy(Direction direction, const Plane& to, const Plane& from, st
                      int rows, CUstream stream) {
   if (direction == Direction::kWithinHost) return copy_on_host(workers_, to, from, row_bytes, rows);
   const bool up = direction == Direction::kToEngine;
-  if (goes_directly(up ? from : to, row_bytes, rows)) {
+  if (goes_directly(up ? from : to, row_bytes, rows) || !has_bounce_buffer()) {
     return queue_copy(direction, to, from, row_bytes, rows, stream);
   }
   up ? upload(to, from, row_bytes, rows, stream) : download(to, from, row_bytes, rows, stream);

@@ -1,7 +1,7 @@
 // Copies between the host and the device.
 #pragma once
 
-#include "memory/gst_cuda.h"
+#include "memory/pinned.h"
 
 namespace cudaops {
 
@@ -9,7 +9,7 @@ namespace cudaops {
 /// go through a pinned buffer here instead, filled by several threads while the last piece travels.
 class Transfers {
  public:
-  Transfers(GstCudaContext* context, Workers& workers) : context_(context), workers_(workers) {}
+  Transfers(const PinnedMemory& pinned, Workers& workers) : pinned_(pinned), workers_(workers) {}
 
   /// Complete once the stream has been waited for; `from` must stay as it is until then.
   void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
@@ -22,9 +22,11 @@ class Transfers {
   template <typename Move>
   void in_pieces(std::size_t row_bytes, int rows, Move move);
 
-  GstCudaContext* context_;
+  bool has_bounce_buffer();
+
+  const PinnedMemory& pinned_;
   Workers& workers_;
-  Block bounce_;
+  std::optional<Block> bounce_;  ///< Asked for once; null if there was none.
   int next_half_ = 0;
 };
 

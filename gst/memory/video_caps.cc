@@ -12,13 +12,16 @@ namespace {
 constexpr const char* kCudaFeature = "memory:CUDAMemory";
 
 /// Whether GStreamer's CUDA allocator takes a format. It aborts on others in 1.22.
-bool cuda_memory_holds(std::string_view name) {
-  constexpr auto kNever =
-      std::to_array<std::string_view>({"xRGB", "xBGR", "RGBA64_LE", "RGBA64_BE", "A420", "AYUV",
-                                       "A444_10LE", "GRAY8", "GRAY16_LE", "GRAY16_BE"});
+bool cuda_memory_has_format(std::string_view name) {
+  constexpr auto kNever = std::to_array<std::string_view>(
+      {"xRGB", "xBGR", "RGBA64_LE", "RGBA64_BE", "A420", "AYUV", "A444_10LE", "A444_12LE", "NV16",
+       "Y41B", "GRAY8", "GRAY16_LE", "GRAY16_BE"});
+  constexpr auto kFrom124 = std::to_array<std::string_view>(
+      {"P012_LE", "I420_12LE", "Y444_10LE", "Y444_12LE", "GBR_10LE", "GBR_12LE", "GBR_16LE"});
+  if (std::ranges::count(kFrom124, name) != 0) return GST_CHECK_VERSION(1, 24, 0);
   if (name == "VUYA") return GST_CHECK_VERSION(1, 26, 0);
   if (name == "ARGB64") return GST_CHECK_VERSION(1, 28, 0);
-  return std::ranges::find(kNever, name) == kNever.end();
+  return std::ranges::count(kNever, name) == 0;
 }
 
 /// At odd heights the allocator leaves out a chroma row of NV21, and before 1.24.4 it misplaces
@@ -28,14 +31,30 @@ bool cuda_memory_needs_even_height(std::string_view name) {
          (!GST_CHECK_VERSION(1, 24, 4) && (name.starts_with("I420") || name == "YV12"));
 }
 
+bool cuda_memory_lacks_chroma_row(const Image& shape) {
+  return shape.interlaced && shape.format.chroma.y != 0 && shape.height % 4 == 2;
+}
+
 template <typename Filter>
 std::string caps_text(const char* media, const char* heights, Filter includes) {
   std::string names;
   for (const NamedFormat& known : known_formats()) {
-    if (includes(known.name)) names.append(names.empty() ? "" : ",").append(known.name);
+    const bool exists =
+        gst_video_format_from_string(std::string(known.name).c_str()) != GST_VIDEO_FORMAT_UNKNOWN;
+    if (exists && includes(known.name)) names.append(names.empty() ? "" : ",").append(known.name);
   }
   return text(media, ",format=(string){", names, "},width=(int)[1,max],height=(int)", heights,
               ",framerate=(fraction)[0/1,max];");
+}
+
+/// GStreamer takes YUV with no matrix for a mistake, and replaces all of its colorimetry.
+void restore_stated_colorimetry(const GstCaps* caps, GstVideoColorimetry& used) {
+  const char* words = gst_structure_get_string(gst_caps_get_structure(caps, 0), "colorimetry");
+  GstVideoColorimetry stated{};
+  if (words == nullptr || !gst_video_colorimetry_from_string(&stated, words)) return;
+  if (stated.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) used.range = stated.range;
+  if (stated.transfer != GST_VIDEO_TRANSFER_UNKNOWN) used.transfer = stated.transfer;
+  if (stated.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) used.primaries = stated.primaries;
 }
 
 Colorimetry colorimetry_of(const GstVideoInfo& info) {
@@ -63,9 +82,11 @@ CapsRef video_caps() {
   if (cuda_is_built_in()) {
     const std::string media = text("video/x-raw(", kCudaFeature, ")");
     caps += caps_text(media.c_str(), "[1,max]", [](std::string_view name) {
-      return cuda_memory_holds(name) && !cuda_memory_needs_even_height(name);
+      return cuda_memory_has_format(name) && !cuda_memory_needs_even_height(name);
     });
-    caps += caps_text(media.c_str(), "[2,2147483646,2]", cuda_memory_needs_even_height);
+    caps += caps_text(media.c_str(), "[2,2147483646,2]", [](std::string_view name) {
+      return cuda_memory_has_format(name) && cuda_memory_needs_even_height(name);
+    });
   }
   caps += caps_text("video/x-raw", "[1,max]", [](std::string_view) { return true; });
   CapsRef result(gst_caps_from_string(caps.c_str()));
@@ -93,19 +114,25 @@ VideoStream parse_video_caps(const GstCaps* caps, const char* pad) {
   if (stream.info.interlace_mode > GST_VIDEO_INTERLACE_MODE_MIXED) {
     throw refuse("has its fields apart; only whole frames are supported");
   }
-  stream.in_cuda_memory = gst_caps_features_contains(gst_caps_get_features(caps, 0), kCudaFeature);
-  const bool interlaced = GST_VIDEO_INFO_IS_INTERLACED(&stream.info);
-  if (stream.in_cuda_memory && interlaced && format->chroma.y != 0 && height % 4 == 2) {
-    throw refuse("is interlaced 4:2:0 of ", height,
-                 " rows, for which CUDA memory lacks a chroma row; use system memory");
-  }
+  restore_stated_colorimetry(caps, stream.info.colorimetry);
   stream.shape = {.planes = {},
                   .width = width,
                   .height = height,
                   .format = *format,
-                  .interlaced = interlaced,
+                  .interlaced = GST_VIDEO_INFO_IS_INTERLACED(&stream.info),
                   .coding = make_coding(*format, colorimetry_of(stream.info))};
+  if (gst_caps_features_contains(gst_caps_get_features(caps, 0), kCudaFeature) &&
+      cuda_memory_lacks_chroma_row(stream.shape)) {
+    throw refuse("is interlaced 4:2:0 of ", height,
+                 " rows, for which CUDA memory lacks a chroma row; use system memory");
+  }
   return stream;
+}
+
+bool cuda_memory_holds(const VideoStream& stream) {
+  const std::string_view name = GST_VIDEO_INFO_NAME(&stream.info);
+  return cuda_memory_has_format(name) && !cuda_memory_lacks_chroma_row(stream.shape) &&
+         (stream.shape.height % 2 == 0 || !cuda_memory_needs_even_height(name));
 }
 
 Image shape_of(GstBuffer* buffer, const VideoStream& stream) {

@@ -17,11 +17,13 @@ CapsRef video_caps();
 struct VideoStream {
   GstVideoInfo info;
   Image shape;  ///< Everything but the planes.
-  bool in_cuda_memory;
 };
 
 /// Throws for caps that cannot be worked on. `pad` is named in the error.
 VideoStream parse_video_caps(const GstCaps* caps, const char* pad);
+
+/// Whether GStreamer's CUDA allocator can make such frames.
+bool cuda_memory_holds(const VideoStream& stream);
 
 /// Throws unless all of a frame lies within the buffer.
 void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad);

@@ -45,7 +45,7 @@ inline void post_warning(GstElement* element, const std::string& what) {
 
 /// Stands between a stream's work and GStreamer. One fault makes much fail after it, so only the
 /// first error is posted.
-class Guard {
+class ErrorBoundary {
  public:
   /// Runs body, and returns false if that throws.
   template <typename Body>

@@ -1,6 +1,20 @@
 #include "support/properties.h"
 
+#include <span>
+
 namespace cudaops {
+
+void set_defaults(GObject* object) {
+  guint count = 0;
+  GParamSpec** specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(object), &count);
+  for (GParamSpec* spec : std::span(specs, count)) {
+    if ((spec->flags & G_PARAM_WRITABLE) != 0 &&
+        g_str_has_prefix(g_type_name(spec->owner_type), "GstCudaOps")) {
+      g_object_set_property(object, spec->name, g_param_spec_get_default_value(spec));
+    }
+  }
+  g_free(specs);
+}
 
 GType register_enum(const char* name, const std::vector<Choice>& choices, int first) {
   // GLib keeps the table for good, and finds its end by a zeroed entry.

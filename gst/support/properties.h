@@ -31,13 +31,12 @@ class Guarded {
   T value_{};
 };
 
-// Writable properties are set on construction, so each default stands once, in its GParamSpec.
 inline constexpr auto kReadOnly =
     static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
-inline constexpr auto kWhileStopped = static_cast<GParamFlags>(
-    kReadOnly | G_PARAM_WRITABLE | G_PARAM_CONSTRUCT | GST_PARAM_MUTABLE_READY);
-inline constexpr auto kAnyTime = static_cast<GParamFlags>(
-    kReadOnly | G_PARAM_WRITABLE | G_PARAM_CONSTRUCT | GST_PARAM_MUTABLE_PLAYING);
+inline constexpr auto kWhileStopped =
+    static_cast<GParamFlags>(kReadOnly | G_PARAM_WRITABLE | GST_PARAM_MUTABLE_READY);
+inline constexpr auto kAnyTime =
+    static_cast<GParamFlags>(kReadOnly | G_PARAM_WRITABLE | GST_PARAM_MUTABLE_PLAYING);
 inline constexpr auto kControllable = static_cast<GParamFlags>(kAnyTime | GST_PARAM_CONTROLLABLE);
 
 namespace detail {
@@ -106,6 +105,10 @@ void install_properties(void* g_class, std::initializer_list<Property<Settings>>
     g_object_class_install_property(object_class, i + 1, table[i].spec);
   }
 }
+
+/// For a base class's `constructed`, so that each default stands once, in its GParamSpec.
+/// G_PARAM_CONSTRUCT would not do: given a value out of range, it sets none at all.
+void set_defaults(GObject* object);
 
 struct Choice {
   const char* nick;

@@ -4,6 +4,7 @@
 #include <gst/gst.h>
 
 #include <memory>
+#include <string>
 
 namespace cudaops {
 
@@ -29,6 +30,12 @@ using StructurePtr = std::unique_ptr<GstStructure, StructureFree>;
 
 template <typename T>
 using ObjectRef = std::unique_ptr<T, ObjectUnref>;
+
+/// Takes over a string that GLib has allocated.
+inline std::string take_string(char* owned) {
+  const std::unique_ptr<char, decltype(&g_free)> freed(owned, g_free);
+  return owned != nullptr ? owned : "";
+}
 
 inline BufferRef share(GstBuffer* buffer) { return BufferRef(gst_buffer_ref(buffer)); }
 

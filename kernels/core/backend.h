@@ -6,10 +6,20 @@
 
 namespace cudaops {
 
-/// Success, or the driver call that failed and the driver's name for the error.
+/// The failures that a caller can do something about.
+enum class Fault : std::uint8_t {
+  kOther,
+  kOutOfMemory,
+  kNoDevice,
+  kNoCodeForDevice,
+  kCodeTooNewForDriver,
+};
+
+/// Success, or the driver call that failed. The names are for people; code goes by `fault`.
 struct [[nodiscard]] Status {
   const char* call = nullptr;
   const char* cause = nullptr;
+  Fault fault = Fault::kOther;
 
   constexpr bool ok() const { return call == nullptr; }
 };
@@ -52,5 +62,11 @@ const Backend* cuda_backend() noexcept;
 
 /// Loads the kernels into the current CUDA context. Fails on a card that the build has no code for.
 Status load_cuda_kernels() noexcept;
+
+/// Whether a card of this compute capability (90 for 9.0) needs the build's PTX compiled for it.
+bool cuda_kernels_need_compiling(int capability) noexcept;
+
+/// The status of a driver call that has returned this CUresult.
+Status cuda_status(const char* call, int result) noexcept;
 
 }  // namespace cudaops

@@ -5,7 +5,7 @@ namespace {
 
 constexpr bool opaque_is_exactly_one(float max_code) { return max_code * (1 / max_code) == 1; }
 static_assert(opaque_is_exactly_one(255) && opaque_is_exactly_one(1023) &&
-              opaque_is_exactly_one(65535));
+              opaque_is_exactly_one(4095) && opaque_is_exactly_one(65535));
 
 constexpr float narrow(double value) { return static_cast<float>(value); }
 

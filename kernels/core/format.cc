@@ -12,6 +12,8 @@ static_assert(std::endian::native == std::endian::little,
 constexpr Sample k8{1, 8};
 constexpr Sample k10Low{2, 10};
 constexpr Sample k10High{2, 10, 6};
+constexpr Sample k12Low{2, 12};
+constexpr Sample k12High{2, 12, 4};
 constexpr Sample k16{2, 16};
 constexpr Sample k16Big{2, 16, 0, true};
 constexpr Sample kFloat{4, 8};
@@ -19,6 +21,7 @@ constexpr Sample kFloat{4, 8};
 constexpr Subsampling k444{0, 0};
 constexpr Subsampling k422{1, 0};
 constexpr Subsampling k420{1, 1};
+constexpr Subsampling k411{2, 0};
 
 constexpr Swizzle swizzle_of(const Format& format) {
   Swizzle swizzle;
@@ -85,6 +88,22 @@ constexpr auto kFormats = std::to_array<NamedFormat>({
     {"I420_10LE", layout("Y|U|V", k10Low, k420)},
     {"I422_10LE", layout("Y|U|V", k10Low, k422)},
     {"A444_10LE", layout("Y|U|V|A", k10Low)},
+    {"NV16", layout("Y|UV", k8, k422)},
+    {"P012_LE", layout("Y|UV", k12High, k420)},
+    {"Y444_10LE", layout("Y|U|V", k10Low)},
+    {"Y444_12LE", layout("Y|U|V", k12Low)},
+    {"Y444_16LE", layout("Y|U|V", k16)},
+    {"I420_12LE", layout("Y|U|V", k12Low, k420)},
+    {"I422_12LE", layout("Y|U|V", k12Low, k422)},
+    {"A444_12LE", layout("Y|U|V|A", k12Low)},
+    {"GBR", layout("G|B|R", k8)},
+    {"GBRA", layout("G|B|R|A", k8)},
+    {"GBR_10LE", layout("G|B|R", k10Low)},
+    {"GBR_12LE", layout("G|B|R", k12Low)},
+    {"GBR_16LE", layout("G|B|R", k16)},
+    {"RGBP", layout("R|G|B", k8)},
+    {"BGRP", layout("B|G|R", k8)},
+    {"Y41B", layout("Y|U|V", k8, k411)},
     {"GRAY8", layout("Y", k8)},
     {"GRAY16_LE", layout("Y", k16)},
     {"GRAY16_BE", layout("Y", k16Big)},

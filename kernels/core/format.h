@@ -24,9 +24,12 @@ struct Sample {
   std::uint8_t depth = 8;
   std::uint8_t shift = 0;  ///< Unused bits below the code.
   bool big_endian = false;
+  bool inverted = false;  ///< Read as max_code() - code. Only for images that are not written.
 
   constexpr bool is_float() const { return bytes == 4; }
   constexpr int max_code() const { return (1 << depth) - 1; }
+  /// Exclusive-or with this undoes `inverted`.
+  constexpr int flip() const { return inverted ? max_code() : 0; }
   constexpr bool operator==(const Sample&) const = default;
 };
 

@@ -8,9 +8,11 @@ bool codes_are_fractions(const Image& image) {
          !image.format.sample.is_float();
 }
 
-const Image& absent_mask() {
+Image absent_mask(bool black) {
   static const Format grey = *find_format("GRAY8");
-  static const Image mask{.format = grey, .coding = make_coding(grey, {})};
+  static const Image white{.format = grey, .coding = make_coding(grey, {})};
+  Image mask = white;
+  mask.format.sample.inverted = black;
   return mask;
 }
 
@@ -23,10 +25,19 @@ Rect CompositeArgs::changed_area() const noexcept {
   return area;
 }
 
+Image alpha_as_grey(Image image, bool inverted) noexcept {
+  image.format = {.model = Model::kGrey,
+                  .sample = image.format.sample,
+                  .components = {image.format.components[kAlpha]}};
+  image.format.sample.inverted = inverted;
+  image.coding = make_coding(image.format, {});
+  return image;
+}
+
 MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask,
                            const MultiplyOptions& options) noexcept {
   MultiplyArgs args{.canvas = canvas,
-                    .mask = mask != nullptr ? *mask : absent_mask(),
+                    .mask = mask != nullptr ? *mask : absent_mask(options.black_if_absent),
                     .gain = static_cast<float>(options.gain),
                     .has_mask = mask != nullptr,
                     .multiply_alpha = options.multiply_alpha && canvas.src.format.has_alpha,
@@ -43,7 +54,10 @@ MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask,
 std::optional<SampleProductArgs> as_sample_product(const MultiplyArgs& args) noexcept {
   const Image& frame = args.canvas.src;
   const Format& format = frame.format;
-  if (!args.exact || format.sample.big_endian || format.sample != args.mask.format.sample ||
+  const bool one_plane = std::ranges::all_of(
+      format.components, [](const Component& component) { return component.plane == 0; });
+  if (!args.exact || !one_plane || format.sample.big_endian ||
+      format.sample != args.mask.format.sample ||
       format.components != args.mask.format.components) {
     return std::nullopt;
   }

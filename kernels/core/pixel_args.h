@@ -54,7 +54,7 @@ struct CompositeArgs {
   Canvas canvas;
   FrameAlpha alpha;
   std::span<const Layer> layers;  ///< Bottom first, in host memory.
-  void* scratch = nullptr;        ///< kCompositeScratchBytes; may be null for one layer or none.
+  void* scratch = nullptr;        ///< kCompositeScratchBytes; may be null for one layer on RGB.
 
   /// The pixels that may change.
   Rect changed_area() const noexcept;
@@ -65,7 +65,7 @@ inline constexpr std::size_t kCompositeScratchBytes = kMaxLayers * sizeof(Layer)
 /// How main x mask x gain is worked out. Built by make_multiply().
 struct MultiplyArgs {
   Canvas canvas;
-  Image mask;  ///< Of the frame's size. Without `has_mask`, a GRAY8 image to be taken for white.
+  Image mask;  ///< Of the frame's size. Without `has_mask`, a GRAY8 image whose bytes are all 255.
   float gain = 1;
   bool has_mask = false;
   bool multiply_alpha = false;
@@ -77,7 +77,11 @@ struct MultiplyOptions {
   double gain = 1;
   bool multiply_alpha = false;
   bool truncate = false;
+  bool black_if_absent = false;  ///< What no mask stands for; else white.
 };
+
+/// One of an image's channels as a grey image of the same memory: its alpha, or 1 - alpha.
+Image alpha_as_grey(Image image, bool inverted) noexcept;
 
 MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask,
                            const MultiplyOptions& options) noexcept;
@@ -105,8 +109,9 @@ struct ScaleArgs {
   int width;
   int height;
   Rect window;
-  Planes dst;  ///< In scaled_format(), premultiplied.
-  bool grey;   ///< Write only the first plane.
+  Planes dst;          ///< In scaled_format(), premultiplied.
+  bool grey;           ///< Write only the first plane.
+  bool clips = false;  ///< Colour is clipped to 0..1 as it is read, as a mask's is.
 };
 
 }  // namespace cudaops

@@ -1,3 +1,5 @@
+// The CPU's kernels as tables. The first row that fits a job is used, and the last fits every job.
+// Rows differ in speed, never in results.
 #include "core/backend.h"
 
 #include "cpu/kernels.h"
@@ -5,18 +7,23 @@
 namespace cudaops {
 namespace {
 
-template <auto kKernel, typename Args>
-Status never_failing(const Args& args, const Context& context) noexcept {
-  kKernel(args, context);
-  return {};
+template <typename Args>
+struct CpuVariant {
+  bool (*fits)(const Args&) noexcept;
+  void (*run)(const Args&, const Context&) noexcept;
+};
+
+constexpr auto kAnyJob = [](const auto& /*args*/) noexcept { return true; };
+
+bool is_sample_product(const MultiplyArgs& args) noexcept {
+  return as_sample_product(args).has_value();
 }
 
-void multiply(const MultiplyArgs& args, const Context& context) noexcept {
-  if (const auto samples = as_sample_product(args)) return cpu::multiply_samples(*samples, context);
-  cpu::multiply(args, context);
+void multiply_as_samples(const MultiplyArgs& args, const Context& context) noexcept {
+  cpu::multiply_samples(*as_sample_product(args), context);
 }
 
-bool is_packed_pair(const CompositeArgs& args) {
+bool is_packed_pair(const CompositeArgs& args) noexcept {
   if (args.layers.size() != 1) return false;
   const Layer& layer = args.layers[0];
   const Format& format = args.canvas.src.format;
@@ -26,21 +33,39 @@ bool is_packed_pair(const CompositeArgs& args) {
          (!args.alpha.converts() || layer.area == args.canvas.src.bounds());
 }
 
-void composite(const CompositeArgs& args, const Context& context) noexcept {
-  if (is_packed_pair(args)) return cpu::composite_packed(args, context);
-  cpu::composite(args, context);
+constexpr CpuVariant<MultiplyArgs> kMultiply[] = {
+    {is_sample_product, multiply_as_samples},
+    {kAnyJob, cpu::multiply},
+};
+
+constexpr CpuVariant<CompositeArgs> kComposite[] = {
+    {is_packed_pair, cpu::composite_packed},
+    {kAnyJob, cpu::composite},
+};
+
+constexpr CpuVariant<SampleProductArgs> kMultiplySamples[] = {{kAnyJob, cpu::multiply_samples}};
+constexpr CpuVariant<ScaleArgs> kScale[] = {{kAnyJob, cpu::scale}};
+constexpr CpuVariant<FrameMeterArgs> kMeasureFrame[] = {{kAnyJob, cpu::measure_frame}};
+constexpr CpuVariant<SignalMeterArgs> kMeasureSignal[] = {{kAnyJob, cpu::measure_signal}};
+
+template <const auto& kVariants, typename Args>
+Status run_first_fit(const Args& args, const Context& context) noexcept {
+  std::ranges::find_if(kVariants, [&](const auto& variant) {
+    return variant.fits(args);
+  })->run(args, context);
+  return {};
 }
 
 }  // namespace
 
 const Backend& cpu_backend() noexcept {
   static constexpr Backend kBackend{
-      .multiply_samples = never_failing<cpu::multiply_samples>,
-      .multiply = never_failing<multiply>,
-      .composite = never_failing<composite>,
-      .scale = never_failing<cpu::scale>,
-      .measure_frame = never_failing<cpu::measure_frame>,
-      .measure_signal = never_failing<cpu::measure_signal>,
+      .multiply_samples = run_first_fit<kMultiplySamples>,
+      .multiply = run_first_fit<kMultiply>,
+      .composite = run_first_fit<kComposite>,
+      .scale = run_first_fit<kScale>,
+      .measure_frame = run_first_fit<kMeasureFrame>,
+      .measure_signal = run_first_fit<kMeasureSignal>,
   };
   return kBackend;
 }

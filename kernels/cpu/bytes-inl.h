@@ -129,7 +129,8 @@ struct Groups {
     for (int i = 1; i < kWords; ++i) word = offset / kWordBytes == i ? words[i] : word;
     word = hn::Shr(word, shift_of(offset, sample));
     if (kWordBytes > 1 && sample.big_endian) word = swap_bytes(word);
-    return bias_code(As<std::int32_t>(word) & Splat(sample.max_code()));
+    return As<float>((As<std::int32_t>(word) & Splat(sample.max_code())) ^
+                     Splat(kCodeBiasBits | sample.flip()));
   }
 
   /// Replaces that component in the groups that `where` picks.

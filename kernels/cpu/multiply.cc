@@ -13,8 +13,8 @@ namespace {
 class MultiplyProgram {
  public:
   explicit MultiplyProgram(const MultiplyArgs& args) : args_(args) {
-    const Floats white = bias_code(Splat(0xFF));
-    for (int i = 0; i < kSpan; i += kLanes) mask_.set(i, {{white, white, white, white}});
+    const Floats absent = bias_code(Splat(0xFF ^ args.mask.format.sample.flip()));
+    for (int i = 0; i < kSpan; i += kLanes) mask_.set(i, {{absent, absent, absent, absent}});
   }
 
   static Rect needed(const Rect& span) { return span; }
@@ -29,9 +29,11 @@ class MultiplyProgram {
 
     if (args.exact) {
       for (int i = 0; i < count; i += kLanes) {
-        row.codes.set(i, multiply_exactly(args, reading.model, mask_reading.model, row.codes.get(i),
-                                          mask_.get(i)));
-        store(Splat(1), row.ink.at(i));
+        const Codes before = row.codes.get(i);
+        const Codes after =
+            multiply_exactly(args, reading.model, mask_reading.model, before, mask_.get(i));
+        row.codes.set(i, after);
+        store(ink_of_change(before, after), row.ink.at(i));
       }
       return;
     }

@@ -30,9 +30,9 @@ struct PaintedRow {
 /// A program has `Rect needed(const Rect& span)`, the part of a span that it may change, and
 /// `void paint(int x, int y, int count, PaintedRow&)`.
 template <typename Program>
-class Painter {
+class FrameWalker {
  public:
-  Painter(const Canvas& canvas, Program& program) : canvas_(canvas), program_(program) {
+  FrameWalker(const Canvas& canvas, Program& program) : canvas_(canvas), program_(program) {
     frame_.planes = canvas.dst;
   }
 
@@ -69,7 +69,11 @@ class Painter {
   void paint_span(int x, int count, int upper, int lower) {
     paint_row(x, upper, count, rows_[0]);
     if (lower != upper) paint_row(x, lower, count, rows_[1]);
-    if (frame_.format.chroma.x != 0) store_chroma(x, upper, count, rows_[lower != upper ? 1 : 0]);
+    const int shift = frame_.format.chroma.x;
+    if (shift == 0) return;
+    shift == 1 ? average_pairs(count, rows_[lower != upper ? 1 : 0]) : average_fours(count);
+    pack_components(frame_, x >> shift, frame_.sample_row(1, upper), divide_up(count, 1 << shift),
+                    {nullptr, chroma_[0].at(0), chroma_[1].at(0)}, chroma_ink_.at(0));
   }
 
   void paint_row(int x, int y, int count, PaintedRow& row) {
@@ -87,7 +91,7 @@ class Painter {
     }
   }
 
-  void store_chroma(int x, int y, int count, const PaintedRow& lower) {
+  void average_pairs(int count, const PaintedRow& lower) {
     const PaintedRow& upper = rows_[0];
     const Coding coding = frame_.coding;
     const int samples = divide_up(count, 2);
@@ -109,8 +113,27 @@ class Painter {
               chroma_[c - 1].at(i));
       }
     }
-    pack_components(frame_, x / 2, frame_.sample_row(1, y), samples,
-                    {nullptr, chroma_[0].at(0), chroma_[1].at(0)}, chroma_ink_.at(0));
+  }
+
+  /// For 4:1:1.
+  void average_fours(int count) {
+    PaintedRow& row = rows_[0];
+    std::fill_n(row.ink.at(count), 3, 0);
+    for (int c = 1; c <= 2; ++c) std::fill_n(row.codes.of[c].at(count), 3, 0.0F);
+    for (int i = 0; 4 * i < count; i += kLanes) {
+      Ink ink[4];
+      hn::LoadInterleaved4(Tag<std::int32_t>(), row.ink.at(4 * i), ink[0], ink[1], ink[2], ink[3]);
+      store(ink[0] | ink[1] | ink[2] | ink[3], chroma_ink_.at(i));
+      const Ints left = Splat(count) - hn::ShiftLeft<2>(hn::Iota(Tag<std::int32_t>(), i));
+      const Floats covered = Convert<float>(Min(Max(left, Splat(1)), Splat(4)));
+      for (int c = 1; c <= 2; ++c) {
+        Floats four[4];
+        hn::LoadInterleaved4(Tag<float>(), row.codes.of[c].at(4 * i), four[0], four[1], four[2],
+                             four[3]);
+        store(quantize(frame_.coding, c, chroma_mean_along_row(four, covered)),
+              chroma_[c - 1].at(i));
+      }
+    }
   }
 
   PaintedRow rows_[2];
@@ -130,7 +153,7 @@ void paint(const Args& args, const Rect& changed, const Context& context) {
   const auto paint_band = [&](int begin, int end) HWY_ATTR {
     Program program(args);
     const auto rows = std::min<std::int64_t>(4 * std::int64_t{end}, area.height());
-    Painter<Program>(args.canvas, program)
+    FrameWalker<Program>(args.canvas, program)
         .paint({area.left, area.top + 4 * begin, area.right, area.top + static_cast<int>(rows)});
   };
   for_each_band(context, divide_up(area.height(), 4), pixels_in(area), paint_band);

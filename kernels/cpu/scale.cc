@@ -41,12 +41,13 @@ class Scaler {
     const Coding coding = args_.src.coding;
     const Reading reading = reading_of(args_.src);
     const AlphaMode mode = args_.alpha_mode;
+    const bool clips = args_.clips;
     std::fill_n(column_sums_, divide_up(count, kLanes), WeightedMean::empty());
     for (int row = down_.begin(y), end = down_.end(y); row < end; ++row) {
       unpack(args_.src, first, row, count, codes_);
       const Floats weight = filter_weight(down_, Splat(y), Splat(row));
       for (int x = 0; x < count; x += kLanes) {
-        column_sums_[x / kLanes].add(read_layer(coding, reading, mode, {}, codes_.get(x)), weight);
+        column_sums_[x / kLanes].add(read_tap(coding, reading, mode, clips, codes_.get(x)), weight);
       }
     }
     for (int x = 0; x < count; x += kLanes) columns_.set(x, column_sums_[x / kLanes].mean());

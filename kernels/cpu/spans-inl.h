@@ -101,7 +101,7 @@ HWY_INLINE void for_each_set(const Format& format, ComponentRows<Float> wanted, 
 }
 
 /// Reads components of `count` pixels from (x, y), as biased codes, one for each pixel.
-/// May write element -1 of a row, and two vectors past its end.
+/// May write from element -3 of a row, to four vectors past its end.
 static HWY_NOINLINE HWY_MAYBE_UNUSED void unpack_components(const Image& image, int x, int y,
                                                             int count,
                                                             const ComponentRows<float>& wanted) {
@@ -131,6 +131,9 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void unpack_components(const Image& image, 
           const Floats code = groups.code(format.components[c].offset, format.sample);
           if (shift == 0) {
             store(code, out[c] + offset / step);
+          } else if (step == 1 && shift == 2) {
+            hn::StoreInterleaved4(code, code, code, code, Tag<float>(),
+                                  out[c] + 4 * offset - (x & 3));
           } else {
             hn::StoreInterleaved2(code, code, Tag<float>(), out[c] + 2 * (offset / step) - (x & 1));
           }

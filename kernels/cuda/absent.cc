@@ -1,10 +1,4 @@
-// Stands in for this folder in a build without CUDA.
+// Stands in for this folder in a build without CUDA, where nothing calls the rest of it.
 #include "core/backend.h"
 
-namespace cudaops {
-
-const Backend* cuda_backend() noexcept { return nullptr; }
-
-Status load_cuda_kernels() noexcept { return {"load_cuda_kernels", "this build has no CUDA"}; }
-
-}  // namespace cudaops
+const cudaops::Backend* cudaops::cuda_backend() noexcept { return nullptr; }

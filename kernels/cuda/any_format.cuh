@@ -38,12 +38,12 @@ struct AnyFormat : Layout<kColumns, kRows> {
     const Sample& sample = image.format.sample;
     // Floats pass through: all their bits are kept, and no bias is added.
     const std::uint32_t kept = sample.is_float() ? ~0U : sample.max_code();
-    const std::uint32_t bias = sample.is_float() ? 0 : kCodeBiasBits;
+    const std::uint32_t bias = sample.is_float() ? 0 : kCodeBiasBits | sample.flip();
     Codes codes;
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c) {
       codes.of[c] =
-          As<float>((ordered(sample, samples[c][row][column]) >> sample.shift & kept) | bias);
+          As<float>((ordered(sample, samples[c][row][column]) >> sample.shift & kept) ^ bias);
     }
     if (image.format.model == Model::kGrey) codes.of[1] = codes.of[2] = codes.of[0];
     if (!image.format.has_alpha) codes.of[kAlpha] = bias_code(sample.max_code());
@@ -110,10 +110,15 @@ struct AnyFormat : Layout<kColumns, kRows> {
   CUDAOPS_FORMULA void store_as(const Image& image, const Planes& dst, const Area& tile) const {
     for_each_sample(image, dst, tile, [&](int c, int row, int column, std::uint8_t* at) {
       const Subsampling shared = image.format.subsampling(c);
-      if ((row & shared.y) != 0 || (column & shared.x) != 0) return;
+      if ((row & shared.y) != 0 || (column & low_bits(shared.x)) != 0) return;
       *reinterpret_cast<Stored*>(at) = static_cast<Stored>(samples[c][row][column]);
     });
   }
+};
+
+/// A frame of 4:1:1: the tile is the pixels of one chroma sample.
+struct Yuv411 : AnyFormat<4, 1> {
+  static constexpr bool kOneChromaSample = true;
 };
 
 }  // namespace cudaops::cuda

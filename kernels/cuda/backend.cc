@@ -16,4 +16,13 @@ const Backend* cuda_backend() noexcept {
   return &kBackend;
 }
 
+bool cuda_kernels_need_compiling(int capability) noexcept {
+  constexpr std::array kBuilt{CUDAOPS_GPU_ARCHITECTURES};
+  // Machine code also serves the later minor versions of its architecture.
+  const auto serves = [=](int built) {
+    return built / 10 == capability / 10 && built <= capability;
+  };
+  return std::ranges::none_of(kBuilt, serves) && kBuilt.back() <= capability;
+}
+
 }  // namespace cudaops

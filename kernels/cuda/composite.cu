@@ -105,7 +105,7 @@ struct Compositor {
   }
 
   CUDAOPS_FORMULA static void run(const CompositeFrame& args, const Layer* layers,
-                                  const Lookahead& ahead) {
+                                  const PrefetchPlan& ahead) {
     const Area tile = thread_tile<Frame>(args.canvas.src, args.area);
     const Rect bounds = tile.bounds();
     // The others are bound by their instructions, and would only pay for it.
@@ -139,14 +139,14 @@ using LayerList =
 
 }  // namespace
 
-#define COMPOSITE_KERNEL(frame, source, width, height, most, capacity, blocks)                  \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads, blocks)                           \
-      composite_##source##_on_##frame##_##most##_##capacity(                                    \
-          const __grid_constant__ Lookahead ahead, const __grid_constant__ CompositeFrame args, \
-          const __grid_constant__ LayerList<capacity> layers) {                                 \
-    Compositor<LayoutFor<LayoutId::frame, width, height>,                                       \
-               LayoutFor<LayoutId::source, width, height>, Method::most,                        \
-               (capacity) == 1>::run(args, &layers[0], ahead);                                  \
+#define COMPOSITE_KERNEL(frame, source, width, height, most, capacity, blocks)                     \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads, blocks)                              \
+      composite_##source##_on_##frame##_##most##_##capacity(                                       \
+          const __grid_constant__ PrefetchPlan ahead, const __grid_constant__ CompositeFrame args, \
+          const __grid_constant__ LayerList<capacity> layers) {                                    \
+    Compositor<LayoutFor<LayoutId::frame, width, height>,                                          \
+               LayoutFor<LayoutId::source, width, height>, Method::most,                           \
+               (capacity) == 1>::run(args, &layers[0], ahead);                                     \
   }
 CUDAOPS_COMPOSITE_VARIANTS(COMPOSITE_KERNEL)
 

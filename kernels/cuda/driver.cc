@@ -2,10 +2,13 @@
 
 #include <dlfcn.h>
 
+#include <cstring>
 #include <mutex>
 
 namespace cudaops::cuda {
 namespace {
+
+constexpr std::size_t kMostArgumentBytes = 4096;
 
 void* find_symbol(const char* name) {
   static void* const library = dlopen("libcuda.so.1", RTLD_NOW);
@@ -19,6 +22,22 @@ const char* error_name(CUresult result) {
   return get_name(result, &name) == CUDA_SUCCESS ? name : "an unknown error";
 }
 
+Fault fault_of(CUresult result) {
+  switch (result) {
+    case CUDA_ERROR_OUT_OF_MEMORY:
+      return Fault::kOutOfMemory;
+    case CUDA_ERROR_NO_DEVICE:
+      return Fault::kNoDevice;
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+      return Fault::kNoCodeForDevice;
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+    case CUDA_ERROR_INVALID_IMAGE:
+      return Fault::kCodeTooNewForDriver;
+    default:
+      return Fault::kOther;
+  }
+}
+
 template <typename Function>
 struct Call {
   const char* name;
@@ -27,8 +46,7 @@ struct Call {
   template <typename... Args>
   Status operator()(Args... args) const {
     if (function == nullptr) return {name, "no NVIDIA driver for CUDA 12 or later is installed"};
-    const CUresult result = function(args...);
-    return result == CUDA_SUCCESS ? Status{} : Status{name, error_name(result)};
+    return cuda_status(name, function(args...));
   }
 };
 
@@ -81,7 +99,7 @@ Status awaits_its_turn(CUkernel kernel, bool& awaits) {
 }  // namespace
 
 Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
-              std::initializer_list<const void*> parameters) noexcept {
+              std::initializer_list<Argument> arguments) noexcept {
   if (const Status status = find(kernel); !status.ok()) return status;
   CUkernel handle = kernel.handle.load();
   bool may_start_early = false;
@@ -100,8 +118,19 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
                               .hStream = static_cast<CUstream>(context.stream),
                               .attrs = &early_start,
                               .numAttrs = may_start_early ? 1U : 0U};
-  return driver().launch(&config, reinterpret_cast<CUfunction>(handle),
-                         const_cast<void**>(parameters.begin()), nullptr);
+
+  // In one buffer the arguments have a size, which the driver can hold against the kernel's.
+  alignas(16) std::array<std::uint8_t, kMostArgumentBytes> buffer;
+  std::size_t size = 0;
+  for (const Argument& argument : arguments) {
+    const std::size_t offset = divide_up(size, argument.alignment) * argument.alignment;
+    size = offset + argument.bytes;
+    if (size > buffer.size()) return {kernel.name, "its arguments are too large"};
+    std::memcpy(&buffer[offset], argument.data, argument.bytes);
+  }
+  std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, buffer.data(),
+                             CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+  return driver().launch(&config, reinterpret_cast<CUfunction>(handle), nullptr, extra.data());
 }
 
 Status prepare(Kernel& kernel) noexcept {
@@ -122,3 +151,9 @@ Status count_processors(int& processors) noexcept {
 }
 
 }  // namespace cudaops::cuda
+
+cudaops::Status cudaops::cuda_status(const char* call, int result) noexcept {
+  const auto code = static_cast<CUresult>(result);
+  return code == CUDA_SUCCESS ? Status{}
+                              : Status{call, cuda::error_name(code), cuda::fault_of(code)};
+}

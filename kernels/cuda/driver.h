@@ -27,10 +27,24 @@ struct Grid {
   unsigned rows = 1;  ///< Any number: what exceeds a grid's height continues in z.
 };
 
-/// Queues a kernel. `parameters` points to each of its arguments. From compute capability 9.0 it
-/// starts before the stream's last kernel has ended, which hides the gap between the two.
+/// One of a kernel's arguments.
+struct Argument {
+  template <typename T>
+  Argument(const T& value) : Argument(&value, 1) {}
+  /// For a std::array of `count`.
+  template <typename T>
+  Argument(const T* values, std::size_t count)
+      : data(values), bytes(count * sizeof(T)), alignment(alignof(T)) {}
+
+  const void* data;
+  std::size_t bytes;
+  std::size_t alignment;
+};
+
+/// Queues a kernel. From compute capability 9.0 it starts before the stream's last kernel has
+/// ended, which hides the gap between the two.
 Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
-              std::initializer_list<const void*> parameters) noexcept;
+              std::initializer_list<Argument> arguments) noexcept;
 
 /// Makes a kernel's code ready in the current context.
 Status prepare(Kernel& kernel) noexcept;

@@ -37,10 +37,10 @@ Status reduce(Source& source, const Args& args, int cells, std::size_t samples_i
   const Statistic statistic = args.measure.statistic;
   const Status status = launch(statistic == Statistic::kSumLn ? source.sum_ln : source.crossings,
                                {static_cast<unsigned>(parts), static_cast<unsigned>(cells)},
-                               {kMeterThreads}, context, {&args});
+                               {kMeterThreads}, context, {args});
   if (!status.ok()) return status;
   const FinishParams params{args.output, statistic, parts};
-  return launch(finish, {static_cast<unsigned>(cells)}, {kMeterThreads}, context, {&params});
+  return launch(finish, {static_cast<unsigned>(cells)}, {kMeterThreads}, context, {params});
 }
 
 Source& source_of(const FrameMeterArgs& args) {

@@ -3,8 +3,8 @@
 #include "cuda/driver.h"
 #include "cuda/launches.h"
 #include "cuda/layout_of.h"
-#include "cuda/lookahead.h"
 #include "cuda/params.h"
+#include "cuda/prefetch_plan.h"
 #include "cuda/tuning.h"
 
 extern "C" const unsigned long long composite_fatbin[], multiply_fatbin[], scale_fatbin[];
@@ -76,10 +76,10 @@ Status launch_over(Variant& variant, const Rect& area, const Context& context, L
   const Grid blocks = blocks_for(divide_up(area.width(), variant.tile_width), rows);
   int processors = 0;
   if (const Status status = count_processors(processors); !status.ok()) return status;
-  Lookahead ahead{.blocks = blocks.columns * blocks.rows,
-                  .distance = static_cast<unsigned>(processors * kBlocksAheadPerProcessor)};
+  PrefetchPlan ahead{.blocks = blocks.columns * blocks.rows,
+                     .distance = static_cast<unsigned>(processors * kBlocksAheadPerProcessor)};
   look_at(ahead);
-  return launch(variant.kernel, blocks, kBlock, context, {&ahead, &parameters...});
+  return launch(variant.kernel, blocks, kBlock, context, {ahead, parameters...});
 }
 
 /// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
@@ -105,7 +105,7 @@ bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId f
 Status multiply_samples(const SampleProductArgs& args, const Context& context) noexcept {
   return launch(args.sample_bytes == 1 ? multiply_samples_8 : multiply_samples_16,
                 blocks_for(divide_up(args.row_bytes, kSampleRunBytes), args.rows), kBlock, context,
-                {&args});
+                {args});
 }
 
 Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
@@ -113,11 +113,12 @@ Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
   const LayoutId frame = layout_of(args.canvas);
   const LayoutId mask = layout_of(args.mask);
   Variant& variant = *std::ranges::find_if(multiply_variants, [&](const auto& candidate) {
+    const bool any_model = candidate.frame == kAny || candidate.frame == kY41b;
     return candidate.takes(frame, mask) &&
-           (candidate.frame == kAny || candidate.model == args.canvas.src.coding.model);
+           (any_model || candidate.model == args.canvas.src.coding.model);
   });
   const Rect area = args.canvas.src.bounds();
-  const auto look_at = [&](Lookahead& ahead) {
+  const auto look_at = [&](PrefetchPlan& ahead) {
     ahead.add(args.canvas.src, area);
     if (args.has_mask) ahead.add(args.mask, area);
   };
@@ -134,7 +135,7 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   CompositeVariant& variant = *std::ranges::find_if(
       composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });
 
-  const auto look_at = [&](Lookahead& ahead) {
+  const auto look_at = [&](PrefetchPlan& ahead) {
     ahead.add(image, area);
     for (const Layer& layer : args.layers) {
       if (layer.area != area) continue;
@@ -150,7 +151,8 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   }
   std::array<Layer, kInlineLayers> layers{};
   std::ranges::copy(args.layers, layers.begin());
-  return launch_over(variant, frame.area, context, look_at, frame, layers);
+  return launch_over(variant, frame.area, context, look_at, frame,
+                     Argument(layers.data(), variant.capacity));
 }
 
 Status scale(const ScaleArgs& args, const Context& context) noexcept {
@@ -158,7 +160,7 @@ Status scale(const ScaleArgs& args, const Context& context) noexcept {
   return launch(plain ? scale_rgba : scale_any,
                 {static_cast<unsigned>(divide_up(args.window.width(), kScaleThreads)),
                  static_cast<unsigned>(divide_up(args.window.height(), kScaleRows))},
-                {kScaleThreads}, context, {&args});
+                {kScaleThreads}, context, {args});
 }
 
 }  // namespace cudaops::cuda

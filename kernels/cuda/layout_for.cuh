@@ -13,6 +13,7 @@ CUDAOPS_FORMULA auto make_layout() {
   if constexpr (kId == LayoutId::kNv12) return Yuv420<1, false, kYuvModel, kWidth>{};
   if constexpr (kId == LayoutId::kP010) return Yuv420<2, false, kYuvModel, kWidth>{};
   if constexpr (kId == LayoutId::kI420) return Yuv420<1, true, kYuvModel, kWidth>{};
+  if constexpr (kId == LayoutId::kY41b) return Yuv411{};
   if constexpr (kId == LayoutId::kGrey) return Grey<1, kWidth, kHeight>{};
   if constexpr (kId == LayoutId::kScaled) return FloatPlanes<kWidth, kHeight>{};
   if constexpr (kId == LayoutId::kScaledGrey) return Grey<4, kWidth, kHeight>{};

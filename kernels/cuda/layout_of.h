@@ -20,11 +20,14 @@ inline bool has_aligned_groups(const Format& format, const Planes& planes) {
 
 inline LayoutId layout_of(const Image& image) {
   const Format& format = image.format;
-  if (format.sample.big_endian || !has_aligned_groups(format, image.planes)) return LayoutId::kAny;
+  if (format.chroma.x == 2) return LayoutId::kY41b;
+  if (format.sample.big_endian || format.sample.inverted ||
+      !has_aligned_groups(format, image.planes))
+    return LayoutId::kAny;
   const int bytes = format.sample.bytes;
   const bool grey = format.model == Model::kGrey;
   if (format.sample.is_float()) return grey ? LayoutId::kScaledGrey : LayoutId::kScaled;
-  if (grey && bytes == 1) return LayoutId::kGrey;
+  if (grey && format.components[0] == Component{0, 0, 1}) return LayoutId::kGrey;
   if (image.coding.full_range) {
     if (format.is_packed_rgb(1)) return LayoutId::kRgba;
     if (format.is_packed_rgb(2) && format.components[0].offset == 0) return LayoutId::kRgba64;

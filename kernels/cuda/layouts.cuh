@@ -16,6 +16,7 @@ struct Layout {
   using Area = Tile<kColumns, kRows>;
   /// Whether an untouched pixel comes back from the arithmetic as the bytes that it was.
   static constexpr bool kRoundTrips = false;
+  static constexpr bool kOneChromaSample = false;
 
   CUDAOPS_FORMULA static Subsampling chroma(const Image&) { return {}; }
   CUDAOPS_FORMULA void set_chroma(const Image&, int, int, int, float, bool) {}
@@ -24,7 +25,7 @@ struct Layout {
 /// One plane, whose pixels are kPixelBytes each.
 template <int kPixelBytes, int kColumns, int kRows>
 struct OnePlane : Layout<kColumns, kRows> {
-  Run<kColumns, kPixelBytes> rows[kRows];
+  RowPiece<kColumns, kPixelBytes> rows[kRows];
 
   CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
     CUDAOPS_UNROLL
@@ -49,7 +50,7 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
   CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, false, false, true}; }
 
   CUDAOPS_FORMULA Codes codes(const Image& image, int row, int column) const {
-    const Run<4, 1> rgba{
+    const RowPiece<4, 1> rgba{
         permute(this->rows[row].words[column], 0xFF, image.format.swizzle.to_rgba)};
     Codes codes;
     CUDAOPS_UNROLL
@@ -103,7 +104,7 @@ struct Packed16 : OnePlane<8, kColumns, kRows> {
 /// A scaled layer: a plane of floats for each component.
 template <int kColumns, int kRows>
 struct FloatPlanes : Layout<kColumns, kRows> {
-  Run<kColumns, 4> rows[kComponents][kRows];
+  RowPiece<kColumns, 4> rows[kComponents][kRows];
 
   CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, true}; }
 
@@ -152,7 +153,7 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
   static constexpr int kChromaPlanes = kPlanar ? 2 : 1;
   static constexpr int kChromaStep = 2 * kSampleBytes / kChromaPlanes;
 
-  Run<kColumns / 2, kChromaStep, 2> chroma_rows[kChromaPlanes];
+  RowPiece<kColumns / 2, kChromaStep, 2> chroma_rows[kChromaPlanes];
 
   CUDAOPS_FORMULA static Reading reading(const Image&) { return {kModel, false, true}; }
   CUDAOPS_FORMULA static Subsampling chroma(const Image&) { return {1, 1}; }

@@ -16,18 +16,24 @@ endforeach
 assert(gpu_architectures.length() > 0, 'nvcc knows none of the gpu_architectures')
 nvcc_targets += '-gencode=arch=compute_@0@,code=compute_@0@'.format(gpu_architectures[-1])
 
-nvcc_fatbin = [nvcc, '-fatbin', '-std=c++20', '--expt-relaxed-constexpr', '-fmad=false',
+nvcc_fatbin = [nvcc, '-fatbin', nvcc_language,
   '-Xfatbin=-compress-all', nvcc_targets, get_option('werror') ? ['-Werror=all-warnings'] : [],
-  '-I', meson.current_source_dir() / '..', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
+  '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
 bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
 
 foreach name : ['composite', 'meter', 'multiply', 'scale']
-  fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
-    command: nvcc_fatbin)
+  if get_option('fatbins_from') == ''
+    fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
+      command: nvcc_fatbin)
+  else
+    fatbin = files(get_option('fatbins_from') / 'kernels/cuda' / name + '.fatbin')
+  endif
   kernel_sources += custom_target(input: fatbin, output: name + '_fatbin.c', capture: true,
     command: [bin2c, '--const', '--type', 'longlong', '--name', name + '_fatbin', '@INPUT@'])
 endforeach
 
 kernel_sources += files('backend.cc', 'driver.cc', 'launch_meters.cc', 'launch_pixels.cc',
-  'lookahead.cc')
-kernel_deps += [cuda_headers_dep, dependency('dl')]
+  'prefetch_plan.cc')
+architectures_dep = declare_dependency(
+  compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))
+kernel_deps += [cuda_headers_dep, architectures_dep, dependency('dl')]

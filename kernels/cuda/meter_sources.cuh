@@ -35,7 +35,7 @@ struct PlaneSource : FrameSource {
   static constexpr bool kCodes = true;
   using Single = PlaneSource<kSampleBytes, 1>;
 
-  Run<kRun, kSampleBytes> run;
+  RowPiece<kRun, kSampleBytes> run;
 
   CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
     const Plane& plane =
@@ -86,7 +86,7 @@ struct SignalSource {
   static constexpr bool kCodes = std::is_integral_v<Stored>;
   using Single = SignalSource<Stored, 1>;
 
-  Run<kRun, sizeof(Stored)> run;
+  RowPiece<kRun, sizeof(Stored)> run;
 
   CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int channel) {
     return {0, static_cast<Index>(args.signal.length), channel, 1};

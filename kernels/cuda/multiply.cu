@@ -15,9 +15,9 @@ CUDAOPS_FORMULA void multiply_samples(const SampleProductArgs& args) {
   const unsigned valid =
       low_bits(min(static_cast<int>(args.row_bytes - x), kSampleRunBytes) / kSampleBytes);
 
-  Run<kSamples, kSampleBytes> a;
-  Run<kSamples, kSampleBytes> b;
-  Run<kSamples, kSampleBytes> kept;
+  RowPiece<kSamples, kSampleBytes> a;
+  RowPiece<kSamples, kSampleBytes> b;
+  RowPiece<kSamples, kSampleBytes> kept;
   a.load(args.a.row(y) + x, valid);
   b.load(args.b.row(y) + x, valid);
   if (args.kept.data != args.a.data) {
@@ -27,7 +27,7 @@ CUDAOPS_FORMULA void multiply_samples(const SampleProductArgs& args) {
   }
 
   const unsigned bias = product_bias(kBits, args.truncate);
-  Run<kSamples, kSampleBytes> product = a;
+  RowPiece<kSamples, kSampleBytes> product = a;
   CUDAOPS_UNROLL
   for (int i = 0; i < kSamples; ++i) {
     using Stored = Access<kSampleBytes>;
@@ -56,10 +56,11 @@ CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Fram
 
   if (kMayBeExact && args.exact) {
     for_each_pixel<Frame>([&](int row, int column) {
-      const Codes codes =
-          multiply_exactly(args, reading.model, mask_reading.model, frame.codes(image, row, column),
-                           mask.codes(args.mask, row, column));
-      frame.set(image, row, column, codes, true);
+      const Codes before = frame.codes(image, row, column);
+      const Codes after = multiply_exactly(args, reading.model, mask_reading.model, before,
+                                           mask.codes(args.mask, row, column));
+      frame.set(image, row, column, after,
+                reading.from_zero || is_touched(ink_of_change(before, after)));
     });
     frame.store(image, args.canvas.dst, tile);
     return;
@@ -73,7 +74,7 @@ CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Fram
 }
 
 template <LayoutId kFrame, LayoutId kMask, int kWidth, int kHeight, Model kModel>
-CUDAOPS_FORMULA void multiply(const MultiplyArgs& args, const Lookahead& ahead) {
+CUDAOPS_FORMULA void multiply(const MultiplyArgs& args, const PrefetchPlan& ahead) {
   using Frame = LayoutFor<kFrame, kWidth, kHeight, kModel>;
   using Mask = LayoutFor<kMask, kWidth, kHeight>;
   constexpr bool kMayBeExact = kFrame == LayoutId::kAny || kFrame == LayoutId::kRgba;
@@ -100,7 +101,7 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
 
 #define MULTIPLY_KERNEL(frame, mask, width, height, model)                                \
   extern "C" __global__ void __launch_bounds__(kBlockThreads)                             \
-      multiply_##frame##_by_##mask##_##model(const __grid_constant__ Lookahead ahead,     \
+      multiply_##frame##_by_##mask##_##model(const __grid_constant__ PrefetchPlan ahead,  \
                                              const __grid_constant__ MultiplyArgs args) { \
     multiply<LayoutId::frame, LayoutId::mask, width, height, Model::model>(args, ahead);  \
   }

@@ -36,8 +36,9 @@ CUDAOPS_FORMULA void filter_down(const ScaleArgs& args, AlphaMode mode, int x, u
     const float weight = filter_weight(down, y, row);
     CUDAOPS_UNROLL
     for (int i = 0; i < kColumnsOfThread; ++i) {
-      means[i].add(read_layer(args.src.coding, Source::reading(args.src), mode, {},
-                              source.codes(args.src, 0, i)),
+      const Reading reading = Source::reading(args.src);
+      means[i].add(read_tap(args.src.coding, reading, mode, args.clips && !reading.from_zero,
+                            source.codes(args.src, 0, i)),
                    weight);
     }
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cuda/params.h"
-#include "cuda/run.cuh"
+#include "cuda/row_piece.cuh"
 #include "cuda/tuning.h"
 #include "cuda/turn.cuh"
 
@@ -110,6 +110,24 @@ CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile,
   }
 }
 
+template <typename Frame, typename T>
+CUDAOPS_FORMULA void set_chroma_of_row(Frame& frame, const Image& image, const T& tile,
+                                       const Painted (&row)[4]) {
+  Ink ink = 0;
+  CUDAOPS_UNROLL
+  for (int i = 0; i < 4; ++i) ink |= tile.has(0, i) ? row[i].ink : 0;
+  const auto count = static_cast<float>(max(__popc(tile.columns[0]), 1));
+  CUDAOPS_UNROLL
+  for (int c = 1; c <= 2; ++c) {
+    float values[4];
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 4; ++i) values[i] = tile.has(0, i) ? row[i].components.of[c] : 0;
+    frame.set_chroma(image, c, 0, 0,
+                     quantize(image.coding, c, chroma_mean_along_row(values, count)),
+                     is_touched(ink));
+  }
+}
+
 /// Rounds what paint(row, column) gives for each pixel, and stores the tile.
 template <typename Frame, typename T, typename Paint>
 CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& tile, Paint paint) {
@@ -132,6 +150,9 @@ CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& til
     if constexpr (Frame::kHeight == 2) {
       if (shares_chroma) set_chroma(frame, image, tile, left, cell);
     }
+  }
+  if constexpr (Frame::kOneChromaSample) {
+    set_chroma_of_row(frame, image, tile, {paint(0, 0), paint(0, 1), paint(0, 2), paint(0, 3)});
   }
   frame.store(image, canvas.dst, tile);
 }

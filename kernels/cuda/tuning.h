@@ -10,8 +10,8 @@ inline constexpr int kBlockColumns = 32;
 inline constexpr int kBlockRows = 4;
 inline constexpr int kBlockThreads = kBlockColumns * kBlockRows;
 
-/// How far a Lookahead reaches. On an H200, RGBA over RGBA at 4K takes 31.8 us with none, 29.4 with
-/// 1, and 28.7 with 2 to 8.
+/// How far a PrefetchPlan reaches. On an H200, RGBA over RGBA at 4K takes 31.8 us with none, 29.4
+/// with 1, and 28.7 with 2 to 8.
 inline constexpr int kBlocksAheadPerProcessor = 4;
 
 /// A layer's tile that is larger takes too many registers to be loaded while another is applied.

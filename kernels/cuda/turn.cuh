@@ -1,7 +1,7 @@
 // How a kernel begins. Both steps need compute capability 9.0, and do nothing before it.
 #pragma once
 
-#include "cuda/lookahead.h"
+#include "cuda/prefetch_plan.h"
 
 namespace cudaops::cuda {
 
@@ -14,7 +14,7 @@ __device__ __forceinline__ void await_turn() {
 }
 
 /// This need not await its turn: L2 sees whatever the last kernel still writes.
-__device__ __forceinline__ void prefetch([[maybe_unused]] const Lookahead& ahead) {
+__device__ __forceinline__ void prefetch([[maybe_unused]] const PrefetchPlan& ahead) {
 #if __CUDA_ARCH__ >= 900
   const auto prefetch_shares = [&](unsigned block) {
 #pragma unroll 1

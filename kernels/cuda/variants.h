@@ -4,8 +4,19 @@
 
 namespace cudaops::cuda {
 
-/// The layouts of layouts.cuh. kAny takes every image.
-enum class LayoutId { kAny, kRgba, kRgba64, kNv12, kP010, kI420, kGrey, kScaled, kScaledGrey };
+/// The layouts of layouts.cuh. kAny takes every layer, and every frame but a kY41b.
+enum class LayoutId {
+  kAny,
+  kRgba,
+  kRgba64,
+  kNv12,
+  kP010,
+  kI420,
+  kY41b,
+  kGrey,
+  kScaled,
+  kScaledGrey
+};
 
 /// Layers that fit in a launch's parameters. More go through scratch memory.
 inline constexpr int kInlineLayers = 8;
@@ -28,6 +39,7 @@ inline constexpr int kInlineLayers = 8;
   ROW(kNv12, kScaled, 4, 2, kOver, 1, 0)            \
   ROW(kP010, kRgba, 4, 2, kOver, 1, 0)              \
   ROW(kI420, kRgba, 4, 2, kOver, 1, 0)              \
+  ROW(kY41b, kAny, 4, 1, kBlend, kMaxLayers, 0)     \
   ROW(kAny, kAny, 4, 2, kOver, 1, 4)                \
   ROW(kAny, kAny, 2, 2, kBlend, kInlineLayers, 0)   \
   ROW(kAny, kAny, 2, 2, kBlend, kMaxLayers, 5)
@@ -41,4 +53,5 @@ inline constexpr int kInlineLayers = 8;
   ROW(kNv12, kAny, 4, 2, kYuv)         \
   ROW(kI420, kGrey, 8, 2, kRgb)        \
   ROW(kP010, kGrey, 8, 2, kRgb)        \
+  ROW(kY41b, kAny, 4, 1, kYuv)         \
   ROW(kAny, kAny, 2, 2, kRgb)

@@ -49,9 +49,18 @@ CUDAOPS_FORMULA Codes multiply_exactly(const MultiplyArgs& args, Model model, Mo
   return codes;
 }
 
+/// A pixel that the exact product leaves as it was keeps the spare bits of its samples.
+CUDAOPS_FORMULA Ink ink_of_change(const Codes& before, const Codes& after) {
+  Ink ink = Splat(0);
+  CUDAOPS_UNROLL
+  for (int c = 0; c < kComponents; ++c)
+    ink = ink | (As<std::int32_t>(before.of[c]) ^ As<std::int32_t>(after.of[c]));
+  return ink;
+}
+
 /// What each channel of the frame is multiplied by.
 CUDAOPS_FORMULA Pixel read_mask(const MultiplyArgs& args, Reading reading, const Codes& codes) {
-  Pixel mask = decode(args.mask.coding, reading, codes);
+  Pixel mask = clip_colour(decode(args.mask.coding, reading, codes));
   if (reading.model == Model::kGrey) mask.alpha = mask.colour[0];
   if (!args.multiply_alpha) mask.alpha = Splat(1.0F);
   return scale_colour(mask, Splat(args.gain));

@@ -89,6 +89,12 @@ CUDAOPS_FORMULA Pixel decode(const Coding& coding, Reading reading, const Codes&
   return pixel;
 }
 
+CUDAOPS_FORMULA Pixel clip_colour(Pixel pixel) {
+  CUDAOPS_UNROLL
+  for (Floats& channel : pixel.colour) channel = Saturate(channel);
+  return pixel;
+}
+
 /// Black, with the pixel's luma (clipped to 0..1) as its alpha.
 CUDAOPS_FORMULA Pixel decode_matte(const Coding& coding, Reading reading, const Codes& codes) {
   const Floats black = Splat(coding.biased_zero[0]);
@@ -116,6 +122,11 @@ CUDAOPS_FORMULA Codes to_components(const Coding& coding, Model model, const Pix
 CUDAOPS_FORMULA Floats chroma_mean(Floats upper_left, Floats upper_right, Floats lower_left,
                                    Floats lower_right) {
   return ((upper_left + lower_left) + (upper_right + lower_right)) * Splat(0.25F);
+}
+
+/// The mean of `count` pixels of a row, up to four. The caller gives 0 for the others.
+CUDAOPS_FORMULA Floats chroma_mean_along_row(const Floats (&pixels)[4], Floats count) {
+  return ((pixels[0] + pixels[1]) + (pixels[2] + pixels[3])) * Reciprocal(count);
 }
 
 /// Clips to the code range and rounds to nearest: at the bias, a float's last place is one code.

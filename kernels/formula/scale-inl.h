@@ -8,6 +8,12 @@ CUDAOPS_FORMULA Floats filter_weight(const TriangleFilter& filter, Ints output, 
   return Convert<float>(Max(Splat(filter.radius()) - distance, Splat(0)));
 }
 
+CUDAOPS_FORMULA Pixel read_tap(const Coding& coding, Reading reading, AlphaMode mode, bool clips,
+                               const Codes& codes) {
+  const Pixel pixel = read_layer(coding, reading, mode, {}, codes);
+  return clips ? clip_colour(pixel) : pixel;
+}
+
 /// Taps must be added in rising order, so that both back ends round alike.
 struct WeightedMean {
   Pixel sum;

@@ -51,7 +51,7 @@ Timing timed(const std::string& description, const std::vector<Feed>& feeds, int
 const Feed kLogo{"RGBA", {"", 256, 256}, Kind::kStill};
 
 /// A camera's pipeline: a mask, a logo and a meter.
-Run camera(const Size& size, int frames, int copies = 1) {
+Scene camera(const Size& size, int frames, int copies = 1) {
   return {
       "in0. ! cudamulscale name=m ! cudaalphacomp name=c in1. ! m.mask in2. ! c.layer_0 "
       "c. ! cudasumln",

@@ -96,11 +96,11 @@ struct Feeder {
   }
 };
 
-ObjectRef<GstElement> parse(const Run& run) {
+ObjectRef<GstElement> parse(const Scene& scene) {
   std::string description;
-  for (std::size_t i = 0; i < run.feeds.size(); ++i)
+  for (std::size_t i = 0; i < scene.feeds.size(); ++i)
     description += text("appsrc format=time name=in", i, " ");
-  description += run.description + " ! fakesink sync=false enable-last-sample=false";
+  description += scene.description + " ! fakesink sync=false enable-last-sample=false";
   GstElement* pipeline =
       gst_parse_launch_full(description.c_str(), nullptr, GST_PARSE_FLAG_FATAL_ERRORS, nullptr);
   return ObjectRef<GstElement>(pipeline != nullptr ? GST_ELEMENT(gst_object_ref_sink(pipeline))
@@ -122,14 +122,16 @@ struct Cost {
 };
 
 /// The first frame, with its set-up, is done in PAUSED and left out of the time.
-Cost run_once(const Run& run, std::list<Frames>& inputs) {
-  const auto bytes_in_use = [&] { return run.device != nullptr ? run.device->bytes_in_use() : 0; };
+Cost run_once(const Scene& scene, std::list<Frames>& inputs) {
+  const auto bytes_in_use = [&] {
+    return scene.device != nullptr ? scene.device->bytes_in_use() : 0;
+  };
   const double bytes_before = bytes_in_use();
   std::vector<ObjectRef<GstElement>> pipelines;
   std::list<Feeder> feeders;
-  for (int copy = 0; copy < run.copies; ++copy) {
-    GstElement* pipeline = pipelines.emplace_back(parse(run)).get();
-    if (run.device != nullptr) gst_element_set_context(pipeline, run.device->context);
+  for (int copy = 0; copy < scene.copies; ++copy) {
+    GstElement* pipeline = pipelines.emplace_back(parse(scene)).get();
+    if (scene.device != nullptr) gst_element_set_context(pipeline, scene.device->context);
     // As an application that reads its measurements on the streaming thread.
     const auto consume = [](GstBus*, GstMessage* message, void*) {
       if (GST_MESSAGE_TYPE(message) != GST_MESSAGE_ELEMENT) return GST_BUS_PASS;
@@ -145,7 +147,8 @@ Cost run_once(const Run& run, std::list<Frames>& inputs) {
       GstAppSrcCallbacks callbacks{.need_data = Feeder::send};
       gst_app_src_set_callbacks(
           GST_APP_SRC(source.get()), &callbacks,
-          &feeders.emplace_back(Feeder{&frames, frames.is_still() ? 1 : run.frames + 1}), nullptr);
+          &feeders.emplace_back(Feeder{&frames, frames.is_still() ? 1 : scene.frames + 1}),
+          nullptr);
     }
     gst_element_set_state(pipeline, GST_STATE_PAUSED);
     wait_for(pipeline, GST_MESSAGE_ASYNC_DONE);
@@ -154,36 +157,36 @@ Cost run_once(const Run& run, std::list<Frames>& inputs) {
   const gint64 start = g_get_monotonic_time();
   for (const auto& pipeline : pipelines) gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
   for (const auto& pipeline : pipelines) wait_for(pipeline.get(), GST_MESSAGE_EOS);
-  if (run.device != nullptr) run.device->wait();
+  if (scene.device != nullptr) scene.device->wait();
   const auto elapsed = static_cast<double>(g_get_monotonic_time() - start);
-  const Cost cost{1e-6 * elapsed / run.frames / run.copies, bytes_in_use() - bytes_before};
+  const Cost cost{1e-6 * elapsed / scene.frames / scene.copies, bytes_in_use() - bytes_before};
   for (const auto& pipeline : pipelines) gst_element_set_state(pipeline.get(), GST_STATE_NULL);
   return cost;
 }
 
-Timing measure(const Run& run, double Cost::*figure) {
-  if (!parse(run)) return nullptr;
-  return [run, figure] {
+Timing measure(const Scene& scene, double Cost::*figure) {
+  if (!parse(scene)) return nullptr;
+  return [scene, figure] {
     // Kept from one repetition or column to the next, as making them takes longer than the run.
     static auto& inputs = *new std::list<Frames>;
     static std::string inputs_are;
     std::string wanted;
-    for (const Feed& feed : run.feeds)
+    for (const Feed& feed : scene.feeds)
       wanted +=
           text(feed.format, feed.size.width, static_cast<int>(feed.kind), feed.in_cuda_memory);
     if (wanted != inputs_are) {
       inputs.clear();
-      for (const Feed& feed : run.feeds) inputs.emplace_back(feed, run.device);
+      for (const Feed& feed : scene.feeds) inputs.emplace_back(feed, scene.device);
       inputs_are = wanted;
     }
-    return run_once(run, inputs).*figure;
+    return run_once(scene, inputs).*figure;
   };
 }
 
 }  // namespace
 
-Timing time_pipeline(const Run& run) { return measure(run, &Cost::seconds); }
-Timing weigh_pipeline(const Run& run) { return measure(run, &Cost::device_bytes); }
+Timing time_pipeline(const Scene& scene) { return measure(scene, &Cost::seconds); }
+Timing weigh_pipeline(const Scene& scene) { return measure(scene, &Cost::device_bytes); }
 
 std::string mixer(const std::string& element, int inputs, const std::string& between) {
   const bool ours = element.starts_with("cudaalphacomp");

@@ -28,7 +28,7 @@ struct Device {
   std::function<double()> bytes_in_use;
 };
 
-struct Run {
+struct Scene {
   /// As for gst-launch. It takes feed i from "in<i>.", and ends in an element that a sink follows.
   std::string description;
   std::vector<Feed> feeds;
@@ -38,10 +38,10 @@ struct Run {
 };
 
 /// Seconds a frame, over all copies. Null if an element of the pipeline is not installed.
-Timing time_pipeline(const Run& run);
+Timing time_pipeline(const Scene& scene);
 
 /// Bytes of device memory that the pipeline holds after its last frame, its inputs left out.
-Timing weigh_pipeline(const Run& run);
+Timing weigh_pipeline(const Scene& scene);
 
 /// A description that links each input to one `element`, with `between` before each of its pads.
 std::string mixer(const std::string& element, int inputs, const std::string& between = "");

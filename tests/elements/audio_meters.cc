@@ -20,11 +20,16 @@ struct Audio {
         ",channel-mask=(bitmask)0,layout=", interleaved ? "interleaved" : "non-interleaved");
   }
 
+  /// The value of full scale.
+  double unit() const {
+    return format[0] == 'S' ? std::ldexp(1, std::stoi(format.substr(1)) - 1) : 1;
+  }
+
   /// Planes are in reverse order, with room between them.
   BufferRef buffer(std::size_t first, std::size_t count) const {
     GstAudioInfo info;
     gst_audio_info_from_caps(&info, cudaops::CapsRef(gst_caps_from_string(caps().c_str())).get());
-    const std::size_t bytes = GST_AUDIO_INFO_BPS(&info);
+    const std::size_t bytes = GST_AUDIO_INFO_WIDTH(&info) / 8;
     BufferRef buffer(
         gst_buffer_new_allocate(nullptr, (count + (interleaved ? 0 : 3)) * info.bpf, nullptr));
     std::vector<gsize> offsets(channels.size());
@@ -33,11 +38,13 @@ struct Audio {
       for (std::size_t i = 0; i < count; ++i) {
         const double value = channels[c][first + i];
         const auto single = static_cast<float>(value);
-        const auto code = static_cast<gint16>(bytes == 2 ? value : 0);
-        const std::map<std::size_t, const void*> by_size{{2, &code}, {4, &single}, {8, &value}};
+        const bool is_integer = GST_AUDIO_INFO_IS_INTEGER(&info);
+        // Its low bytes come first.
+        const auto code = static_cast<gint32>(is_integer ? value : 0);
+        const void* real = bytes == 4 ? static_cast<const void*>(&single) : &value;
         gst_buffer_fill(buffer.get(),
                         interleaved ? i * info.bpf + c * bytes : offsets[c] + i * bytes,
-                        by_size.at(bytes), bytes);
+                        is_integer ? &code : real, bytes);
       }
     }
     if (!interleaved) gst_buffer_add_audio_meta(buffer.get(), &info, count, offsets.data());
@@ -80,7 +87,7 @@ Samples crossings(const char* format, const Samples& samples,
   return totals;
 }
 
-TEST(l1_to_l3_the_floor_raises_samples_and_counts_them) {
+TEST(the_floor_raises_samples_and_counts_them) {
   expect_logs({0, 0.5, 0.5, 1}, "floor=0.0009765625", -8.317766, 0.125, 1);
   expect_logs({0, 0.5, 0.5, 1}, "floor=0", -HUGE_VAL, 0, 0);
   expect_logs({0, 0, 0, 0}, "floor=0", -HUGE_VAL, 0, 0);
@@ -91,7 +98,7 @@ TEST(l1_to_l3_the_floor_raises_samples_and_counts_them) {
   }
 }
 
-TEST(l4_a_long_sum_does_not_drift) {
+TEST(a_long_sum_does_not_drift) {
   Rig rig("cudasumln");
   rig.set_caps(Audio{"F32LE", {{}}}.caps());
   const std::vector samples(8294400, 0.5F);
@@ -107,7 +114,7 @@ TEST(signs_nan_and_infinity_follow_the_floor_and_absolute) {
   expect_logs({-HUGE_VAL, 0.5}, "", HUGE_VAL, HUGE_VAL, 0);
 }
 
-TEST(z1_to_z4_the_three_modes_treat_zero_differently) {
+TEST(the_three_modes_treat_zero_differently) {
   EXPECT_EQ(crossings("S16LE", {3, 0, -2, 5}), {1, 2, 2});
   EXPECT_EQ(crossings("S16LE", {4, 0, 4}), {0, 0, 1});
   EXPECT_EQ(crossings("S16LE", {-4, 0, -4}), {0, 2, 1});
@@ -123,12 +130,15 @@ TEST(z1_to_z4_the_three_modes_treat_zero_differently) {
 }
 
 Audio random_audio(Random& random) {
-  Audio audio{random.pick<std::string>({"S16LE", "F32LE", "F64LE"}), {}, random.one_in(2)};
+  Audio audio{random.pick<std::string>({"S16LE", "S24LE", "S24_32LE", "S32LE", "F32LE", "F64LE"}),
+              {},
+              random.one_in(2)};
   audio.channels.assign(random.pick<int>({1, 2, 6, 64}), Samples(random.between(1, 900)));
   for (Samples& channel : audio.channels) {
     for (double& sample : channel) {
       const double value = random.one_in(5) ? 0 : std::pow(random.real(-1, 1), 5);
-      sample = audio.format == "S16LE" ? std::round(value * 32767) : static_cast<float>(value);
+      sample =
+          audio.unit() > 1 ? std::round(value * (audio.unit() - 1)) : static_cast<float>(value);
     }
   }
   return audio;
@@ -152,7 +162,7 @@ TEST(windows_are_cut_at_the_sample_however_the_buffers_are) {
     const auto sums = audio.measure("cudasumln" + common, cuts);
 
     const std::size_t length = audio.channels[0].size();
-    const double unit = audio.format == "S16LE" ? 32768 : 1;
+    const double unit = audio.unit();
     EXPECT(counts.size() == (length + window - 1) / window && sums.size() == counts.size());
     for (std::size_t w = 0; w < counts.size(); ++w) {
       const std::size_t end = std::min(length, (w + 1) * window);
@@ -182,7 +192,7 @@ TEST(windows_are_cut_at_the_sample_however_the_buffers_are) {
   }
 }
 
-TEST(a_gap_is_silence_and_a_discontinuity_or_flush_starts_afresh) {
+TEST(a_gap_is_silence_a_discontinuity_reports_the_window_and_a_flush_drops_it) {
   const Audio audio{"S16LE", {{-1, -1, -1, -1, 1, 1, -1, -1, 1, -1}}};
   Rig rig(text("cudazerocrossing interval=", GST_FRAMES_TO_CLOCK_TIME(4, kRate)));
   rig.set_caps(audio.caps());
@@ -206,11 +216,24 @@ TEST(a_gap_is_silence_and_a_discontinuity_or_flush_starts_afresh) {
   rig.end();
 
   const auto& figures = rig.messages().figures;
-  EXPECT_EQ(figures.size(), 3);
-  for (const auto& [i, first, pairs] : {std::tuple{0, 0, 3}, {1, 4, 3}, {2, 8, 1}}) {
+  EXPECT_EQ(figures.size(), 4);
+  for (const auto& [i, first, pairs, crossed] :
+       {std::tuple{0, 0, 3, 1}, {1, 0, 2, 1}, {2, 4, 3, 1}, {3, 8, 1, 1}}) {
     EXPECT_NEAR(figures[i]["timestamp"], GST_FRAMES_TO_CLOCK_TIME(first, kRate), 0);
     EXPECT_EQ(figures[i]["count"], pairs);
-    EXPECT_EQ(figures[i]["crossings"], 1);
+    EXPECT_EQ(figures[i]["crossings"], crossed);
+  }
+}
+
+TEST(deep_integers_are_read_exactly_to_their_ends) {
+  for (const auto& [format, unit] :
+       {std::pair{"S24LE", 0x1p23}, {"S24_32LE", 0x1p23}, {"S32LE", 0x1p31}}) {
+    const Audio audio{format, {{-unit, unit - 1, unit - 2, 0}}};
+    const auto sums = audio.measure("cudasumln");
+    EXPECT_NEAR(sums.at(0)["sum-ln"], std::log(unit) + std::log(unit - 1) + std::log(unit - 2),
+                1e-12);
+    EXPECT_EQ(sums[0]["floored"], 1);
+    EXPECT_EQ(audio.measure(text("cudazerocrossing level=", unit - 1.5)).at(0)["crossings"], 2);
   }
 }
 

@@ -35,11 +35,13 @@ void for_each_row(GstBuffer* buffer, const Picture& picture, GstMapFlags access,
 
 }  // namespace
 
+[[gnu::weak]] const char* any_element() { return "cudamulscale"; }
+
 const char* backend() { return on_cuda() ? "cuda" : "cpu"; }
 
 bool gpu_is_usable() {
   const ObjectRef<GstElement> element(
-      gst_element_factory_make_full("cudamulscale", "backend", 1, nullptr));
+      gst_element_factory_make_full(any_element(), "backend", 1, nullptr));
   const bool usable =
       gst_element_set_state(element.get(), GST_STATE_PAUSED) != GST_STATE_CHANGE_FAILURE;
   gst_element_set_state(element.get(), GST_STATE_NULL);

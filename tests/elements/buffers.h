@@ -12,6 +12,9 @@ using reference::Picture;
 
 enum class Where { kSystem, kCuda };
 
+/// The name of an element to try the GPU with. A program that holds its own says otherwise.
+const char* any_element();
+
 /// "cpu" or "cuda".
 const char* backend();
 

@@ -83,6 +83,7 @@ GstFlowReturn create(GstPushSrc* source, GstBuffer** buffer) {
   test::Picture picture = picture_of(self, self.negotiated_shape);
   std::ranges::fill(picture.bytes(), self.next % 256);
   *buffer = test::to_buffer(picture, test::kCounterShapes[self.negotiated_shape].where).release();
+  GST_BUFFER_OFFSET(*buffer) = self.next;
   GST_BUFFER_PTS(*buffer) = time_of(self, self.next);
   GST_BUFFER_DURATION(*buffer) = time_of(self, self.next + 1) - time_of(self, self.next);
   self.next += source->parent.segment.rate > 0 ? 1 : -1;

@@ -1,4 +1,5 @@
-// `countersrc`: a source for tests of timing. Every byte of frame n is n % 256.
+// `countersrc`: a source for tests of timing. Every byte of frame n is n % 256, and its offset is
+// n.
 //
 // Properties: fps; frames (0 for endless); key-interval, to which KEY_UNIT seeks snap; live;
 // seekable; delay, the milliseconds before its first frame; shape, an index into kCounterShapes

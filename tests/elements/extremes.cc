@@ -1,22 +1,20 @@
 // Input that is valid, or harmless, but at the ends of its types.
 #include <gst/audio/audio.h>
 
-#include "elements/pipeline.h"
+#include "elements/grey_frames.h"
 
 namespace test {
 namespace {
 
-constexpr GstClockTime kNone = GST_CLOCK_TIME_NONE;
-
-Picture grey(int value) { return Picture("GRAY8", 4, 4).fill({value}); }
+Picture square(int value) { return grey(value, 4, 4); }
 
 TEST(a_layer_at_the_ends_of_int_is_off_the_frame_at_any_size) {
   for (const int position : {INT32_MIN, INT32_MIN + 1, -16384, INT32_MAX - 16383, INT32_MAX}) {
     for (const char* axis : {"xpos=", "ypos="}) {
       for (const int size : {0, 16384}) {
         Rig rig("cudaalphacomp operator=clear");
-        rig.still("layer_0", grey(1), text(axis, position, " width=", size));
-        EXPECT(rig.run(grey(200)).bytes() == grey(200).bytes(), axis, position);
+        rig.still("layer_0", square(1), text(axis, position, " width=", size));
+        EXPECT(rig.run(square(200)).bytes() == square(200).bytes(), axis, position);
       }
     }
   }
@@ -29,7 +27,7 @@ TEST(a_region_at_the_ends_of_int_is_clipped) {
                                                 {1, INT32_MAX, 3},
                                                 {INT32_MAX, INT32_MAX, 0}}) {
     Rig rig(text("cudasumln zone-columns=64 zone-rows=64 roi-x=", position, " roi-width=", size));
-    rig.run(grey(9));
+    rig.run(square(9));
     EXPECT_EQ(rig.messages().figures.at(0)["count"], 4 * columns);
   }
 }
@@ -42,12 +40,12 @@ TEST(any_times_in_any_order_let_every_frame_through) {
       Rig rig(element);
       if (element == "cudaalphacomp") {
         for (int i = 0; i < 2; ++i)
-          rig.push(grey(1), random.pick(times), random.pick(times), "layer_0");
+          rig.push(square(1), random.pick(times), random.pick(times), "layer_0");
         rig.end("layer_0");
       }
       for (int i = 0; i < 8; ++i) {
         const GstClockTime timestamp = random.pick(times);
-        EXPECT_EQ(rig.push(grey(9), timestamp, random.pick(times)), GST_FLOW_OK);
+        EXPECT_EQ(rig.push(square(9), timestamp, random.pick(times)), GST_FLOW_OK);
         EXPECT_EQ(GST_BUFFER_PTS(rig.pull().get()), timestamp);
       }
     }
@@ -57,10 +55,10 @@ TEST(any_times_in_any_order_let_every_frame_through) {
 TEST(a_layer_whose_end_is_past_the_last_time_lasts) {
   Rig rig("cudaalphacomp");
   rig.set_pad("layer_0", "repeat-after-eos=false");
-  rig.push(grey(1), 5, kNone - 1, "layer_0");
+  rig.push(square(1), 5, kNone - 1, "layer_0");
   rig.end("layer_0");
-  rig.push(grey(200), 10, 1);
-  EXPECT_EQ(to_picture(rig.pull().get(), grey(0)).code(0, 0, 0), 1);
+  rig.push(square(200), 10, 1);
+  EXPECT_EQ(to_picture(rig.pull().get(), square(0)).code(0, 0, 0), 1);
 }
 
 TEST(a_window_closes_when_time_goes_back_or_missing) {
@@ -68,10 +66,10 @@ TEST(a_window_closes_when_time_goes_back_or_missing) {
     Rig rig("cudasumln interval=1000000000");
     rig.set_caps("video/x-raw,format=GRAY8,width=4,height=4,framerate=0/1");
     for (const GstClockTime timestamp : {9 * GST_SECOND, 9 * GST_SECOND + 1}) {
-      rig.push(timed(to_buffer(grey(9)), timestamp));
+      rig.push(timed(to_buffer(square(9)), timestamp));
     }
     EXPECT(rig.messages().figures.empty());
-    rig.push(timed(to_buffer(grey(9)), third));
+    rig.push(timed(to_buffer(square(9)), third));
     EXPECT_EQ(rig.messages().figures.size(), 1);
   }
 }
@@ -110,7 +108,7 @@ TEST(the_largest_properties_work) {
         {"cudasumln floor=1e308 domain=normalized", "floored", 16}}) {
     const Note note(element);
     Rig rig(element);
-    rig.run(grey(9).set_pixel(1, 1, {250}));
+    rig.run(square(9).set_pixel(1, 1, {250}));
     rig.end();
     EXPECT_EQ(rig.messages().figures.at(0)[field], wanted);
   }

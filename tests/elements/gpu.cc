@@ -35,7 +35,7 @@ long resident_bytes() {
   return pages * sysconf(_SC_PAGESIZE);
 }
 
-TEST(s3_restarts_use_the_applications_context_and_leak_nothing) {
+TEST(restarts_use_the_applications_context_and_leak_nothing) {
   std::size_t after_second = 0;
   for (int cycle = 1; cycle <= 100; ++cycle) {
     {

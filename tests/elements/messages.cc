@@ -45,4 +45,9 @@ void Messages::expect_error(const std::string& part) const {
          "\" among ", errors);
 }
 
+void Messages::expect_warning(const std::string& part) const {
+  EXPECT(warnings.size() == 1 && warnings[0].find(part) != std::string::npos, "wanted \"", part,
+         "\" alone, not ", warnings);
+}
+
 }  // namespace test

@@ -42,27 +42,27 @@ Picture mask(const Picture& main, const Picture& by) {
   return rig.run(main);
 }
 
-TEST(a1_a_layer_is_read_premultiplied_or_straight) {
+TEST(a_layer_is_read_premultiplied_or_straight) {
   const Picture layer = rgba({100, 50, 0, 128});
   const Picture main = rgba({40, 80, 200, 255});
   EXPECT_EQ(lay(layer, main, "alpha-mode=premultiplied").pixel(0, 0), {120, 90, 100, 255});
   EXPECT_EQ(lay(layer, main).pixel(0, 0), {70, 65, 100, 255});
 }
 
-TEST(a2_a_scaled_edge_has_no_dark_fringe) {
+TEST(a_scaled_edge_has_no_dark_fringe) {
   const Picture white = rgba({255, 255, 255, 255}, 8, 1);
   const Picture layer = rgba({0, 0, 0, 0}, 2, 1).set_pixel(0, 0, {255, 255, 255, 255});
   EXPECT(lay(layer, white, "width=8 height=1").bytes() == white.bytes());
 }
 
-TEST(a3_white_over_white_stays_white) {
+TEST(white_over_white_stays_white) {
   const Picture white = rgba({255, 255, 255, 255}, 67, 3);
   for (int alpha = 0; alpha <= 255; ++alpha) {
     EXPECT(lay(rgba({255, 255, 255, alpha}, 67, 3), white).bytes() == white.bytes(), alpha);
   }
 }
 
-TEST(a4_to_a6_alpha_is_right_over_a_clear_background) {
+TEST(alpha_is_right_over_a_clear_background) {
   const Picture clear = rgba({0, 0, 0, 0});
   EXPECT_EQ(lay(rgba({200, 100, 50, 64}), clear).pixel(0, 0), {200, 100, 50, 64});
   EXPECT_EQ(lay(rgba({200, 100, 50, 64}), clear, "", "input-alpha-mode=premultiplied").pixel(0, 0),
@@ -71,7 +71,7 @@ TEST(a4_to_a6_alpha_is_right_over_a_clear_background) {
   EXPECT_EQ(lay(rgba({200, 100, 50, 255}), clear, "alpha=0.25").pixel(0, 0), {200, 100, 50, 64});
 }
 
-TEST(f1_rgba_goes_straight_onto_yuv) {
+TEST(rgba_goes_straight_onto_yuv) {
   for (const char* format : {"NV12", "I420"}) {
     const Picture main = yuv(format, {100, 110, 140});
     EXPECT_EQ(lay(rgba({200, 30, 60, 128}), main).pixel(1, 1), {87, 117, 171});
@@ -79,7 +79,7 @@ TEST(f1_rgba_goes_straight_onto_yuv) {
   }
 }
 
-TEST(f2_the_frames_matrix_and_range_are_used) {
+TEST(the_frames_matrix_and_range_are_used) {
   const auto on = [](const char* colorimetry) {
     return lay(rgba({200, 30, 60, 255}), yuv("NV12", {16, 128, 128}, 2, 2, colorimetry))
         .pixel(0, 0);
@@ -89,7 +89,7 @@ TEST(f2_the_frames_matrix_and_range_are_used) {
   EXPECT_EQ(on("1:3:5:1"), {68, 124, 212});
 }
 
-TEST(f3_p010_keeps_its_value_in_the_high_bits) {
+TEST(p010_keeps_its_value_in_the_high_bits) {
   const Picture main = yuv("P010_10LE", {401, 450, 601});
   const Picture result = lay(rgba({255, 255, 255, 128}), main);
   EXPECT_EQ((Codes{result.word(0, 0, 0), result.word(1, 0, 0), result.word(2, 0, 0)}),
@@ -97,7 +97,7 @@ TEST(f3_p010_keeps_its_value_in_the_high_bits) {
   EXPECT_EQ(lay(rgba({255, 255, 255, 0}), main).pixel(0, 0), {401, 450, 601});
 }
 
-TEST(g1_a_layer_may_hang_off_either_edge) {
+TEST(a_layer_may_hang_off_either_edge) {
   const auto at = [](int x) {
     return first_components(
         lay(row_of("RGBA", {10, 20, 30}), row_of("RGBA", {99, 99, 99, 99}), text("xpos=", x)));
@@ -107,13 +107,13 @@ TEST(g1_a_layer_may_hang_off_either_edge) {
   EXPECT_EQ(at(-3), {99, 99, 99, 99});
 }
 
-TEST(g2_an_odd_position_shares_chroma) {
+TEST(an_odd_position_shares_chroma) {
   const Picture result = lay(rgba({200, 30, 60, 255}), yuv("I420", {16, 128, 128}, 4, 2), "xpos=1");
   for (const int y : {0, 1}) EXPECT_EQ(first_components(result, y), {16, 75, 75, 16});
   for (const int x : {0, 3}) EXPECT_EQ(result.pixel(x, 0), {16, 126, 165});
 }
 
-TEST(g3_padded_planes_stay_out_of_the_picture) {
+TEST(padded_planes_stay_out_of_the_picture) {
   Picture padded("NV12", 2048, 1088, "colorimetry=bt709");
   for (int i = 0; i < 1920 * 1080; ++i) padded.set_pixel(i % 1920, i / 1920, {100, 110, 140});
   const Picture shape("NV12", 1920, 1080, "colorimetry=bt709");
@@ -131,12 +131,12 @@ TEST(g3_padded_planes_stay_out_of_the_picture) {
   }
 }
 
-TEST(g4_odd_sizes_reach_the_last_chroma_sample) {
+TEST(odd_sizes_reach_the_last_chroma_sample) {
   const Picture result = lay(rgba({200, 30, 60, 255}, 3, 3), yuv("NV12", {16, 128, 128}, 3, 3));
   for (int i = 0; i < 9; ++i) EXPECT_EQ(result.pixel(i % 3, i / 3), {75, 124, 201});
 }
 
-TEST(m1_a_grey_mask_fades_yuv_to_black) {
+TEST(a_grey_mask_fades_yuv_to_black) {
   const auto by = [](int grey) {
     return mask(yuv("NV12", {180, 90, 200}), Picture("GRAY8", 2, 2).fill({grey})).pixel(0, 0);
   };
@@ -145,25 +145,42 @@ TEST(m1_a_grey_mask_fades_yuv_to_black) {
   EXPECT_EQ(by(0), {16, 128, 128});
 }
 
-TEST(m2_each_channel_meets_its_like) {
+TEST(each_channel_meets_its_like) {
   EXPECT_EQ(
       mask(Picture("RGB", 1, 1).fill({220, 90, 30}), Picture("BGR", 1, 1).fill({51, 204, 128}))
           .pixel(0, 0),
       {44, 72, 15});
 }
 
-TEST(m3_gain_saturates) {
+TEST(gain_saturates) {
   EXPECT_EQ(
       first_components(Rig("cudamulscale gain=1.2").run(row_of("GRAY8", {0, 101, 212, 213, 255}))),
       {0, 121, 254, 255, 255});
 }
 
-TEST(m4_a_mask_still_fits_after_a_change_of_size) {
+TEST(a_mask_still_fits_after_a_change_of_size) {
   Rig rig("cudamulscale");
   rig.still("mask", row_of("GRAY8", {0, 255}));
   EXPECT_EQ(first_components(rig.run(Picture("GRAY8", 4, 2).fill({200})), 1), {0, 50, 150, 200});
   EXPECT_EQ(first_components(rig.run(Picture("GRAY8", 8, 4).fill({200})), 3),
             {0, 0, 25, 75, 125, 175, 200, 200});
+}
+
+TEST(a_range_counts_even_where_the_caps_name_no_matrix) {
+  const Picture camera = Picture("I420", 2, 2, "colorimetry=(string)1:0:0:0").fill({12, 128, 128});
+  EXPECT_EQ(Rig("cudamulscale gain=2").run(camera).pixel(0, 0), {24, 128, 128});
+  EXPECT_EQ(Rig("cudamulscale gain=0").run(camera).pixel(0, 0), {0, 128, 128});
+  // The matrix is the default for the height.
+  for (const auto& [height, luma] : {std::pair{2, 84}, {578, 68}}) {
+    Rig rig("cudaalphacomp");
+    rig.still("layer_0", Picture("RGB", 2, 2).fill({200, 30, 60}).set_pixel(1, 1, {255, 255, 255}));
+    const Picture result = rig.run(Picture("I420", 2, height, "colorimetry=(string)1:0:5:1"));
+    EXPECT_EQ(result.code(0, 0, 0), luma);
+    EXPECT_EQ(result.code(0, 1, 1), 255);
+  }
+  Rig meter("cudasumln domain=normalized");
+  meter.run(camera);
+  EXPECT_NEAR(meter.messages().figures.at(0)["geometric-mean"], 12.0 / 255, 1e-7);
 }
 
 TEST(truncation_keeps_a_whole_product_whole) {

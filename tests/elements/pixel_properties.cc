@@ -91,12 +91,15 @@ void check_composite(Random& random, const Picture& main,
 
 void check_multiply(Random& random, const Picture& main, const Picture* mask,
                     const reference::MultiplyOptions& options) {
-  const Note note(mask != nullptr ? "mask " + mask->caps() : "no mask");
+  const Note note(mask != nullptr ? text("mask ", mask->caps(), " channel=", options.channel)
+                                  : "no mask");
   check_scene(random,
               text("cudamulscale gain=", options.gain, " multiply-alpha=", options.multiply_alpha,
                    " rounding=", options.truncate ? "truncate" : "nearest"),
               main, reference::multiply(main, mask, options), [&](Rig& rig) {
-                if (mask != nullptr) rig.still("mask", *mask, "", random_place(random, *mask));
+                if (mask != nullptr)
+                  rig.still("mask", *mask, "channel=" + options.channel,
+                            random_place(random, *mask));
               });
 }
 
@@ -141,7 +144,20 @@ TEST(any_mask_on_any_frame_is_within_bounds) {
     const double gain =
         random.one_in(2) ? 1 : random.pick<double>({0, 0.3, 2, 8, 64, random.real(0, 8)});
     const Picture* used = random.one_in(8) ? nullptr : &mask;
-    check_multiply(random, main, used, {gain, random.one_in(2), random.one_in(3)});
+    reference::MultiplyOptions options{gain, random.one_in(2), random.one_in(3)};
+    if (random.one_in(mask.has_alpha() ? 2 : 10))
+      options.channel = random.pick<std::string>({"alpha", "inverse-alpha"});
+    check_multiply(random, main, used, options);
+  }
+}
+
+TEST(every_format_serves_as_frame_layer_and_mask) {
+  Random random(0);
+  for (const std::string& format : all_formats()) {
+    const Picture main = random_picture(random, format, 43, 6);
+    const Picture other = random_picture(random, format, 43, 6);
+    check_multiply(random, main, &other, {});
+    check_composite(random, main, {{other, 3, -1, 0, 0, 0.7}, {other, -2, 1, 19, 9}}, {});
   }
 }
 

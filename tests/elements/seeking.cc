@@ -1,20 +1,19 @@
-#include "elements/pipeline.h"
+#include "elements/grey_frames.h"
 
 namespace test {
 namespace {
 
-using Values = std::vector<int>;
 constexpr int kFlush = GST_SEEK_FLAG_FLUSH;
 
 /// The main stream is 4 s at 25 frames a second.
-std::string comp(const std::string& layer, const std::string& main = "") {
+std::string on_clip(const std::string& layer, const std::string& main = "") {
   return text("countersrc frames=100 ", main,
               " ! cudaalphacomp name=c ! appsink name=out sync=false max-buffers=1 ", layer,
               " ! c.layer_0");
 }
 
 TEST(a_layer_follows_flushing_seeks_at_any_rate) {
-  Pipeline pipeline(comp("countersrc fps=50"));
+  Pipeline pipeline(on_clip("countersrc fps=50"));
   pipeline.pause().seek(2);
   EXPECT_EQ(pipeline.play().values(3), {100, 102, 104});
   pipeline.seek(0.4, kFlush, 2);
@@ -26,7 +25,7 @@ TEST(a_layer_follows_flushing_seeks_at_any_rate) {
 }
 
 TEST(a_layer_lands_where_a_key_unit_seek_takes_the_main_stream) {
-  Pipeline pipeline(comp("countersrc key-interval=7", "key-interval=12"));
+  Pipeline pipeline(on_clip("countersrc key-interval=7", "key-interval=12"));
   pipeline.pause().seek(1.2, kFlush | GST_SEEK_FLAG_KEY_UNIT);
   EXPECT_EQ(pipeline.play().values(3), {24, 25, 26});
 }
@@ -35,7 +34,7 @@ TEST(a_loop_of_segment_seeks_has_no_stale_frame) {
   const std::string shared =
       "countersrc ! tee name=t ! queue ! cudaalphacomp name=c ! appsink name=out sync=false t. ! "
       "queue ! c.layer_0";
-  for (const std::string& description : {comp("countersrc"), shared}) {
+  for (const std::string& description : {on_clip("countersrc"), shared}) {
     Pipeline pipeline(description);
     pipeline.pause().seek(0.4, kFlush | GST_SEEK_FLAG_SEGMENT, 1, 0.6);
     pipeline.play();
@@ -48,7 +47,7 @@ TEST(a_loop_of_segment_seeks_has_no_stale_frame) {
 }
 
 TEST(a_still_survives_seeks) {
-  Pipeline pipeline(comp(
+  Pipeline pipeline(on_clip(
       "videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=RGB ! pngenc ! decodebin"));
   for (const double position : {2.0, 0.0, 3.0}) {
     pipeline.pause().seek(position);
@@ -57,7 +56,7 @@ TEST(a_still_survives_seeks) {
 }
 
 TEST(a_still_that_starts_later_keeps_its_place) {
-  Pipeline pipeline(comp("appsrc name=layer format=time"));
+  Pipeline pipeline(on_clip("appsrc name=layer format=time"));
   pipeline.push("layer", Picture("GRAY8", 2, 2).fill({200}), 2 * GST_SECOND);
   gst_app_src_end_of_stream(GST_APP_SRC(pipeline["layer"]));
   EXPECT_EQ(pipeline.play().values(52).back(), 200);
@@ -68,7 +67,7 @@ TEST(a_still_that_starts_later_keeps_its_place) {
 }
 
 TEST(a_clip_sought_past_its_end_holds_its_last_frame_and_is_no_still) {
-  Pipeline pipeline(comp("countersrc frames=10"));
+  Pipeline pipeline(on_clip("countersrc frames=10"));
   EXPECT_EQ(pipeline.play().values(2), {0, 1});
   pipeline.seek(3);
   EXPECT_EQ(pipeline.values(2), {9, 9});
@@ -77,7 +76,7 @@ TEST(a_clip_sought_past_its_end_holds_its_last_frame_and_is_no_still) {
 }
 
 TEST(a_pad_offset_holds_after_a_seek) {
-  Pipeline pipeline(comp("countersrc fps=50"));
+  Pipeline pipeline(on_clip("countersrc fps=50"));
   gst_pad_set_offset(ObjectRef<GstPad>(gst_element_get_static_pad(pipeline["c"], "layer_0")).get(),
                      GST_SECOND);
   pipeline.pause().seek(2);
@@ -87,7 +86,7 @@ TEST(a_pad_offset_holds_after_a_seek) {
 }
 
 TEST(a_layer_that_cannot_seek_carries_on) {
-  Pipeline pipeline(comp("countersrc seekable=0"));
+  Pipeline pipeline(on_clip("countersrc seekable=0"));
   EXPECT_EQ(pipeline.play().values(50).back(), 49);
   pipeline.seek(0);
   const Values values = pipeline.values(4);
@@ -96,7 +95,7 @@ TEST(a_layer_that_cannot_seek_carries_on) {
 }
 
 TEST(a_live_layer_goes_on_showing_after_a_seek) {
-  Pipeline pipeline(comp("appsrc name=layer is-live=true format=time"));
+  Pipeline pipeline(on_clip("appsrc name=layer is-live=true format=time"));
   const auto shows = [&](int value) { return std::ranges::count(pipeline.values(10), value) > 0; };
   pipeline.play().push("layer", Picture("GRAY8", 2, 2).fill({200}), 0);
   EXPECT(shows(200));
@@ -106,6 +105,73 @@ TEST(a_live_layer_goes_on_showing_after_a_seek) {
   // Stamped on the old running time, as by a source that counts its frames.
   pipeline.push("layer", Picture("GRAY8", 2, 2).fill({201}), GST_SECOND);
   EXPECT(shows(201));
+}
+
+TEST(one_clip_on_two_pads_loops_in_step_on_both) {
+  for (const char* queue : {"", "queue !", "queue max-size-buffers=0 max-size-time=0 !"}) {
+    Pipeline pipeline(
+        text("countersrc frames=100 ! cudaalphacomp name=c layer_1::operator=plus ! appsink "
+             "name=out sync=false "
+             "countersrc frames=100 ! tee name=t t. ! ",
+             queue, " c.layer_0 t. ! ", queue, " c.layer_1"));
+    pipeline.pause().seek(1, kFlush | GST_SEEK_FLAG_SEGMENT, 1, 3);
+    pipeline.play();
+    for (int loop = 0; loop < 4; ++loop) {
+      EXPECT_EQ(pipeline.values(50), counting(50, 50, 2));
+      pipeline.wait_for(GST_MESSAGE_SEGMENT_DONE);
+      pipeline.seek(1, GST_SEEK_FLAG_SEGMENT, 1, 3);
+    }
+  }
+}
+
+TEST(a_layer_that_cannot_seek_outlives_the_main_streams_end) {
+  Pipeline pipeline(on_clip("countersrc seekable=0"));
+  EXPECT_EQ(pipeline.play().values().size(), 100);
+  g_usleep(200'000);
+  pipeline.seek(0);
+  const Values values = pipeline.values(20);
+  EXPECT(values.at(0) >= 99, values);
+  EXPECT_EQ(values, counting(values[0], 20));
+}
+
+TEST(in_reverse_a_shorter_clip_holds_its_last_frame_until_the_main_stream_reaches_it) {
+  for (const auto& [properties, held] : {std::pair{"", true},
+                                         {"layer_0::repeat-after-eos=false", false},
+                                         {"layer_0::max-last-buffer-repeat=0", false}}) {
+    // The main stream is 50 fps, so its own frames have twice the numbers.
+    Pipeline pipeline(comp("countersrc fps=50", "countersrc frames=50", properties));
+    pipeline.pause().seek(0, kFlush, -1, 3);
+    Values wanted;
+    for (int n = 149; n >= 0; --n) wanted.push_back(n < 100 ? n / 2 : held ? 49 : n);
+    EXPECT_EQ(pipeline.play().values(), wanted);
+    pipeline.seek(2.5, kFlush, -1, 2.56);
+    EXPECT_EQ(pipeline.values(), held ? Values(3, 49) : counting(127, 3, -1));
+  }
+}
+
+TEST(a_pad_offset_holds_at_any_rate) {
+  Pipeline pipeline(comp("countersrc frames=100", "countersrc", "layer_0::offset=1000000000"));
+  pipeline.pause().seek(2, kFlush, 2, 2.12);
+  EXPECT_EQ(pipeline.play().values(), {25, 26, 27});
+  pipeline.seek(0.92, kFlush, -1, 1.08);
+  EXPECT_EQ(pipeline.values(), {1, 0, 24, 23});
+}
+
+TEST(a_mask_that_ended_before_the_position_sought_is_not_fresh) {
+  Pipeline pipeline(comp("countersrc frames=100", "countersrc frames=10",
+                         "layer_0::max-last-buffer-repeat=1000000000"));
+  pipeline.pause().seek(1.32, kFlush, 1, 1.48);
+  EXPECT_EQ(pipeline.play().values(), {9, 9, 35, 36});
+}
+
+TEST(a_layer_behind_a_closed_valve_follows_a_seek_all_the_same) {
+  Pipeline pipeline(
+      on_clip("countersrc fps=50 ! valve name=v drop=true drop-mode=transform-to-gap"));
+  EXPECT_EQ(pipeline.play().values(50).back(), 49);
+  pipeline.seek(0.4);
+  EXPECT_EQ(pipeline.values(3), {10, 11, 12});
+  set_properties(pipeline["v"], "drop=false");
+  EXPECT_EQ(pipeline.values(20).back(), 64);
 }
 
 TEST(a_shared_source_is_sought_once) {

@@ -1,19 +1,13 @@
 // The main stream passes as it came, and pipelines link as people write them.
-#include "elements/pipeline.h"
+#include "elements/grey_frames.h"
 
 namespace test {
 namespace {
 
-using Values = std::vector<int>;
-
-Picture grey(int value, int width = 2, int height = 2) {
-  return Picture("GRAY8", width, height).fill({value});
-}
-
 const std::string kWhitePng =
     "videotestsrc num-buffers=1 pattern=white ! video/x-raw,format=RGB,width=1,height=1 ! pngenc";
 
-TEST(s1_branches_of_a_tee_get_their_own_stills_at_every_size) {
+TEST(branches_of_a_tee_get_their_own_stills_at_every_size) {
   Pipeline pipeline(
       "appsrc name=in format=time ! tee name=t "
       "t. ! queue ! cudaalphacomp name=a layer_0::alpha=0.5 ! appsink name=out sync=false "
@@ -34,7 +28,7 @@ TEST(s1_branches_of_a_tee_get_their_own_stills_at_every_size) {
   }
 }
 
-TEST(s2_caps_metas_flags_and_tags_survive) {
+TEST(caps_metas_flags_and_tags_survive) {
   const Picture main(
       "P010_10LE", 8, 8,
       "colorimetry=bt2100-pq,content-light-level=(string)1000:400,"

@@ -10,6 +10,7 @@
 
 #include "elements/counter_source.h"
 #include "elements/pipeline.h"
+#include "elements/stress_layout.h"
 #include "elements/visitor.h"
 
 namespace test {
@@ -19,54 +20,47 @@ using namespace std::chrono_literals;
 
 constexpr int kThreads = 4;
 constexpr int kOperationsPerThread = 250;
-constexpr int kFrames = 250;
-constexpr GstClockTime kFrameTime = GST_SECOND / 25;
+constexpr int kFrames = Layout::kFrames;
 
-/// Main frame n, its mask and its layer are all of value n, and the layer covers the first pixel.
-std::string description() {
-  const std::string source = text(" countersrc frames=", kFrames, " name=");
-  return text(source,
-              "main key-interval=5 ! cudamulscale name=multiplier ! queue max-size-buffers=2",
-              " ! cudaalphacomp name=compositor layer_0::width=1 layer_0::height=1",
-              " ! cudasumln name=sums attach-meta=true ! cudazerocrossing name=crossings",
-              " ! fakesink name=out", source, "mask ! multiplier.mask", source,
-              "layer ! compositor.layer_0");
-}
-
-void check_pixels(GstBuffer* buffer, const GstCaps* caps, int n) {
-  GstVideoInfo info;
-  EXPECT(gst_video_info_from_caps(&info, caps));
-  const Picture frame =
-      to_picture(buffer, Picture(GST_VIDEO_INFO_NAME(&info), info.width, info.height));
-  const Note note(text("frame ", n, ", ", frame.caps()));
-  const auto product = [&](int gain) { return std::min(255, (2 * gain * n * n + 255) / 510); };
-  const int rest = frame.code(0, 1, 1);
-  EXPECT(rest == product(1) || rest == product(2), rest);
-  for (int y = 0; y < info.height; ++y) {
-    for (int x = 0; x < info.width; ++x) {
-      EXPECT_EQ(frame.pixel(x, y), std::vector(frame.components(), x + y == 0 ? n : rest));
-    }
-  }
-  const Figures figures(
-      gst_custom_meta_get_structure(gst_buffer_get_custom_meta(buffer, "GstCudaOpsSumLnMeta")));
-  const int pixels = info.width * info.height;
-  EXPECT_NEAR(figures["sum-ln"],
-              std::log(std::max(n, 1)) + (pixels - 1) * std::log(std::max(rest, 1)), 1e-4 * pixels);
+/// Leaves out those that the plugin lacks, so that an older one can be tried too.
+void set_known(void* object,
+               std::initializer_list<std::pair<const char*, const char*>> properties) {
+  for (const auto& [name, value] : properties)
+    gst_util_set_object_arg(G_OBJECT(object), name, value);
 }
 
 class Stress {
  public:
-  Stress() {
+  explicit Stress(const Layout& layout) : layout_(layout), pipeline_(layout.description()) {
+    set_known(pipeline_["multiplier"], {{"require-mask", "true"}});
+    if (layout.mask == Layout::Mask::kSwapped) replace_mask();
+    set_known(ObjectRef<GstPad>(gst_element_get_static_pad(pipeline_["multiplier"], "mask")).get(),
+              {{"on-missing", layout.black ? "black" : "drop"},
+               {"max-last-buffer-repeat", layout.mask == Layout::Mask::kSwapped ? "-1" : "0"}});
+    watch("multiplier", "sink", GST_PAD_PROBE_TYPE_BUFFER,
+          [](GstPad*, GstPadProbeInfo*, void* self) {
+            ++static_cast<Stress*>(self)->frames_since_start_;
+            return GST_PAD_PROBE_OK;
+          });
     gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline_.get()), refuse_errors, nullptr, nullptr);
     watch("out", "sink", GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
           [](GstPad* pad, GstPadProbeInfo* info, void* self) {
             static_cast<Stress*>(self)->inspect(pad, info);
             return GST_PAD_PROBE_OK;
           });
+    watch("compositor", "sink",
+          GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_FLUSH |
+              GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+          [](GstPad*, GstPadProbeInfo* info, void* self) {
+            const bool is_frame = (info->type & GST_PAD_PROBE_TYPE_BUFFER) != 0;
+            if (is_frame || (info->type & GST_PAD_PROBE_TYPE_EVENT_FLUSH) != 0)
+              static_cast<Stress*>(self)->seek_has_landed_ = is_frame;
+            return GST_PAD_PROBE_OK;
+          });
     // Every third frame is shared, and so cannot be worked on in place.
     watch("main", "src", GST_PAD_PROBE_TYPE_BUFFER, [](GstPad*, GstPadProbeInfo* info, void* self) {
       GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-      if (GST_BUFFER_PTS(buffer) / kFrameTime % 3 == 0) {
+      if (GST_BUFFER_OFFSET(buffer) % 3 == 0) {
         static_cast<Stress*>(self)->shared_frame_ = cudaops::share(buffer);
       }
       return GST_PAD_PROBE_OK;
@@ -101,16 +95,6 @@ class Stress {
     return GST_BUS_DROP;
   }
 
-  /// Only a hang outlasts this.
-  template <typename Condition>
-  static void wait_until(Condition condition, const char* hang) {
-    const auto deadline = std::chrono::steady_clock::now() + 60s;
-    while (!condition()) {
-      EXPECT(std::chrono::steady_clock::now() < deadline, hang);
-      std::this_thread::sleep_for(500us);
-    }
-  }
-
   void watch(const char* element, const char* name, int types, GstPadProbeCallback callback) {
     const ObjectRef<GstPad> pad(gst_element_get_static_pad(pipeline_[element], name));
     gst_pad_add_probe(pad.get(), static_cast<GstPadProbeType>(types), callback, this, nullptr);
@@ -126,16 +110,21 @@ class Stress {
     }
     GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
     // Flushed at its segment's end, the source sends one frame more, which a sink never shows.
-    if (GST_BUFFER_PTS(buffer) < segment_.start || GST_BUFFER_PTS(buffer) >= segment_.stop) return;
-    const auto n = static_cast<int>(GST_BUFFER_PTS(buffer) / kFrameTime);
-    EXPECT(!last_frame_ || std::abs(n - *last_frame_) == 1, "frame ", n, " follows ", *last_frame_);
+    const bool outside =
+        GST_BUFFER_PTS(buffer) < segment_.start || GST_BUFFER_PTS(buffer) >= segment_.stop;
+    if (outside && !layout_.live) return;
+    const auto n = static_cast<int>(GST_BUFFER_OFFSET(buffer));
+    const Note note(layout_.description());
+    EXPECT(!layout_.is_lossless() || !last_frame_ || std::abs(n - *last_frame_) == 1, "frame ", n,
+           " follows ", *last_frame_);
     last_frame_ = n;
     const cudaops::CapsRef caps(gst_pad_get_current_caps(pad));
-    if (!on_stand_in()) check_pixels(buffer, caps.get(), n);
+    if (!on_stand_in()) layout_.check_frame(buffer, caps.get(), n);
     ++frames_;
   }
 
   void operate(int seed, std::map<std::string, long>& counts) {
+    const Note note(layout_.description());
     Random random(seed);
     std::optional<Visitor> visitor;
     for (int i = 0; i < kOperationsPerThread; ++i) {
@@ -149,12 +138,13 @@ class Stress {
     const int choice = random.between(0, 99);
     if (choice < 15) return change_state(random);
     if (choice < 30) return seek(random);
-    if (choice < 35) return flush();
+    if (choice < 35) return layout_.is_plain() ? flush() : disturb(random);
     if (choice < 37) return replay();
     if (choice < 52) return change_caps(random);
     if (choice < 67) return change_properties(random);
     if (!visitor) {
-      visitor.emplace(pipeline_["compositor"]);
+      // It goes under the main stream, so an opaque frame must come out as it would without it.
+      visitor.emplace(pipeline_["compositor"], "layer_%u", "operator=dest-over sync=false");
       return "pad requests";
     }
     if (choice < 77) {
@@ -178,18 +168,22 @@ class Stress {
     std::unique_lock stopping(stopping_, std::defer_lock);
     if (state < GST_STATE_PAUSED) stopping.lock();
     EXPECT(gst_element_set_state(pipeline_.get(), state) != GST_STATE_CHANGE_FAILURE);
+    if (state < GST_STATE_PAUSED) frames_since_start_ = 0;
     return "state changes";
   }
 
   const char* seek(Random& random) {
-    const auto rate = random.pick<double>({1, 1, 2, -1});
+    // Not every neighbour can go backwards, and a second sink would snap a layer elsewhere.
+    const bool plain = layout_.is_plain();
+    const auto rate = random.pick<double>({1, 1, 2, plain ? -1.0 : 1.0});
     const int flags =
         GST_SEEK_FLAG_FLUSH | random.pick<int>({0, GST_SEEK_FLAG_ACCURATE, GST_SEEK_FLAG_SEGMENT,
-                                                rate > 0 ? GST_SEEK_FLAG_KEY_UNIT : 0});
-    const gint64 start = random.between(0, kFrames - 1) * kFrameTime;
-    const gint64 stop =
-        std::min<gint64>(start + random.between(1, kFrames) * kFrameTime, kFrames * kFrameTime);
+                                                plain && rate > 0 ? GST_SEEK_FLAG_KEY_UNIT : 0});
+    const gint64 frame = static_cast<gint64>(layout_.frame_time());
+    const gint64 start = random.between(0, kFrames - 1) * frame;
+    const gint64 stop = std::min(start + random.between(1, kFrames) * frame, kFrames * frame);
     const std::scoped_lock lock(transport_);
+    set_valves([] { return false; });
     // A pipeline that is stopped refuses.
     gst_element_seek(pipeline_.get(), rate, GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags),
                      GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET, stop);
@@ -206,11 +200,46 @@ class Stress {
     return "flushes";
   }
 
+  /// Swaps the mask, or turns a valve.
+  const char* disturb(Random& random) {
+    const std::scoped_lock lock(transport_);
+    // Having no mask pad at the first frame is an error.
+    if (layout_.mask == Layout::Mask::kSwapped && frames_since_start_ > 1) {
+      replace_mask();
+      return "mask swaps";
+    }
+    // A valve that closes within a flush swallows its end, and stops the pipeline whatever follows
+    // it.
+    if (!layout_.has(Layout::Neighbour::kValve) || !seek_has_landed_) return "idle turns";
+    set_valves([&] { return random.one_in(3); });
+    return "valve turns";
+  }
+
+  void set_valves(const std::function<bool()>& drops) {
+    for (const char* name : {"main_valve", "mask_valve", "layer_valve"}) {
+      if (GstElement* valve = pipeline_[name]) set_properties(valve, text("drop=", drops()));
+    }
+  }
+
+  void replace_mask() {
+    mask_.reset();
+    std::this_thread::sleep_for(200us);
+    mask_.emplace(pipeline_["multiplier"], "mask", "sync=false");
+    send_mask();
+  }
+
+  void send_mask() {
+    mask_->send(Picture("GRAY8", 3, 3).fill({Layout::kSwappedMask}), Where::kSystem);
+  }
+
   /// Shows that the streaming threads are not stuck, which no other operation would notice.
   const char* replay() {
     const std::scoped_lock lock(transport_);
-    pipeline_.play().seek(0, GST_SEEK_FLAG_FLUSH, 1, 10);
+    set_valves([] { return false; });
+    pipeline_.play();
+    if (mask_) send_mask();
     const long before = frames_;
+    pipeline_.seek(0, GST_SEEK_FLAG_FLUSH, 1, 1.0 * kFrames / layout_.fps());
     wait_until([&] { return frames_ > before + 10; }, "no frames come");
     return "replays";
   }
@@ -220,14 +249,14 @@ class Stress {
     do {
       shape = random.between(0, kCounterShapes.size() - 1);
     } while (kCounterShapes[shape].where == Where::kCuda && !on_cuda());
-    set_properties(pipeline_[random.pick<const char*>({"main", "mask", "layer"})],
-                   text("shape=", shape));
+    GstElement* source = pipeline_[random.pick<const char*>({"main", "mask", "layer"})];
+    set_properties(source != nullptr ? source : pipeline_["main"], text("shape=", shape));
     return "caps changes";
   }
 
   const char* change_properties(Random& random) {
     const auto [element, name, most] = random.pick<std::tuple<const char*, const char*, int>>(
-        {{"multiplier", "gain", 2},
+        {{"multiplier", "gain", layout_.is_plain() ? 2 : 1},
          {"multiplier", "n-threads", 4},
          {"compositor", "latency", 1'000'000},
          {"sums", "zone-rows", 64},
@@ -240,7 +269,10 @@ class Stress {
     return "property changes";
   }
 
+  const Layout layout_;
   std::atomic<int> operations_ = 0;
+  std::atomic<int> frames_since_start_ = 0;
+  std::atomic<bool> seek_has_landed_ = false;
   std::atomic<long> frames_ = 0;
   GstSegment segment_{};
   std::optional<int> last_frame_;
@@ -249,17 +281,21 @@ class Stress {
   std::mutex transport_;
   /// A pad that stops forgets its caps, and a visitor would then send a frame without them.
   std::shared_mutex stopping_;
-  Pipeline pipeline_{description()};
+  Pipeline pipeline_;
+  std::optional<Visitor> mask_;
 };
 
 }  // namespace
 
 void run_stress() {
   std::map<std::string, long> counts;
-  const int seeds = rounds(4);
-  for (int seed = 0; seed < seeds; ++seed) {
-    const Note note(text("round ", seed));
-    Stress().run(seed, counts);
+  const int seeds = rounds(12);
+  const char* wanted = g_getenv("CUDAOPS_TEST_FIRST_SEED");
+  const int first = wanted != nullptr ? std::stoi(wanted) : 0;
+  for (int seed = first; seed < first + seeds; ++seed) {
+    const Layout layout = Layout::draw(seed);
+    const Note note(text("round ", seed, ":", layout.description()));
+    Stress(layout).run(seed, counts);
   }
   g_print("%d operations:\n", seeds * kThreads * kOperationsPerThread);
   for (const auto& [kind, count] : counts) g_print("%10ld %s\n", count, kind.c_str());

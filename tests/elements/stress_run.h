@@ -4,7 +4,8 @@
 
 namespace test {
 
-/// 4,000 operations, times CUDAOPS_TEST_EFFORT. Prints what was done.
+/// 12 rounds of 1,000 operations, times CUDAOPS_TEST_EFFORT, each among other neighbours. They
+/// start at the seed CUDAOPS_TEST_FIRST_SEED. Prints what was done.
 void run_stress();
 
 }  // namespace test

@@ -1,9 +1,9 @@
 // Timeline alone, with numbers for frames.
-#include "base/painter/timeline.h"
+#include "base/side/timeline.h"
 
 #include "support/test.h"
 
-struct cudaops::SideFrame {
+struct cudaops::LayerFrame {
   int number;
 };
 
@@ -23,12 +23,12 @@ void push(Timeline& timeline, int number, std::optional<Time> start, std::option
   if (end) *end *= kSecond;
   timeline.push({number == kNothing
                      ? nullptr
-                     : std::make_shared<cudaops::SideFrame>(cudaops::SideFrame{number}),
+                     : std::make_shared<cudaops::LayerFrame>(cudaops::LayerFrame{number}),
                  start, end, start});
 }
 
 int showing(Timeline& timeline, bool repeat = true) {
-  const auto frame = timeline.show(repeat);
+  const auto frame = timeline.show(repeat).frame;
   return frame ? frame->number : kNothing;
 }
 

@@ -1,50 +1,24 @@
 // Which layer frame meets which main frame. An opaque layer of countersrc shows its number.
 #include <gst/controller/controller.h>
 
-#include "elements/pipeline.h"
+#include "elements/grey_frames.h"
 
 namespace test {
 namespace {
 
-using Values = std::vector<int>;
-constexpr GstClockTime kFrame = 40 * GST_MSECOND;
-
-Picture grey(int value, int width = 2, int height = 2) {
-  return Picture("GRAY8", width, height).fill({value});
-}
-
-std::string comp(const std::string& main, const std::string& layer,
-                 const std::string& properties = "") {
-  return text(main, " ! cudaalphacomp name=c ", properties, " ! appsink name=out sync=false ",
-              layer, " ! c.layer_0");
-}
-
-/// Sends main frame n, of value 200, and returns the value that comes out; -1 if none does.
-int show(Rig& rig, int n) {
-  EXPECT_EQ(rig.push(grey(200), n * kFrame, kFrame), GST_FLOW_OK);
-  const BufferRef output = rig.pull();
-  return output ? to_picture(output.get(), grey(0)).code(0, 0, 0) : -1;
-}
-
-Values show(Rig& rig, int first, int count) {
-  Values values;
-  for (const int n : counting(first, count)) values.push_back(show(rig, n));
-  return values;
-}
-
-TEST(t1_the_main_stream_ends_an_endless_layer) {
+TEST(the_main_stream_ends_an_endless_layer) {
   Pipeline pipeline(comp("countersrc frames=10", "countersrc"));
   EXPECT_EQ(pipeline.play().values(), counting(0, 10));
   EXPECT(pipeline.wait_for().ended);
 }
 
-TEST(t2_a_still_is_on_every_frame_from_the_first) {
+TEST(a_still_is_on_every_frame_from_the_first) {
   Pipeline pipeline(comp("videotestsrc num-buffers=10 ! video/x-raw,format=GRAY8",
                          "countersrc frames=1 delay=200"));
   EXPECT_EQ(pipeline.play().values(), Values(10, 0));
 }
 
-TEST(t3_the_main_stream_keeps_its_rate) {
+TEST(the_main_stream_keeps_its_rate) {
   for (const auto& [main, layer, wanted] : {std::tuple{50, 25, Values{0, 0, 1, 1, 2}},
                                             {25, 50, {0, 2, 4, 6, 8}},
                                             {30, 60, {0, 2, 4, 6, 8}}}) {
@@ -58,7 +32,7 @@ TEST(t3_the_main_stream_keeps_its_rate) {
   }
 }
 
-TEST(t4_a_live_layer_that_falls_silent_stays) {
+TEST(a_live_layer_that_falls_silent_stays) {
   Pipeline pipeline(comp("countersrc live=1 frames=30 fps=60",
                          "appsrc name=layer is-live=true format=time", "latency=10000000"));
   EXPECT_EQ(pipeline.play().values(3), counting(0, 3));
@@ -77,7 +51,7 @@ TEST(t4_a_live_layer_that_falls_silent_stays) {
          values);
 }
 
-TEST(t5_a_layer_that_never_sends_does_not_stall_a_live_stream) {
+TEST(a_layer_that_never_sends_does_not_stall_a_live_stream) {
   for (const char* live : {"true", "false"}) {
     Pipeline pipeline(
         comp("countersrc live=1 frames=30 fps=200", text("appsrc format=time is-live=", live)));
@@ -85,7 +59,7 @@ TEST(t5_a_layer_that_never_sends_does_not_stall_a_live_stream) {
   }
 }
 
-TEST(t6_a_live_stream_loses_nothing_over_a_pause) {
+TEST(a_live_stream_loses_nothing_over_a_pause) {
   Pipeline pipeline(comp("countersrc live=1 frames=20 fps=50", "countersrc fps=50"));
   // A live source may itself drop the frame that it was waiting to send.
   std::vector<GstClockTime> received;
@@ -114,7 +88,7 @@ TEST(latency_gives_a_late_layer_its_chance) {
   EXPECT_EQ(pipeline.play().values(), {0, 0, 0});
 }
 
-TEST(m5_no_frame_leaves_before_a_late_mask) {
+TEST(no_frame_leaves_before_a_late_mask) {
   Pipeline pipeline(
       "videotestsrc num-buffers=10 pattern=white ! video/x-raw,format=RGB ! cudamulscale name=m ! "
       "appsink name=out sync=false "
@@ -181,7 +155,7 @@ TEST(missing_and_backward_timestamps_stall_nothing) {
   EXPECT_EQ(show(rig, 5), 1);
   rig.push(grey(2), 6 * kFrame, kFrame, "layer_0");
   EXPECT_EQ(rig.push(grey(200), GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE), GST_FLOW_OK);
-  EXPECT_EQ(to_picture(rig.pull().get(), grey(0)).code(0, 0, 0), 1);
+  EXPECT_EQ(pulled(rig), 2);
   EXPECT_EQ(show(rig, 6), 2);
   EXPECT_EQ(show(rig, 2), 2);
 }

@@ -1,11 +1,9 @@
-#include "elements/rig.h"
+#include "elements/grey_frames.h"
 #include "reference/meters.h"
 #include "support/noise.h"
 
 namespace test {
 namespace {
-
-constexpr GstClockTime kFrame = 40 * GST_MSECOND;
 
 using Rows = std::vector<std::vector<double>>;
 
@@ -192,6 +190,51 @@ TEST(an_interval_covers_whole_frames_and_the_rest_comes_at_the_end) {
     EXPECT_NEAR(figures[i]["count"], 4 * frames, 0);
     EXPECT_NEAR(figures[i]["geometric-mean"], mean, 1e-6);
   }
+}
+
+/// The frames in each window, for frames that start at these milliseconds.
+std::vector<double> windows_of(const std::vector<int>& starts, GstClockTime duration, int interval,
+                               std::vector<double>* lengths = nullptr) {
+  Rig rig(text("cudasumln interval=", interval * GST_MSECOND));
+  for (const int start : starts) rig.push(Picture("GRAY8", 1, 1), start * GST_MSECOND, duration);
+  rig.end();
+  std::vector<double> counts;
+  for (const Figures& figures : rig.messages().figures) {
+    counts.push_back(figures["count"]);
+    if (lengths != nullptr) lengths->push_back(figures["duration"] / GST_MSECOND);
+  }
+  return counts;
+}
+
+TEST(a_window_goes_by_timestamps_whatever_the_durations_say) {
+  std::vector<int> slowing;
+  for (int time = 0; time < 6000; time += time < 1000 ? 100 : 500) slowing.push_back(time);
+  std::vector<double> lengths;
+  EXPECT_EQ(windows_of(slowing, 100 * GST_MSECOND, 1000, &lengths), {10, 2, 2, 2, 2, 2});
+  EXPECT_EQ(lengths, {1000, 600, 600, 600, 600, 600});
+  EXPECT_EQ(windows_of({0, 100, 200, 300, 400}, GST_SECOND, 300), {3, 2});
+  EXPECT_EQ(windows_of({0, 33, 67, 100, 133, 167, 200}, GST_SECOND / 30, 100), {3, 3, 1});
+}
+
+TEST(a_full_window_of_a_steady_stream_does_not_wait_for_the_next_frame) {
+  Rig rig(text("cudasumln interval=", 3 * kFrame));
+  for (int i = 0; i < 3; ++i) rig.push(Picture("GRAY8", 1, 1), i * kFrame, kFrame);
+  EXPECT_EQ(rig.messages().figures.size(), 1);
+}
+
+TEST(neither_a_discontinuity_nor_a_stop_loses_a_sample) {
+  Rig rig("cudasumln interval=400000000");
+  rig.set_caps(caps_of(Picture("GRAY8", 2, 2)));
+  for (int i = 0; i < 53; ++i) {
+    BufferRef buffer = timed(to_buffer(Picture("GRAY8", 2, 2)), i * kFrame, kFrame);
+    if (i % 7 == 0) GST_BUFFER_FLAG_SET(buffer.get(), GST_BUFFER_FLAG_DISCONT);
+    rig.push(std::move(buffer));
+  }
+  rig.stop();
+  std::vector<double> counts;
+  for (const Figures& figures : rig.messages().figures) counts.push_back(figures["count"]);
+  EXPECT_EQ(counts, {40, 40, 40, 40, 40, 12});
+  EXPECT_EQ(rig.messages().figures.back()["running-time"], 50 * kFrame);
 }
 
 TEST(a_change_of_grid_or_caps_closes_the_window) {

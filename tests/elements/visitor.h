@@ -1,25 +1,30 @@
-// A layer that comes to a running cudaalphacomp, and leaves again.
+// A side pad's stream that comes to a running element, and leaves again.
 #pragma once
 
 #include "elements/rig.h"
 
 namespace test {
 
-/// It goes under the main stream, so an opaque frame must come out as it would without it.
 class Visitor {
  public:
-  explicit Visitor(GstElement* compositor);
+  /// Requests a pad, and sets these properties on it.
+  Visitor(GstElement* element, const char* pad, const char* properties);
   Visitor(const Visitor&) = delete;
   Visitor& operator=(const Visitor&) = delete;
   ~Visitor();
 
-  /// Sends a short stream of its own. The element must not stop meanwhile.
+  // The element must not stop during these.
+  /// Sends a short stream of noise.
   void send(Random& random);
+  /// Starts afresh with one frame, which does not block.
+  void send(const Picture& picture, Where where);
+
+  /// For a layer.
   void move(Random& random);
 
  private:
-  GstElement* compositor_;
-  ObjectRef<GstPad> layer_;
+  GstElement* element_;
+  ObjectRef<GstPad> pad_;
   ObjectRef<GstPad> source_;
 };
 

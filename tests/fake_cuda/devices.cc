@@ -7,7 +7,7 @@
 namespace test {
 namespace {
 
-Picture grey(int value) { return Picture("RGBx", 8, 8).fill({value, value, value}); }
+Picture shade(int value) { return Picture("RGBx", 8, 8).fill({value, value, value}); }
 
 void expect_no_start(const std::string& properties, const std::string& cause) {
   for (const std::string& element : every_element()) {
@@ -23,7 +23,7 @@ void expect_unusable(const std::string& cause, bool warns) {
   const Tidy tidy;
   expect_no_start("backend=cuda", "backend=cuda needs a GPU, but " + cause);
   Rig rig("cudamulscale gain=2 backend=auto");
-  for (int i = 0; i < 2; ++i) EXPECT_EQ(rig.run(grey(30)).code(0, 7, 7), 60);
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(rig.run(shade(30)).code(0, 7, 7), 60);
   const auto& warnings = rig.messages().warnings;
   EXPECT_EQ(warnings.size(), warns ? 1 : 0);
   EXPECT(!warns || warnings[0].starts_with("Running on the CPU: " + cause), warnings);
@@ -64,6 +64,18 @@ TEST(a_card_too_old_for_the_build) {
   expect_unusable("this build has no code for the compute capability of CUDA device 0", true);
 }
 
+TEST(a_card_that_only_the_ptx_serves_gets_one_warning_that_names_the_option) {
+  const Tidy tidy;
+  for (const auto& [capability, warnings] :
+       {std::pair{fake_cuda::Machine().capability, 0}, {231, 1}, {231, 0}}) {
+    fake_cuda::set_machine({.capability = capability});
+    Rig rig("cudamulscale gain=2");
+    rig.run(shade(1));
+    EXPECT_EQ(rig.messages().warnings.size(), warnings);
+    if (warnings > 0) rig.messages().expect_warning("-Dgpu_architectures=231");
+  }
+}
+
 TEST(a_device_that_does_not_exist_is_an_error_and_makes_no_context) {
   expect_no_start("cuda-device-id=2", "There is no CUDA device 2: cuda-device-id must be below 2.");
   EXPECT_EQ(fake_cuda::counts().contexts_made, 0);
@@ -75,7 +87,7 @@ TEST(the_cpu_back_end_and_audio_under_auto_leave_the_driver_alone) {
     ++calls;
     return CUDA_SUCCESS;
   });
-  EXPECT_EQ(Rig("cudamulscale gain=2 backend=cpu").run(grey(30)).code(0, 0, 0), 60);
+  EXPECT_EQ(Rig("cudamulscale gain=2 backend=cpu").run(shade(30)).code(0, 0, 0), 60);
   Pipeline audio("audiotestsrc num-buffers=2 ! cudasumln name=meter ! fakesink");
   set_properties(audio["meter"], "backend=auto");
   EXPECT_EQ(audio.play().wait_for().figures.size(), 2);
@@ -91,7 +103,7 @@ TEST(the_device_asked_for_wins_over_the_pipelines_and_may_change_in_ready) {
     gst_element_set_state(rig.element(), GST_STATE_READY);
     set_properties(rig.element(), text("cuda-device-id=", device));
     gst_element_set_state(rig.element(), GST_STATE_PLAYING);
-    rig.run(grey(1));
+    rig.run(shade(1));
     EXPECT_EQ(fake_cuda::counts().last_launch_device, device);
   }
 }
@@ -102,12 +114,12 @@ TEST(the_main_streams_context_is_adopted_and_a_masks_is_not) {
   CudaBuffers second(1);
   Rig rig("cudamulscale");
   first.give_context_to(rig.element());
-  for (const char* pad : {"sink", "mask"}) rig.set_caps(caps_of(grey(0), Where::kCuda), pad);
+  for (const char* pad : {"sink", "mask"}) rig.set_caps(caps_of(shade(0), Where::kCuda), pad);
   for (int i = 0; i < 8; ++i) {
     const int main_device = i / 2 % 2;
     const int mask_device = i % 2;
-    rig.push(timed((mask_device == 0 ? first : second).upload(grey(9)), i, 1), "mask");
-    BufferRef main = timed((main_device == 0 ? first : second).upload(grey(9)), i, 1);
+    rig.push(timed((mask_device == 0 ? first : second).upload(shade(9)), i, 1), "mask");
+    BufferRef main = timed((main_device == 0 ? first : second).upload(shade(9)), i, 1);
     const BufferRef kept = i >= 4 ? cudaops::share(main.get()) : nullptr;
     EXPECT(rig.push(std::move(main)) == GST_FLOW_OK, rig.messages().errors);
     EXPECT_EQ(fake_cuda::counts().last_launch_device, main_device);
@@ -121,13 +133,13 @@ TEST(a_frame_on_another_device_than_the_one_asked_for_goes_by_the_host) {
   const Tidy tidy;
   CudaBuffers other(1);
   Rig rig("cudamulscale gain=2 cuda-device-id=0");
-  rig.set_caps(caps_of(grey(0), Where::kCuda));
+  rig.set_caps(caps_of(shade(0), Where::kCuda));
   for (const bool shared : {false, true}) {
-    BufferRef main = other.upload(grey(77));
+    BufferRef main = other.upload(shade(77));
     const BufferRef kept = shared ? cudaops::share(main.get()) : nullptr;
     EXPECT(rig.push(std::move(main)) == GST_FLOW_OK, rig.messages().errors);
     EXPECT_EQ(fake_cuda::counts().last_launch_device, 0);
-    EXPECT_EQ(to_picture(rig.pull().get(), grey(0)).code(0, 7, 7), 77);
+    EXPECT_EQ(to_picture(rig.pull().get(), shade(0)).code(0, 7, 7), 77);
   }
 }
 
@@ -136,8 +148,8 @@ TEST(a_change_of_context_loses_no_frame_from_a_measurement) {
   CudaBuffers first;
   CudaBuffers second;
   Rig rig("cudasumln interval=1000000000");
-  rig.set_caps(caps_of(grey(0), Where::kCuda));
-  for (int i = 0; i < 5; ++i) rig.push(timed((i < 3 ? first : second).upload(grey(9)), i, 1));
+  rig.set_caps(caps_of(shade(0), Where::kCuda));
+  for (int i = 0; i < 5; ++i) rig.push(timed((i < 3 ? first : second).upload(shade(9)), i, 1));
   rig.end();
   double samples = 0;
   for (const Figures& figures : rig.messages().figures) samples += figures["count"];
@@ -148,11 +160,12 @@ TEST(out_of_device_memory_is_said_so_and_passes) {
   const Tidy tidy;
   CudaBuffers application;
   for (const Where where : {Where::kSystem, Where::kCuda}) {
-    const BufferRef main = where == Where::kCuda ? application.upload(grey(9)) : to_buffer(grey(9));
+    const BufferRef main =
+        where == Where::kCuda ? application.upload(shade(9)) : to_buffer(shade(9));
     Rig rig("cudamulscale gain=2");
     for (const bool full : {true, false}) {
       fake_cuda::set_machine({.device_bytes = full ? 0 : SIZE_MAX});
-      rig.set_caps(caps_of(grey(9), where));
+      rig.set_caps(caps_of(shade(9), where));
       EXPECT_EQ(rig.push(cudaops::share(main.get())), full ? GST_FLOW_ERROR : GST_FLOW_OK);
       EXPECT_EQ(rig.pull() == nullptr, full);
       rig.messages().expect_error("Out of device memory");

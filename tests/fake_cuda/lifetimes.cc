@@ -187,7 +187,7 @@ ObjectRef<GstAllocator> allocator_offered_on(Rig& rig, const char* pad) {
   return ObjectRef<GstAllocator>(allocator);
 }
 
-TEST(upstream_is_offered_pinned_memory_and_the_error_is_ours_when_that_runs_out) {
+TEST(upstream_is_offered_pinned_memory_and_gets_ordinary_memory_when_that_runs_out) {
   const Tidy tidy;
   for (const char* pad : {"sink", "mask"}) {
     Rig rig("cudamulscale gain=2");
@@ -207,8 +207,9 @@ TEST(upstream_is_offered_pinned_memory_and_the_error_is_ours_when_that_runs_out)
       gst_buffer_unmap(buffer.get(), &map);
     }
     fake_cuda::set_hook(nullptr);
-    if (std::string_view(pad) == "mask") rig.still(pad, Picture("RGBA", 8, 8));
-    rig.expect_refusal(rig.push(Picture("RGBA", 8, 8), 0, 1), "Out of page-locked host memory");
+    if (std::string_view(pad) == "mask") rig.still(pad, Picture("RGB", 8, 8));
+    rig.run(Picture("RGBA", 8, 8));
+    rig.messages().expect_warning("Out of page-locked host memory");
   }
 }
 

@@ -1,19 +1,29 @@
+unpackers = []
+foreach name : ['liblz4', 'libzstd']
+  unpackers += dependency(name, include_type: 'system', required: get_option('tests'))
+  if not unpackers[-1].found()
+    subdir_done()
+  endif
+endforeach
+
 # Only this program links the stand-in. It is then the libcuda.so.1 that the plugin and GStreamer
 # open, with no search path that another test could inherit.
 stand_in_driver = shared_library('cuda',
-  'driver/devices.cc', 'driver/memory.cc', 'driver/state.cc', 'driver/stubs.cc',
+  'driver/devices.cc', 'driver/fatbin.cc', 'driver/memory.cc', 'driver/state.cc',
+  'driver/stubs.cc',
   include_directories: '..',
-  dependencies: cuda_headers_dep,
+  dependencies: [cuda_headers_dep, architectures_dep, unpackers],
   soversion: 1,
   override_options: test_options)
 
 stand_in_runner = executable('test_fake_cuda', 'devices.cc', 'failures.cc', 'lifetimes.cc',
-  'stress.cc',
-  dependencies: [support_dep, rig_dep, dependency('dl')],
+  'kernels.cc', 'memory.cc', 'stress.cc',
+  dependencies: [support_dep, rig_dep, architectures_dep, dependency('dl')],
+  cpp_pch: '../pch/common.h',
   link_with: stand_in_driver,
   override_options: test_options)
 
-foreach suite : ['devices', 'failures', 'lifetimes', 'stress']
+foreach suite : ['devices', 'failures', 'kernels', 'lifetimes', 'memory', 'stress']
   test(suite, stand_in_runner, args: ['stand-in', suite], suite: 'fake_cuda', env: test_env,
     depends: plugin, timeout: 300)
 endforeach

@@ -18,9 +18,11 @@ FLAGS = {
     "when-playing": Gst.PARAM_MUTABLE_PLAYING,
 }
 METAS = ("GstCudaOpsSumLnMeta", "GstCudaOpsZeroCrossingMeta")
+NEWER_FORMATS = {"GBR_16LE", "A444_12LE"}  # GStreamer knows them from 1.24.
 STREAMS = {
     "video": "videotestsrc num-buffers=1 ! {}",
     "video with zones": "videotestsrc num-buffers=1 ! {} zone-rows=2",
+    "stamped video": "videotestsrc num-buffers=1 ! {} stamp=true",
     "audio": "audiotestsrc num-buffers=1 ! {}",
 }
 
@@ -68,11 +70,12 @@ def system_formats(caps: Gst.Caps) -> Iterator[str]:
     for i in range(caps.get_size()):
         if not caps.get_features(i).contains("memory:CUDAMemory"):
             listed = re.findall(r"format=\(string\)\{ (.*?) \}", caps.get_structure(i).to_string())
-            yield from listed[0].split(", ")
+            yield from set(listed[0].split(", ")) - NEWER_FORMATS
 
 
 def describe_element(factory: Gst.ElementFactory) -> Iterator[str]:
-    for template in factory.get_static_pad_templates():
+    templates = factory.get_static_pad_templates()
+    for template in sorted(templates, key=lambda one: (one.presence, one.name_template)):
         pad = f"pad {factory.get_name()}.{template.name_template}"
         yield f"{pad} {template.direction.value_nick} {template.presence.value_nick}"
         yield f"{pad} takes {' '.join(sorted(system_formats(template.get_caps())))}"

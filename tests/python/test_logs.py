@@ -1,61 +1,19 @@
 """The files that `location` writes, read by Python's own csv and json."""
 
-import csv
-import json
 import math
 import os
 import resource
 import signal
 import subprocess
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from logs import AUDIO, AWKWARD, NOISE, SUFFIXES, Row, logging_to, read_log
 from support import TIMEOUT, Gst, InFolder, PipelineError, fields, launch, play, run
-
-SUFFIXES = (".csv", ".jsonl")
-NOISE = "videotestsrc pattern=snow num-buffers={} ! video/x-raw,format=I420,width=64,height=48"
-AUDIO = (
-    "appsrc name=src format=time "
-    "caps=audio/x-raw,format=F64LE,rate=8000,channels=2,layout=interleaved"
-)
-WORDS = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
-AWKWARD = 'a "b", c; %s %d {é}\n=1+1'
-
-Row = dict[str, Any]
-
-
-def strict_json(text: str) -> Any:
-    def refuse(word: str) -> None:
-        raise ValueError(f"{word} is not JSON")
-
-    return json.loads(text, parse_constant=refuse)
-
-
-def number(value: Any) -> Any:
-    if isinstance(value, list):
-        return [number(item) for item in value]
-    return WORDS[value] if isinstance(value, str) else value
-
-
-def read_log(path: Path) -> list[Row]:
-    with path.open(newline="") as file:
-        if path.suffix == ".jsonl":
-            rows = [strict_json(line) for line in file]
-        else:
-            rows = [
-                {name: cell if cell in WORDS else strict_json(cell) for name, cell in row.items()}
-                for row in csv.DictReader(file, strict=True)
-            ]
-    return [{name: number(value) for name, value in row.items()} for row in rows]
-
-
-def logging_to(path: Path, description: str) -> Gst.Pipeline:
-    pipeline = Gst.parse_launch(f"{description} name=meter ! fakesink")
-    pipeline.get_by_name("meter").props.location = str(path)
-    return pipeline
 
 
 class ReadingBack(InFolder):
@@ -119,6 +77,32 @@ class ReadingBack(InFolder):
             self.assertEqual(['"zones"' in text for text in said], [True] * warnings)
             rows = read_log(path)
             self.assertEqual((len(rows), sum("zones" in row for row in rows)), (4, with_zones))
+
+    def test_a_stamp_names_the_element_and_the_time_last(self) -> None:
+        before = datetime.now(UTC)
+        for row in self.logged(f"{NOISE.format(2)} ! cudasumln stamp=true zone-rows=2"):
+            self.assertEqual(list(row)[-3:], ["zones", "element", "utc"])
+            self.assertEqual(row["element"], "meter")
+            self.assertTrue(before <= datetime.fromisoformat(row["utc"]) <= datetime.now(UTC))
+
+    def test_an_elements_name_stays_text(self) -> None:
+        plain = (AWKWARD, "3rd-floor", "a\\b\x01")
+        live = ("=1+1", "+1", "-x", "@SUM(A1)", " =1", "\t1", "'", "007", "1e5", "1/2", "TRUE")
+        for name in (*plain, *live):
+            for suffix in SUFFIXES:
+                path = self.folder / f"log{suffix}"
+                pipeline = logging_to(path, f"{NOISE.format(1)} ! cudasumln stamp=true")
+                meter = pipeline.get_by_name("meter")
+                source, sink = (
+                    pad.get_peer().get_parent() for pad in (*meter.sinkpads, *meter.srcpads)
+                )
+                pipeline.remove(meter)
+                meter.set_name(name)
+                pipeline.add(meter)
+                self.assertTrue(source.link(meter) and meter.link(sink))
+                play(pipeline)
+                marked = suffix == ".csv" and name in live
+                self.assertEqual(read_log(path)[0]["element"], "'" * marked + name)
 
 
 class Failures(InFolder):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from recipes import HEIGHT, PAGE, WIDTH, code_blocks, make_samples, read_recipes
+from recipes import HEIGHT, PAGE, WIDTH, Recipe, code_blocks, make_samples, read_recipes
 from support import Gst, InFolder, decode, launch, run
 
 # The mean error, in codes, that H.264 and videoconvert may add.
@@ -70,12 +70,10 @@ class Recipes(unittest.TestCase):
         self.assertLess(error[~changed].mean(), CODEC_ERROR)
 
     def test_every_command_on_the_page_has_a_test(self) -> None:
-        outputs = [
-            f"test_{Path(recipe.output).stem}_recipe"
-            for recipe in read_recipes()
-            if bool(recipe.nvidia_elements) == self.on_nvidia
-        ]
-        self.assertCountEqual(outputs, [name for name in dir(self) if name.endswith("_recipe")])
+        outputs = [f"test_{Path(recipe.output).stem}_recipe" for recipe in read_recipes()]
+        self.assertCountEqual(
+            set(outputs), [name for name in dir(self) if name.endswith("_recipe")]
+        )
 
     def test_watermark_recipe(self) -> None:
         with Image.open(self.folder / "logo.png") as image:
@@ -91,12 +89,32 @@ class Recipes(unittest.TestCase):
         self.assertGreater(len(original), 1000)
         self.assertEqual(launch(sound.format("watermark.mp4"), cwd=self.folder), original)
 
+    def test_the_watermark_goes_on_a_file_with_no_sound_too(self) -> None:
+        command = read_recipes()[0].command.replace("input.mp4", "speaker.mp4")
+        Recipe(command.replace("watermark.mp4", "silent.mp4")).run(self.folder)
+        self.assertEqual(len(self.frames("silent.mp4")), len(self.scene))
+
     def test_privacy_recipe(self) -> None:
         self.cook("privacy.mp4")
         hidden = self.picture("privacy.png") == 0
         for frame in self.frames("privacy.mp4"):
             self.assertLess(frame[hidden].mean(), CODEC_ERROR)
             self.assertGreater(frame[~hidden].mean(), 80)
+
+    def test_detected_recipe(self) -> None:
+        if self.on_nvidia:
+            self.skipTest("it has one form")
+        [recipe] = [recipe for recipe in read_recipes() if recipe.output == "detected.mp4"]
+        stalling = Recipe(recipe.command.replace("! alpha", "! identity sleep-time=400000 ! alpha"))
+        for command, is_slow in ((recipe, False), (stalling, True)):
+            command.run(self.folder)
+            frames = self.frames("detected.mp4").astype(np.int16)
+            self.assertEqual(len(frames), 90)
+            # The ball has 1,250 pixels, and a soft mask leaves some of its rim.
+            green = frames[..., 1] - np.maximum(frames[..., 0], frames[..., 2]) > 100
+            self.assertLess(green.sum(axis=(1, 2)).max(), 100)
+            black = (frames.mean(axis=(1, 2, 3)) < CODEC_ERROR).sum()
+            self.assertEqual(black > 45, is_slow)
 
     def test_vignette_recipe(self) -> None:
         self.check("vignette.mp4", self.scene[-1], self.scene[-1] * self.picture("vignette.png"))

@@ -1,4 +1,4 @@
-"""Layers and masks scale as Pillow's BILINEAR does on floats, within 1/255 of full scale."""
+"""Layers and masks scale as Pillow's BILINEAR does on floats, to the nearest code but for near ties."""
 
 import itertools
 from typing import Any
@@ -11,6 +11,7 @@ from support import Gst, InFolder, play
 Size = tuple[int, int]
 
 FORMATS: dict[str, Any] = {"RGBA": np.dtype("u1"), "RGBA64_LE": np.dtype("<u2")}
+BOUNDS = {"RGBA": 0.51, "RGBA64_LE": 0.55}
 # From and to: up, down, each at once, one side alone, nearly the same, and single pixels.
 SIZES = [
     ((17, 11), (64, 47)),
@@ -53,7 +54,7 @@ class Scaling(InFolder):
             play(pipeline, side=[noise.tobytes()], main=[frame.tobytes()])
             result = np.fromfile(self.folder / "out", sample).reshape(frame.shape)
             with self.subTest(format=name, own=own, size=size):
-                self.assertLessEqual(np.abs(result - resized(noise, size)).max(), white / 255)
+                self.assertLessEqual(np.abs(result - resized(noise, size)).max(), BOUNDS[name])
 
     def test_an_opaque_layer(self) -> None:
         self.check("cudaalphacomp layer_0::width={} layer_0::height={}", "layer_0")

@@ -43,9 +43,8 @@ Sampler resized(const Picture& picture, Sampler source, int width, int height) {
 }
 
 double tolerance_of(const Picture& main, bool scaled, bool demanding) {
-  if (scaled) return main.max_code() / 255.0;
   if (main.depth() < 16) return 0.51;
-  return demanding ? 1 : 0.55;
+  return demanding || scaled ? 1 : 0.55;
 }
 
 Colour times(Colour colour, double factor) {
@@ -206,8 +205,14 @@ Expected composite(const Picture& main, std::vector<Layer> layers,
 Expected multiply(const Picture& main, const Picture* mask, const MultiplyOptions& options) {
   Sampler sample = [](int, int) { return Colour{1, 1, 1, 1}; };
   if (mask != nullptr) {
-    sample = resized(
-        *mask, [&](int x, int y) { return read(*mask, x, y); }, main.width(), main.height());
+    const auto clipped = [&](int x, int y) {
+      Colour colour = read(*mask, x, y);
+      if (options.channel != "color")
+        colour.fill(options.channel == "alpha" ? colour[3] : 1 - colour[3]);
+      for (double& value : colour) value = unit(value);
+      return colour;
+    };
+    sample = resized(*mask, clipped, main.width(), main.height());
   }
   Expected expected;
   for (int i = 0; i < main.width() * main.height(); ++i) {
@@ -226,7 +231,7 @@ Expected multiply(const Picture& main, const Picture* mask, const MultiplyOption
   const auto plain = [](const Picture* picture) {
     return picture == nullptr || (!picture->is_yuv() && picture->is_full_range());
   };
-  if (options.gain == 1 && !scaled && plain(&main) && plain(mask)) {
+  if (options.gain == 1 && !scaled && plain(&main) && (plain(mask) || options.channel != "color")) {
     // The true value is a fraction whose denominator is below 2^29, so 1e-10 only undoes rounding.
     expected.exact = options.truncate
                          ? +[](double value) { return std::floor(value + 1e-10); }

@@ -28,6 +28,7 @@ struct MultiplyOptions {
   double gain = 1;
   bool multiply_alpha = false;
   bool truncate = false;
+  std::string channel = "color";
 };
 
 Expected multiply(const Picture& main, const Picture* mask, const MultiplyOptions& options);

@@ -47,6 +47,14 @@ int rounds(int usual) {
                            : usual;
 }
 
+void wait_until(const std::function<bool()>& condition, const char* hang) {
+  const gint64 deadline = g_get_monotonic_time() + 60 * G_USEC_PER_SEC;
+  while (!condition()) {
+    EXPECT(g_get_monotonic_time() < deadline, hang);
+    g_usleep(500);
+  }
+}
+
 Note::Note(std::string note) { notes().push_back(std::move(note)); }
 Note::~Note() { notes().pop_back(); }
 

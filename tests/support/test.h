@@ -58,6 +58,9 @@ class Note {
 
 [[noreturn]] void report_failure(const char* file, int line, const std::string& what);
 
+/// Fails, saying `hang`, if the condition does not come true. Only a hang takes that long.
+void wait_until(const std::function<bool()>& condition, const char* hang);
+
 class Random {
  public:
   explicit Random(int seed) : note_(text("seed ", seed)), engine_(seed) {}

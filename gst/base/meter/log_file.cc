@@ -1,118 +1,130 @@
 #include "base/meter/log_file.h"
 
 #include <fcntl.h>
+#include <linux/magic.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
-#include <span>
-#include <tuple>
+#include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <utility>
-
-#include "support/error.h"
 
 namespace cudaops {
 namespace {
 
-std::vector<std::string> field_names(const GstStructure* message) {
-  std::vector<std::string> names(gst_structure_n_fields(message));
-  for (guint i = 0; i < names.size(); ++i) names[i] = gst_structure_nth_field_name(message, i);
-  return names;
+namespace fs = std::filesystem;
+
+/// More than a row with the most zones.
+constexpr off_t kLongestLine = 256 << 10;
+
+/// Whether the path leads through /proc to whatever a process has open, as /dev/stdout does.
+bool names_a_descriptor(fs::path path) {
+  // It has been opened, so its links do not loop.
+  for (std::error_code failure; fs::is_symlink(path, failure);) {
+    const fs::path folder = fs::absolute(path, failure).parent_path();
+    struct statfs system {};
+    if (statfs(folder.c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC) return true;
+    path = folder / fs::read_symlink(path, failure);
+  }
+  return false;
 }
 
-template <typename Items, typename Spell>
-std::string joined(const Items& items, Spell spell) {
-  std::string result;
-  const char* separator = "";
-  for (const auto& item : items) result.append(std::exchange(separator, ",")).append(spell(item));
-  return result;
+/// write(), but a closed pipe or a limit on size is an error number, and does not end the process.
+ssize_t write_without_signals(int file, std::string_view bytes) {
+  sigset_t fatal;
+  sigset_t before;
+  sigemptyset(&fatal);
+  sigaddset(&fatal, SIGPIPE);
+  sigaddset(&fatal, SIGXFSZ);
+  pthread_sigmask(SIG_BLOCK, &fatal, &before);
+  const ssize_t written = write(file, bytes.data(), bytes.size());
+  const int cause = errno;
+  const timespec at_once{};
+  if (written != std::ssize(bytes)) sigtimedwait(&fatal, nullptr, &at_once);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  errno = cause;
+  return written;
 }
 
-/// The shortest digits that read back exactly, whatever the locale. JSON has no number for the
-/// values that are not finite, so those are words, between `quote`s.
-std::string spell(double value, const std::string& quote) {
-  if (std::isnan(value)) return quote + "NaN" + quote;
-  if (std::isinf(value)) return quote + (value < 0 ? "-Infinity" : "Infinity") + quote;
-  std::array<char, 32> digits{};
-  return {digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr};
-}
-
-std::string spell_array(const GValue* value, const std::string& quote) {
-  const auto* array = static_cast<const GValueArray*>(g_value_get_boxed(value));
-  return "[" +
-         joined(std::span(array->values, array->n_values),
-                [&](const GValue& item) { return spell(g_value_get_double(&item), quote); }) +
-         "]";
-}
-
-std::string spell(const GValue* value, bool csv) {
-  if (value == nullptr) return "";
-  if (G_VALUE_HOLDS_UINT64(value)) return std::to_string(g_value_get_uint64(value));
-  if (G_VALUE_HOLDS_DOUBLE(value)) return spell(g_value_get_double(value), csv ? "" : "\"");
-  // In CSV an array is a cell of JSON, whose quotes are doubled.
-  return csv ? '"' + spell_array(value, "\"\"") + '"' : spell_array(value, "\"");
+Error write_error(const std::string& path, int cause) {
+  return {cause == ENOSPC ? GST_RESOURCE_ERROR_NO_SPACE_LEFT : GST_RESOURCE_ERROR_WRITE,
+          text("Could not write to \"", path, "\": ", g_strerror(cause), ".")};
 }
 
 }  // namespace
 
-LogFile::LogFile(std::string path)
+LogFile::LogFile(std::string path, bool shared)
     : path_(std::move(path)),
-      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+      file_(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666)) {
   if (file_ < 0) {
     throw Error(GST_RESOURCE_ERROR_OPEN_WRITE,
                 text("Could not open \"", path_, "\" for writing: ", g_strerror(errno), "."));
+  }
+  struct stat status {};
+  is_regular_ = fstat(file_, &status) == 0 && S_ISREG(status.st_mode);
+  if (is_regular_ && flock(file_, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 &&
+      errno == EWOULDBLOCK) {
+    close(file_);
+    throw FileInUse(text("Another element is writing to \"", path_,
+                         "\". Give each its own file, or have both append to one .jsonl file."));
   }
 }
 
 LogFile::~LogFile() { close(file_); }
 
-const char* LogFile::write(const GstStructure* message) {
-  const std::vector<std::string> names = field_names(message);
-  const auto value = [&](const std::string& name) {
-    return gst_structure_get_value(message, name.c_str());
-  };
-  if (path_.ends_with(".jsonl")) {
-    append("{" +
-           joined(names,
-                  [&](const std::string& name) {
-                    return '"' + name + "\":" + spell(value(name), false);
-                  }) +
-           "}\n");
-    return nullptr;
-  }
-
-  std::string rows;
-  if (columns_.empty()) {
-    columns_ = names;
-    rows = joined(columns_, std::identity()) + "\n";
-  }
-  append(rows +
-         joined(columns_, [&](const std::string& name) { return spell(value(name), true); }) +
-         "\n");
-  for (guint i = 0; i < names.size(); ++i) {
-    if (std::ranges::count(columns_, names[i]) == 0 &&
-        !std::exchange(reported_missing_column_, true)) {
-      return gst_structure_nth_field_name(message, i);
-    }
-  }
-  return nullptr;
+bool LogFile::is_at(const std::string& path) const {
+  struct stat held {};
+  struct stat named {};
+  return fstat(file_, &held) == 0 && stat(path.c_str(), &named) == 0 &&
+         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
 }
 
-void LogFile::append(const std::string& rows) {
-  for (std::size_t done = 0; done < rows.size();) {
-    const ssize_t written = ::write(file_, rows.data() + done, rows.size() - done);
+bool LogFile::is_empty() const { return is_regular_ && size() == 0; }
+
+off_t LogFile::size() const { return is_regular_ ? lseek(file_, 0, SEEK_END) : 0; }
+
+void LogFile::truncate() {
+  if (is_regular_ && !names_a_descriptor(path_) && ftruncate(file_, 0) != 0) {
+    throw write_error(path_, errno);
+  }
+}
+
+std::string LogFile::head() const { return read(0, std::min(size(), kLongestLine)); }
+
+std::string LogFile::tail() const {
+  const off_t whole = size();
+  const off_t part = std::min(whole, kLongestLine);
+  return read(whole - part, part);
+}
+
+std::string LogFile::read(off_t offset, std::size_t most) const {
+  std::string bytes(most, '\0');
+  if (most != 0 && !std::ifstream(path_, std::ios::binary)
+                        .seekg(offset)
+                        .read(bytes.data(), static_cast<std::streamsize>(most))) {
+    throw Error(GST_RESOURCE_ERROR_READ, text("Could not read \"", path_, "\" to append to it."));
+  }
+  return bytes;
+}
+
+void LogFile::append(std::string_view rows) {
+  const std::string bytes = text(is_torn_ ? "\n" : "", rows);
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t written = write_without_signals(file_, std::string_view(bytes).substr(done));
     if (written >= 0) {
       done += written;
     } else if (const int cause = errno; cause != EINTR) {
-      // Leaves no half of a row behind. A pipe or device cannot be cut, and needs no more said.
-      std::ignore = ftruncate(file_, size_);
-      throw Error(cause == ENOSPC ? GST_RESOURCE_ERROR_NO_SPACE_LEFT : GST_RESOURCE_ERROR_WRITE,
-                  text("Could not write to \"", path_, "\": ", g_strerror(cause), "."));
+      // Unless someone else has written since, the part of a row is taken back.
+      const off_t end = lseek(file_, 0, SEEK_CUR);
+      is_torn_ |= done != 0 && !(is_regular_ && end == size() &&
+                                 ftruncate(file_, end - static_cast<off_t>(done)) == 0);
+      throw write_error(path_, cause);
     }
   }
-  size_ += static_cast<off_t>(rows.size());
+  is_torn_ = false;
 }
 
 }  // namespace cudaops

@@ -1,33 +1,52 @@
-// Messages as rows of CSV or JSON Lines. docs/measurements.md describes the format.
+// The file under a log: who may write it, when it is emptied, and that it holds whole rows.
 #pragma once
 
-#include <gst/gst.h>
-
 #include <string>
-#include <vector>
+#include <string_view>
+
+#include "support/error.h"
 
 namespace cudaops {
 
+/// Another element, in any process, is writing the file.
+class FileInUse : public Error {
+ public:
+  explicit FileInUse(const std::string& what) : Error(GST_RESOURCE_ERROR_BUSY, what) {}
+};
+
+/// Failures throw Error.
 class LogFile {
  public:
-  /// Creates or empties the file. Throws Error.
-  explicit LogFile(std::string path);
+  /// Creates the file if need be, and changes nothing in it. Two may hold one file only if both
+  /// are `shared`.
+  LogFile(std::string path, bool shared);
   LogFile(const LogFile&) = delete;
   LogFile& operator=(const LogFile&) = delete;
   ~LogFile();
 
-  /// Writes a whole row or, throwing Error, none of it. Returns the name of a field that CSV has
-  /// no column for, the first time that there is one; else null.
-  const char* write(const GstStructure* message);
+  const std::string& path() const { return path_; }
+  /// Whether `path` now names this very file.
+  bool is_at(const std::string& path) const;
+  /// False for a pipe or a device, whatever has been written to it.
+  bool is_empty() const;
+
+  /// Does nothing to a pipe or a device, nor to a file that was reached as /dev/stdout is.
+  void truncate();
+  /// As much as a line of a log can need, from each end. Empty for a pipe or a device.
+  std::string head() const;
+  std::string tail() const;
+
+  /// Adds to the end of the file as it now is: all of `rows` or, where it can be undone, none.
+  void append(std::string_view rows);
 
  private:
-  void append(const std::string& rows);
+  std::string read(off_t offset, std::size_t most) const;
+  off_t size() const;
 
   std::string path_;
   int file_;
-  off_t size_ = 0;
-  std::vector<std::string> columns_;
-  bool reported_missing_column_ = false;
+  bool is_regular_ = false;
+  bool is_torn_ = false;
 };
 
 }  // namespace cudaops

@@ -25,12 +25,16 @@ void set_array(GstStructure* message, const char* name, const std::vector<Totals
 }
 G_GNUC_END_IGNORE_DEPRECATIONS
 
-}  // namespace
-
-void Meter::start() {
-  if (const std::string location = settings_.get().location; !location.empty())
-    log_.emplace(location);
+std::string utc_text(gint64 microseconds) {
+  GDateTime* whole = g_date_time_new_from_unix_utc(microseconds / G_USEC_PER_SEC);
+  GDateTime* time = g_date_time_add(whole, microseconds % G_USEC_PER_SEC);
+  std::string words = take_string(g_date_time_format(time, "%Y-%m-%dT%H:%M:%S.%fZ"));
+  g_date_time_unref(time);
+  g_date_time_unref(whole);
+  return words;
 }
+
+}  // namespace
 
 void Meter::configure(GstCaps* caps) {
   const bool audio = gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw");
@@ -46,15 +50,16 @@ void Meter::observe(GstEvent* event) {
   GstCaps* caps = nullptr;
   if (type == GST_EVENT_CAPS) gst_event_parse_caps(event, &caps);
   // A window's times must be read by the segment that it began in.
-  if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT || (caps != nullptr && !has_caps(caps))) {
+  if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT || type == GST_EVENT_SEGMENT_DONE ||
+      (caps != nullptr && !has_caps(caps))) {
     reader_->close_window();
   }
 }
 
 BufferRef Meter::process(BufferRef buffer) {
   const MeterSettings settings = settings_.get();
-  const Window own =
-      reader_->read(buffer.get(), settings, [this](const Gauge& gauge) { return ask(gauge); });
+  const Window own = reader_->read(
+      buffer.get(), settings, [this](const Sampling& sampling) { return reduction_for(sampling); });
   if (!settings.attach_meta || own.empty()) return buffer;
 
   // This shares the memory of a buffer that is not ours to change; it does not copy it.
@@ -63,11 +68,11 @@ BufferRef Meter::process(BufferRef buffer) {
   if (meta == nullptr) meta = gst_buffer_add_custom_meta(buffer.get(), meta_name_);
   GstStructure* figures = gst_custom_meta_get_structure(meta);
   gst_structure_remove_all_fields(figures);
-  fill(figures, own);
+  fill(figures, own, settings.stamp);
   return buffer;
 }
 
-void Meter::fill(GstStructure* message, const Window& window) const {
+void Meter::fill(GstStructure* message, const Window& window, bool stamp) const {
   const auto convert = [&](auto function) -> guint64 {
     return segment().format == GST_FORMAT_TIME
                ? function(&segment(), GST_FORMAT_TIME, window.timestamp)
@@ -83,16 +88,20 @@ void Meter::fill(GstStructure* message, const Window& window) const {
     set_array(message, audio ? "channels" : "zones", window.cells,
               [this](const Totals& cell) { return headline(cell); });
   }
+  if (!stamp) return;
+  const std::string name = take_string(gst_object_get_name(GST_OBJECT_CAST(element())));
+  gst_structure_set(message, "element", G_TYPE_STRING,
+                    take_string(g_utf8_make_valid(name.c_str(), -1)).c_str(),  //
+                    "utc", G_TYPE_STRING, utc_text(window.measured_at).c_str(), nullptr);
 }
 
 void Meter::report(const Window& window) {
+  const MeterSettings settings = settings_.get();
   StructurePtr message(gst_structure_new_empty(message_name_));
-  fill(message.get(), window);
-  if (const char* field = log_ ? log_->write(message.get()) : nullptr) {
-    post_warning(element(), text("The CSV file was begun without a column for \"", field,
-                                 "\", which is left out. JSON Lines has no such limit."));
-  }
-  if (!settings_.get().post_messages) return;
+  fill(message.get(), window, settings.stamp);
+  CUDAOPS_LOG(element(), take_string(gst_structure_to_string(message.get())));
+  log_.write(settings, message.get());
+  if (!settings.post_messages) return;
   gst_element_post_message(element(),
                            gst_message_new_element(GST_OBJECT_CAST(element()), message.release()));
 }

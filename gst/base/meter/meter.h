@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/filter.h"
-#include "base/meter/log_file.h"
+#include "base/meter/log.h"
 #include "base/meter/reader.h"
 
 namespace cudaops {
@@ -11,36 +11,37 @@ class Meter : public Filter {
  public:
   /// Both names must be static. The meta must have been registered with add_meter_pads().
   Meter(GstElement* element, const char* message_name, const char* meta_name)
-      : Filter(element), message_name_(message_name), meta_name_(meta_name) {}
+      : Filter(element), message_name_(message_name), meta_name_(meta_name), log_(element) {}
 
   static Meter& of(void* element) { return static_cast<Meter&>(Filter::of(element)); }
 
   Guarded<MeterSettings>& meter_settings() { return settings_; }
+  Log& log() { return log_; }
 
   void observe(GstEvent* event) override;
 
  protected:
-  virtual Question ask(const Gauge& gauge) const = 0;
+  virtual Reduction reduction_for(const Sampling& sampling) const = 0;
   /// Adds the fields that cover everything measured. `sample_rate` is 0 for video.
   virtual void describe(const Totals& totals, int sample_rate, GstStructure* message) const = 0;
   /// The one figure given for a zone or channel.
   virtual double headline(const Totals& totals) const = 0;
 
  private:
-  void start() override;
+  void start() override { log_.start(settings_.get()); }
   void configure(GstCaps* caps) override;
   void conclude() override { reader_->close_window(); }
   void unconfigure() override { reader_.reset(); }
-  void stop() override { log_.reset(); }
+  void stop() override { log_.stop(); }
   BufferRef process(BufferRef buffer) override;
 
-  void fill(GstStructure* message, const Window& window) const;
+  void fill(GstStructure* message, const Window& window, bool stamp) const;
   void report(const Window& window);
 
   const char* message_name_;
   const char* meta_name_;
   Guarded<MeterSettings> settings_;
-  std::optional<LogFile> log_;
+  Log log_;
   std::unique_ptr<Reader> reader_;
 };
 

@@ -6,7 +6,9 @@ G_DEFINE_ABSTRACT_TYPE(GstCudaOpsMeter, gst_cuda_ops_meter, gst_cuda_ops_filter_
 namespace cudaops {
 namespace {
 
-Guarded<MeterSettings>& settings_of(GObject* self) { return Meter::of(self).meter_settings(); }
+Guarded<MeterSettings>& meter_settings_of(GObject* self) {
+  return Meter::of(self).meter_settings();
+}
 
 }  // namespace
 
@@ -33,8 +35,11 @@ static void gst_cuda_ops_meter_class_init(GstCudaOpsMeterClass* klass) {
       {{"raw", "Codes, at the format's depth"},
        {"normalized", "Black 0 and white 1; audio from -1 to 1"},
        {"linear", "Linear light, by the caps' transfer function; alpha and audio as normalized"}});
+  const GType log_errors = register_enum(
+      "GstCudaOpsLogErrors", {{"fatal", "Stop the stream with an error"},
+                              {"warn", "Warn once, and write rows again when that works"}});
   using S = MeterSettings;
-  install_properties<S, settings_of>(
+  install_properties<S, meter_settings_of>(
       klass,
       {{&S::post_messages,
         g_param_spec_boolean("post-messages", "Post messages", "Post each measurement on the bus",
@@ -73,11 +78,28 @@ static void gst_cuda_ops_meter_class_init(GstCudaOpsMeterClass* klass) {
        {&S::location, g_param_spec_string("location", "Location",
                                           "A file to write each measurement to, as a row: CSV, or "
                                           "JSON Lines if the name ends in .jsonl",
-                                          nullptr, kWhileStopped)},
+                                          nullptr, kAnyTime)},
+       {&S::append,
+        g_param_spec_boolean("append", "Append",
+                             "Keep the log's rows and add to them, rather than replace it", FALSE,
+                             kAnyTime)},
+       {&S::stamp,
+        g_param_spec_boolean("stamp", "Stamp",
+                             "Add the fields element (this one's name) and utc (when measured)",
+                             FALSE, kAnyTime)},
+       {&S::errors,
+        g_param_spec_enum("log-errors", "Log errors",
+                          "What comes of a row that cannot be written, as on a full disk",
+                          log_errors, 0, kAnyTime)},
        {&S::attach_meta,
         g_param_spec_boolean("attach-meta", "Attach meta",
                              "Put each buffer's own figures on it, as a GstCustomMeta", FALSE,
                              kAnyTime)}});
 }
 
-static void gst_cuda_ops_meter_init(GstCudaOpsMeter* /*self*/) {}
+static void gst_cuda_ops_meter_init(GstCudaOpsMeter* self) {
+  const auto note = +[](GObject* meter, GParamSpec*, void*) {
+    cudaops::Meter::of(meter).log().note_location_set();
+  };
+  g_signal_connect(self, "notify::location", G_CALLBACK(note), nullptr);
+}

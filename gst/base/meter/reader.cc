@@ -2,11 +2,9 @@
 
 #include <utility>
 
-#include "core/partial.h"
-
 namespace cudaops {
 
-Totals Question::totals(const Tally& tally, std::uint64_t columns, std::uint64_t rows) const {
+Totals Reduction::totals(const Tally& tally, std::uint64_t columns, std::uint64_t rows) const {
   if (measure.statistic == Statistic::kCrossings) {
     return {tally.value, columns > 0 ? (columns - 1) * rows : 0};
   }
@@ -16,19 +14,14 @@ Totals Question::totals(const Tally& tally, std::uint64_t columns, std::uint64_t
   return {sum, count, tally.floored};
 }
 
-Window Reader::read(GstBuffer* buffer, const MeterSettings& settings, const Ask& ask) {
-  if (GST_BUFFER_IS_DISCONT(buffer)) restart();
+Window Reader::read(GstBuffer* buffer, const MeterSettings& settings,
+                    const ReductionFor& reduction_for) {
   if (std::exchange(subject_, settings) != settings) close_window();
-  return measure(buffer, settings, ask);
+  return measure(buffer, settings, reduction_for);
 }
 
 void Reader::close_window() {
   if (!open_.empty()) report_(std::exchange(open_, {}));
-}
-
-MeterOutput Reader::output() {
-  if (!results_) results_ = engine_.allocate_results(kMaxParts * sizeof(Tally));
-  return {results_.get(), ResultType::kTally, scratch_.reserve(engine_, kMeterScratchBytes)};
 }
 
 }  // namespace cudaops

@@ -4,14 +4,14 @@
 #include <functional>
 #include <memory>
 
-#include "base/meter/gauge.h"
+#include "base/meter/sampling.h"
 #include "base/meter/window.h"
-#include "memory/job.h"
+#include "memory/reducer.h"
 
 namespace cudaops {
 
 /// What an analyser asks of the kernels, and how it reads their answer.
-struct Question {
+struct Reduction {
   Measure measure;
   Probe probe;
   double per_unit = 1;
@@ -21,39 +21,36 @@ struct Question {
   Totals totals(const Tally& tally, std::uint64_t columns, std::uint64_t rows) const;
 };
 
-using Ask = std::function<Question(const Gauge&)>;
+using ReductionFor = std::function<Reduction(const Sampling&)>;
 using Report = std::function<void(const Window&)>;
 
 class Reader {
  public:
-  Reader(Engine& engine, Report report) : engine_(engine), report_(std::move(report)) {}
+  Reader(Engine& engine, Report report)
+      : engine_(engine), reducer_(engine), report_(std::move(report)) {}
   virtual ~Reader() = default;
 
   /// Reports each window that the buffer completes, and returns the buffer's own figures.
-  Window read(GstBuffer* buffer, const MeterSettings& settings, const Ask& ask);
+  Window read(GstBuffer* buffer, const MeterSettings& settings, const ReductionFor& reduction_for);
   /// Reports the open window, if there is one.
   void close_window();
   /// Forgets the open window, and everything else that links the next buffer to the last.
   virtual void restart() { open_ = {}; }
 
  protected:
-  virtual Window measure(GstBuffer* buffer, const MeterSettings& settings, const Ask& ask) = 0;
+  virtual Window measure(GstBuffer* buffer, const MeterSettings& settings,
+                         const ReductionFor& reduction_for) = 0;
 
   Engine& engine() const { return engine_; }
   Window& open_window() { return open_; }
-  /// Where a kernel writes up to kMaxParts tallies.
-  MeterOutput output();
-  const Tally& tally(int index) const {
-    return reinterpret_cast<const Tally*>(results_.get())[index];
-  }
+  Reducer& reducer() { return reducer_; }
 
  private:
   Engine& engine_;
+  Reducer reducer_;
   Report report_;
   Window open_;
   Subject subject_{};
-  Scratch scratch_;
-  Block results_;
 };
 
 std::unique_ptr<Reader> make_video_reader(GstCaps* caps, Engine& engine, Report report);

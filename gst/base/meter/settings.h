@@ -24,10 +24,18 @@ struct Subject {
   bool operator==(const Subject&) const = default;
 };
 
-struct MeterSettings : Subject {
+enum class LogErrors { kFatal, kWarn };
+
+struct LogSettings {
+  std::string location;
+  bool append;
+  LogErrors errors;
+};
+
+struct MeterSettings : Subject, LogSettings {
   bool post_messages;
   guint64 interval;
-  std::string location;
+  bool stamp;
   bool attach_meta;
 };
 

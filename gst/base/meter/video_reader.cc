@@ -3,13 +3,24 @@
 namespace cudaops {
 namespace {
 
+bool is_known(GstClockTime time) { return GST_CLOCK_TIME_IS_VALID(time); }
+
 class VideoReader final : public Reader {
  public:
   VideoReader(GstCaps* caps, Engine& engine, Report report)
       : Reader(engine, std::move(report)), video_(parse_video_caps(caps, "sink")) {}
 
+  void restart() override {
+    Reader::restart();
+    last_end_ = GST_CLOCK_TIME_NONE;
+  }
+
  private:
-  Window measure(GstBuffer* buffer, const MeterSettings& settings, const Ask& ask) override {
+  /// Whether a frame's duration says when the next can start, as far as the stream has shown.
+  enum class Durations { kUntried, kTrue, kTooLong };
+
+  Window measure(GstBuffer* buffer, const MeterSettings& settings,
+                 const ReductionFor& reduction_for) override {
     if (is_empty_gap(buffer)) return {};
     check_frame(buffer, video_, "sink");
     const ZoneGrid grid = zone_grid(settings, video_.shape.bounds());
@@ -17,62 +28,78 @@ class VideoReader final : public Reader {
                  std::vector<Totals>(grid.count())};
     if (!grid.region.empty()) {
       Job job(engine(), buffer);
-      const Question question = ask(gauge_for(job, settings));
-      job.run(&Backend::measure_frame,
-              FrameMeterArgs{read_image(job, buffer, grid.region, question.probe), question.probe,
-                             grid, question.measure, output()});
-      job.wait();
+      const Reduction reduction = reduction_for(sampling_for(job, settings));
+      const Accumulator wanted{reduction.probe, reduction.measure, grid};
+      reducer().reduce(job, buffer, video_, {&wanted, 1});
+      const std::span<const Tally> tallies = reducer().await(job);
       for (int i = 0; i < grid.count(); ++i) {
         const Rect zone = grid.zone(i);
-        frame.cells[i] = question.totals(tally(i), zone.width(), zone.height());
+        frame.cells[i] = reduction.totals(tallies[i], zone.width(), zone.height());
       }
     }
-
-    Window& open = open_window();
-    // Without durations, the window would stay open until time had caught up again.
-    if (frame.timestamp < open.timestamp && GST_CLOCK_TIME_IS_VALID(open.timestamp)) close_window();
-    open.extend(frame);
-    // Frame durations are rounded, and three thirds must make a whole.
-    constexpr GstClockTime kRounding = GST_USECOND;
-    const bool has_clock =
-        (GST_CLOCK_TIME_IS_VALID(open.duration) && GST_CLOCK_TIME_IS_VALID(frame.duration)) ||
-        (GST_CLOCK_TIME_IS_VALID(open.timestamp) && GST_CLOCK_TIME_IS_VALID(frame.timestamp));
-    const GstClockTime covered = GST_CLOCK_TIME_IS_VALID(open.duration) ? open.duration : 0;
-    if (!has_clock || covered + kRounding >= settings.interval) close_window();
+    add_to_window(frame, settings.interval);
     return frame;
   }
 
-  /// A probe of one component needs no other plane uploaded.
-  Image read_image(Job& job, GstBuffer* buffer, const Rect& region, const Probe& probe) {
-    MappedImage mapped = job.map(buffer, video_, GST_MAP_READ);
-    if (mapped.reachable) return mapped.image;
-    for (int c = 0; c < kComponents && probe.reads_one_component(); ++c) {
-      if (c != probe.component) mapped.image.format.components[c] = {};
+  void add_to_window(const Window& frame, GstClockTime interval) {
+    // Frame times are rounded, and three thirds must make a whole.
+    const GstClockTime limit = interval - std::min<GstClockTime>(interval, GST_USECOND);
+    Window& open = open_window();
+    judge_durations(frame);
+    if (is_known(frame.timestamp) && is_known(open.timestamp) &&
+        (frame.timestamp < open.timestamp || frame.timestamp - open.timestamp >= limit)) {
+      close_window();
     }
-    return job.upload(mapped.image, region, staging_);
+
+    const bool timed = is_known(frame.timestamp) && (open.empty() || is_known(open.timestamp));
+    // A frame with no timestamp starts where the one before it ended.
+    GstClockTime start = is_known(open.duration) ? open.duration : 0;
+    if (timed && !open.empty()) start = frame.timestamp - open.timestamp;
+    const GstClockTime end = is_known(frame.duration)
+                                 ? start + std::min(frame.duration, G_MAXUINT64 - 1 - start)
+                                 : start;
+    const bool is_first = open.empty();
+    open.extend(frame);
+    if (!is_first) open.duration = end;
+
+    // Only the next frame can prove a window full, but waiting for it delays the message.
+    const bool full = end >= limit && (!timed || limit == 0 || durations_ == Durations::kTrue);
+    if (full || (!timed && !is_known(frame.duration))) close_window();
   }
 
-  const Gauge& gauge_for(Job& job, const MeterSettings& settings) {
+  void judge_durations(const Window& frame) {
+    if (is_known(frame.timestamp) && is_known(last_end_) && durations_ != Durations::kTooLong) {
+      const bool overlaps =
+          last_end_ > frame.timestamp && last_end_ - frame.timestamp > GST_USECOND;
+      durations_ = overlaps ? Durations::kTooLong : Durations::kTrue;
+    }
+    const bool ends = is_known(frame.timestamp) && is_known(frame.duration);
+    last_end_ = ends ? frame.timestamp + frame.duration : GST_CLOCK_TIME_NONE;
+  }
+
+  const Sampling& sampling_for(Job& job, const MeterSettings& settings) {
     const std::pair wanted{settings.component, settings.domain};
-    if (gauged_ == wanted) return gauge_.gauge;
-    gauged_.reset();
-    gauge_ = video_gauge(video_, settings.component, settings.domain);
-    if (const std::size_t bytes = gauge_.table.size() * sizeof(float); bytes != 0) {
+    if (sampled_ == wanted) return sampling_.sampling;
+    sampled_.reset();
+    sampling_ = video_sampling(video_, settings.component, settings.domain);
+    if (const std::size_t bytes = sampling_.table.size() * sizeof(float); bytes != 0) {
       const auto stride = static_cast<std::ptrdiff_t>(bytes);
       const Plane table{table_.reserve(job.engine(), bytes), stride};
       job.engine().copy(Direction::kToEngine, table,
-                        {reinterpret_cast<std::uint8_t*>(gauge_.table.data()), stride}, bytes, 1);
-      gauge_.gauge.probe.table = reinterpret_cast<const float*>(table.data);
+                        {reinterpret_cast<std::uint8_t*>(sampling_.table.data()), stride}, bytes,
+                        1);
+      sampling_.sampling.probe.table = reinterpret_cast<const float*>(table.data);
     }
-    gauged_ = wanted;
-    return gauge_.gauge;
+    sampled_ = wanted;
+    return sampling_.sampling;
   }
 
   VideoStream video_;
-  std::optional<std::pair<MeterComponent, Domain>> gauged_;
-  VideoGauge gauge_;
+  std::optional<std::pair<MeterComponent, Domain>> sampled_;
+  VideoSampling sampling_;
   Scratch table_;
-  Scratch staging_;
+  Durations durations_ = Durations::kUntried;
+  GstClockTime last_end_ = GST_CLOCK_TIME_NONE;
 };
 
 }  // namespace

@@ -26,22 +26,19 @@ struct Window {
   GstClockTime timestamp = GST_CLOCK_TIME_NONE;
   GstClockTime duration = GST_CLOCK_TIME_NONE;
   std::vector<Totals> cells;
-  int sample_rate = 0;  ///< 0 for video.
+  int sample_rate = 0;                     ///< 0 for video.
+  gint64 measured_at = g_get_real_time();  ///< Of its last buffer, in microseconds since 1970.
 
   bool empty() const { return cells.empty(); }
 
-  /// Adds the window that follows this one.
+  /// Adds the figures of the window that follows this one. The duration is the caller's to set.
   void extend(const Window& next) {
     if (empty()) {
       *this = next;
       return;
     }
     for (std::size_t i = 0; i < cells.size(); ++i) cells[i] += next.cells[i];
-    if (GST_CLOCK_TIME_IS_VALID(duration) && GST_CLOCK_TIME_IS_VALID(next.duration)) {
-      duration += next.duration;
-    } else if (next.timestamp >= timestamp && GST_CLOCK_TIME_IS_VALID(next.timestamp)) {
-      duration = next.timestamp - timestamp;
-    }
+    measured_at = next.measured_at;
   }
 
   Totals overall() const {

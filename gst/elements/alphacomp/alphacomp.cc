@@ -1,5 +1,5 @@
 // cudaalphacomp: layers on a main stream, all in one pass.
-#include "base/painter/painter.h"
+#include "base/painter.h"
 #include "elements/alphacomp/layer_pad.h"
 #include "elements/elements.h"
 #include "support/error.h"
@@ -16,65 +16,52 @@ class AlphaComp final : public Painter {
   }
 
  private:
-  struct Planned {
-    std::pair<unsigned, unsigned> order;
-    const Shown* shown;
-    View view;
-    Layer layer;
-  };
-
-  Rect plan(const Image& shape, const std::vector<Shown>& shown) override {
-    const Settings settings = settings_.get();
-    alpha_ = frame_alpha(settings, shape.format);
-    planned_.clear();
-    Rect area;
-    for (const Shown& one : shown) {
-      const char* name = GST_PAD_NAME(one.pad);
-      const LayerSettings wanted = layer_settings_of(G_OBJECT(one.pad)).get();
-      const Image& own = one.frame->stream->shape;
-      const Size size = drawn_size(wanted, own.width, own.height);
-      if (size.width > kMaxSide || size.height > kMaxSide) {
-        throw Error(GST_STREAM_ERROR_FORMAT,
-                    text("Keeping its shape, ", name, " would be scaled to ", size.width, "x",
-                         size.height, "; the limit is ", kMaxSide, " pixels a side."));
-      }
-      const std::optional<Layer> layer = place(settings, wanted, size, shape.bounds());
-      if (!layer) continue;
-      const Rect& covered = layer->area;
-      const View view{static_cast<int>(size.width),
-                      static_cast<int>(size.height),
-                      {covered.left - layer->x, covered.top - layer->y, covered.right - layer->x,
-                       covered.bottom - layer->y},
-                      layer->alpha_mode,
-                      false};
-      planned_.push_back({{wanted.zorder, pad_number(name).value_or(0)}, &one, view, *layer});
-      area = area.hull(covered);
-    }
-    std::ranges::sort(planned_, {}, &Planned::order);
-    return alpha_.converts() ? shape.bounds() : area;
+  void begin_plan(Plan& plan, const MainFrame& frame) override {
+    frame_settings_ = settings_.get();
+    const FrameAlpha alpha = frame_alpha(frame_settings_, frame.video.shape.format);
+    plan.work = alpha;
+    if (alpha.converts()) plan.changed.push_back(frame.video.shape.bounds());
   }
 
-  void paint(Job& job, const Canvas& canvas) override {
-    layers_.clear();
-    for (const Planned& planned : planned_) {
-      const auto prepared =
-          planned.shown->preparation->prepare(job, *planned.shown->frame, planned.view);
-      Layer& layer = layers_.emplace_back(planned.layer);
-      layer.image = prepared.image;
-      layer.alpha_mode = prepared.alpha_mode;
-      layer.x += prepared.left;
-      layer.y += prepared.top;
+  void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) override {
+    std::vector<std::tuple<unsigned, unsigned, const Shown*, LayerSettings>> stack;
+    for (const Shown& one : shown) {
+      const LayerSettings wanted = layer_settings_of(G_OBJECT(one.pad)).get();
+      stack.emplace_back(wanted.zorder, pad_number(GST_PAD_NAME(one.pad)).value_or(0), &one,
+                         wanted);
     }
-    void* table =
-        layers_.size() > 1 ? scratch().reserve(job.engine(), kCompositeScratchBytes) : nullptr;
-    job.run(&Backend::composite, CompositeArgs{canvas, alpha_, layers_, table});
+    std::ranges::sort(stack, {}, [](const auto& layer) {
+      return std::tie(std::get<0>(layer), std::get<1>(layer), std::get<2>(layer));
+    });
+    for (const auto& [zorder, number, one, wanted] : stack) {
+      place_one(*one, wanted, frame.video.shape.bounds(), plan);
+    }
+  }
+
+  void place_one(const Shown& shown, const LayerSettings& wanted, const Rect& frame,
+                 Plan& plan) const {
+    const Image& own = shown.frame->stream->shape;
+    const Size size = drawn_size(wanted, own.width, own.height);
+    if (size.width > kMaxSide || size.height > kMaxSide) {
+      throw Error(
+          GST_STREAM_ERROR_FORMAT,
+          text("Keeping its shape, ", GST_PAD_NAME(shown.pad), " would be scaled to ", size.width,
+               "x", size.height, "; the limit is ", kMaxSide, " pixels a side."));
+    }
+    const std::optional<Layer> layer = alphacomp::place(frame_settings_, wanted, size, frame);
+    if (!layer) return;
+    const Rect& covered = layer->area;
+    const View view{static_cast<int>(size.width),
+                    static_cast<int>(size.height),
+                    {covered.left - layer->x, covered.top - layer->y, covered.right - layer->x,
+                     covered.bottom - layer->y},
+                    layer->alpha_mode};
+    plan.layers.push_back({shown.frame, view, *layer});
+    plan.changed.push_back(covered);
   }
 
   Guarded<Settings> settings_;
-  // From plan() to paint().
-  FrameAlpha alpha_;
-  std::vector<Planned> planned_;
-  std::vector<Layer> layers_;
+  Settings frame_settings_{};  ///< As they were when the current frame began.
 };
 
 }  // namespace
@@ -87,12 +74,11 @@ G_DEFINE_TYPE(GstCudaOpsAlphaComp, gst_cuda_ops_alpha_comp, gst_cuda_ops_painter
 static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) {
   using namespace cudaops;
   using namespace cudaops::alphacomp;
-  gst_element_class_set_static_metadata(
-      GST_ELEMENT_CLASS(klass), "Composite layers on video",
+  describe_element(
+      klass, "cudaalphacomp", "Composite layers on video",
       "Filter/Editor/Video/Compositor/Hardware",
       "Lays stills, clips and live graphics on a main stream with Porter-Duff operators and blend "
-      "modes, on CUDA or the CPU",
-      kAuthors);
+      "modes, on CUDA or the CPU");
   add_painter_pads(klass, "layer_%u", gst_cuda_ops_layer_pad_get_type());
 
   const GType op = register_enum("GstCudaOpsOperator", operator_choices());

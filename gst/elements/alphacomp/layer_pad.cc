@@ -26,6 +26,7 @@ std::vector<Choice> operator_choices() {
 static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
   using namespace cudaops;
   using namespace cudaops::alphacomp;
+  add_debug_category(klass, "cudaalphacomppad", "What arrives on the layer pads of cudaalphacomp");
   std::vector<Choice> choices = operator_choices();
   choices.insert(choices.begin(), {"inherit", "The element's operator"});
   const GType op = register_enum("GstCudaOpsLayerOperator", choices, kInherit);

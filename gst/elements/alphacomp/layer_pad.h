@@ -1,7 +1,7 @@
 // The pad class of cudaalphacomp's layers.
 #pragma once
 
-#include "base/painter/side_pad.h"
+#include "base/side/side_pad.h"
 #include "elements/alphacomp/settings.h"
 
 GType gst_cuda_ops_layer_pad_get_type();

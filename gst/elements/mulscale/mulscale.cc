@@ -1,62 +1,77 @@
 // cudamulscale: main x mask x gain.
-#include "base/painter/painter.h"
+#include "base/painter.h"
 #include "elements/elements.h"
+#include "elements/mulscale/mask_pad.h"
+#include "elements/mulscale/mask_warnings.h"
 
 namespace cudaops {
 namespace {
 
 enum class Rounding { kNearest, kTruncate };
 
-struct Settings {
+struct MulScaleSettings {
   double gain;
   bool multiply_alpha;
   Rounding rounding;
+  bool require_mask;
 };
 
 class MulScale final : public Painter {
  public:
   using Painter::Painter;
 
-  static Guarded<Settings>& settings_of(GObject* self) {
+  static Guarded<MulScaleSettings>& settings_of(GObject* self) {
     return static_cast<MulScale&>(of(self)).settings_;
   }
 
+  void observe(GstEvent* event) override {
+    Painter::observe(event);
+    if (GST_EVENT_IS_SERIALIZED(event)) warnings_.observe(event);
+  }
+
  private:
-  Rect plan(const Image& shape, const std::vector<Shown>& shown) override {
-    const Settings settings = settings_.get();
-    options_ = {settings.gain, settings.multiply_alpha, settings.rounding == Rounding::kTruncate};
-    mask_ = shown.empty() ? nullptr : shown.data();
-    return mask_ == nullptr && settings.gain == 1 ? Rect{} : shape.bounds();
+  void start() override {
+    warnings_ = MaskWarnings(element());
+    Painter::start();
   }
 
-  void paint(Job& job, const Canvas& canvas) override {
-    if (mask_ == nullptr)
-      return job.run(&Backend::multiply, make_multiply(canvas, nullptr, options_));
-    const View stretched{canvas.src.width, canvas.src.height, canvas.src.bounds(),
-                         AlphaMode::kPremultiplied,
-                         mask_->frame->stream->shape.format.model == Model::kGrey};
-    const Image mask = mask_->preparation->prepare(job, *mask_->frame, stretched).image;
-    job.run(&Backend::multiply, make_multiply(canvas, &mask, options_));
+  const char* indispensable_pad() const override {
+    return settings_.get().require_mask ? "mask" : nullptr;
   }
 
-  Guarded<Settings> settings_;
-  // From plan() to paint().
-  MultiplyOptions options_;
-  const Shown* mask_ = nullptr;
+  void begin_plan(Plan& plan, const MainFrame& frame) override {
+    const MulScaleSettings settings = settings_.get();
+    plan.work = MultiplyOptions{settings.gain, settings.multiply_alpha,
+                                settings.rounding == Rounding::kTruncate};
+    if (settings.gain != 1) plan.changed = {frame.video.shape.bounds()};
+  }
+
+  void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) override {
+    if (shown.empty()) return;
+    const Image& main = frame.video.shape;
+    const std::shared_ptr<const LayerFrame>& mask = shown[0].frame;
+    const Channel channel = mask_settings_of(G_OBJECT(shown[0].pad)).get().channel;
+    auto& options = std::get<MultiplyOptions>(plan.work);
+    warnings_.check(engine(), *mask, channel, options.multiply_alpha && main.format.has_alpha);
+    plan.changed = {main.bounds()};
+    if (channel != Channel::kColor && !mask->stream->shape.format.has_alpha) {
+      options.black_if_absent = channel == Channel::kInverseAlpha;
+      return;
+    }
+    plan.layers.push_back({mask,
+                           {.width = main.width,
+                            .height = main.height,
+                            .window = main.bounds(),
+                            .is_mask = true,
+                            .channel = channel}});
+  }
+
+  Guarded<MulScaleSettings> settings_;
+  MaskWarnings warnings_{element()};
 };
 
 }  // namespace
 }  // namespace cudaops
-
-using GstCudaOpsMaskPad = GstCudaOpsSidePad;
-using GstCudaOpsMaskPadClass = GstCudaOpsSidePadClass;
-G_DEFINE_TYPE(GstCudaOpsMaskPad, gst_cuda_ops_mask_pad, gst_cuda_ops_side_pad_get_type())
-
-static void gst_cuda_ops_mask_pad_class_init(GstCudaOpsMaskPadClass* klass) {
-  cudaops::make_required_by_default(klass);
-}
-
-static void gst_cuda_ops_mask_pad_init(GstCudaOpsMaskPad* /*self*/) {}
 
 using GstCudaOpsMulScale = GstCudaOpsPainter;
 using GstCudaOpsMulScaleClass = GstCudaOpsPainterClass;
@@ -64,29 +79,34 @@ G_DEFINE_TYPE(GstCudaOpsMulScale, gst_cuda_ops_mul_scale, gst_cuda_ops_painter_g
 
 static void gst_cuda_ops_mul_scale_class_init(GstCudaOpsMulScaleClass* klass) {
   using namespace cudaops;
-  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), "Multiply by a mask and a gain",
-                                        "Filter/Effect/Video/Hardware",
-                                        "Multiplies video by a mask and a gain, on CUDA or the "
-                                        "CPU: privacy masks, vignettes, flat fields",
-                                        kAuthors);
+  describe_element(klass, "cudamulscale", "Multiply by a mask and a gain",
+                   "Filter/Effect/Video/Hardware",
+                   "Multiplies video by a mask and a gain, on CUDA or the "
+                   "CPU: privacy masks, vignettes, flat fields");
   add_painter_pads(klass, "mask", gst_cuda_ops_mask_pad_get_type());
 
   const GType rounding = register_enum("GstCudaOpsRounding", {{"nearest", "To the nearest code"},
                                                               {"truncate", "Down, as NPP does"}});
-  install_properties<Settings, MulScale::settings_of>(
+  install_properties<MulScaleSettings, MulScale::settings_of>(
       klass,
-      {{&Settings::gain,
+      {{&MulScaleSettings::gain,
         g_param_spec_double("gain", "Gain",
                             "Multiplies each colour channel, after the mask; results saturate", 0,
                             64, 1, kControllable)},
-       {&Settings::multiply_alpha,
+       {&MulScaleSettings::multiply_alpha,
         g_param_spec_boolean(
             "multiply-alpha", "Multiply alpha",
             "Multiply the frame's alpha too: by the mask's alpha, or by a grey mask's value", FALSE,
             kAnyTime)},
-       {&Settings::rounding,
+       {&MulScaleSettings::rounding,
         g_param_spec_enum("rounding", "Rounding", "How a product becomes a code", rounding, 0,
-                          kAnyTime)}});
+                          kAnyTime)},
+       {&MulScaleSettings::require_mask,
+        g_param_spec_boolean(
+            "require-mask", "Require mask",
+            "Let no frame through without a mask. Having no mask pad is an error at the "
+            "first frame, and later counts as a missing mask",
+            FALSE, kAnyTime)}});
 }
 
 static void gst_cuda_ops_mul_scale_init(GstCudaOpsMulScale* self) {

@@ -5,9 +5,9 @@
 namespace cudaops {
 namespace {
 
-constexpr const char* kMetaName = "GstCudaOpsSumLnMeta";
+constexpr const char* kSumLnMeta = "GstCudaOpsSumLnMeta";
 
-struct Settings {
+struct SumLnSettings {
   double floor;
   bool absolute;
 };
@@ -18,24 +18,24 @@ double mean_ln(const Totals& totals) {
 
 class SumLn final : public Meter {
  public:
-  explicit SumLn(GstElement* element) : Meter(element, "cudasumln", kMetaName) {}
+  explicit SumLn(GstElement* element) : Meter(element, "cudasumln", kSumLnMeta) {}
 
-  static Guarded<Settings>& settings_of(GObject* self) {
+  static Guarded<SumLnSettings>& settings_of(GObject* self) {
     return static_cast<SumLn&>(of(self)).settings_;
   }
 
  private:
-  Question ask(const Gauge& gauge) const override {
-    const Settings settings = settings_.get();
+  Reduction reduction_for(const Sampling& sampling) const override {
+    const SumLnSettings settings = settings_.get();
     const bool by_default = settings.floor < 0;
-    const double floor = by_default ? gauge.default_floor : settings.floor * gauge.per_unit;
+    const double floor = by_default ? sampling.default_floor : settings.floor * sampling.per_unit;
     return {{.statistic = Statistic::kSumLn,
-             .absolute = gauge.audio && settings.absolute,
+             .absolute = sampling.audio && settings.absolute,
              .has_floor = floor > 0,
              .floor = Limit::lower(floor)},
-            gauge.probe,
-            gauge.per_unit,
-            by_default ? floor / gauge.per_unit : settings.floor};
+            sampling.probe,
+            sampling.per_unit,
+            by_default ? floor / sampling.per_unit : settings.floor};
   }
 
   void describe(const Totals& totals, int /*sample_rate*/, GstStructure* message) const override {
@@ -48,7 +48,7 @@ class SumLn final : public Meter {
 
   double headline(const Totals& totals) const override { return std::exp(mean_ln(totals)); }
 
-  Guarded<Settings> settings_;
+  Guarded<SumLnSettings> settings_;
 };
 
 }  // namespace
@@ -60,20 +60,19 @@ G_DEFINE_TYPE(GstCudaOpsSumLn, gst_cuda_ops_sum_ln, gst_cuda_ops_meter_get_type(
 
 static void gst_cuda_ops_sum_ln_class_init(GstCudaOpsSumLnClass* klass) {
   using namespace cudaops;
-  gst_element_class_set_static_metadata(
-      GST_ELEMENT_CLASS(klass), "Sum of logarithms", "Filter/Analyzer/Video/Audio/Hardware",
-      "Posts the sum of logarithms and the geometric mean of video or audio, on CUDA or the CPU",
-      kAuthors);
-  add_meter_pads(klass, kMetaName);
-  install_properties<Settings, SumLn::settings_of>(
+  describe_element(
+      klass, "cudasumln", "Sum of logarithms", "Filter/Analyzer/Video/Audio/Hardware",
+      "Posts the sum of logarithms and the geometric mean of video or audio, on CUDA or the CPU");
+  add_meter_pads(klass, kSumLnMeta);
+  install_properties<SumLnSettings, SumLn::settings_of>(
       klass,
-      {{&Settings::floor,
+      {{&SumLnSettings::floor,
         g_param_spec_double(
             "floor", "Floor",
             "A sample below this, or NaN, counts as this value and in the field floored. "
             "-1 is 1 in raw, else one code above black, and 2^-24 for float audio; 0 turns it off",
             -1, G_MAXDOUBLE, -1, kAnyTime)},
-       {&Settings::absolute,
+       {&SumLnSettings::absolute,
         g_param_spec_boolean("absolute", "Absolute", "Audio: use each sample's magnitude", TRUE,
                              kAnyTime)}});
 }

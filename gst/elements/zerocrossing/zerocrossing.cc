@@ -5,9 +5,9 @@
 namespace cudaops {
 namespace {
 
-constexpr const char* kMetaName = "GstCudaOpsZeroCrossingMeta";
+constexpr const char* kCrossingMeta = "GstCudaOpsZeroCrossingMeta";
 
-struct Settings {
+struct CrossingSettings {
   CrossingMode mode;
   double threshold;
   double level;
@@ -15,24 +15,24 @@ struct Settings {
 
 class ZeroCrossing final : public Meter {
  public:
-  explicit ZeroCrossing(GstElement* element) : Meter(element, "cudazerocrossing", kMetaName) {}
+  explicit ZeroCrossing(GstElement* element) : Meter(element, "cudazerocrossing", kCrossingMeta) {}
 
-  static Guarded<Settings>& settings_of(GObject* self) {
+  static Guarded<CrossingSettings>& settings_of(GObject* self) {
     return static_cast<ZeroCrossing&>(of(self)).settings_;
   }
 
  private:
-  Question ask(const Gauge& gauge) const override {
-    const Settings settings = settings_.get();
-    Probe probe = gauge.probe;
-    double level = gauge.middle + settings.level * gauge.per_unit;
+  Reduction reduction_for(const Sampling& sampling) const override {
+    const CrossingSettings settings = settings_.get();
+    Probe probe = sampling.probe;
+    double level = sampling.middle + settings.level * sampling.per_unit;
     if (probe.kind == Probe::Kind::kWeighted) {
       // A weighted sum of 16-bit codes has more digits than a float; near its origin it is exact.
       const double origin = std::round(std::clamp(level, -1e9, 1e9));
       probe.origin += static_cast<int>(origin);
       level -= origin;
     }
-    const double threshold = settings.threshold * gauge.per_unit;
+    const double threshold = settings.threshold * sampling.per_unit;
     return {{.statistic = Statistic::kCrossings,
              .mode = settings.mode,
              .negative_below = Limit::lower(level - threshold),
@@ -53,7 +53,7 @@ class ZeroCrossing final : public Meter {
     return totals.count != 0 ? totals.value / static_cast<double>(totals.count) : 0;
   }
 
-  Guarded<Settings> settings_;
+  Guarded<CrossingSettings> settings_;
 };
 
 }  // namespace
@@ -65,26 +65,27 @@ G_DEFINE_TYPE(GstCudaOpsZeroCrossing, gst_cuda_ops_zero_crossing, gst_cuda_ops_m
 
 static void gst_cuda_ops_zero_crossing_class_init(GstCudaOpsZeroCrossingClass* klass) {
   using namespace cudaops;
-  gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(klass), "Zero crossings",
-                                        "Filter/Analyzer/Video/Audio/Hardware",
-                                        "Posts the count and rate of zero crossings in audio, or "
-                                        "along the rows of video, on CUDA or the CPU",
-                                        kAuthors);
-  add_meter_pads(klass, kMetaName);
+  describe_element(klass, "cudazerocrossing", "Zero crossings",
+                   "Filter/Analyzer/Video/Audio/Hardware",
+                   "Posts the count and rate of zero crossings in audio, or "
+                   "along the rows of video, on CUDA or the CPU");
+  add_meter_pads(klass, kCrossingMeta);
   const GType mode =
       register_enum("GstCudaOpsCrossingMode",
                     {{"zcr", "From positive straight to negative, or back"},
                      {"xor", "Into or out of the negative"},
                      {"zcc", "Half the change in sign: a step to or from zero counts a half"}});
-  install_properties<Settings, ZeroCrossing::settings_of>(
+  install_properties<CrossingSettings, ZeroCrossing::settings_of>(
       klass,
-      {{&Settings::mode, g_param_spec_enum("mode", "Mode", "What counts as a crossing", mode,
-                                           static_cast<int>(CrossingMode::kXor), kAnyTime)},
-       {&Settings::threshold, g_param_spec_double("threshold", "Threshold",
-                                                  "Dead band: a sample this near the level, or "
-                                                  "nearer, counts as zero. In the domain's units",
-                                                  0, G_MAXDOUBLE, 0, kAnyTime)},
-       {&Settings::level,
+      {{&CrossingSettings::mode,
+        g_param_spec_enum("mode", "Mode", "What counts as a crossing", mode,
+                          static_cast<int>(CrossingMode::kXor), kAnyTime)},
+       {&CrossingSettings::threshold,
+        g_param_spec_double("threshold", "Threshold",
+                            "Dead band: a sample this near the level, or "
+                            "nearer, counts as zero. In the domain's units",
+                            0, G_MAXDOUBLE, 0, kAnyTime)},
+       {&CrossingSettings::level,
         g_param_spec_double("level", "Level",
                             "The value that is crossed, in the domain's units; on video, counted "
                             "from midway between black and white",

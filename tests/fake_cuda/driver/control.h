@@ -1,12 +1,13 @@
 // What a test can see of the stand-in driver, and do to it. Safe from any thread.
 //
 // The stand-in has two GPUs. Its memory is the heap's, at addresses that the host cannot read.
-// Copies move bytes and kernels do nothing; on a stream, both are put off until something waits for
-// them, so that a missing wait shows as wrong pixels.
+// Copies move bytes. Kernels are checked against the fatbin, and do nothing; on a stream, both are
+// put off until something waits for them, so that a missing wait shows as wrong pixels.
 #pragma once
 
 #include <cuda.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -17,6 +18,7 @@ namespace fake_cuda {
 
 struct Machine {
   int devices = 2;
+  int capability = std::array{CUDAOPS_GPU_ARCHITECTURES}[0];  ///< 90 for 9.0.
   int driver_version = CUDA_VERSION;
   std::size_t device_bytes = SIZE_MAX;
   CUresult kernel_loading = CUDA_SUCCESS;  ///< What comes of using a kernel in a context.
@@ -47,6 +49,9 @@ std::size_t pending();
 
 /// The kind of each thing that has been made and not released.
 std::vector<std::string> alive();
+
+/// The kernels of the fatbins loaded so far that have never been launched.
+std::vector<std::string> unlaunched();
 
 /// Returns, and forgets, the calls that a real driver would refuse or that would corrupt memory.
 std::vector<std::string> take_misuses();

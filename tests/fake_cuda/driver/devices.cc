@@ -1,6 +1,7 @@
 // Devices, contexts, streams, events and kernels.
 #include <cstdio>
 
+#include "fake_cuda/driver/fatbin.h"
 #include "fake_cuda/driver/state.h"
 
 using namespace fake_cuda;
@@ -15,7 +16,9 @@ void check_device(CUdevice device) {
 int attribute_of(CUdevice_attribute attribute) {
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
-      return 9;
+      return state().machine.capability / 10;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
+      return state().machine.capability % 10;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
       return 16;
     case CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT:
@@ -25,20 +28,31 @@ int attribute_of(CUdevice_attribute attribute) {
   }
 }
 
-/// Libraries and kernels are never released, so all share one handle.
-template <typename Handle>
-Handle lasting_handle() {
-  return reinterpret_cast<Handle>(&state());
+/// A kernel's handle is the address of its entry here.
+using Library = std::map<std::string, std::size_t>;
+
+const Library::value_type& kernel_of(const void* handle) {
+  for (const Library& library : state().libraries) {
+    for (const auto& kernel : library) {
+      if (&kernel == handle) return kernel;
+    }
+  }
+  throw Refusal{CUDA_ERROR_INVALID_HANDLE, "that is no kernel"};
 }
 
 void load_into_context(const void* kernel) {
   current_context();
-  if (kernel != &state()) throw Refusal{CUDA_ERROR_INVALID_HANDLE, "that is no kernel"};
+  kernel_of(kernel);
   if (state().machine.kernel_loading != CUDA_SUCCESS) throw Refusal{state().machine.kernel_loading};
 }
 
-void launch(CUfunction function, const CUlaunchConfig& config) {
+void launch(CUfunction function, const CUlaunchConfig& config, void** extra) {
   load_into_context(function);
+  if (extra == nullptr || extra[2] != CU_LAUNCH_PARAM_BUFFER_SIZE ||
+      *static_cast<const std::size_t*>(extra[3]) != kernel_of(function).second) {
+    throw Refusal{CUDA_ERROR_INVALID_VALUE, "the arguments are not of the kernel's size"};
+  }
+  state().launched.insert(kernel_of(function).first);
   const unsigned threads = config.blockDimX * config.blockDimY * config.blockDimZ;
   if (config.gridDimX - 1 >= INT32_MAX || config.gridDimY - 1 >= UINT16_MAX ||
       config.gridDimZ - 1 >= UINT16_MAX || threads - 1 >= 1024) {
@@ -187,19 +201,28 @@ CUresult cuEventSynchronize(CUevent event) {
   });
 }
 
-CUresult cuLibraryLoadData(CUlibrary* library, const void* /*code*/, CUjit_option*, void**,
-                           unsigned, CUlibraryOption*, void**, unsigned) {
-  return call("cuLibraryLoadData", [&] { *library = lasting_handle<CUlibrary>(); });
+CUresult cuLibraryLoadData(CUlibrary* library, const void* code, CUjit_option*, void**, unsigned,
+                           CUlibraryOption*, void**, unsigned) {
+  return call("cuLibraryLoadData", [&] {
+    Library& loaded = state().libraries.emplace_back(kernels_in(code));
+    if (loaded.empty()) throw Refusal{CUDA_ERROR_INVALID_IMAGE, "that is no fatbin with kernels"};
+    *library = reinterpret_cast<CUlibrary>(&loaded);
+  });
 }
 
-CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary /*library*/, const char* /*name*/) {
-  return call("cuLibraryGetKernel", [&] { *kernel = lasting_handle<CUkernel>(); });
+CUresult cuLibraryGetKernel(CUkernel* kernel, CUlibrary library, const char* name) {
+  return call("cuLibraryGetKernel", [&] {
+    Library& kernels = *reinterpret_cast<Library*>(library);
+    if (!kernels.contains(name))
+      throw Refusal{CUDA_ERROR_NOT_FOUND, "the fatbin has no such kernel"};
+    *kernel = reinterpret_cast<CUkernel>(&*kernels.find(name));
+  });
 }
 
 CUresult cuKernelGetFunction(CUfunction* function, CUkernel kernel) {
   return call("cuKernelGetFunction", [&] {
     load_into_context(kernel);
-    *function = lasting_handle<CUfunction>();
+    *function = reinterpret_cast<CUfunction>(kernel);
   });
 }
 
@@ -212,17 +235,9 @@ CUresult cuKernelGetAttribute(int* value, CUfunction_attribute /*attribute*/, CU
   });
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                        CUstream stream, void** /*parameters*/, void** /*extra*/) {
-  return call("cuLaunchKernel", [&] {
-    launch(function, {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream});
-  });
-}
-
 CUresult cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** /*parameters*/,
-                          void** /*extra*/) {
-  return call("cuLaunchKernelEx", [&] { launch(function, *config); });
+                          void** extra) {
+  return call("cuLaunchKernelEx", [&] { launch(function, *config, extra); });
 }
 
 }  // extern "C"

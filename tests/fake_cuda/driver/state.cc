@@ -141,6 +141,17 @@ std::vector<std::string> alive() {
   return kinds;
 }
 
+std::vector<std::string> unlaunched() {
+  const std::scoped_lock lock(state().mutex);
+  std::vector<std::string> names;
+  for (const auto& library : state().libraries) {
+    for (const auto& [name, bytes] : library) {
+      if (!state().launched.contains(name)) names.push_back(name);
+    }
+  }
+  return names;
+}
+
 std::vector<std::string> take_misuses() {
   const std::scoped_lock lock(state().mutex);
   return std::exchange(state().misuses, {});

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "fake_cuda/driver/control.h"
 
@@ -40,6 +42,8 @@ struct State {
   bool initialized = false;
   std::vector<std::string> misuses;
   std::map<std::uintptr_t, Resource> resources;
+  std::list<std::map<std::string, std::size_t>> libraries;  ///< Never released.
+  std::set<std::string> launched;
   std::deque<Work> queue;
   std::uint64_t last_ticket = 0;
 };

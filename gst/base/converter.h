@@ -1,0 +1,58 @@
+// The base of elements whose output has other caps than their input. It shares the choice of back
+// end with all filters, and the pools and transfers with Painter.
+#pragma once
+
+#include "base/filter.h"
+#include "memory/frame_writer.h"
+
+namespace cudaops {
+
+class Converter : public Filter {
+ public:
+  using Filter::Filter;
+
+  static Converter& of(void* element) { return static_cast<Converter&>(Filter::of(element)); }
+
+  // From any thread.
+  /// What the other pad can have while the one of this direction has `caps`, best first.
+  virtual CapsRef counterpart(GstPadDirection direction, const GstCaps* caps) const = 0;
+
+ protected:
+  /// Comes before the first frame of new caps, or of a new engine. Throws Error if it cannot be
+  /// done.
+  virtual void prepare(const VideoStream& from, const VideoStream& to) = 0;
+  /// Asked for each frame whose caps stay the same: whether it may pass untouched.
+  virtual bool changes_nothing() const { return true; }
+  /// Queues the kernels that write all of `dst`.
+  virtual void convert(Job& job, const Image& src, const Image& dst) = 0;
+
+  /// A subclass that holds the engine's memory drops it here too.
+  void unconfigure() override { state_.reset(); }
+
+ private:
+  struct State {
+    State(GstCaps* input, GstCaps* output, Engine& engine);
+
+    VideoStream from;
+    VideoStream to;
+    bool same_caps;
+    FrameWriter writer;
+  };
+
+  void configure(GstCaps* caps) override;
+  BufferRef process(BufferRef buffer) override;
+
+  std::optional<State> state_;
+};
+
+}  // namespace cudaops
+
+struct GstCudaOpsConverter {
+  GstCudaOpsFilter parent;
+};
+
+struct GstCudaOpsConverterClass {
+  GstCudaOpsFilterClass parent;
+};
+
+GType gst_cuda_ops_converter_get_type();

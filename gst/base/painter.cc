@@ -1,0 +1,31 @@
+#include "base/painter.h"
+
+namespace cudaops {
+
+void Painter::start() {
+  side_pads_.reset();
+  // Now, so that side pads that negotiate before the main one can be offered pinned memory.
+  choose_engine(true);
+}
+
+void Painter::configure(GstCaps* caps) {
+  renderer_.emplace(parse_video_caps(caps, "sink"), engine());
+}
+
+BufferRef Painter::process(BufferRef buffer) {
+  const MainFrame frame{buffer.get(), renderer_->video(), segment()};
+  if (is_empty_gap(frame.buffer)) {
+    side_pads_.skip_gap(frame.segment, GST_BUFFER_PTS(frame.buffer),
+                        frame_duration(frame.buffer, frame.video.info));
+    return buffer;
+  }
+  check_frame(frame.buffer, frame.video, "sink");
+  side_pads_.begin_frame(frame);
+  Plan plan;
+  begin_plan(plan, frame);
+  for (LayerSource* source : sources_) source->add_to(plan, frame);
+  renderer_->writer().set_must_complete(has_impatient_reader());
+  return renderer_->render(std::move(buffer), plan);
+}
+
+}  // namespace cudaops

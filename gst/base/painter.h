@@ -1,0 +1,53 @@
+// The base of the elements that draw on their main stream. It asks its sources what shows on each
+// frame, and hands their plan to the renderer.
+#pragma once
+
+#include "base/filter.h"
+#include "base/render/renderer.h"
+#include "base/side/pad_source.h"
+
+namespace cudaops {
+
+class Painter : public Filter, protected PadSource::Placer {
+ public:
+  explicit Painter(GstElement* element) : Filter(element), side_pads_(element, *this) {}
+
+  static Painter& of(void* element) { return static_cast<Painter&>(Filter::of(element)); }
+
+  PadSource& side_pads() { return side_pads_; }
+
+  void observe(GstEvent* event) override { side_pads_.observe(event, segment()); }
+
+ protected:
+  /// For the constructor. Its layers lie under those of the side pads and of earlier sources.
+  void add_source_below(LayerSource& source) { sources_.insert(sources_.begin(), &source); }
+  /// Says what kind of work a frame gets, before the sources add their layers.
+  virtual void begin_plan(Plan& plan, const MainFrame& frame) = 0;
+
+  void start() override;
+
+ private:
+  void configure(GstCaps* caps) override;
+  void unconfigure() override { renderer_.reset(); }
+  void stop() override { side_pads_.forget_pads(); }
+  BufferRef process(BufferRef buffer) override;
+
+  PadSource side_pads_;
+  std::vector<LayerSource*> sources_{&side_pads_};
+  std::optional<Renderer> renderer_;
+};
+
+/// Adds the always pads, and a template for request pads of `pad_type`.
+void add_painter_pads(void* element_class, const char* name_template, GType pad_type);
+
+}  // namespace cudaops
+
+struct GstCudaOpsPainter {
+  GstCudaOpsFilter parent;
+};
+
+struct GstCudaOpsPainterClass {
+  GstCudaOpsFilterClass parent;
+};
+
+GType gst_cuda_ops_painter_get_type();

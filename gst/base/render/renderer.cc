@@ -1,0 +1,49 @@
+#include "base/render/renderer.h"
+
+namespace cudaops {
+
+BufferRef Renderer::render(BufferRef frame, Plan& plan) {
+  if (plan.verdict == Plan::Verdict::kDrop) return nullptr;
+  const bool black = plan.verdict == Plan::Verdict::kBlack;
+  if (black) plan.changed = {video_.shape.bounds()};
+  if (plan.changed.empty()) return frame;
+  return writer_.edit(std::move(frame), video_, plan.changed,
+                      [&](Job& job, const Image& src, const Image& dst) {
+                        const Canvas canvas{src, dst.planes};
+                        black ? draw_black(job, canvas) : draw(job, canvas, plan);
+                      });
+}
+
+void Renderer::draw(Job& job, const Canvas& canvas, Plan& plan) {
+  preparer_.prepare(job, plan.layers);
+  if (const auto* options = std::get_if<MultiplyOptions>(&plan.work)) {
+    const Image* mask = plan.layers.empty() ? nullptr : &plan.layers[0].layer.image;
+    return job.run(&Backend::multiply, make_multiply(canvas, mask, *options));
+  }
+  layers_.clear();
+  for (const PlannedLayer& planned : plan.layers) layers_.push_back(planned.layer);
+  composite(job, canvas, std::get<FrameAlpha>(plan.work));
+}
+
+/// Opaque, as the frame's own alpha could show a shape too.
+void Renderer::draw_black(Job& job, const Canvas& canvas) {
+  static constexpr std::array<std::uint8_t, kMaxSide> kZeros{};
+  std::uint8_t* row = black_row_.reserve(job.engine(), kMaxSide);
+  if (!has_black_row_) {
+    job.engine().copy(Direction::kToEngine, {row, kMaxSide},
+                      {const_cast<std::uint8_t*>(kZeros.data()), kMaxSide}, kMaxSide, 1);
+    has_black_row_ = true;
+  }
+  Image black{{Plane{row, 0}}, canvas.src.width, canvas.src.height, *find_format("GRAY8")};
+  black.coding = make_coding(black.format, {});
+  layers_ = {Layer{.area = black.bounds(), .op = operators::kSource, .image = black}};
+  composite(job, canvas, {});
+}
+
+void Renderer::composite(Job& job, const Canvas& canvas, FrameAlpha alpha) {
+  job.run(&Backend::composite,
+          CompositeArgs{canvas, alpha, layers_,
+                        layer_table_.reserve(job.engine(), kCompositeScratchBytes)});
+}
+
+}  // namespace cudaops

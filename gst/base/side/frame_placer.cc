@@ -1,0 +1,38 @@
+#include "base/side/frame_placer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace cudaops {
+
+FramePlacer::Place FramePlacer::place(const Frame& frame, Time now) {
+  const std::optional<Time> start = frame.stated.start;
+  const bool is_first = !std::exchange(has_had_frame_, true);
+  const bool has_length = frame.length > 0;
+  if (start && (start > latest_start_ || frame.is_live)) {
+    latest_start_ = start;
+    next_start_ = has_length ? std::optional(*start + *frame.length) : std::nullopt;
+    stalled_ = 0;
+    return {frame.stated, Proof::kDuration};
+  }
+  if (!start && frame.is_live) return {{}, Proof::kNone};
+  if (has_length && next_start_) {
+    return follow_on(frame, !start && frame.is_pushed ? std::max(*next_start_, now) : *next_start_);
+  }
+  if (has_length && !start) return {{}, follow_on(frame, now).proof};
+
+  // Real streams repeat a timestamp now and then, and go on.
+  constexpr int kMostRepeats = 2;
+  stalled_ = std::min(stalled_, kMostRepeats) + 1;
+  if (start && stalled_ <= kMostRepeats) return {frame.stated, Proof::kDuration};
+  return {{}, Proof::kNone, !is_first};
+}
+
+FramePlacer::Place FramePlacer::follow_on(const Frame& frame, Time start) {
+  next_start_ = std::min(start + *frame.length, INT64_MAX / 8);
+  const bool awaited = frame.stated.start || !frame.is_pushed;
+  return {{start, frame.has_duration ? next_start_ : std::nullopt},
+          awaited ? Proof::kSuccessor : Proof::kNone};
+}
+
+}  // namespace cudaops

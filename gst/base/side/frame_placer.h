@@ -1,0 +1,37 @@
+// Times for the frames of a layer that lack them, or whose timestamps have stopped advancing.
+#pragma once
+
+#include "base/side/timeline.h"
+
+namespace cudaops {
+
+/// Sees each frame of one stream, from a flush on. Knows no pads or threads.
+class FramePlacer {
+ public:
+  struct Frame {
+    RunningSpan stated;
+    std::optional<Time> length;  ///< Its duration, or else 1 / framerate.
+    bool has_duration;
+    bool is_live;    ///< Its source keeps time by itself.
+    bool is_pushed;  ///< An application sends it, and may not send another.
+  };
+
+  struct Place {
+    RunningSpan span;
+    Proof proof;
+    bool needs_rate = false;  ///< Nothing says when it should show, so it shows at once.
+  };
+
+  /// `now` is the start of the last main frame.
+  Place place(const Frame& frame, Time now);
+
+ private:
+  Place follow_on(const Frame& frame, Time start);
+
+  std::optional<Time> latest_start_;
+  std::optional<Time> next_start_;
+  int stalled_ = 0;
+  bool has_had_frame_ = false;
+};
+
+}  // namespace cudaops

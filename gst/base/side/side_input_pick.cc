@@ -1,0 +1,137 @@
+// Which frame a main frame takes, and how long it waits to know.
+#include "base/filter.h"
+#include "base/side/side_input.h"
+
+namespace cudaops {
+namespace {
+
+using namespace std::chrono_literals;
+using std::chrono::nanoseconds;
+
+nanoseconds until_running_time(GstElement* element, Time running) {
+  const GstClockTime now = gst_element_get_current_running_time(element);
+  return GST_CLOCK_TIME_IS_VALID(now) ? nanoseconds(running - static_cast<Time>(now)) : 0ns;
+}
+
+}  // namespace
+
+void SideInput::announce(const Demand& demand) {
+  const std::scoped_lock lock(mutex_);
+  if (main_.flushing) return;
+  progress_ = {demand.start, demand.moment.running, demand.arrival};
+  const bool was_full = is_full();
+  stream_.timeline.advance(demand.moment);
+  if (was_full && !is_full()) changed_.notify_all();
+}
+
+void SideInput::skip_to(const Moment& moment) {
+  announce({.moment = moment, .start = moment.running});
+}
+
+Pick SideInput::pick(GstElement* element, const Demand& demand, bool required) {
+  Lock lock(mutex_);
+  wait_until_settled(element, demand, required, lock);
+  if (!expected_) return {};
+  Timeline& timeline = stream_.timeline;
+  const SideSettings settings = settings_.get();
+  const char* name = GST_PAD_NAME(pad_);
+  if (required && timeline.ended() && !timeline.has_had_frame()) {
+    throw Error(GST_STREAM_ERROR_FAILED, text("The stream on pad ", name,
+                                              " ended without a frame, and the pad is required."));
+  }
+
+  const Timeline::Showing showing =
+      branch_.given_up ? Timeline::Showing{} : timeline.show(settings.repeat_after_eos);
+  Pick pick{showing.frame, timeline.is_spent()};
+  if (pick.frame) {
+    const Time overdue =
+        settings.sync && showing.overdue ? *showing.overdue : age_of(*pick.frame, demand);
+    if (static_cast<guint64>(overdue) > settings.max_repeat) pick.frame.reset();
+  }
+  CUDAOPS_LOG(element, "the frame at ", time_text(demand.start), " takes from ", name, ": ",
+              pick.frame      ? "the frame at " + time_text(showing.start)
+              : showing.frame ? "nothing, as its frame is past max-last-buffer-repeat"
+                              : "nothing");
+
+  // A live main stream will not wait, so a file must be read ahead of it.
+  if (demand.upstream.live && !branch_.latency.live && progress_.horizon) {
+    progress_.horizon = demand.next_moment_after;
+    changed_.notify_all();
+  }
+  if (demand.timeless && settings.sync && timeline.has_had_several()) {
+    warn_once(element, lock, Warning::kMainHasNoRate,
+              text("The main stream has no timestamps and no frame rate, so pad ", name,
+                   " cannot move on. Put a framerate in the main stream's caps."));
+  }
+  return pick;
+}
+
+void SideInput::wait_until_settled(GstElement* element, const Demand& demand, bool required,
+                                   Lock& lock) {
+  Timeline& timeline = stream_.timeline;
+  for (;;) {
+    const bool sync = settings_.get().sync;
+    if (sync && !timeline.ended()) survey(element, lock);
+    if (main_.flushing) throw FlowStop{GST_FLOW_FLUSHING};
+    if (stream_.failed) throw FlowStop{GST_FLOW_ERROR};
+    if (!expected_) return;
+
+    const bool was_full = is_full();
+    const bool settled = timeline.advance(demand.moment);
+    if (!sync) timeline.skip_to_newest();
+    if (was_full && !is_full()) changed_.notify_all();
+    if (settled || !sync) return;
+    const nanoseconds wait = patience(element, demand, required, lock);
+    if (wait <= 0ns) return;
+    if (changed_.wait_for(lock, std::min<nanoseconds>(wait, kPollInterval)) ==
+        std::cv_status::timeout) {
+      // A source need not say that it has become live.
+      branch_.is_surveyed = false;
+    }
+  }
+}
+
+/// How much longer a main frame may wait for this stream.
+nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool required,
+                                Lock& lock) {
+  const char* name = GST_PAD_NAME(pad_);
+  const bool live = demand.upstream.live;
+  const nanoseconds waited = std::chrono::steady_clock::now() - demand.arrival;
+  if (live || branch_.latency.live) {
+    // There is no clock before PLAYING, and a file would lose all its frames in the meantime.
+    if (!main_.playing) return required && !live ? kPollInterval : 0ns;
+    const nanoseconds until_due = until_running_time(element, demand.due());
+    return live ? std::min(until_due, nanoseconds(demand.latency) - waited) : until_due;
+  }
+  if (branch_.kinship == Kinship::kSameThread || branch_.given_up) return 0ns;
+  if (waited < kLongWait) return kPollInterval;
+
+  if (gst_pad_is_linked(pad_)) {
+    warn_once(element, lock, Warning::kStalled,
+              text("The main stream has waited 5 s for a frame on pad ", name,
+                   ", and goes on waiting. If that stream comes only now and then, set ", name,
+                   "::sync=false; if one element feeds both pads, put a queue before each."));
+    return kPollInterval;
+  }
+  const std::string what = text("Pad ", name, " was not linked within 5 s");
+  if (required) throw Error(GST_CORE_ERROR_PAD, what + ", and it is required.");
+  branch_.given_up = true;
+  warn_once(element, lock, Warning::kStalled, what + "; going on without it.");
+  return 0ns;
+}
+
+/// Since the frame arrived, in the main stream's time, and never less for a seek.
+Time SideInput::age_of(const LayerFrame& frame, const Demand& demand) {
+  Age& age = stream_.age;
+  const Time now = demand.moment.running;
+  if (age.content != frame.content) {
+    // It may have come while a live main stream was silent.
+    const Time waited = nanoseconds(demand.arrival - stream_.last_arrival).count() - demand.length;
+    age = {frame.content, demand.upstream.live ? std::max<Time>(waited, 0) : 0, now};
+  }
+  age.age = std::min<Time>(age.age + std::max<Time>(now - age.counted_to, 0), kLatestTime);
+  age.counted_to = now;
+  return age.age;
+}
+
+}  // namespace cudaops

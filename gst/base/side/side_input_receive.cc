@@ -1,0 +1,165 @@
+// Buffers and events, from the pad's own thread, into the timeline.
+#include <utility>
+
+#include "base/side/side_input.h"
+
+namespace cudaops {
+
+GstFlowReturn SideInput::receive(GstElement* element, BufferRef buffer) {
+  Lock lock(mutex_);
+  // A pad that stops forgets its caps, maybe with a buffer already on its way in.
+  if (flushing_) return GST_FLOW_FLUSHING;
+  const std::shared_ptr<const VideoStream> video = stream_.video;
+  lock.unlock();
+  if (!video) return GST_FLOW_NOT_NEGOTIATED;
+
+  const GstClockTime timestamp = GST_BUFFER_PTS(buffer.get());
+  const GstClockTime duration = GST_BUFFER_DURATION(buffer.get());
+  const GstClockTime length = frame_duration(buffer.get(), video->info);
+  if (is_empty_gap(buffer.get())) return enqueue(element, nullptr, timestamp, duration, length);
+  check_frame(buffer.get(), *video, GST_PAD_NAME(pad_));
+  return enqueue(element,
+                 std::make_shared<LayerFrame>(LayerFrame{std::move(buffer), video, new_content()}),
+                 timestamp, duration, length);
+}
+
+/// A null frame is a gap.
+GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const LayerFrame> frame,
+                                 GstClockTime timestamp, GstClockTime duration,
+                                 GstClockTime length) {
+  Lock lock(mutex_);
+  Timeline& timeline = stream_.timeline;
+  const AfterEnd fate = wait_for_room(element, lock);
+  if (flushing_ || !expected_) return GST_FLOW_FLUSHING;
+  if (fate == AfterEnd::kStop) {
+    CUDAOPS_DEBUG(pad_, "stopping upstream: the main stream has ended");
+    if (timeline.has_had_frame()) timeline.note_dropped_frame();
+    return GST_FLOW_EOS;
+  }
+
+  const GstSegment& segment = stream_.segment;
+  const RunningSpan stated = running_span(segment, timestamp, duration);
+  FramePlacer::Place place{stated, stated.start ? Proof::kDuration : Proof::kNone};
+  if (frame) {
+    place = stream_.placer.place(
+        {stated, running_length(segment, length), GST_CLOCK_TIME_IS_VALID(duration),
+         branch_.latency.live, branch_.is_pushed},
+        progress_.start - stream_.shift);
+  }
+  const bool sync = settings_.get().sync;
+  if (sync && place.needs_rate) {
+    warn_once(
+        element, lock, Warning::kNoRate,
+        text("The frames on pad ", GST_PAD_NAME(pad_),
+             " have no timestamps that advance and no frame rate, so each shows as soon as it "
+             "comes. Put a framerate in their caps, or set ",
+             GST_PAD_NAME(pad_), "::sync=false."));
+    if (flushing_) return GST_FLOW_FLUSHING;
+  }
+  auto& [start, end] = place.span;
+  if (start) *start += stream_.shift;
+  if (end) *end += stream_.shift;
+  CUDAOPS_LOG(pad_, frame ? "a frame" : "a gap", " with timestamp ",
+              time_text(known_time(timestamp)), " is for running time ", time_text(start), " to ",
+              time_text(end));
+  timeline.push(
+      {std::move(frame), start, end, known_time(timestamp), place.proof, segment.rate < 0});
+  stream_.last_arrival = std::chrono::steady_clock::now();
+
+  if (!sync) timeline.skip_to_newest();
+  if (fate == AfterEnd::kDiscard && start) timeline.skip_until(*start);
+  while (fate == AfterEnd::kDiscard && timeline.waiting() > 0) timeline.drop_oldest();
+  changed_.notify_all();
+  return GST_FLOW_OK;
+}
+
+bool SideInput::receive(GstElement* element, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_GAP) {
+    GstClockTime timestamp = 0;
+    GstClockTime duration = 0;
+    gst_event_parse_gap(event, &timestamp, &duration);
+    return enqueue(element, nullptr, timestamp, duration, duration) != GST_FLOW_FLUSHING;
+  }
+
+  CUDAOPS_DEBUG(pad_, "event: ", GST_EVENT_TYPE_NAME(event));
+  const std::scoped_lock lock(mutex_);
+  Timeline& timeline = stream_.timeline;
+  switch (GST_EVENT_TYPE(event)) {
+    case GST_EVENT_STREAM_START:
+      if (!timeline.ended()) break;
+      timeline.start_stream();
+      stream_.placer = {};
+      break;
+    case GST_EVENT_CAPS: {
+      GstCaps* caps = nullptr;
+      gst_event_parse_caps(event, &caps);
+      stream_.video.reset();
+      stream_.video = std::make_shared<VideoStream>(parse_video_caps(caps, GST_PAD_NAME(pad_)));
+      break;
+    }
+    case GST_EVENT_SEGMENT:
+      start_segment(event);
+      break;
+    case GST_EVENT_SEGMENT_DONE: {
+      const GstSegment& segment = stream_.segment;
+      const auto end = running_time(segment, segment.rate > 0 ? segment.stop : segment.start);
+      if (end) {
+        timeline.promise(*end + stream_.shift);
+      } else {
+        timeline.end_stream();
+      }
+      break;
+    }
+    case GST_EVENT_EOS:
+      timeline.end_stream();
+      break;
+    case GST_EVENT_FLUSH_START:
+      flushing_ = true;
+      break;
+    case GST_EVENT_FLUSH_STOP:
+      flushing_ = false;
+      stream_.followed_seqnum = gst_event_get_seqnum(event);
+      flush();
+      break;
+    default:
+      break;
+  }
+  changed_.notify_all();
+  return true;
+}
+
+void SideInput::flush() {
+  stream_.shift = 0;
+  stream_.has_segment = stream_.is_being_sought = false;
+  stream_.to_align = std::exchange(stream_.sought, std::nullopt);
+  stream_.placer = {};
+  progress_.horizon.reset();
+  stream_.timeline.flush(branch_.latency.live || !settings_.get().sync);
+}
+
+void SideInput::start_segment(GstEvent* event) {
+  // A closed valve passes on the segment of a seek, but not its flush.
+  if (stream_.sought && gst_event_get_seqnum(event) == stream_.sought_seqnum && stream_.has_segment)
+    flush();
+  gst_event_copy_segment(event, &stream_.segment);
+  // A selector may have switched to a source of another kind.
+  branch_.is_surveyed = false;
+  // A new offset may take time back on purpose.
+  const Time offset = pad_offset();
+  if (std::exchange(stream_.offset, offset) != offset) stream_.placer = {};
+  stream_.has_segment = true;
+  align();
+}
+
+void SideInput::drain() {
+  const std::scoped_lock lock(mutex_);
+  stream_.timeline.replace_frames([](const std::shared_ptr<const LayerFrame>& frame) {
+    if (frame->buffer->pool == nullptr) return frame;
+    BufferRef copy(gst_buffer_copy_deep(frame->buffer.get()));
+    if (!copy) return frame;
+    return std::make_shared<const LayerFrame>(
+        LayerFrame{std::move(copy), frame->stream, frame->content});
+  });
+}
+
+}  // namespace cudaops

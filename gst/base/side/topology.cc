@@ -1,0 +1,108 @@
+#include "base/side/topology.h"
+
+#include <algorithm>
+
+#include "base/side/side_pad.h"
+
+namespace cudaops {
+namespace {
+
+/// Nothing that enters a side pad leaves its element: neither data, nor a thread, nor a seek.
+bool passes_data_on(GstPad* pad) { return !is_side_pad(pad); }
+
+bool is_fed_by_same_thread(GstPad* pad) {
+  const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
+  if (!peer || is_side_pad(pad)) return false;
+  GST_OBJECT_LOCK(peer.get());
+  const bool has_task = GST_PAD_TASK(peer.get()) != nullptr;
+  GST_OBJECT_UNLOCK(peer.get());
+  return !has_task;
+}
+
+/// The sink pads of the stream that ends at `pad`, itself included.
+Pads path_to(GstPad* pad, Passable passable = passes_data_on) {
+  Pads path;
+  path.push_back(share_object(pad));
+  const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
+  if (!peer || (!is_side_pad(pad) && !passable(pad))) return path;
+  for (const auto& input : pads_across(peer.get())) {
+    for (auto& one : pads_feeding(input.get(), passable)) {
+      if (!is_side_pad(one.get())) path.push_back(std::move(one));
+    }
+  }
+  return path;
+}
+
+/// The source pads at which the stream that ends at `pad` begins.
+Pads origins_of(GstPad* pad) {
+  Pads origins;
+  for (const auto& one : path_to(pad)) {
+    ObjectRef<GstPad> peer(gst_pad_get_peer(one.get()));
+    if (peer && pads_across(peer.get()).empty()) origins.push_back(std::move(peer));
+  }
+  return origins;
+}
+
+bool is_idle_pad(GstPad* pad) {
+  if (!GST_PAD_STREAM_TRYLOCK(pad)) return false;
+  GST_PAD_STREAM_UNLOCK(pad);
+  const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
+  return !peer || !gst_pad_is_blocking(peer.get());
+}
+
+}  // namespace
+
+Kinship kinship_of(GstPad* main, GstPad* side) {
+  const Pads feeding_side = path_to(side);
+  const auto meets = [&](const Pads& pads) {
+    return std::ranges::any_of(pads,
+                               [&](const auto& pad) { return holds(feeding_side, pad.get()); });
+  };
+  if (!meets(path_to(main))) return Kinship::kSeparate;
+  return meets(path_to(main, is_fed_by_same_thread)) ? Kinship::kSameThread : Kinship::kSameSource;
+}
+
+bool is_idle(GstPad* main, GstPad* side) {
+  if (side == nullptr) return is_idle_pad(main);
+  const Pads shared = path_to(side);
+  return std::ranges::all_of(path_to(main), [&](const auto& pad) {
+    return holds(shared, pad.get()) || is_idle_pad(pad.get());
+  });
+}
+
+Pads other_readers(GstPad* side) {
+  Pads readers;
+  for (const auto& origin : origins_of(side)) {
+    for (auto& pad : pads_fed_by(origin.get(), passes_data_on)) {
+      const bool is_end = is_side_pad(pad.get()) || pads_across(pad.get()).empty();
+      if (is_end && pad.get() != side) readers.push_back(std::move(pad));
+    }
+  }
+  return readers;
+}
+
+bool is_fed_by_application(GstPad* side) {
+  return std::ranges::any_of(origins_of(side), [](const auto& origin) {
+    return owner_of_type(origin.get(), "GstAppSrc") || !owner_of_type(origin.get(), "GstElement");
+  });
+}
+
+bool can_seek(GstPad* sink_pad) {
+  const QueryRef query(gst_query_new_seeking(GST_FORMAT_TIME));
+  gboolean seekable = FALSE;
+  if (gst_pad_peer_query(sink_pad, query.get())) {
+    gst_query_parse_seeking(query.get(), nullptr, &seekable, nullptr, nullptr);
+  }
+  return seekable != FALSE;
+}
+
+Latency upstream_latency(GstPad* sink_pad) {
+  const QueryRef query(gst_query_new_latency());
+  if (!gst_pad_peer_query(sink_pad, query.get())) return {};
+  gboolean live = FALSE;
+  GstClockTime least = 0;
+  gst_query_parse_latency(query.get(), &live, &least, nullptr);
+  return {true, live != FALSE, least};
+}
+
+}  // namespace cudaops

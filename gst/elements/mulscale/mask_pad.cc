@@ -1,0 +1,34 @@
+#include "elements/mulscale/mask_pad.h"
+
+struct GstCudaOpsMaskPad {
+  GstCudaOpsSidePad parent;
+  cudaops::Guarded<cudaops::MaskSettings>* settings;
+};
+
+using GstCudaOpsMaskPadClass = GstCudaOpsSidePadClass;
+G_DEFINE_TYPE(GstCudaOpsMaskPad, gst_cuda_ops_mask_pad, gst_cuda_ops_required_pad_get_type())
+
+cudaops::Guarded<cudaops::MaskSettings>& cudaops::mask_settings_of(GObject* pad) {
+  return *reinterpret_cast<GstCudaOpsMaskPad*>(pad)->settings;
+}
+
+static void gst_cuda_ops_mask_pad_class_init(GstCudaOpsMaskPadClass* klass) {
+  using namespace cudaops;
+  add_debug_category(klass, "cudamulscalepad", "What arrives on the mask pad of cudamulscale");
+  const GType channel = register_enum(
+      "GstCudaOpsMaskChannel", {{"color", "Its colour: white shows, and black hides"},
+                                {"alpha", "Its alpha: opaque shows, and clear hides"},
+                                {"inverse-alpha", "Its alpha: clear shows, and opaque hides"}});
+  install_properties<MaskSettings, mask_settings_of>(
+      klass, {{&MaskSettings::channel,
+               g_param_spec_enum("channel", "Channel", "Which part of the mask holds its shape",
+                                 channel, 0, kAnyTime)}});
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
+    delete &mask_settings_of(self);
+    G_OBJECT_CLASS(gst_cuda_ops_mask_pad_parent_class)->finalize(self);
+  };
+}
+
+static void gst_cuda_ops_mask_pad_init(GstCudaOpsMaskPad* self) {
+  self->settings = new cudaops::Guarded<cudaops::MaskSettings>;
+}

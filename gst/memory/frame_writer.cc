@@ -1,0 +1,97 @@
+#include "memory/frame_writer.h"
+
+#include <utility>
+
+#include "support/debug.h"
+
+namespace cudaops {
+namespace {
+
+/// The areas, snapped, with each two that overlap replaced by their hull.
+std::vector<Rect> disjoint_cover(const Image& image, std::span<const Rect> areas) {
+  // Beyond this many, the calls cost more than the bytes that they spare.
+  constexpr std::size_t kMostParts = 16;
+  std::vector<Rect> parts;
+  for (const Rect& area : areas) {
+    Rect grown = image.snap(area);
+    const auto absorb = [&](const Rect& part) {
+      if (areas.size() <= kMostParts && !part.overlaps(grown)) return false;
+      grown = grown.hull(part);
+      return true;
+    };
+    while (std::erase_if(parts, absorb) != 0) {
+    }
+    parts.push_back(grown);
+  }
+  return parts;
+}
+
+}  // namespace
+
+BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
+                            std::span<const Rect> changed, const Draw& draw) {
+  const char* obstacle = why_not_writable(input.get());
+  tell_choice(obstacle);
+  const bool in_place = obstacle == nullptr;
+  BufferRef output = in_place ? std::move(input) : pool_.acquire_like(input.get(), stream, engine_);
+
+  Job job(engine_, output.get());
+  const MappedImage dst =
+      job.map(output.get(), stream, in_place ? GST_MAP_READWRITE : GST_MAP_WRITE);
+  const MappedImage src = in_place ? dst : job.map(input.get(), stream, GST_MAP_READ);
+  if (!in_place) CUDAOPS_LOG(engine_.element(), "copied the frame to one of the pool: ", obstacle);
+  if (src.reachable || dst.reachable) {
+    convert_mapped(job, src, dst, draw);
+  } else {
+    edit_by_staging(job, src.image, dst.image, changed, draw);
+  }
+  job.finish(output.get(), must_complete_);
+  return output;
+}
+
+BufferRef FrameWriter::convert(GstBuffer* input, const VideoStream& from, const VideoStream& to,
+                               const Draw& draw) {
+  BufferRef output = pool_.acquire_like(input, to, engine_);
+  Job job(engine_, output.get());
+  const MappedImage dst = job.map(output.get(), to, GST_MAP_WRITE);
+  convert_mapped(job, job.map(input, from, GST_MAP_READ), dst, draw);
+  job.finish(output.get(), must_complete_);
+  return output;
+}
+
+/// Only what changes crosses the bus.
+void FrameWriter::edit_by_staging(Job& job, const Image& src, const Image& dst,
+                                  std::span<const Rect> changed, const Draw& draw) {
+  const std::vector<Rect> parts = disjoint_cover(src, changed);
+  Rect hull;
+  for (const Rect& part : parts) hull = hull.hull(part);
+  if (src.planes[0].data != dst.planes[0].data && parts[0] != src.bounds()) {
+    job.copy(Direction::kWithinHost, dst, src, src.bounds());
+  }
+  Image staged = src;
+  staged.planes = lay_out(engine_, src, hull, staging_);
+  for (const Rect& part : parts) job.copy(Direction::kToEngine, staged, src, part);
+  draw(job, staged, staged);
+  for (const Rect& part : parts) job.copy(Direction::kToHost, dst, staged, part);
+}
+
+void FrameWriter::convert_mapped(Job& job, const MappedImage& src, const MappedImage& dst,
+                                 const Draw& draw) {
+  const Image from =
+      src.reachable ? src.image : job.upload(src.image, src.image.bounds(), staging_);
+  Image to = dst.image;
+  if (!dst.reachable) to.planes = lay_out(engine_, to, to.bounds(), output_staging_);
+  draw(job, from, to);
+  if (!dst.reachable) job.copy(Direction::kToHost, dst.image, to, to.bounds());
+}
+
+void FrameWriter::tell_choice(const char* why_not_in_place) {
+  if (std::exchange(told_, why_not_in_place) == why_not_in_place) return;
+  if (why_not_in_place == nullptr) {
+    CUDAOPS_DEBUG(engine_.element(), "writing frames in place: they are writable");
+  } else {
+    CUDAOPS_DEBUG(engine_.element(), "writing to a pool of its own: ", why_not_in_place);
+  }
+}
+
+}  // namespace cudaops

@@ -1,0 +1,185 @@
+// The ways in that later elements take, each tried by a small element of its own. This program
+// holds the plugin's classes itself, and so never loads the plugin.
+#include <cstring>
+
+#include "base/converter.h"
+#include "base/painter.h"
+#include "elements/rig.h"
+#include "memory/reducer.h"
+
+namespace {
+
+using namespace cudaops;
+
+/// Turns GRAY8 into any format, by laying it on a frame of that.
+class Expander final : public Converter {
+ public:
+  using Converter::Converter;
+
+  CapsRef counterpart(GstPadDirection direction, const GstCaps* caps) const override {
+    CapsRef other(gst_caps_copy(caps));
+    for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+      gst_structure_remove_fields(gst_caps_get_structure(other.get(), i), "format", "colorimetry",
+                                  "chroma-site", nullptr);
+    }
+    if (direction == GST_PAD_SRC)
+      gst_caps_set_simple(other.get(), "format", G_TYPE_STRING, "GRAY8", nullptr);
+    return other;
+  }
+
+ private:
+  void prepare(const VideoStream& /*from*/, const VideoStream& /*to*/) override {}
+
+  void convert(Job& job, const Image& src, const Image& dst) override {
+    const Layer whole{.area = src.bounds(), .op = operators::kSource, .image = src};
+    job.run(&Backend::composite, CompositeArgs{{dst, dst.planes}, {}, {&whole, 1}});
+  }
+};
+
+/// A white dot for each region meta on the frame.
+class Dots final : public LayerSource {
+ public:
+  void add_to(Plan& plan, const MainFrame& frame) override {
+    void* state = nullptr;
+    while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
+               frame.buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
+      const auto* region = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
+      const auto x = static_cast<int>(region->x);
+      const auto y = static_cast<int>(region->y);
+      const Rect area{x, y, x + 2, y + 2};
+      plan.layers.push_back({white_, {2, 2, {0, 0, 2, 2}}, {area, x, y}});
+      plan.changed.push_back(area);
+    }
+  }
+
+ private:
+  static std::shared_ptr<const LayerFrame> make_white() {
+    const test::Picture white = test::Picture("GRAY8", 1, 1).fill({255});
+    const CapsRef caps(gst_caps_from_string(test::caps_of(white).c_str()));
+    return std::make_shared<LayerFrame>(
+        LayerFrame{test::to_buffer(white),
+                   std::make_shared<VideoStream>(parse_video_caps(caps.get(), "")), new_content()});
+  }
+
+  std::shared_ptr<const LayerFrame> white_ = make_white();
+};
+
+class Dotter final : public Painter {
+ public:
+  explicit Dotter(GstElement* element) : Painter(element) { add_source_below(dots_); }
+
+ private:
+  void begin_plan(Plan& plan, const MainFrame& /*frame*/) override { plan.work = FrameAlpha{}; }
+  void place(std::span<const Shown> /*shown*/, const MainFrame& /*frame*/,
+             Plan& /*plan*/) override {}
+
+  Dots dots_;
+};
+
+/// Takes two figures of a frame at once, and a third of the first's tallies before the host has
+/// them.
+class Chainer final : public Filter {
+ public:
+  using Filter::Filter;
+
+ private:
+  void configure(GstCaps* caps) override { video_ = parse_video_caps(caps, "sink"); }
+  void unconfigure() override {}
+
+  BufferRef process(BufferRef buffer) override {
+    const Rect all = video_.shape.bounds();
+    const std::array<Accumulator, 2> wanted{
+        Accumulator{{.component = 0}, {}, {all, 2, 1}},
+        {{.component = kAlpha},
+         {.statistic = Statistic::kCrossings, .negative_below = Limit::lower(128)},
+         {all}}};
+    Reducer first(engine());
+    Reducer second(engine());
+    Job job(engine(), buffer.get());
+    first.reduce(job, buffer.get(), video_, wanted);
+    second.reduce(job, {first.on_device(0), SampleType::kF64, 2, 1, sizeof(Tally) / sizeof(double)},
+                  {});
+    GstStructure* figures =
+        gst_structure_new("figures", "of-sums", G_TYPE_DOUBLE, second.await(job)[0].value, "right",
+                          G_TYPE_DOUBLE, first.await(job)[1].value, "crossings", G_TYPE_DOUBLE,
+                          first.await(job, 1)[0].value, nullptr);
+    gst_element_post_message(element(),
+                             gst_message_new_element(GST_OBJECT_CAST(element()), figures));
+    return buffer;
+  }
+
+  VideoStream video_{};
+};
+
+template <typename Element>
+void register_element(const char* name, GType base) {
+  if (g_type_from_name(name) != 0) return;
+  const auto init_class = [](void* klass, void*) {
+    describe_element(klass, "example", "Example", "Filter", "For a test");
+    add_main_pads(klass, video_caps().get());
+  };
+  const auto init = [](GTypeInstance* self, void*) {
+    reinterpret_cast<GstCudaOpsFilter*>(self)->filter = new Element(GST_ELEMENT_CAST(self));
+  };
+  gst_element_register(
+      nullptr, name, GST_RANK_NONE,
+      g_type_register_static_simple(base, name, sizeof(GstCudaOpsFilterClass), init_class,
+                                    sizeof(GstCudaOpsFilter), init, {}));
+}
+
+}  // namespace
+
+namespace test {
+
+const char* any_element() {
+  register_element<Chainer>("chainer", gst_cuda_ops_filter_get_type());
+  return "chainer";
+}
+
+namespace {
+
+TEST(a_converter_gives_the_format_that_downstream_asks_for_with_the_frames_metas) {
+  register_element<Expander>("expander", gst_cuda_ops_converter_get_type());
+  Rig rig("expander");
+  const Picture input = Picture("GRAY8", 5, 3).fill({255});
+  for (const auto& [format, white] : {std::pair{"NV12", std::vector{235, 128, 128}},
+                                      {"GRAY8", {255}},
+                                      {"RGBA64_LE", std::vector(4, 65535)}}) {
+    gst_harness_set_sink_caps_str(rig.pad(), test::text("video/x-raw,format=", format).c_str());
+    rig.set_caps(caps_of(input));
+    const BufferRef frame = timed(to_buffer(input), 7, 9);
+    gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 1, 0, 2, 2);
+    EXPECT(rig.push(share(frame.get())) == GST_FLOW_OK, rig.messages().errors);
+    const BufferRef output = rig.pull();
+    EXPECT_EQ(to_picture(output.get(), Picture(format, 5, 3)).pixel(4, 2), white);
+    EXPECT(GST_BUFFER_PTS(output.get()) == 7 &&
+           gst_buffer_get_video_region_of_interest_meta(output.get()) != nullptr);
+    EXPECT_EQ(output == frame, std::strcmp(format, "GRAY8") == 0);
+  }
+}
+
+TEST(a_source_with_no_pad_is_drawn_by_the_same_renderer) {
+  register_element<Dotter>("dotter", gst_cuda_ops_painter_get_type());
+  Rig rig("dotter");
+  const Picture black("GRAY8", 200, 100);
+  rig.set_caps(caps_of(black));
+  BufferRef frame = to_buffer(black);
+  for (const int place : {1, 90})
+    gst_buffer_add_video_region_of_interest_meta(frame.get(), "dot", 2 * place, place, 0, 0);
+  EXPECT(rig.push(std::move(frame)) == GST_FLOW_OK, rig.messages().errors);
+  const Picture result = to_picture(rig.pull().get(), black);
+  EXPECT_EQ(std::ranges::count(result.bytes(), 255), 8);
+  EXPECT(result.code(0, 2, 1) == 255 && result.code(0, 181, 91) == 255);
+}
+
+TEST(a_reducer_takes_several_figures_and_a_later_kernel_reads_them_on_the_device) {
+  Rig rig(any_element());
+  rig.run(Picture("RGBA", 4, 1).fill({10, 0, 0, 255}).set_pixel(2, 0, {100, 0, 0, 0}));
+  const Figures& figures = rig.messages().figures.at(0);
+  EXPECT_NEAR(figures["right"], std::log(1000), 1e-6);
+  EXPECT_EQ(figures["crossings"], 2);
+  EXPECT_NEAR(figures["of-sums"], std::log(std::log(100)) + std::log(std::log(1000)), 1e-6);
+}
+
+}  // namespace
+}  // namespace test

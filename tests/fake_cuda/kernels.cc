@@ -1,0 +1,42 @@
+// Every kernel of the build is reached by name, with arguments of its own size.
+#include "elements/rig.h"
+#include "fake_cuda/tidy.h"
+
+namespace test {
+namespace {
+
+void try_painters(const Picture& main, const char* format) {
+  for (const int width : {main.width(), main.width() / 2}) {
+    const Picture side(format, width, main.height());
+    Rig masked("cudamulscale");
+    masked.still("mask", side);
+    masked.run(main);
+    for (const char* op : {"over", "xor", "screen"}) {
+      Rig rig(text("cudaalphacomp operator=", op));
+      for (int i = 0; i < 9; ++i) {
+        rig.still(text("layer_", i), side, text("alpha=0.5 width=", main.width()));
+        if (i < 2 || i == 8) rig.run(main);
+      }
+    }
+  }
+}
+
+TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
+  const Tidy tidy;
+  for (const char* format : {"RGBA", "RGBA64_LE", "NV12", "I420", "P010_10LE", "Y41B", "YUY2"}) {
+    const Picture main(format, 32, 8);
+    for (const char* side : {format, "RGBA", "GRAY8", "AYUV"}) try_painters(main, side);
+    for (const char* meter : {"cudasumln", "cudazerocrossing"}) Rig(meter).run(main);
+  }
+  for (const char* format : {"S16LE", "F32LE", "F64LE"}) {
+    for (const char* meter : {"cudasumln", "cudazerocrossing"}) {
+      Rig rig(meter);
+      rig.set_caps(text("audio/x-raw,rate=8000,channels=1,layout=interleaved,format=", format));
+      EXPECT_EQ(rig.push(BufferRef(gst_buffer_new_memdup("12345678", 8))), GST_FLOW_OK);
+    }
+  }
+  EXPECT_EQ(fake_cuda::unlaunched(), {});
+}
+
+}  // namespace
+}  // namespace test
