@@ -2,7 +2,8 @@ project('gst-cudaops', 'c', 'cpp',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['cpp_std=c++20', 'c_std=c11', 'buildtype=release', 'warning_level=2'])
+  default_options: ['cpp_std=c++20', 'c_std=c11', 'buildtype=release', 'warning_level=2',
+    'unity_size=100'])
 
 cxx = meson.get_compiler('cpp')
 # Designated initializers leave the other fields at their defaults on purpose.

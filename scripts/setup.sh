@@ -61,3 +61,24 @@ configure() {
 
 # build FOLDER [TARGET...]
 build() { meson compile -C "$@"; }
+
+# run_meson_tests FOLDER [MESON_TEST_OPTION...]: most tests wait more than they work.
+run_meson_tests() { meson test --print-errorlogs --num-processes $((2 * $(nproc))) -C "$@"; }
+
+tools=$PWD/build-tools
+
+# from_conda FOLDER PACKAGE...
+from_conda() { micromamba create -y -q -p "$tools/$1" -c conda-forge "${@:2}"; }
+
+# fetch_gstreamer VERSION
+fetch_gstreamer() {
+  from_conda "gstreamer-$1" "gstreamer=$1" gst-plugins-{base,good,bad}"=$1" glib expat zlib
+}
+
+# use_gstreamer VERSION: later builds are for that fetched version.
+use_gstreamer() {
+  local prefix=$tools/gstreamer-$1
+  export PKG_CONFIG_PATH=$prefix/lib/pkgconfig:$prefix/share/pkgconfig
+  export LDFLAGS="-Wl,-rpath-link,$prefix/lib -Wl,-rpath,$prefix/lib"
+  [[ $(pkgconf --modversion gstreamer-1.0) == "$1".* ]]
+}

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <utility>
 
 #include "support/test.h"
 
@@ -16,6 +17,7 @@ struct CounterSource {
   std::array<std::atomic<int>, kSettings> settings;
   int negotiated_shape;
   gint64 next;
+  bool repeats_caps;
 };
 
 using CounterSourceClass = GstPushSrcClass;
@@ -52,6 +54,7 @@ gboolean seek(GstBaseSrc* source, GstSegment* segment) {
     segment->start = segment->position = time_of(self, self.next);
   }
   segment->time = segment->start;
+  self.repeats_caps = true;
   return TRUE;
 }
 
@@ -80,6 +83,11 @@ GstFlowReturn create(GstPushSrc* source, GstBuffer** buffer) {
   if (self.next == 0) g_usleep(1000UL * self.settings[kDelay]);
   if (self.next < 0 || (self.settings[kFrames] != 0 && self.next >= self.settings[kFrames]))
     return GST_FLOW_EOS;
+  // A queue that was told to stop has thrown away its events, new caps among them.
+  if (GstPad* pad = GST_BASE_SRC_PAD(source); std::exchange(self.repeats_caps, false)) {
+    gst_pad_push_event(pad,
+                       gst_event_new_caps(cudaops::CapsRef(gst_pad_get_current_caps(pad)).get()));
+  }
   test::Picture picture = picture_of(self, self.negotiated_shape);
   std::ranges::fill(picture.bytes(), self.next % 256);
   *buffer = test::to_buffer(picture, test::kCounterShapes[self.negotiated_shape].where).release();

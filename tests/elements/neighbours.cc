@@ -103,6 +103,21 @@ TEST(a_layer_does_not_starve_a_main_branch_that_drops_frames_unannounced) {
   pipeline.messages().expect_warning("Skipping frames on pad layer_0");
 }
 
+TEST(a_main_branch_does_not_starve_a_layer_that_needs_frames_ahead) {
+  Pipeline pipeline(
+      "countersrc frames=20 ! tee name=t ! queue max-size-buffers=1 ! cudaalphacomp name=c "
+      "layer_0::required=true "
+      "! appsink name=out sync=false t. ! queue ! videorate ! video/x-raw,framerate=5/1 ! identity "
+      "name=thin ! c.layer_0");
+  const auto late = [](GstPad*, GstPadProbeInfo* info, void*) {
+    return GST_BUFFER_PTS(info->data) >= 15 * kFrame ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
+  };
+  gst_pad_add_probe(GST_PAD(pipeline["thin"]->srcpads->data), GST_PAD_PROBE_TYPE_BUFFER, late,
+                    nullptr, nullptr);
+  EXPECT_EQ(pipeline.play().values(), Values(5, 15));
+  EXPECT(pipeline.messages().warnings.at(0).starts_with("Going on without pad layer_0"));
+}
+
 TEST(one_elements_end_leaves_a_tee_running_for_another_until_both_have_ended) {
   for (const char* queue : {"", "queue !"}) {
     Pipeline pipeline(text(comp("countersrc frames=250",

@@ -174,6 +174,14 @@ TEST(a_layer_behind_a_closed_valve_follows_a_seek_all_the_same) {
   EXPECT_EQ(pipeline.values(20).back(), 64);
 }
 
+TEST(a_seek_that_reaches_the_source_by_another_way_is_followed) {
+  Pipeline pipeline(comp("countersrc name=main frames=100", "countersrc fps=50"));
+  pipeline.pause();
+  EXPECT(gst_element_seek(pipeline["main"], 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                          GST_SEEK_TYPE_SET, 2 * GST_SECOND, GST_SEEK_TYPE_NONE, 0));
+  EXPECT_EQ(pipeline.play().values(3), {100, 102, 104});
+}
+
 TEST(a_shared_source_is_sought_once) {
   Pipeline pipeline(
       "countersrc frames=100 ! tee name=t ! queue ! cudaalphacomp name=c operator=plus ! appsink "

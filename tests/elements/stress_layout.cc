@@ -15,7 +15,7 @@ std::string spell(Layout::Neighbour neighbour, const std::string& branch, int fp
     case kQueue:
       return " ! queue max-size-buffers=3";
     case kTee:
-      rest += text(" ", branch, "_tee. ! fakesink async=false");
+      rest += text(" ", branch, "_tee. ! queue ! fakesink async=false");
       return text(" ! tee name=", branch, "_tee");
     case kValve:
       return text(" ! valve drop-mode=transform-to-gap name=", branch, "_valve");
@@ -38,8 +38,10 @@ Layout Layout::draw(int seed) {
   Random random(seed);
   layout.live = random.one_in(4);
   layout.queues = !random.one_in(3);
-  layout.black = layout.live || random.one_in(2);
+  layout.black = random.one_in(2);
   layout.mask = static_cast<Mask>(random.between(0, 3));
+  // Or no frame at all might come out.
+  if (!layout.waits()) layout.black = true;
   for (Neighbour& neighbour : layout.neighbours)
     neighbour = static_cast<Neighbour>(random.between(0, 6));
   if (layout.neighbours[0] == Neighbour::kVideorate) layout.neighbours[0] = Neighbour::kNone;

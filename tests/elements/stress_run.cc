@@ -90,7 +90,11 @@ class Stress {
  private:
   static GstBusSyncReply refuse_errors(GstBus* /*bus*/, GstMessage* message, void* /*data*/) {
     EXPECT(GST_MESSAGE_TYPE(message) != GST_MESSAGE_ERROR, GST_MESSAGE_SRC_NAME(message), ": ",
-           gst_structure_to_string(gst_message_get_structure(message)));
+           [&] {
+             Messages seen;
+             seen.add(gst_message_ref(message));
+             return seen.errors;
+           }());
     gst_message_unref(message);
     return GST_BUS_DROP;
   }
@@ -113,6 +117,8 @@ class Stress {
     const bool outside =
         GST_BUFFER_PTS(buffer) < segment_.start || GST_BUFFER_PTS(buffer) >= segment_.stop;
     if (outside && !layout_.live) return;
+    // Sinks send a seek one by one, so that for a moment one stream has jumped and another has not.
+    if (is_seeking_ && layout_.has(Layout::Neighbour::kTee)) return last_frame_.reset();
     const auto n = static_cast<int>(GST_BUFFER_OFFSET(buffer));
     const Note note(layout_.description());
     EXPECT(!layout_.is_lossless() || !last_frame_ || std::abs(n - *last_frame_) == 1, "frame ", n,
@@ -137,7 +143,8 @@ class Stress {
   const char* operate_once(Random& random, std::optional<Visitor>& visitor) {
     const int choice = random.between(0, 99);
     if (choice < 15) return change_state(random);
-    if (choice < 30) return seek(random);
+    // A camera cannot be sought.
+    if (choice < 30) return layout_.live ? disturb(random) : seek(random);
     if (choice < 35) return layout_.is_plain() ? flush() : disturb(random);
     if (choice < 37) return replay();
     if (choice < 52) return change_caps(random);
@@ -165,11 +172,15 @@ class Stress {
         {GST_STATE_NULL, GST_STATE_READY, GST_STATE_PAUSED, GST_STATE_PAUSED, GST_STATE_PLAYING,
          GST_STATE_PLAYING, GST_STATE_PLAYING, GST_STATE_PLAYING});
     const std::scoped_lock lock(transport_);
+    set_state(state);
+    return "state changes";
+  }
+
+  void set_state(GstState state) {
     std::unique_lock stopping(stopping_, std::defer_lock);
     if (state < GST_STATE_PAUSED) stopping.lock();
     EXPECT(gst_element_set_state(pipeline_.get(), state) != GST_STATE_CHANGE_FAILURE);
     if (state < GST_STATE_PAUSED) frames_since_start_ = 0;
-    return "state changes";
   }
 
   const char* seek(Random& random) {
@@ -185,8 +196,10 @@ class Stress {
     const std::scoped_lock lock(transport_);
     set_valves([] { return false; });
     // A pipeline that is stopped refuses.
+    is_seeking_ = true;
     gst_element_seek(pipeline_.get(), rate, GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags),
                      GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET, stop);
+    is_seeking_ = false;
     return "seeks";
   }
 
@@ -236,10 +249,18 @@ class Stress {
   const char* replay() {
     const std::scoped_lock lock(transport_);
     set_valves([] { return false; });
+    if (layout_.live) set_state(GST_STATE_READY);
     pipeline_.play();
     if (mask_) send_mask();
     const long before = frames_;
-    pipeline_.seek(0, GST_SEEK_FLAG_FLUSH, 1, 1.0 * kFrames / layout_.fps());
+    is_seeking_ = true;
+    // A source refuses a seek that meets another, as a second sink's may.
+    const auto rewinds = [&] {
+      return gst_element_seek(pipeline_.get(), 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                              GST_SEEK_TYPE_SET, 0, GST_SEEK_TYPE_SET, 10 * GST_SECOND) != FALSE;
+    };
+    if (!layout_.live) wait_until(rewinds, "no seek is accepted");
+    is_seeking_ = false;
     wait_until([&] { return frames_ > before + 10; }, "no frames come");
     return "replays";
   }
@@ -273,6 +294,7 @@ class Stress {
   std::atomic<int> operations_ = 0;
   std::atomic<int> frames_since_start_ = 0;
   std::atomic<bool> seek_has_landed_ = false;
+  std::atomic<bool> is_seeking_ = false;
   std::atomic<long> frames_ = 0;
   GstSegment segment_{};
   std::optional<int> last_frame_;
@@ -295,6 +317,7 @@ void run_stress() {
   for (int seed = first; seed < first + seeds; ++seed) {
     const Layout layout = Layout::draw(seed);
     const Note note(text("round ", seed, ":", layout.description()));
+    if (wanted != nullptr) g_printerr("Round %d:%s\n", seed, layout.description().c_str());
     Stress(layout).run(seed, counts);
   }
   g_print("%d operations:\n", seeds * kThreads * kOperationsPerThread);

@@ -48,7 +48,7 @@ int rounds(int usual) {
 }
 
 void wait_until(const std::function<bool()>& condition, const char* hang) {
-  const gint64 deadline = g_get_monotonic_time() + 60 * G_USEC_PER_SEC;
+  const gint64 deadline = g_get_monotonic_time() + gint64{60} * G_USEC_PER_SEC;
   while (!condition()) {
     EXPECT(g_get_monotonic_time() < deadline, hang);
     g_usleep(500);

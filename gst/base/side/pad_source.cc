@@ -5,10 +5,19 @@
 #include <utility>
 
 namespace cudaops {
+namespace {
+
+bool resets_time(GstEvent* flush_stop) {
+  gboolean resets = FALSE;
+  gst_event_parse_flush_stop(flush_stop, &resets);
+  return resets != FALSE;
+}
+
+}  // namespace
 
 void PadSource::reset() {
   time_ = {};
-  has_had_frame_ = warned_of_missing_ = knows_upstream_ = false;
+  may_have_been_sought_ = has_had_frame_ = warned_of_missing_ = knows_upstream_ = false;
   seeks_.update([](Seeks& seeks) { seeks = {}; });
   pads_.update_main_state([](MainState& main) { main = {}; });
 }
@@ -33,7 +42,11 @@ void PadSource::observe(GstEvent* event, const GstSegment& segment) {
         main.flushing = true;
         main.ended = false;
       });
+    case GST_EVENT_SEGMENT_DONE:
+      may_have_been_sought_ = true;
+      return;
     case GST_EVENT_FLUSH_STOP:
+      may_have_been_sought_ = resets_time(event);
       seeks_.update([&](Seeks& seeks) { seeks.note_flush(gst_event_get_seqnum(event)); });
       return pads_.update_main_state([](MainState& main) { main.flushing = main.ended = false; });
     case GST_EVENT_STREAM_START:
@@ -62,6 +75,11 @@ void PadSource::start_segment(GstEvent* event) {
   survey_again();
   std::optional<guint32> seek;
   seeks_.update([&](Seeks& seeks) { seek = seeks.land(gst_event_get_seqnum(event)); });
+  // A seek may also reach the source by another sink, such as that of a file's sound.
+  if (std::exchange(may_have_been_sought_, false) && !seek &&
+      can_seek(GST_BASE_TRANSFORM_SINK_PAD(element_))) {
+    seek = gst_event_get_seqnum(event);
+  }
   if (!seek || landed->format != GST_FORMAT_TIME) return;
   for (const auto& pad : pads_.all()) input_of(pad.get()).follow_seek(*landed, *seek);
 }

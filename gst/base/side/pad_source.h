@@ -82,6 +82,7 @@ class PadSource final : public LayerSource {
   MainTime time_;
   Demand demand_;
   std::map<std::string, Record, std::less<>> records_;
+  bool may_have_been_sought_ = false;
   bool has_had_frame_ = false;
   bool warned_of_missing_ = false;
 };

@@ -96,6 +96,14 @@ void SideInput::warn_once(GstElement* element, Lock& lock, Warning warning,
   lock.lock();
 }
 
+/// Takes one look in a series.
+bool SideInput::has_been_stuck(bool is_stuck, std::optional<SteadyTime>& since) const {
+  const SteadyTime now = std::chrono::steady_clock::now();
+  since = is_stuck ? since.value_or(now) : std::optional<SteadyTime>();
+  // What has happened once is soon believed again.
+  return since && now - *since >= (has_warned(Warning::kStarved) ? kStuck / 5 : kStuck);
+}
+
 Time SideInput::pad_offset() const {
   const ObjectRef<GstPad> peer(gst_pad_get_peer(pad_));
   const auto offset_of = [](GstPad* pad) {

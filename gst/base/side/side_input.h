@@ -85,6 +85,9 @@ class SideInput {
   /// Clocks, links and liveness announce no change, so a wait looks at them this often.
   static constexpr std::chrono::milliseconds kPollInterval{20};
 
+  /// Threads that have waited for each other this long are stuck.
+  static constexpr std::chrono::milliseconds kStuck{500};
+
   enum class Warning { kOneThread, kStalled, kStarved, kNoRate, kMainHasNoRate };
   enum class AfterEnd { kStop, kDiscard, kKeepPace };
 
@@ -126,9 +129,10 @@ class SideInput {
     /// The main stream's, after a seek that this one follows: before its own flush, then after.
     std::optional<SegmentOrigin> sought;
     std::optional<SegmentOrigin> to_align;
-    bool is_being_sought = false;  ///< The seek is on its way upstream.
+    std::optional<SteadyTime> seek_sent;  ///< While the call that sends it lasts.
     guint32 sought_seqnum = GST_SEQNUM_INVALID;
-    guint32 followed_seqnum = GST_SEQNUM_INVALID;
+    guint32 followed_seqnum = GST_SEQNUM_INVALID;  ///< Of a seek that another side pad has sent.
+    guint32 flush_seqnum = GST_SEQNUM_INVALID;     ///< Of the last flush, until a main frame comes.
     SteadyTime last_arrival;
     Age age;
     bool failed = false;
@@ -138,6 +142,7 @@ class SideInput {
   void survey(GstElement* element, Lock& lock);
   void warn_once(GstElement* element, Lock& lock, Warning warning, const std::string& what);
   bool has_warned(Warning warning) const;
+  bool has_been_stuck(bool is_stuck, std::optional<SteadyTime>& since) const;
   Time pad_offset() const;
 
   // side_input_receive.cc
@@ -156,7 +161,8 @@ class SideInput {
   bool takes_no_more();
 
   // side_input_pick.cc
-  void wait_until_settled(GstElement* element, const Demand& demand, bool required, Lock& lock);
+  bool is_starved(GstElement* element, std::optional<SteadyTime>& stuck_since, Lock& lock);
+  bool wait_until_settled(GstElement* element, const Demand& demand, bool required, Lock& lock);
   std::chrono::nanoseconds patience(GstElement* element, const Demand& demand, bool required,
                                     Lock& lock);
   Time age_of(const LayerFrame& frame, const Demand& demand);

@@ -18,6 +18,7 @@ nanoseconds until_running_time(GstElement* element, Time running) {
 void SideInput::announce(const Demand& demand) {
   const std::scoped_lock lock(mutex_);
   if (main_.flushing) return;
+  stream_.flush_seqnum = GST_SEQNUM_INVALID;
   progress_ = {demand.start, demand.moment.running, demand.arrival};
   const bool was_full = is_full();
   stream_.timeline.advance(demand.moment);
@@ -30,8 +31,7 @@ void SideInput::skip_to(const Moment& moment) {
 
 Pick SideInput::pick(GstElement* element, const Demand& demand, bool required) {
   Lock lock(mutex_);
-  wait_until_settled(element, demand, required, lock);
-  if (!expected_) return {};
+  if (!wait_until_settled(element, demand, required, lock)) return {};
   Timeline& timeline = stream_.timeline;
   const SideSettings settings = settings_.get();
   const char* name = GST_PAD_NAME(pad_);
@@ -66,29 +66,49 @@ Pick SideInput::pick(GstElement* element, const Demand& demand, bool required) {
   return pick;
 }
 
-void SideInput::wait_until_settled(GstElement* element, const Demand& demand, bool required,
+/// Returns false if the pad is to count as having nothing.
+bool SideInput::wait_until_settled(GstElement* element, const Demand& demand, bool required,
                                    Lock& lock) {
   Timeline& timeline = stream_.timeline;
+  std::optional<SteadyTime> stuck_since;
   for (;;) {
     const bool sync = settings_.get().sync;
     if (sync && !timeline.ended()) survey(element, lock);
     if (main_.flushing) throw FlowStop{GST_FLOW_FLUSHING};
     if (stream_.failed) throw FlowStop{GST_FLOW_ERROR};
-    if (!expected_) return;
+    if (!expected_) return false;
 
     const bool was_full = is_full();
     const bool settled = timeline.advance(demand.moment);
     if (!sync) timeline.skip_to_newest();
     if (was_full && !is_full()) changed_.notify_all();
-    if (settled || !sync) return;
+    if (settled || !sync) return true;
     const nanoseconds wait = patience(element, demand, required, lock);
-    if (wait <= 0ns) return;
+    if (wait <= 0ns) return true;
     if (changed_.wait_for(lock, std::min<nanoseconds>(wait, kPollInterval)) ==
         std::cv_status::timeout) {
       // A source need not say that it has become live.
       branch_.is_surveyed = false;
+      if (is_starved(element, stuck_since, lock)) return false;
     }
   }
+}
+
+/// A source that feeds both may be held up by the main branch before it has sent what this one
+/// needs.
+bool SideInput::is_starved(GstElement* element, std::optional<SteadyTime>& stuck_since,
+                           Lock& lock) {
+  if (branch_.kinship == Kinship::kSeparate) return false;
+  GstPad* main = GST_BASE_TRANSFORM_SINK_PAD(element);
+  lock.unlock();
+  const bool is_stuck = waits_for_shared_source(pad_, main) && shared_source_is_busy(pad_, main);
+  lock.lock();
+  if (!has_been_stuck(is_stuck, stuck_since)) return false;
+  warn_once(
+      element, lock, Warning::kStarved,
+      text("Going on without pad ", GST_PAD_NAME(pad_),
+           " while its source is held up by another branch. Lengthen the main branch's queue."));
+  return true;
 }
 
 /// How much longer a main frame may wait for this stream.

@@ -52,7 +52,8 @@ SideInput::AfterEnd SideInput::wait_for_room(GstElement* element, Lock& lock) {
 
     if (changed_.wait_for(lock, kPollInterval) == std::cv_status::no_timeout) continue;
     // A seek waits for this thread, and a closed valve would keep its flush from here.
-    if (is_full() && (stream_.is_being_sought || (main_.playing && timeline.next_has_no_time())))
+    const bool blocks_seek = stream_.seek_sent && since(*stream_.seek_sent) >= kStuck;
+    if (is_full() && (blocks_seek || (main_.playing && timeline.next_has_no_time())))
       timeline.drop_oldest();
     follow_clock_if_silent(element, lock);
     yield_if_starving(element, lock);
@@ -103,13 +104,9 @@ void SideInput::follow_clock_if_silent(GstElement* element, Lock& lock) {
 void SideInput::yield_if_starving(GstElement* element, Lock& lock) {
   if (branch_.kinship == Kinship::kSeparate || main_.flushing) return;
   lock.unlock();
-  const bool idle = is_idle(GST_BASE_TRANSFORM_SINK_PAD(element), pad_);
+  const bool waits = waits_for_shared_source(GST_BASE_TRANSFORM_SINK_PAD(element), pad_);
   lock.lock();
-  if (!idle) return progress_.idle_since.reset();
-  if (!progress_.idle_since) progress_.idle_since = std::chrono::steady_clock::now();
-  // A decoder with threads of its own looks idle while it works.
-  if (!is_full() || since(*progress_.idle_since) < (has_warned(Warning::kStarved) ? 100ms : 2s))
-    return;
+  if (!has_been_stuck(waits, progress_.idle_since) || !is_full()) return;
   stream_.timeline.drop_oldest();
   warn_once(
       element, lock, Warning::kStarved,

@@ -118,7 +118,7 @@ bool SideInput::receive(GstElement* element, GstEvent* event) {
       break;
     case GST_EVENT_FLUSH_STOP:
       flushing_ = false;
-      stream_.followed_seqnum = gst_event_get_seqnum(event);
+      stream_.flush_seqnum = gst_event_get_seqnum(event);
       flush();
       break;
     default:
@@ -130,7 +130,7 @@ bool SideInput::receive(GstElement* element, GstEvent* event) {
 
 void SideInput::flush() {
   stream_.shift = 0;
-  stream_.has_segment = stream_.is_being_sought = false;
+  stream_.has_segment = false;
   stream_.to_align = std::exchange(stream_.sought, std::nullopt);
   stream_.placer = {};
   progress_.horizon.reset();

@@ -32,7 +32,8 @@ void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
     const std::scoped_lock lock(mutex_);
     if (stream_.timeline.is_still()) return stream_.timeline.pin_still();
     // Each sink sends the same seek, and a source that obeys twice must be followed twice.
-    const bool followed = std::exchange(stream_.followed_seqnum, GST_SEQNUM_INVALID) == seqnum;
+    const bool followed = stream_.followed_seqnum == seqnum || stream_.flush_seqnum == seqnum;
+    stream_.followed_seqnum = stream_.flush_seqnum = GST_SEQNUM_INVALID;
     if (sought_with_main || !settings_.get().sync) return;
     if (followed) {
       // By way of another pad or sink, and so perhaps to another key frame.
@@ -55,14 +56,14 @@ void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
   for_each_stream([&](Stream& stream) {
     stream.sought = origin_of(main_segment);
     stream.sought_seqnum = seqnum;
-    stream.is_being_sought = true;
+    stream.seek_sent = std::chrono::steady_clock::now();
   });
   const bool obeyed =
       send_seek(main_segment, std::ranges::min(offsets), std::ranges::max(offsets), seqnum);
   CUDAOPS_DEBUG(pad_, obeyed ? "upstream follows the main stream's seek"
                              : "upstream cannot seek, and carries on");
   for_each_stream([&](Stream& stream) {
-    stream.is_being_sought = false;
+    stream.seek_sent.reset();
     if (obeyed) {
       stream.followed_seqnum = seqnum;
     } else {
@@ -71,7 +72,7 @@ void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
   });
 
   const std::scoped_lock lock(mutex_);
-  stream_.followed_seqnum = GST_SEQNUM_INVALID;
+  stream_.followed_seqnum = stream_.flush_seqnum = GST_SEQNUM_INVALID;
   if (!obeyed)
     stream_.shift += stream_.timeline.carry_on_at(known_time(main_segment.base).value_or(0));
 }

@@ -1,6 +1,7 @@
 #include "base/side/topology.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/side/side_pad.h"
 
@@ -10,13 +11,25 @@ namespace {
 /// Nothing that enters a side pad leaves its element: neither data, nor a thread, nor a seek.
 bool passes_data_on(GstPad* pad) { return !is_side_pad(pad); }
 
+bool has_thread(GstPad* pad) {
+  GST_OBJECT_LOCK(pad);
+  const bool has_task = GST_PAD_TASK(pad) != nullptr;
+  GST_OBJECT_UNLOCK(pad);
+  return has_task;
+}
+
 bool is_fed_by_same_thread(GstPad* pad) {
   const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
-  if (!peer || is_side_pad(pad)) return false;
-  GST_OBJECT_LOCK(peer.get());
-  const bool has_task = GST_PAD_TASK(peer.get()) != nullptr;
-  GST_OBJECT_UNLOCK(peer.get());
-  return !has_task;
+  return peer && !is_side_pad(pad) && !has_thread(peer.get());
+}
+
+/// A queue's thread is at the next pad whenever it has something to send.
+bool may_get_more_unasked(GstPad* pad) {
+  const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
+  return peer && has_thread(peer.get()) &&
+         std::ranges::none_of(
+             std::array{"GstQueue", "GstQueue2", "GstMultiQueue"},
+             [&](const char* type) { return owner_of_type(peer.get(), type) != nullptr; });
 }
 
 /// The sink pads of the stream that ends at `pad`, itself included.
@@ -43,13 +56,6 @@ Pads origins_of(GstPad* pad) {
   return origins;
 }
 
-bool is_idle_pad(GstPad* pad) {
-  if (!GST_PAD_STREAM_TRYLOCK(pad)) return false;
-  GST_PAD_STREAM_UNLOCK(pad);
-  const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
-  return !peer || !gst_pad_is_blocking(peer.get());
-}
-
 }  // namespace
 
 Kinship kinship_of(GstPad* main, GstPad* side) {
@@ -62,12 +68,26 @@ Kinship kinship_of(GstPad* main, GstPad* side) {
   return meets(path_to(main, is_fed_by_same_thread)) ? Kinship::kSameThread : Kinship::kSameSource;
 }
 
-bool is_idle(GstPad* main, GstPad* side) {
-  if (side == nullptr) return is_idle_pad(main);
-  const Pads shared = path_to(side);
-  return std::ranges::all_of(path_to(main), [&](const auto& pad) {
-    return holds(shared, pad.get()) || is_idle_pad(pad.get());
+bool is_idle(GstPad* pad) {
+  if (!GST_PAD_STREAM_TRYLOCK(pad)) return false;
+  GST_PAD_STREAM_UNLOCK(pad);
+  const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
+  return !peer || !gst_pad_is_blocking(peer.get());
+}
+
+bool waits_for_shared_source(GstPad* pad, GstPad* other) {
+  const Pads shared = path_to(other);
+  return std::ranges::all_of(path_to(pad), [&](const auto& one) {
+    return holds(shared, one.get()) || (is_idle(one.get()) && !may_get_more_unasked(one.get()));
   });
+}
+
+bool shared_source_is_busy(GstPad* pad, GstPad* other) {
+  const Pads path = path_to(pad);
+  const Pads shared = path_to(other);
+  const auto fork =
+      std::ranges::find_if(path, [&](const auto& one) { return holds(shared, one.get()); });
+  return fork != path.end() && !is_idle(fork->get());
 }
 
 Pads other_readers(GstPad* side) {

@@ -13,9 +13,15 @@ enum class Kinship {
 
 Kinship kinship_of(GstPad* main, GstPad* side);
 
-/// Whether no thread is at work, or held up, between `main` and where its stream parts from that
-/// of `side`. With a null `side`, at `main` alone.
-bool is_idle(GstPad* main, GstPad* side = nullptr);
+/// Whether no thread is at work, or held up, at this sink pad.
+bool is_idle(GstPad* pad);
+
+/// Whether nothing can reach `pad` before the source that it shares with `other` sends more. False
+/// if that cannot be told, as of an element that works on threads of its own.
+bool waits_for_shared_source(GstPad* pad, GstPad* other);
+
+/// Whether that source is in the midst of sending, or held up in it.
+bool shared_source_is_busy(GstPad* pad, GstPad* other);
 
 /// Where else the streams of `side`'s source end: at sinks, and at side pads.
 Pads other_readers(GstPad* side);
