@@ -42,7 +42,7 @@ class Stress {
             ++static_cast<Stress*>(self)->frames_since_start_;
             return GST_PAD_PROBE_OK;
           });
-    gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline_.get()), refuse_errors, nullptr, nullptr);
+    gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline_.get()), refuse_errors, this, nullptr);
     watch("out", "sink", GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
           [](GstPad* pad, GstPadProbeInfo* info, void* self) {
             static_cast<Stress*>(self)->inspect(pad, info);
@@ -85,17 +85,30 @@ class Stress {
       for (const auto& [kind, count] : of_thread) counts[kind] += count;
     }
     counts["frames checked"] += frames_;
+    counts["sources failed by a neighbour"] += failed_sources_;
   }
 
  private:
-  static GstBusSyncReply refuse_errors(GstBus* /*bus*/, GstMessage* message, void* /*data*/) {
-    EXPECT(GST_MESSAGE_TYPE(message) != GST_MESSAGE_ERROR, GST_MESSAGE_SRC_NAME(message), ": ",
-           [&] {
-             Messages seen;
-             seen.add(gst_message_ref(message));
-             return seen.errors;
-           }());
-    gst_message_unref(message);
+  static GstBusSyncReply refuse_errors(GstBus* /*bus*/, GstMessage* message, void* self) {
+    if (GST_MESSAGE_TYPE(message) != GST_MESSAGE_ERROR) {
+      gst_message_unref(message);
+      return GST_BUS_DROP;
+    }
+    Stress& stress = *static_cast<Stress*>(self);
+    // Flushed or stopped at the wrong moment, these neighbours fail their source, whatever follows
+    // them. A stream that then ends early is rightly an error of ours too.
+    if (GST_IS_BASE_SRC(GST_MESSAGE_SRC(message)) &&
+        (stress.layout_.has(Layout::Neighbour::kConcat) ||
+         stress.layout_.has(Layout::Neighbour::kVideorate))) {
+      ++stress.failed_sources_;
+      gst_message_unref(message);
+      return GST_BUS_DROP;
+    }
+    Messages seen;
+    seen.add(message);
+    EXPECT(
+        stress.failed_sources_ > 0 && seen.errors[0].find("without a frame") != std::string::npos,
+        seen.errors);
     return GST_BUS_DROP;
   }
 
@@ -296,6 +309,7 @@ class Stress {
   std::atomic<bool> seek_has_landed_ = false;
   std::atomic<bool> is_seeking_ = false;
   std::atomic<long> frames_ = 0;
+  std::atomic<int> failed_sources_ = 0;
   GstSegment segment_{};
   std::optional<int> last_frame_;
   BufferRef shared_frame_;

@@ -87,6 +87,8 @@ class SideInput {
 
   /// Threads that have waited for each other this long are stuck.
   static constexpr std::chrono::milliseconds kStuck{500};
+  /// For a pipeline's seek to reach its other sinks.
+  static constexpr std::chrono::milliseconds kNextSink{200};
 
   enum class Warning { kOneThread, kStalled, kStarved, kNoRate, kMainHasNoRate };
   enum class AfterEnd { kStop, kDiscard, kKeepPace };

@@ -24,13 +24,27 @@ Pads moved_with(GstPad* side) {
   return pads;
 }
 
+bool feeds_a_sink(GstPad* side) {
+  return std::ranges::any_of(other_readers(side),
+                             [](const auto& pad) { return !is_side_pad(pad.get()); });
+}
+
 }  // namespace
 
 void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
   const bool sought_with_main = is_sought_with_main(pad_);
+  const bool may_be_sought = (main_segment.flags & GST_SEGMENT_FLAG_RESET) != 0 &&
+                             !sought_with_main && settings_.get().sync && feeds_a_sink(pad_);
   {
-    const std::scoped_lock lock(mutex_);
+    Lock lock(mutex_);
     if (stream_.timeline.is_still()) return stream_.timeline.pin_still();
+    // A pipeline seeks through one sink after another, and two seeks at once can hang a source.
+    if (may_be_sought) {
+      changed_.wait_for(lock, kNextSink, [&] {
+        return main_.flushing || stream_.followed_seqnum == seqnum ||
+               stream_.flush_seqnum == seqnum;
+      });
+    }
     // Each sink sends the same seek, and a source that obeys twice must be followed twice.
     const bool followed = stream_.followed_seqnum == seqnum || stream_.flush_seqnum == seqnum;
     stream_.followed_seqnum = stream_.flush_seqnum = GST_SEQNUM_INVALID;
