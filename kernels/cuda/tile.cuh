@@ -133,6 +133,8 @@ template <typename Frame, typename T, typename Paint>
 CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& tile, Paint paint) {
   const Image& image = canvas.src;
   const bool shares_chroma = Frame::chroma(image).x != 0;
+  // Painting reads the frame, so each sample is set only after all the pixels that share it.
+  [[maybe_unused]] Painted whole_row[4];
   CUDAOPS_UNROLL
   for (int left = 0; left < Frame::kWidth; left += 2) {
     Painted cell[2][2];
@@ -149,11 +151,12 @@ CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& til
     }
     if constexpr (Frame::kHeight == 2) {
       if (shares_chroma) set_chroma(frame, image, tile, left, cell);
+    } else if constexpr (Frame::kOneChromaSample) {
+      whole_row[left] = cell[0][0];
+      whole_row[left + 1] = cell[0][1];
     }
   }
-  if constexpr (Frame::kOneChromaSample) {
-    set_chroma_of_row(frame, image, tile, {paint(0, 0), paint(0, 1), paint(0, 2), paint(0, 3)});
-  }
+  if constexpr (Frame::kOneChromaSample) set_chroma_of_row(frame, image, tile, whole_row);
   frame.store(image, canvas.dst, tile);
 }
 

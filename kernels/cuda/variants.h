@@ -50,6 +50,7 @@ inline constexpr int kInlineLayers = 8;
   ROW(kRgba, kAny, 4, 1, kRgb)         \
   ROW(kNv12, kGrey, 8, 2, kRgb)        \
   ROW(kNv12, kScaledGrey, 8, 2, kRgb)  \
+  ROW(kNv12, kRgba, 4, 2, kYuv)        \
   ROW(kNv12, kAny, 4, 2, kYuv)         \
   ROW(kI420, kGrey, 8, 2, kRgb)        \
   ROW(kP010, kGrey, 8, 2, kRgb)        \

@@ -165,10 +165,10 @@ TEST(a_fast_file_layer_keeps_up_with_a_live_stream) {
 TEST(a_silent_live_stream_holds_up_neither_a_layers_tee_nor_the_end) {
   for (const int main_frames : {0, 2}) {
     for (const char* live : {"0", "1"}) {
-      Pipeline pipeline(text(
-          "appsrc name=main is-live=true format=time ! cudaalphacomp name=c ! fakesink async=false "
-          "countersrc fps=100 live=",
-          live, " ! tee name=t ! c.layer_0 t. ! appsink name=out sync=false async=false"));
+      Pipeline pipeline(
+          text("appsrc name=main is-live=true format=time caps=\"", caps_of(grey(1)),
+               "\" ! cudaalphacomp name=c ! fakesink async=false countersrc fps=100 live=", live,
+               " ! tee name=t ! c.layer_0 t. ! appsink name=out sync=false async=false"));
       pipeline.play();
       for (int n = 0; n < main_frames; ++n) pipeline.push("main", grey(1), n * kFrame, kFrame);
       EXPECT_EQ(pipeline.values(40), counting(0, 40));
