@@ -30,6 +30,7 @@ support_dep = declare_dependency(
   link_whole: static_library('test_support',
     'reference/meters.cc', 'reference/picture.cc', 'reference/pixels.cc',
     'support/noise.cc', 'support/test.cc',
+    get_option('b_sanitize').contains('address') ? 'support/startup_leaks.cc' : [],
     get_option('b_sanitize').contains('thread') ? 'support/glib_ordering.cc' : [],
     dependencies: support_deps, override_options: test_options))
 

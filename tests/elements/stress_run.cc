@@ -104,6 +104,7 @@ class Stress {
       gst_message_unref(message);
       return GST_BUS_DROP;
     }
+    const Note note(text(GST_MESSAGE_SRC_NAME(message), " in", stress.layout_.description()));
     Messages seen;
     seen.add(message);
     EXPECT(

@@ -1,4 +1,4 @@
-"""Layers and masks scale as Pillow's BILINEAR does on floats, to the nearest code but for near ties."""
+"""Layers and masks scale as Pillow's BILINEAR does on floats, to the nearest code."""
 
 import itertools
 from typing import Any
