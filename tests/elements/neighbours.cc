@@ -141,6 +141,19 @@ TEST(a_mask_and_a_later_elements_layer_may_share_a_thread) {
   EXPECT_EQ(pipeline.messages().warnings, {});
 }
 
+TEST(bursts_on_a_mask_do_not_starve_a_later_elements_layer_of_the_same_thread) {
+  const std::string bursts = " t. ! videorate ! video/x-raw,framerate=250/1 ! ";
+  Pipeline pipeline(
+      text("countersrc frames=6 ! cudamulscale name=m ! cudaalphacomp name=c ! appsink name=out "
+           "sync=false countersrc ! tee name=t",
+           bursts, "m.mask", bursts, "c.layer_0"));
+  const Values values = pipeline.play().values();
+  EXPECT_EQ(values.size(), 6);
+  // The middle of a main frame is halfway between two of the source's.
+  for (int n = 0; n < 6; ++n) EXPECT(values[n] == n || values[n] == n + 1, values);
+  EXPECT_EQ(pipeline.messages().warnings, {});
+}
+
 TEST(a_fast_file_layer_keeps_up_with_a_live_stream) {
   Rig rig("cudaalphacomp");
   gst_harness_set_live(rig.pad(), TRUE);

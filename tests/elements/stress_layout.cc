@@ -15,7 +15,9 @@ std::string spell(Layout::Neighbour neighbour, const std::string& branch, int fp
     case kQueue:
       return " ! queue max-size-buffers=3";
     case kTee:
-      rest += text(" ", branch, "_tee. ! queue ! fakesink async=false");
+      // While this sink is paused, a query in its queue would stop the tee, whatever follows it.
+      rest +=
+          text(" ", branch, "_tee. ! identity drop-allocation=true ! queue ! fakesink async=false");
       return text(" ! tee name=", branch, "_tee");
     case kValve:
       return text(" ! valve drop-mode=transform-to-gap name=", branch, "_valve");

@@ -9,6 +9,7 @@
 #include "base/side/frame_placer.h"
 #include "base/side/main_time.h"
 #include "support/debug.h"
+#include "support/pipeline_lock.h"
 #include "support/properties.h"
 
 namespace cudaops {
@@ -87,8 +88,6 @@ class SideInput {
 
   /// Threads that have waited for each other this long are stuck.
   static constexpr std::chrono::milliseconds kStuck{500};
-  /// For a pipeline's seek to reach its other sinks.
-  static constexpr std::chrono::milliseconds kNextSink{200};
 
   enum class Warning { kOneThread, kStalled, kStarved, kNoRate, kMainHasNoRate };
   enum class AfterEnd { kStop, kDiscard, kKeepPace };
@@ -159,7 +158,9 @@ class SideInput {
   AfterEnd wait_for_room(GstElement* element, Lock& lock);
   AfterEnd after_end(GstElement* element, Lock& lock);
   void follow_clock_if_silent(GstElement* element, Lock& lock);
-  void yield_if_starving(GstElement* element, Lock& lock);
+  bool starves_another_pad(Lock& lock);
+  void yield_if_starving(GstElement* element, bool starves_other, Lock& lock);
+  bool is_awaited();
   bool takes_no_more();
 
   // side_input_pick.cc
@@ -170,6 +171,7 @@ class SideInput {
   Time age_of(const LayerFrame& frame, const Demand& demand);
 
   // side_input_seek.cc
+  bool await_turn_to_seek(PipelineLock& pipeline);
   bool send_seek(const GstSegment& main_segment, Time least_offset, Time most_offset,
                  guint32 seqnum);
   void align();
@@ -187,6 +189,7 @@ class SideInput {
   bool flushing_ = true;
   bool expected_ = true;
   bool ever_linked_ = false;
+  bool is_awaited_ = false;  ///< By a main frame.
 };
 
 }  // namespace cudaops

@@ -85,8 +85,11 @@ bool SideInput::wait_until_settled(GstElement* element, const Demand& demand, bo
     if (settled || !sync) return true;
     const nanoseconds wait = patience(element, demand, required, lock);
     if (wait <= 0ns) return true;
-    if (changed_.wait_for(lock, std::min<nanoseconds>(wait, kPollInterval)) ==
-        std::cv_status::timeout) {
+    is_awaited_ = true;
+    const std::cv_status woken =
+        changed_.wait_for(lock, std::min<nanoseconds>(wait, kPollInterval));
+    is_awaited_ = false;
+    if (woken == std::cv_status::timeout) {
       // A source need not say that it has become live.
       branch_.is_surveyed = false;
       if (is_starved(element, stuck_since, lock)) return false;

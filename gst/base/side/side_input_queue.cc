@@ -56,7 +56,10 @@ SideInput::AfterEnd SideInput::wait_for_room(GstElement* element, Lock& lock) {
     if (is_full() && (blocks_seek || (main_.playing && timeline.next_has_no_time())))
       timeline.drop_oldest();
     follow_clock_if_silent(element, lock);
-    yield_if_starving(element, lock);
+    const bool starves_other = starves_another_pad(lock);
+    if (starves_other && !flushing_ && timeline.waiting() < kLongQueueLength)
+      return AfterEnd::kKeepPace;
+    yield_if_starving(element, starves_other, lock);
   }
 }
 
@@ -80,6 +83,22 @@ bool SideInput::takes_no_more() {
   return main_.ended;
 }
 
+bool SideInput::is_awaited() {
+  const std::scoped_lock lock(mutex_);
+  return is_awaited_;
+}
+
+/// Whether the source is held up here while a main stream waits for its frame on another side pad.
+bool SideInput::starves_another_pad(Lock& lock) {
+  lock.unlock();
+  const bool starves = std::ranges::any_of(other_readers(pad_), [&](const auto& reader) {
+    return is_side_pad(reader.get()) && input_of(reader.get()).is_awaited() &&
+           waits_for_shared_source(reader.get(), pad_);
+  });
+  lock.lock();
+  return starves;
+}
+
 void SideInput::follow_clock_if_silent(GstElement* element, Lock& lock) {
   const auto is_silent = [&](std::chrono::nanoseconds least) {
     return main_.playing && !main_.ended && !main_.flushing && since(progress_.at) >= least;
@@ -101,10 +120,13 @@ void SideInput::follow_clock_if_silent(GstElement* element, Lock& lock) {
 }
 
 /// A source that feeds both may be held up here before it has sent the main stream's next frame.
-void SideInput::yield_if_starving(GstElement* element, Lock& lock) {
-  if (branch_.kinship == Kinship::kSeparate || main_.flushing) return;
+void SideInput::yield_if_starving(GstElement* element, bool starves_other, Lock& lock) {
+  if (main_.flushing) return;
+  const bool shares_source = branch_.kinship != Kinship::kSeparate;
   lock.unlock();
-  const bool waits = waits_for_shared_source(GST_BASE_TRANSFORM_SINK_PAD(element), pad_);
+  const bool waits =
+      starves_other ||
+      (shares_source && waits_for_shared_source(GST_BASE_TRANSFORM_SINK_PAD(element), pad_));
   lock.lock();
   if (!has_been_stuck(waits, progress_.idle_since) || !is_full()) return;
   stream_.timeline.drop_oldest();

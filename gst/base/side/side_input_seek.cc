@@ -24,27 +24,31 @@ Pads moved_with(GstPad* side) {
   return pads;
 }
 
-bool feeds_a_sink(GstPad* side) {
-  return std::ranges::any_of(other_readers(side),
-                             [](const auto& pad) { return !is_side_pad(pad.get()); });
-}
-
 }  // namespace
+
+/// A pipeline seeks through one sink after another, and stops one element after another. A seek of
+/// ours in between can hang a source or a queue. Returns false if a flush or a stop overtakes it.
+bool SideInput::await_turn_to_seek(PipelineLock& pipeline) {
+  Lock lock(mutex_);
+  // A seek that does not flush holds the pipeline's lock until this thread has moved on.
+  const SteadyTime deadline = std::chrono::steady_clock::now() + kStuck;
+  while (!pipeline.try_lock() && std::chrono::steady_clock::now() < deadline) {
+    if (main_.flushing || !expected_) return false;
+    changed_.wait_for(lock, std::chrono::microseconds(200));
+  }
+  return true;
+}
 
 void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
   const bool sought_with_main = is_sought_with_main(pad_);
-  const bool may_be_sought = (main_segment.flags & GST_SEGMENT_FLAG_RESET) != 0 &&
-                             !sought_with_main && settings_.get().sync && feeds_a_sink(pad_);
+  PipelineLock pipeline(pad_);
   {
-    Lock lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (stream_.timeline.is_still()) return stream_.timeline.pin_still();
-    // A pipeline seeks through one sink after another, and two seeks at once can hang a source.
-    if (may_be_sought) {
-      changed_.wait_for(lock, kNextSink, [&] {
-        return main_.flushing || stream_.followed_seqnum == seqnum ||
-               stream_.flush_seqnum == seqnum;
-      });
-    }
+  }
+  if (!sought_with_main && settings_.get().sync && !await_turn_to_seek(pipeline)) return;
+  {
+    const std::scoped_lock lock(mutex_);
     // Each sink sends the same seek, and a source that obeys twice must be followed twice.
     const bool followed = stream_.followed_seqnum == seqnum || stream_.flush_seqnum == seqnum;
     stream_.followed_seqnum = stream_.flush_seqnum = GST_SEQNUM_INVALID;
