@@ -74,6 +74,13 @@ TEST(a_layer_whose_timestamps_stop_or_start_again_follows_on) {
   pipeline.messages().expect_warning("no timestamps that advance");
 }
 
+TEST(a_layer_whose_timestamps_stop_and_that_never_ends_is_held) {
+  Rig rig("cudaalphacomp");
+  for (const int value : {1, 2}) rig.push(grey(value), 0, kFrame, "layer_0");
+  for (int n = 0; n < 30; ++n) EXPECT_EQ(show(rig, n), n == 0 ? 1 : 2);
+  rig.messages().expect_warning("Going on with its last frame");
+}
+
 TEST(one_repeated_timestamp_shifts_no_later_frame) {
   Pipeline pipeline(comp("countersrc frames=6", "countersrc name=layer"));
   restamp(pipeline["layer"], [](GstBuffer* buffer) {

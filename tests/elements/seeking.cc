@@ -124,6 +124,19 @@ TEST(one_clip_on_two_pads_loops_in_step_on_both) {
   }
 }
 
+TEST(a_seek_after_the_end_may_reach_the_layer_first_by_another_sink) {
+  Pipeline pipeline(on_clip(
+      "countersrc frames=100 ! tee name=t ! queue ! appsink name=other sync=false t. ! queue"));
+  EXPECT_EQ(pipeline.play().values().size(), 100);
+  EXPECT_EQ(pipeline.values(SIZE_MAX, "other").size(), 100);
+  GstEvent* seek = gst_event_new_seek(1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET,
+                                      GST_SECOND, GST_SEEK_TYPE_NONE, 0);
+  EXPECT(gst_element_send_event(pipeline["other"], gst_event_ref(seek)));
+  g_usleep(100'000);
+  EXPECT(gst_element_send_event(pipeline["out"], seek));
+  EXPECT_EQ(pipeline.values(), counting(25, 75));
+}
+
 TEST(a_layer_that_cannot_seek_outlives_the_main_streams_end) {
   Pipeline pipeline(on_clip("countersrc seekable=0"));
   EXPECT_EQ(pipeline.play().values().size(), 100);

@@ -9,7 +9,8 @@ FramePlacer::Place FramePlacer::place(const Frame& frame, Time now) {
   const std::optional<Time> start = frame.stated.start;
   const bool is_first = !std::exchange(has_had_frame_, true);
   const bool has_length = frame.length > 0;
-  if (start && (start > latest_start_ || frame.is_live)) {
+  is_stuck_in_time_ = start && start <= latest_start_ && !frame.is_live;
+  if (start && !is_stuck_in_time_) {
     latest_start_ = start;
     next_start_ = has_length ? std::optional(*start + *frame.length) : std::nullopt;
     stalled_ = 0;

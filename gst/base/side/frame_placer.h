@@ -24,6 +24,8 @@ class FramePlacer {
 
   /// `now` is the start of the last main frame.
   Place place(const Frame& frame, Time now);
+  /// Whether the last frame had a timestamp, and that did not advance.
+  bool is_stuck_in_time() const { return is_stuck_in_time_; }
 
  private:
   Place follow_on(const Frame& frame, Time start);
@@ -32,6 +34,7 @@ class FramePlacer {
   std::optional<Time> next_start_;
   int stalled_ = 0;
   bool has_had_frame_ = false;
+  bool is_stuck_in_time_ = false;
 };
 
 }  // namespace cudaops

@@ -136,6 +136,7 @@ class SideInput {
     guint32 flush_seqnum = GST_SEQNUM_INVALID;     ///< Of the last flush, until a main frame comes.
     SteadyTime last_arrival;
     Age age;
+    bool is_dry = false;  ///< Not to be waited for, until it sends something.
     bool failed = false;
   };
 

@@ -126,9 +126,19 @@ nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool 
     const nanoseconds until_due = until_running_time(element, demand.due());
     return live ? std::min(until_due, nanoseconds(demand.latency) - waited) : until_due;
   }
-  if (branch_.kinship == Kinship::kSameThread || branch_.given_up) return 0ns;
+  if (branch_.kinship == Kinship::kSameThread || branch_.given_up || stream_.is_dry) return 0ns;
   if (waited < kLongWait) return kPollInterval;
 
+  // As with a GIF, whose demuxer may never end its stream.
+  if (!required && stream_.placer.is_stuck_in_time()) {
+    stream_.is_dry = true;
+    warn_once(
+        element, lock, Warning::kStalled,
+        text("The stream on pad ", name,
+             " has timestamps that do not advance, and has sent nothing for 5 s, not even its "
+             "end. Going on with its last frame."));
+    return 0ns;
+  }
   if (gst_pad_is_linked(pad_)) {
     warn_once(element, lock, Warning::kStalled,
               text("The main stream has waited 5 s for a frame on pad ", name,

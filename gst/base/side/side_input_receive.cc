@@ -31,6 +31,8 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Laye
   Timeline& timeline = stream_.timeline;
   const AfterEnd fate = wait_for_room(element, lock);
   if (flushing_ || !expected_) return GST_FLOW_FLUSHING;
+  // A seek may come here before it reaches the main stream, whose first frames are then lost.
+  if (main_.ended) stream_.flush_seqnum = GST_SEQNUM_INVALID;
   if (fate == AfterEnd::kStop) {
     CUDAOPS_DEBUG(pad_, "stopping upstream: the main stream has ended");
     if (timeline.has_had_frame()) timeline.note_dropped_frame();
@@ -64,6 +66,7 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Laye
               time_text(end));
   timeline.push(
       {std::move(frame), start, end, known_time(timestamp), place.proof, segment.rate < 0});
+  stream_.is_dry = false;
   stream_.last_arrival = std::chrono::steady_clock::now();
 
   if (!sync) timeline.skip_to_newest();
@@ -131,6 +134,7 @@ bool SideInput::receive(GstElement* element, GstEvent* event) {
 void SideInput::flush() {
   stream_.shift = 0;
   stream_.has_segment = false;
+  stream_.is_dry = false;
   stream_.to_align = std::exchange(stream_.sought, std::nullopt);
   stream_.placer = {};
   progress_.horizon.reset();
