@@ -17,6 +17,7 @@ kernel_sources = files(
   'cpu/multiply.cc',
   'cpu/multiply_samples.cc',
   'cpu/scale.cc',
+  'cpu/scaler.cc',
 )
 kernel_deps = [highway_dep, dependency('threads')]
 

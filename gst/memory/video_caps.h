@@ -4,12 +4,12 @@
 #include <gst/video/video.h>
 
 #include "core/image.h"
-#include "core/triangle_filter.h"
+#include "core/pixel_args.h"
 #include "support/refs.h"
 
 namespace cudaops {
 
-inline constexpr int kMaxSide = TriangleFilter::kMaxSize;
+inline constexpr int kMaxSide = 16384;
 
 /// What every video pad takes. Sizes are left open, so that the limit is refused by name.
 CapsRef video_caps();

@@ -52,6 +52,9 @@ struct Backend {
   Status (*scale)(const ScaleArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
   Status (*measure_signal)(const SignalMeterArgs&, const Context&) noexcept;
+  /// Whether, on this canvas, a mask or layer may bring a scaling that is not steep. The bytes are
+  /// those that it would give after scale().
+  bool (*scales_as_it_draws)(const Canvas&) noexcept;
 };
 
 /// Runs on the best Highway target of this processor.

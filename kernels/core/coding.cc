@@ -69,6 +69,11 @@ Coding without_matrix(Coding coding) noexcept {
   return coding;
 }
 
+Coding without_bias(Coding coding) noexcept {
+  for (float& zero : coding.biased_zero) zero -= kCodeBias;
+  return coding;
+}
+
 Coding rounding_down(Coding coding) noexcept {
   // A whole result that float arithmetic leaves a hair short must not drop to the code below.
   const double allowance = coding.max_code > 1023 ? 1.0 / 64 : 1.0 / 512;

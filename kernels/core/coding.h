@@ -54,6 +54,9 @@ Coding make_coding(const Format& format, const Colorimetry& colorimetry) noexcep
 /// Treats Y, U and V as three independent channels. Right for work that scales all colours alike.
 Coding without_matrix(Coding coding) noexcept;
 
+/// For codes that have been filtered, and so are plain floats.
+Coding without_bias(Coding coding) noexcept;
+
 /// Makes stores round down instead of to nearest.
 Coding rounding_down(Coding coding) noexcept;
 

@@ -119,6 +119,10 @@ const Format* find_format(std::string_view name) noexcept {
   return found == kFormats.end() ? nullptr : &found->format;
 }
 
-Format scaled_format(bool grey) noexcept { return layout(grey ? "Y" : "R|G|B|A", kFloat); }
+Format scaled_format(Model model) noexcept {
+  static constexpr std::array kByModel{layout("R|G|B|A", kFloat), layout("Y|U|V", kFloat),
+                                       layout("Y", kFloat)};
+  return kByModel[static_cast<int>(model)];
+}
 
 }  // namespace cudaops

@@ -77,6 +77,13 @@ struct Format {
            components[0].step == 4 * sample_bytes;
   }
 
+  /// YUV without alpha, whose chroma has one or two planes of its own.
+  constexpr bool has_luma_plane() const {
+    return model == Model::kYuv && !has_alpha && components[1].plane != 0;
+  }
+
+  constexpr bool has_planar_chroma() const { return components[1].plane != components[2].plane; }
+
   constexpr bool operator==(const Format&) const = default;
 };
 
@@ -91,7 +98,7 @@ std::span<const NamedFormat> known_formats() noexcept;
 /// Null for a name that is not in known_formats().
 const Format* find_format(std::string_view name) noexcept;
 
-/// What scaling writes: a plane of floats for grey; four for anything else.
-Format scaled_format(bool grey) noexcept;
+/// What scaling writes: planes of floats. Grey has one, RGB four, and YUV three, which hold codes.
+Format scaled_format(Model model) noexcept;
 
 }  // namespace cudaops

@@ -25,6 +25,11 @@ Rect CompositeArgs::changed_area() const noexcept {
   return area;
 }
 
+bool CompositeArgs::is_all_over() const noexcept {
+  return std::ranges::all_of(layers,
+                             [](const Layer& layer) { return layer.op.method == Method::kOver; });
+}
+
 Image alpha_as_grey(Image image, bool inverted) noexcept {
   image.format = {.model = Model::kGrey,
                   .sample = image.format.sample,
@@ -34,16 +39,17 @@ Image alpha_as_grey(Image image, bool inverted) noexcept {
   return image;
 }
 
-MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask,
-                           const MultiplyOptions& options) noexcept {
+MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask, const MultiplyOptions& options,
+                           const Scaling& scaling) noexcept {
   MultiplyArgs args{.canvas = canvas,
                     .mask = mask != nullptr ? *mask : absent_mask(options.black_if_absent),
+                    .scaling = scaling,
                     .gain = static_cast<float>(options.gain),
                     .has_mask = mask != nullptr,
                     .multiply_alpha = options.multiply_alpha && canvas.src.format.has_alpha,
                     .truncate = options.truncate};
-  args.exact = args.has_mask && options.gain == 1 && codes_are_fractions(canvas.src) &&
-               codes_are_fractions(args.mask);
+  args.exact = args.has_mask && !scaling.applies() && options.gain == 1 &&
+               codes_are_fractions(canvas.src) && codes_are_fractions(args.mask);
 
   Coding& coding = args.canvas.src.coding;
   if (args.mask.format.model == Model::kGrey) coding = without_matrix(coding);

@@ -8,6 +8,7 @@
 
 #include "core/image.h"
 #include "core/operators.h"
+#include "core/scaling.h"
 
 namespace cudaops {
 
@@ -20,6 +21,11 @@ struct Canvas {
 };
 
 enum class AlphaMode : std::uint8_t { kStraight, kPremultiplied, kMatte };
+
+/// For code that takes no matte, so that the compiler leaves that case out.
+constexpr AlphaMode without_matte(AlphaMode mode) {
+  return mode == AlphaMode::kStraight ? mode : AlphaMode::kPremultiplied;
+}
 
 struct Opacity {
   float value = 1;
@@ -38,6 +44,13 @@ struct Layer {
   AlphaMode alpha_mode = AlphaMode::kStraight;
   Operator op = operators::kOver;
   Image image;
+  Scaling scaling;  ///< If it applies, `area`, `x` and `y` speak of the scaled image.
+
+  /// Whether nothing below it shows through.
+  constexpr bool hides() const {
+    return op.method == Method::kOver && !image.format.has_alpha &&
+           alpha_mode != AlphaMode::kMatte && opacity.complement == 0;
+  }
 };
 
 inline constexpr int kMaxLayers = 64;
@@ -58,6 +71,8 @@ struct CompositeArgs {
 
   /// The pixels that may change.
   Rect changed_area() const noexcept;
+  /// Only then may layers have a scaling, and only where Backend::scales_as_it_draws says so.
+  bool is_all_over() const noexcept;
 };
 
 inline constexpr std::size_t kCompositeScratchBytes = kMaxLayers * sizeof(Layer);
@@ -66,6 +81,7 @@ inline constexpr std::size_t kCompositeScratchBytes = kMaxLayers * sizeof(Layer)
 struct MultiplyArgs {
   Canvas canvas;
   Image mask;  ///< Of the frame's size. Without `has_mask`, a GRAY8 image whose bytes are all 255.
+  Scaling scaling;  ///< Of kPixels, from a mask of another size. See Backend::scales_as_it_draws.
   float gain = 1;
   bool has_mask = false;
   bool multiply_alpha = false;
@@ -83,8 +99,8 @@ struct MultiplyOptions {
 /// One of an image's channels as a grey image of the same memory: its alpha, or 1 - alpha.
 Image alpha_as_grey(Image image, bool inverted) noexcept;
 
-MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask,
-                           const MultiplyOptions& options) noexcept;
+MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask, const MultiplyOptions& options,
+                           const Scaling& scaling = {}) noexcept;
 
 /// dst = a * b / max, sample by sample, whatever the samples mean.
 struct SampleProductArgs {
@@ -102,16 +118,16 @@ struct SampleProductArgs {
 /// The same job as a product of samples, if frame and mask are laid out alike.
 std::optional<SampleProductArgs> as_sample_product(const MultiplyArgs& args) noexcept;
 
-/// Resamples `src` to width x height and writes the part `window` of that, from (0, 0) of `dst`.
+/// Resamples `src`, and writes the part `window` of the result.
 struct ScaleArgs {
   Image src;
   AlphaMode alpha_mode;  ///< kPremultiplied filters the channels as they are.
-  int width;
-  int height;
+  Scaling scaling;
   Rect window;
-  Planes dst;          ///< In scaled_format(), premultiplied.
-  bool grey;           ///< Write only the first plane.
-  bool clips = false;  ///< Colour is clipped to 0..1 as it is read, as a mask's is.
+  Planes dst;  ///< In scaled_format(), and in the result's coordinates. RGB is premultiplied.
+  int planes;  ///< How many that format has.
+  /// Filters 1 - alpha too, for the operators that need it to more digits than alpha can tell.
+  bool keeps_clear = false;
 };
 
 }  // namespace cudaops

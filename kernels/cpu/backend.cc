@@ -28,7 +28,7 @@ bool is_packed_pair(const CompositeArgs& args) noexcept {
   const Layer& layer = args.layers[0];
   const Format& format = args.canvas.src.format;
   return format.is_packed_rgb(format.sample.bytes) &&
-         layer.image.format.is_packed_rgb(format.sample.bytes) &&
+         layer.image.format.is_packed_rgb(format.sample.bytes) && !layer.scaling.applies() &&
          layer.op.method != Method::kBlend && layer.alpha_mode != AlphaMode::kMatte &&
          (!args.alpha.converts() || layer.area == args.canvas.src.bounds());
 }
@@ -66,6 +66,7 @@ const Backend& cpu_backend() noexcept {
       .scale = run_first_fit<kScale>,
       .measure_frame = run_first_fit<kMeasureFrame>,
       .measure_signal = run_first_fit<kMeasureSignal>,
+      .scales_as_it_draws = kAnyJob,
   };
   return kBackend;
 }

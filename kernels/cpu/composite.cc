@@ -5,35 +5,81 @@
 
 #include "cpu/kernels.h"
 #include "cpu/paint-inl.h"
+#include "cpu/scaler-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
+/// What the loops need of a layer. They work on a copy, which no store can change.
+struct Brush {
+  Coding coding;
+  Reading reading;
+  AlphaMode mode;
+  Opacity opacity;
+  Operator op;
+
+  static Brush of(const Layer& layer) {
+    const Scaling::Kind kind = layer.scaling.kind;
+    Brush brush{layer.image.coding, reading_of(layer.image), layer.alpha_mode, layer.opacity,
+                layer.op};
+    if (layer.scaling.applies()) {
+      brush.reading = scaled_reading(kind == Scaling::Kind::kCodes ? Model::kYuv : Model::kRgb);
+      brush.mode = AlphaMode::kPremultiplied;
+    }
+    return brush;
+  }
+
+  HWY_INLINE Pixel read(const Codes& codes) const {
+    return read_layer(coding, reading, mode, opacity, codes);
+  }
+};
+
 class CompositeProgram {
  public:
   explicit CompositeProgram(const CompositeArgs& args) : args_(args) {}
 
-  Rect needed(const Rect& span) const {
-    if (args_.alpha.converts()) return span;
-    Rect covered;
+  /// Spans end at the edges of layers, so that most lie under one alone.
+  Rect next_span(const Rect& rest) const {
+    const int unit = 1 << args_.canvas.src.format.chroma.x;
+    int left = args_.alpha.converts() ? rest.left : rest.right;
     for (const Layer& layer : args_.layers) {
-      const Rect part = layer.area.intersection(span);
-      if (!part.empty()) covered = covered.hull(part);
+      if (layer.area.overlaps(rest)) left = std::clamp(layer.area.left & -unit, rest.left, left);
     }
-    return covered;
+    int right = left + std::min(kSpan, rest.right - left);
+    for (const Layer& layer : args_.layers) {
+      if (!layer.area.overlaps(rest)) continue;
+      for (const int edge : {layer.area.left, layer.area.right}) {
+        if (edge > left) right = std::min(right, std::max(edge & -unit, left + unit));
+      }
+    }
+    return {left, rest.top, right, rest.bottom};
+  }
+
+  bool paint_pairs(const Rect& span, const PairedRows& rows) {
+    const Layer* layer = alone_in(visible_in(span), span);
+    if (layer == nullptr || layer->op.method != Method::kOver) return false;
+    const Brush brush = Brush::of(*layer);
+    if (brush.mode == AlphaMode::kMatte) return false;
+    fetch(*layer, span.left, span.top, span.width(), layer_codes_[0]);
+    fetch(*layer, span.left, span.bottom - 1, span.width(), layer_codes_[1]);
+    if (brush.reading.model == Model::kYuv) {
+      brush.reading.is_float ? lay_pairs<Model::kYuv, true>(brush, rows)
+                             : lay_pairs<Model::kYuv, false>(brush, rows);
+    } else {
+      brush.reading.is_float ? lay_pairs<Model::kRgb, true>(brush, rows)
+                             : lay_pairs<Model::kRgb, false>(brush, rows);
+    }
+    return true;
   }
 
   void paint(int x, int y, int count, PaintedRow& row) {
     const Rect span{x, y, x + count, y + 1};
-    const auto layers = args_.layers;
-    const auto shows = [&](const Layer& layer) { return layer.area.overlaps(span); };
-    const auto first = std::ranges::find_if(layers, shows);
-    if (first != layers.end() && first->area.contains(span) &&
-        std::none_of(first + 1, layers.end(), shows)) {
-      unpack(first->image, x - first->x, y - first->y, count, layer_codes_);
-      return first->op.method == Method::kOver ? paint_alone<true>(*first, count, row)
-                                               : paint_alone<false>(*first, count, row);
+    const auto layers = visible_in(span);
+    if (const Layer* layer = alone_in(layers, span)) {
+      fetch(*layer, x, y, count, layer_codes_[0]);
+      return layer->op.method == Method::kOver ? paint_alone<true>(Brush::of(*layer), count, row)
+                                               : paint_alone<false>(Brush::of(*layer), count, row);
     }
 
     const Frame frame = frame_;
@@ -44,11 +90,11 @@ class CompositeProgram {
     for (const Layer& layer : layers) {
       const Rect part = layer.area.intersection(span);
       if (part.empty()) continue;
-      unpack(layer.image, part.left - layer.x, y - layer.y, part.width(), layer_codes_);
+      fetch(layer, part.left, y, part.width(), layer_codes_[0]);
       if (layer.op.method == Method::kOver) {
-        apply<true>(layer, part.left - x, part.width(), row);
+        apply<true>(Brush::of(layer), part.left - x, part.width(), row);
       } else {
-        apply<false>(layer, part.left - x, part.width(), row);
+        apply<false>(Brush::of(layer), part.left - x, part.width(), row);
       }
     }
     for (int i = 0; i < count; i += kLanes)
@@ -77,34 +123,72 @@ class CompositeProgram {
     }
   };
 
+  /// Leaves out those that another hides.
+  std::span<const Layer> visible_in(const Rect& span) const {
+    std::size_t first = 0;
+    for (std::size_t i = 0; i < args_.layers.size(); ++i) {
+      if (args_.layers[i].area.contains(span) && args_.layers[i].hides()) first = i;
+    }
+    return args_.layers.subspan(first);
+  }
+
+  /// The layer that covers the span, if no other touches it.
+  static const Layer* alone_in(std::span<const Layer> layers, const Rect& span) {
+    const auto shows = [&](const Layer& layer) { return layer.area.overlaps(span); };
+    const auto first = std::ranges::find_if(layers, shows);
+    const bool alone = first != layers.end() && first->area.contains(span) &&
+                       std::none_of(first + 1, layers.end(), shows);
+    return alone ? &*first : nullptr;
+  }
+
+  void fetch(const Layer& layer, int x, int y, int count, CodeSpan& out) {
+    if (!layer.scaling.applies()) return unpack(layer.image, x - layer.x, y - layer.y, count, out);
+    scaler_.read({layer.image, layer.alpha_mode, layer.scaling, kComponents}, x - layer.x,
+                 y - layer.y, count, out);
+  }
+
+  /// Unpacked grey reads as RGB does, and an absent alpha as an opaque one.
+  template <Model kModel, bool kFloat>
+  HWY_NOINLINE void lay_pairs(const Brush brush, const PairedRows& rows) const {
+    constexpr Reading kFrame{.model = Model::kYuv, .opaque = true};
+    constexpr Reading kLayer{kModel, kFloat, kFloat && kModel == Model::kYuv};
+    const Coding coding = frame_.coding;
+    const AlphaMode mode = kFloat ? AlphaMode::kPremultiplied : without_matte(brush.mode);
+    rows.paint([&](int row, int x, const Codes(&before)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
+      Codes codes[2];
+      load_pairs(layer_codes_[row], x, codes);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        const Pixel src = read_layer(brush.coding, kLayer, mode, brush.opacity, codes[i]);
+        after[i] = {
+            to_components(coding, Model::kYuv, over(src, decode(coding, kFrame, before[i]))),
+            ink_of(Method::kOver, src)};
+      }
+    });
+  }
+
   /// Under one layer, a pixel need not leave the registers.
   template <bool kOver>
-  HWY_NOINLINE void paint_alone(const Layer& original, int count, PaintedRow& row) {
-    const Layer layer = original;
+  HWY_NOINLINE void paint_alone(const Brush layer, int count, PaintedRow& row) {
     const Frame frame = frame_;
     const Method method = kOver ? Method::kOver : layer.op.method;
     for (int i = 0; i < count; i += kLanes) {
-      const Pixel src = read_from(layer, i);
+      const Pixel src = layer.read(layer_codes_[0].get(i));
       const Ink ink = frame.first_ink() | ink_of(method, src);
       frame.write(row, i, composite(method, layer.op, src, frame.read(row, i)), ink);
       store(ink, row.ink.at(i));
     }
   }
 
-  HWY_INLINE Pixel read_from(const Layer& layer, int x) const {
-    return read_layer(layer.image.coding, reading_of(layer.image), layer.alpha_mode, layer.opacity,
-                      layer_codes_.get(x));
-  }
-
   template <bool kOver>
-  HWY_NOINLINE void apply(const Layer layer, int first, int count, PaintedRow& row) {
+  HWY_NOINLINE void apply(const Brush layer, int first, int count, PaintedRow& row) {
     const Method method = kOver ? Method::kOver : layer.op.method;
     // The last vector runs past the layer's edge, so what lies there is put back afterwards.
     const Pixel beyond = pixels_.get(first + count);
     const Ink ink_beyond = load(row.ink.at(first + count));
     for (int i = 0; i < count; i += kLanes) {
       const int x = first + i;
-      const Pixel src = read_from(layer, i);
+      const Pixel src = layer.read(layer_codes_[0].get(i));
       pixels_.set(x, composite(method, layer.op, src, pixels_.get(x)));
       store(load(row.ink.at(x)) | ink_of(method, src), row.ink.at(x));
     }
@@ -112,7 +196,8 @@ class CompositeProgram {
     store(ink_beyond, row.ink.at(first + count));
   }
 
-  CodeSpan layer_codes_;
+  SpanScaler scaler_;
+  CodeSpan layer_codes_[2];
   PixelSpan pixels_;
   const CompositeArgs& args_;
   const Frame frame_{args_.canvas.src.coding, reading_of(args_.canvas.src), args_.alpha,
@@ -120,7 +205,9 @@ class CompositeProgram {
 };
 
 void run_composite(const CompositeArgs& args, const Context& context) {
-  paint<CompositeProgram>(args, args.changed_area(), context);
+  std::int64_t scaled = 0;
+  for (const Layer& layer : args.layers) scaled += pixels_in(layer.scaling.source_area);
+  paint<CompositeProgram>(args, args.changed_area(), scaled, context);
 }
 
 }  // namespace

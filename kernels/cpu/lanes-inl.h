@@ -14,7 +14,6 @@
 
 #include "core/partial.h"
 #include "core/pixel_args.h"
-#include "core/triangle_filter.h"
 
 #define CUDAOPS_FORMULA HWY_INLINE
 #define CUDAOPS_LAMBDA HWY_ATTR __attribute__((always_inline))

@@ -5,6 +5,7 @@
 
 #include "cpu/kernels.h"
 #include "cpu/paint-inl.h"
+#include "cpu/scaler-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -14,31 +15,50 @@ class MultiplyProgram {
  public:
   explicit MultiplyProgram(const MultiplyArgs& args) : args_(args) {
     const Floats absent = bias_code(Splat(0xFF ^ args.mask.format.sample.flip()));
-    for (int i = 0; i < kSpan; i += kLanes) mask_.set(i, {{absent, absent, absent, absent}});
+    for (CodeSpan& row : mask_) {
+      for (int i = 0; i < kSpan; i += kLanes) row.set(i, {{absent, absent, absent, absent}});
+    }
   }
 
-  static Rect needed(const Rect& span) { return span; }
+  static Rect next_span(const Rect& rest) {
+    return {rest.left, rest.top, rest.left + std::min(kSpan, rest.width()), rest.bottom};
+  }
+
+  bool paint_pairs(const Rect& span, const PairedRows& rows) {
+    fetch(span.left, span.top, span.width(), mask_[0]);
+    fetch(span.left, span.bottom - 1, span.width(), mask_[1]);
+    const bool is_float = mask_reading_.is_float;
+    if (mask_reading_.model == Model::kGrey) {
+      is_float ? multiply_pairs<Model::kGrey, true>(rows)
+               : multiply_pairs<Model::kGrey, false>(rows);
+    } else if (mask_reading_.model == Model::kRgb) {
+      is_float ? multiply_pairs<Model::kRgb, true>(rows) : multiply_pairs<Model::kRgb, false>(rows);
+    } else {
+      multiply_pairs<Model::kYuv, false>(rows);
+    }
+    return true;
+  }
 
   void paint(int x, int y, int count, PaintedRow& row) {
     // A copy, which the compiler knows that no store can change.
     const MultiplyArgs args = args_;
     const Image& frame = args.canvas.src;
     const Reading reading = reading_of(frame);
-    const Reading mask_reading = reading_of(args.mask);
-    if (args.has_mask) unpack(args_.mask, x, y, count, mask_);
+    const Reading mask_reading = mask_reading_;
+    fetch(x, y, count, mask_[0]);
 
     if (args.exact) {
       for (int i = 0; i < count; i += kLanes) {
         const Codes before = row.codes.get(i);
         const Codes after =
-            multiply_exactly(args, reading.model, mask_reading.model, before, mask_.get(i));
+            multiply_exactly(args, reading.model, mask_reading.model, before, mask_[0].get(i));
         row.codes.set(i, after);
         store(ink_of_change(before, after), row.ink.at(i));
       }
       return;
     }
     for (int i = 0; i < count; i += kLanes) {
-      const Pixel mask = read_mask(args, mask_reading, mask_.get(i));
+      const Pixel mask = read_mask(args, mask_reading, mask_[0].get(i));
       row.set_components(frame.coding, frame.format.chroma.x != 0, i,
                          multiplied_components(frame.coding, reading, row.codes.get(i), mask));
       store(ink_of_mask(mask), row.ink.at(i));
@@ -46,12 +66,48 @@ class MultiplyProgram {
   }
 
  private:
-  CodeSpan mask_;
+  void fetch(int x, int y, int count, CodeSpan& out) {
+    const bool grey = mask_reading_.model == Model::kGrey;
+    if (args_.scaling.applies()) {
+      scaler_.read({args_.mask, AlphaMode::kPremultiplied, args_.scaling, grey ? 1 : kComponents},
+                   x, y, count, out);
+    } else if (args_.has_mask) {
+      grey && !args_.exact ? unpack_components(args_.mask, x, y, count, {out.of[0].at(0)})
+                           : unpack(args_.mask, x, y, count, out);
+    }
+  }
+
+  /// A grey mask makes the frame's coding without_matrix(). There is no alpha to multiply.
+  template <Model kMask, bool kFloat>
+  HWY_NOINLINE void multiply_pairs(const PairedRows& rows) const {
+    constexpr Reading kFrame{.model = kMask == Model::kGrey ? Model::kRgb : Model::kYuv,
+                             .opaque = true};
+    MultiplyArgs args = args_;
+    args.multiply_alpha = false;
+    rows.paint([&](int row, int x, const Codes(&before)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
+      Codes codes[2];
+      load_pairs(mask_[row], x, codes);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        const Pixel mask = read_mask(args, {kMask, kFloat, true}, codes[i]);
+        after[i] = {multiplied_components(args.canvas.src.coding, kFrame, before[i], mask),
+                    ink_of_mask(mask)};
+      }
+    });
+  }
+
+  SpanScaler scaler_;
+  CodeSpan mask_[2];
   const MultiplyArgs& args_;
+  const Reading mask_reading_ =
+      args_.scaling.applies()
+          ? scaled_reading(args_.mask.format.model == Model::kGrey ? Model::kGrey : Model::kRgb)
+          : reading_of(args_.mask);
 };
 
 void run_multiply(const MultiplyArgs& args, const Context& context) {
-  paint<MultiplyProgram>(args, args.canvas.src.bounds(), context);
+  paint<MultiplyProgram>(args, args.canvas.src.bounds(), pixels_in(args.scaling.source_area),
+                         context);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 #endif
 
 #include "core/bands.h"
-#include "cpu/spans-inl.h"
+#include "cpu/pairs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -27,8 +27,12 @@ struct PaintedRow {
   }
 };
 
-/// A program has `Rect needed(const Rect& span)`, the part of a span that it may change, and
-/// `void paint(int x, int y, int count, PaintedRow&)`.
+/// A program has these:
+/// - `Rect next_span(const Rect& rest)`: the first part of some rows that it may change, if any. It
+///   is at most kSpan wide, and cuts no chroma sample.
+/// - `void paint(int x, int y, int count, PaintedRow&)`.
+/// - `bool paint_pairs(const Rect& span, const PairedRows&)`, which may decline. The rows are the
+///   span's first and last.
 template <typename Program>
 class FrameWalker {
  public:
@@ -43,12 +47,14 @@ class FrameWalker {
       if (paired && frame_.upper_row(frame_.chroma_row(y)) != y) continue;
       const int lower = paired && y + frame_.row_gap() < frame_.height ? y + frame_.row_gap() : y;
       if (!canvas_.in_place()) copy_rows(y, lower);
-      for (int left = area.left; left < area.right; left += kSpan) {
-        const Rect needed =
-            program_.needed({left, y, left + std::min(kSpan, area.right - left), lower + 1});
-        if (needed.empty()) continue;
-        const Rect whole = frame_.snap(needed);
-        paint_span(whole.left, whole.width(), y, lower);
+      for (Rect rest{area.left, y, area.right, lower + 1}; !rest.empty();) {
+        const Rect span = program_.next_span(rest);
+        if (span.empty()) break;
+        const int count = span.width();
+        const bool in_pairs = PairedRows::suits(frame_.format) && lower != y && count % 2 == 0;
+        if (!in_pairs || !program_.paint_pairs(span, {frame_, span.left, count, y, lower}))
+          paint_span(span.left, count, y, lower);
+        rest.left = span.right;
       }
     }
   }
@@ -144,9 +150,10 @@ class FrameWalker {
   Image frame_ = canvas_.src;
 };
 
-/// Runs a Program, made from `args`, over `area`; out of place, over the whole frame.
+/// Runs a Program, made from `args`, over `changed`; out of place, over the whole frame. `scaled`
+/// is the pixels that it reads in order to scale them.
 template <typename Program, typename Args>
-void paint(const Args& args, const Rect& changed, const Context& context) {
+void paint(const Args& args, const Rect& changed, std::int64_t scaled, const Context& context) {
   const Image& frame = args.canvas.src;
   const Rect area = frame.snap(args.canvas.in_place() ? changed : frame.bounds());
   // Four rows hold whole chroma samples of both fields.
@@ -156,7 +163,7 @@ void paint(const Args& args, const Rect& changed, const Context& context) {
     FrameWalker<Program>(args.canvas, program)
         .paint({area.left, area.top + 4 * begin, area.right, area.top + static_cast<int>(rows)});
   };
-  for_each_band(context, divide_up(area.height(), 4), pixels_in(area), paint_band);
+  for_each_band(context, divide_up(area.height(), 4), pixels_in(area) + scaled, paint_band);
 }
 
 }  // namespace cudaops::HWY_NAMESPACE

@@ -83,7 +83,7 @@ struct AnyFormat : Layout<kColumns, kRows> {
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c) {
       if (!image.format.has(c)) continue;
-      const Component& component = image.format.components[c];
+      const Component component = image.format.components[c];
       const int shift = image.format.subsampling(c).x;
       CUDAOPS_UNROLL
       for (int row = 0; row < kRows; ++row) {

@@ -12,6 +12,7 @@ const Backend* cuda_backend() noexcept {
       .scale = cuda::scale,
       .measure_frame = cuda::measure_frame,
       .measure_signal = cuda::measure_signal,
+      .scales_as_it_draws = cuda::scales_as_it_draws,
   };
   return &kBackend;
 }

@@ -1,14 +1,8 @@
-// Compositing: all layers in one pass.
-#include "cuda/layout_for.cuh"
+// Compositing layers that need no scaling: all in one pass.
+#include "cuda/backdrop.cuh"
 
 namespace cudaops::cuda {
 namespace {
-
-template <typename Frame>
-struct Backdrop {
-  Pixel pixels[Frame::kHeight][Frame::kWidth];
-  Ink ink[Frame::kHeight][Frame::kWidth];
-};
 
 /// kMost is the dearest method that the kernel is built for; only kBlend takes mattes.
 template <typename Frame, typename Source, Method kMost, bool kOneLayer>
@@ -41,16 +35,9 @@ struct Compositor {
 
     CUDAOPS_FORMULA void apply_with(Method method, const Layer& layer,
                                     Backdrop<Frame>& backdrop) const {
-      AlphaMode mode = layer.alpha_mode;
-      if (kMost != Method::kBlend && mode != AlphaMode::kStraight) mode = AlphaMode::kPremultiplied;
-      for_each_pixel<Frame>([&](int row, int column) {
-        if (!kWhole && !part.has(row, column)) return;
-        const Pixel src = read_layer(layer.image.coding, Source::reading(layer.image), mode,
-                                     layer.opacity, source.codes(layer.image, row, column));
-        Pixel& dst = backdrop.pixels[row][column];
-        dst = composite(method, layer.op, src, dst);
-        backdrop.ink[row][column] |= ink_of(method, src);
-      });
+      const AlphaMode mode = layer.alpha_mode;
+      backdrop.template lay<kWhole>(
+          layer, method, kMost == Method::kBlend ? mode : without_matte(mode), source, part);
     }
   };
 
@@ -64,14 +51,8 @@ struct Compositor {
     LoadedLayer<kWhole> next;
     next.load(layers[0], tile);
 
-    const Reading reading = Frame::reading(image);
     Backdrop<Frame> backdrop;
-    for_each_pixel<Frame>([&](int row, int column) {
-      backdrop.pixels[row][column] =
-          read_backdrop(image.coding, reading, args.alpha, frame.codes(image, row, column));
-      backdrop.ink[row][column] = args.alpha.converts() ? 1 : 0;
-    });
-
+    backdrop.read(args, frame);
     if constexpr (kOneLayer) {
       next.apply(layers[0], backdrop);
     } else {
@@ -88,20 +69,7 @@ struct Compositor {
         }
       }
     }
-
-    // Decided here, the way back to straight colour costs one branch, not one a pixel.
-    if (!reading.opaque && args.alpha.straight_out) {
-      for_each_pixel<Frame>([&](int row, int column) {
-        backdrop.pixels[row][column] = straighten(backdrop.pixels[row][column]);
-      });
-    }
-    paint_tile(frame, args.canvas, tile, [&](int row, int column) {
-      const Ink ink = backdrop.ink[row][column];
-      return Painted{
-          composited_components(image.coding, reading, Frame::chroma(image).x != 0,
-                                backdrop.pixels[row][column], ink, frame.codes(image, row, column)),
-          ink};
-    });
+    backdrop.write(args, frame, tile);
   }
 
   CUDAOPS_FORMULA static void run(const CompositeFrame& args, const Layer* layers,

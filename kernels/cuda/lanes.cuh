@@ -8,7 +8,6 @@
 
 #include "core/partial.h"
 #include "core/pixel_args.h"
-#include "core/triangle_filter.h"
 
 #define CUDAOPS_FORMULA __device__ __forceinline__
 #define CUDAOPS_LAMBDA
@@ -72,7 +71,7 @@ CUDAOPS_FORMULA T Abs(T value) {
 CUDAOPS_FORMULA float Sqrt(float x) { return __fsqrt_rn(x); }
 CUDAOPS_FORMULA float Saturate(float x) { return __saturatef(x); }
 CUDAOPS_FORMULA float Floor(float x) { return floorf(x); }
-CUDAOPS_FORMULA float Gather(const float* table, int index) { return __ldg(table + index); }
+CUDAOPS_FORMULA float Gather(const float* table, int index) { return table[index]; }
 CUDAOPS_FORMULA unsigned And(unsigned a, unsigned b) { return a & b; }
 CUDAOPS_FORMULA unsigned Xor(unsigned a, unsigned b) { return a ^ b; }
 

@@ -1,5 +1,6 @@
 #include "cuda/driver.h"
 #include "cuda/launches.h"
+#include "cuda/layout_of.h"
 #include "cuda/params.h"
 #include "cuda/tuning.h"
 
@@ -13,10 +14,15 @@ Module module{meter_fatbin};
 struct Source {
   Kernel sum_ln;
   Kernel crossings;
+
+  Kernel& kernel_for(const Measure& measure) {
+    return measure.statistic == Statistic::kSumLn ? sum_ln : crossings;
+  }
 };
 
 Source plane8{{&module, "sum_ln_plane8"}, {&module, "crossings_plane8"}};
 Source plane16{{&module, "sum_ln_plane16"}, {&module, "crossings_plane16"}};
+Source packed{{&module, "sum_ln_packed"}, {&module, "crossings_packed"}};
 Source pixels{{&module, "sum_ln_pixels"}, {&module, "crossings_pixels"}};
 /// By SampleType.
 Source signals[] = {
@@ -24,31 +30,43 @@ Source signals[] = {
     {{&module, "sum_ln_f32"}, {&module, "crossings_f32"}},
     {{&module, "sum_ln_f64"}, {&module, "crossings_f64"}},
 };
+Kernel plane8_by_table{&module, "sum_ln_plane8_by_table"};
+Kernel plane16_by_table{&module, "sum_ln_plane16_by_table"};
+Kernel packed_by_table{&module, "sum_ln_packed_by_table"};
 Kernel finish{&module, "finish"};
 
 template <typename Args>
-Status reduce(Source& source, const Args& args, int cells, std::size_t samples_in_cell,
+Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_in_cell,
               const Context& context) {
   int processors = 0;
   if (const Status status = count_processors(processors); !status.ok()) return status;
   // As many blocks as run at once: a second wave would leave most of the device idle.
   const int parts = std::clamp(processors * kMeterBlocksPerProcessor / cells, 1,
                                most_parts(samples_in_cell, cells));
-  const Statistic statistic = args.measure.statistic;
-  const Status status = launch(statistic == Statistic::kSumLn ? source.sum_ln : source.crossings,
-                               {static_cast<unsigned>(parts), static_cast<unsigned>(cells)},
+  const Status status = launch(kernel, {static_cast<unsigned>(parts), static_cast<unsigned>(cells)},
                                {kMeterThreads}, context, {args});
   if (!status.ok()) return status;
-  const FinishParams params{args.output, statistic, parts};
+  const FinishParams params{args.output, args.measure.statistic, parts};
   return launch(finish, {static_cast<unsigned>(cells)}, {kMeterThreads}, context, {params});
 }
 
-Source& source_of(const FrameMeterArgs& args) {
+Kernel& kernel_for(const FrameMeterArgs& args) {
+  using enum Probe::Kind;
   const Format& format = args.image.format;
-  const bool fills_plane = format.components[args.probe.component].step == format.sample.bytes;
-  if (args.probe.kind != Probe::Kind::kCode || !fills_plane || format.sample.big_endian)
-    return pixels;
-  return format.sample.bytes == 1 ? plane8 : plane16;
+  const Probe::Kind kind = args.probe.kind;
+  const bool narrow = format.sample.bytes == 1;
+  const bool shares_table =
+      args.measure.statistic == Statistic::kSumLn && format.sample.depth <= kMostSharedTableBits;
+  if (format.components[args.probe.component].step == format.sample.bytes &&
+      !format.sample.big_endian) {
+    if (kind == kCode) return (narrow ? plane8 : plane16).kernel_for(args.measure);
+    if (kind == kCodeTable && shares_table) return narrow ? plane8_by_table : plane16_by_table;
+  }
+  if (format.is_packed_rgb(1) && has_aligned_groups(format, args.image.planes)) {
+    if (kind == kWeighted) return packed.kernel_for(args.measure);
+    if (kind == kWeightedTable && shares_table) return packed_by_table;
+  }
+  return pixels.kernel_for(args.measure);
 }
 
 }  // namespace
@@ -56,12 +74,12 @@ Source& source_of(const FrameMeterArgs& args) {
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept {
   const Rect& region = args.grid.region;
   const auto samples = static_cast<std::size_t>(region.width()) * region.height();
-  return reduce(source_of(args), args, args.grid.count(), samples / args.grid.count(), context);
+  return reduce(kernel_for(args), args, args.grid.count(), samples / args.grid.count(), context);
 }
 
 Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept {
-  return reduce(signals[static_cast<int>(args.signal.type)], args, args.signal.channels,
-                args.signal.length, context);
+  return reduce(signals[static_cast<int>(args.signal.type)].kernel_for(args.measure), args,
+                args.signal.channels, args.signal.length, context);
 }
 
 }  // namespace cudaops::cuda

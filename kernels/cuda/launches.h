@@ -11,5 +11,6 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept;
 Status scale(const ScaleArgs& args, const Context& context) noexcept;
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
 Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
+bool scales_as_it_draws(const Canvas& canvas) noexcept;
 
 }  // namespace cudaops::cuda

@@ -21,12 +21,16 @@ inline bool has_aligned_groups(const Format& format, const Planes& planes) {
 inline LayoutId layout_of(const Image& image) {
   const Format& format = image.format;
   if (format.chroma.x == 2) return LayoutId::kY41b;
+  if (format.components[0] == Component{0, 0, 3} && image.coding.full_range) return LayoutId::kRgb;
   if (format.sample.big_endian || format.sample.inverted ||
       !has_aligned_groups(format, image.planes))
     return LayoutId::kAny;
   const int bytes = format.sample.bytes;
   const bool grey = format.model == Model::kGrey;
-  if (format.sample.is_float()) return grey ? LayoutId::kScaledGrey : LayoutId::kScaled;
+  if (format.sample.is_float()) {
+    if (grey) return LayoutId::kScaledGrey;
+    return format.model == Model::kYuv ? LayoutId::kScaledYuv : LayoutId::kScaled;
+  }
   if (grey && format.components[0] == Component{0, 0, 1}) return LayoutId::kGrey;
   if (image.coding.full_range) {
     if (format.is_packed_rgb(1)) return LayoutId::kRgba;
@@ -39,6 +43,11 @@ inline LayoutId layout_of(const Image& image) {
 
 inline LayoutId layout_of(const Canvas& canvas) {
   return has_aligned_groups(canvas.src.format, canvas.dst) ? layout_of(canvas.src) : LayoutId::kAny;
+}
+
+/// Kernels for a layout of their own take no matte.
+inline LayoutId layout_of(const Image& image, AlphaMode mode) {
+  return mode == AlphaMode::kMatte ? LayoutId::kAny : layout_of(image);
 }
 
 }  // namespace cudaops::cuda

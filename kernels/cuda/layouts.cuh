@@ -79,6 +79,27 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
   }
 };
 
+/// A mask of full-range RGB, three bytes a pixel. Its tiles are cut only on the right.
+template <int kColumns, int kRows>
+struct Packed24 : Layout<kColumns, kRows> {
+  RowPiece<3 * kColumns, 1> rows[kRows];
+
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, false, true, true}; }
+
+  CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
+    CUDAOPS_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      rows[r].load(address_in(image.planes[0], tile.y[r], 3 * tile.x),
+                   low_bits(3 * __popc(tile.columns[r])));
+    }
+  }
+
+  CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
+    const auto code = [&](int c) { return rows[row].template code<1>(3 * column + c); };
+    return {{code(0), code(1), code(2), bias_code(255)}};
+  }
+};
+
 /// Full-range RGBA64_LE.
 template <int kColumns, int kRows>
 struct Packed16 : OnePlane<8, kColumns, kRows> {
@@ -102,15 +123,19 @@ struct Packed16 : OnePlane<8, kColumns, kRows> {
 };
 
 /// A scaled layer: a plane of floats for each component.
-template <int kColumns, int kRows>
+template <Model kModel, int kColumns, int kRows>
 struct FloatPlanes : Layout<kColumns, kRows> {
-  RowPiece<kColumns, 4> rows[kComponents][kRows];
+  static constexpr int kPlanes = kModel == Model::kYuv ? 3 : kComponents;
 
-  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, true}; }
+  RowPiece<kColumns, 4> rows[kPlanes][kRows];
+
+  CUDAOPS_FORMULA static Reading reading(const Image&) {
+    return {kModel, true, kModel == Model::kYuv};
+  }
 
   CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
     CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) {
+    for (int c = 0; c < kPlanes; ++c) {
       CUDAOPS_UNROLL
       for (int r = 0; r < kRows; ++r) {
         rows[c][r].load(address_in(image.planes[c], tile.y[r], tile.x * 4), tile.columns[r]);
@@ -119,9 +144,9 @@ struct FloatPlanes : Layout<kColumns, kRows> {
   }
 
   CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
-    Codes codes;
+    Codes codes{};
     CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) codes.of[c] = As<float>(rows[c][row].words[column]);
+    for (int c = 0; c < kPlanes; ++c) codes.of[c] = As<float>(rows[c][row].words[column]);
     return codes;
   }
 };

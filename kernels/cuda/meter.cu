@@ -5,8 +5,6 @@
 namespace cudaops::cuda {
 namespace {
 
-constexpr unsigned kWholeWarp = ~0U;
-
 template <typename T, typename Combine>
 CUDAOPS_FORMULA T across_warp(T value, Combine combine) {
   CUDAOPS_UNROLL
@@ -151,6 +149,7 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
   };
 
   await_turn();
+  Source::prepare(args);
   Index start = blockIdx.x * kMeterThreads + threadIdx.x;
   if constexpr (Source::kOneRow) {
     if (Source::is_dense(args, cell.top)) {
@@ -170,18 +169,24 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
 
 }  // namespace
 
-#define METER_KERNELS(name, ...)                                                        \
+#define SUM_LN_KERNEL(name, ...)                                                        \
   extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
       sum_ln_##name(const __grid_constant__ __VA_ARGS__::Args args) {                   \
     reduce<__VA_ARGS__, LogMeter>(args);                                                \
-  }                                                                                     \
+  }
+#define METER_KERNELS(name, ...)                                                        \
+  SUM_LN_KERNEL(name, __VA_ARGS__)                                                      \
   extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
       crossings_##name(const __grid_constant__ __VA_ARGS__::Args args) {                \
     reduce<__VA_ARGS__, CrossingMeter>(args);                                           \
   }
 
-METER_KERNELS(plane8, PlaneSource<1>)
-METER_KERNELS(plane16, PlaneSource<2>)
+METER_KERNELS(plane8, PlaneSource<1, false>)
+METER_KERNELS(plane16, PlaneSource<2, false>)
+METER_KERNELS(packed, PackedSource<false>)
+SUM_LN_KERNEL(plane8_by_table, PlaneSource<1, true>)
+SUM_LN_KERNEL(plane16_by_table, PlaneSource<2, true>)
+SUM_LN_KERNEL(packed_by_table, PackedSource<true>)
 METER_KERNELS(pixels, PixelSource<>)
 METER_KERNELS(s16, SignalSource<std::int16_t>)
 METER_KERNELS(f32, SignalSource<float>)

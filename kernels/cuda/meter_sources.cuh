@@ -21,21 +21,46 @@ struct FrameSource {
   using Real = float;
   static constexpr bool kOneRow = false;
 
+  /// Called by all threads of a block, before any sample is taken.
+  CUDAOPS_FORMULA static void prepare(const Args&) {}
+
   CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int index) {
     const Rect zone = args.grid.zone(index);
     return {zone.left, zone.right, zone.top, zone.empty() ? 0 : zone.height()};
   }
 };
 
-/// A kCode probe of a plane that holds nothing else.
-template <int kSampleBytes, int kSamples = 16 / kSampleBytes>
+/// A block's copy of the probe's table. Reads at random take far fewer turns there than in L1.
+template <int kEntries>
+struct SharedTable {
+  CUDAOPS_FORMULA static float* entries() {
+    __shared__ float table[kEntries];
+    return table;
+  }
+
+  CUDAOPS_FORMULA static void fill(const FrameMeterArgs& args) {
+    for (auto i = static_cast<int>(threadIdx.x); i <= args.image.format.sample.max_code();
+         i += kMeterThreads) {
+      entries()[i] = args.probe.table[i];
+    }
+    __syncthreads();
+  }
+};
+
+/// A kCode probe of a plane that holds nothing else; with kByTable, a kCodeTable one.
+template <int kSampleBytes, bool kByTable, int kSamples = 16 / kSampleBytes>
 struct PlaneSource : FrameSource {
   static constexpr int kRun = kSamples;
   static constexpr int kInFlight = kMeterRunsInFlight;
-  static constexpr bool kCodes = true;
-  using Single = PlaneSource<kSampleBytes, 1>;
+  static constexpr bool kCodes = !kByTable;
+  using Single = PlaneSource<kSampleBytes, kByTable, 1>;
+  using Table = SharedTable<kSampleBytes == 1 ? 256 : 1 << kMostSharedTableBits>;
 
   RowPiece<kRun, kSampleBytes> run;
+
+  CUDAOPS_FORMULA static void prepare(const Args& args) {
+    if constexpr (kByTable) Table::fill(args);
+  }
 
   CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
     const Plane& plane =
@@ -45,9 +70,39 @@ struct PlaneSource : FrameSource {
 
   CUDAOPS_FORMULA float sample(const Args& args, int i) const {
     const Sample& stored = args.image.format.sample;
+    if constexpr (kByTable) {
+      const int bits = run.template get<Access<kSampleBytes>>(i * kSampleBytes);
+      return Table::entries()[kSampleBytes == 1 ? bits : bits >> stored.shift & stored.max_code()];
+    }
     float code = run.template code<kSampleBytes>(i);
     if (kSampleBytes == 2) code = bias_code(As<int>(code) >> stored.shift & stored.max_code());
     return probe_code(args.probe, code);
+  }
+};
+
+/// A kWeighted probe of four bytes of RGB; with kByTable, a kWeightedTable one.
+template <bool kByTable, int kSamples = 4>
+struct PackedSource : FrameSource {
+  static constexpr int kRun = kSamples;
+  static constexpr int kInFlight = kMeterRunsInFlight;
+  static constexpr bool kCodes = !kByTable;
+  using Single = PackedSource<kByTable, 1>;
+  using Table = SharedTable<256>;
+
+  Packed8<kRun, 1> pixels;
+
+  CUDAOPS_FORMULA static void prepare(const Args& args) {
+    if constexpr (kByTable) Table::fill(args);
+  }
+
+  CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
+    pixels.load(args.image, {x, {y}, {valid}});
+  }
+
+  CUDAOPS_FORMULA float sample(const Args& args, int i) const {
+    const Codes codes = pixels.codes(args.image, 0, i);
+    if constexpr (kByTable) return probe_weighted_table(args.probe, Table::entries(), codes);
+    return probe_weighted(args.probe, codes);
   }
 };
 
@@ -87,6 +142,8 @@ struct SignalSource {
   using Single = SignalSource<Stored, 1>;
 
   RowPiece<kRun, sizeof(Stored)> run;
+
+  CUDAOPS_FORMULA static void prepare(const Args&) {}
 
   CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int channel) {
     return {0, static_cast<Index>(args.signal.length), channel, 1};

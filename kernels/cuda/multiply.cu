@@ -1,5 +1,6 @@
 // Multiplying by a mask. The kernels differ in their loads, never in their results.
 #include "cuda/layout_for.cuh"
+#include "cuda/scaled_tiles.cuh"
 
 namespace cudaops::cuda {
 namespace {
@@ -43,6 +44,19 @@ CUDAOPS_FORMULA void multiply_samples(const SampleProductArgs& args) {
   product.store(args.dst.row(y) + x, valid);
 }
 
+template <typename Frame, typename Mask>
+CUDAOPS_FORMULA void paint_product(const MultiplyArgs& args, Frame& frame, const Mask& mask,
+                                   const typename Frame::Area& tile) {
+  const Image& image = args.canvas.src;
+  paint_tile(frame, args.canvas, tile, [&](int row, int column) {
+    const Pixel factors =
+        read_mask(args, Mask::reading(args.mask), mask.codes(args.mask, row, column));
+    return Painted{multiplied_components(image.coding, Frame::reading(image),
+                                         frame.codes(image, row, column), factors),
+                   ink_of_mask(factors)};
+  });
+}
+
 template <typename Frame, typename Mask, bool kMayBeExact>
 CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Frame::Area& tile) {
   const Image& image = args.canvas.src;
@@ -65,12 +79,7 @@ CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Fram
     frame.store(image, args.canvas.dst, tile);
     return;
   }
-  paint_tile(frame, args.canvas, tile, [&](int row, int column) {
-    const Pixel factors = read_mask(args, mask_reading, mask.codes(args.mask, row, column));
-    return Painted{
-        multiplied_components(image.coding, reading, frame.codes(image, row, column), factors),
-        ink_of_mask(factors)};
-  });
+  paint_product(args, frame, mask, tile);
 }
 
 template <LayoutId kFrame, LayoutId kMask, int kWidth, int kHeight, Model kModel>
@@ -85,6 +94,26 @@ CUDAOPS_FORMULA void multiply(const MultiplyArgs& args, const PrefetchPlan& ahea
   if (area.contains(tile.bounds())) return multiply_tile<Frame, Mask, kMayBeExact>(args, tile);
   if (area.overlaps(tile.bounds()))
     multiply_tile<Frame, Mask, kMayBeExact>(args, tile.within(area));
+}
+
+/// A grey mask has one value, and makes the frame's coding without_matrix().
+template <LayoutId kFrame, int kValues>
+CUDAOPS_FORMULA void multiply_scaled(const MultiplyArgs& args, bool mask_is_rgba,
+                                     const PrefetchPlan& ahead) {
+  using Frame = LayoutFor<kFrame, kFilterTileWidth, 2, kValues == 1 ? Model::kRgb : Model::kYuv>;
+  const Rect area = args.canvas.src.bounds();
+  const FilterTile whole = thread_tile<Frame>(args.canvas.src, area);
+  const FilterTile tile = whole.within(area);
+  const bool is_whole = area.contains(whole.bounds());
+  prefetch(ahead);
+  await_turn();
+  if (whole.y[0] >= area.bottom) return;
+  Frame frame;
+  frame.load(args.canvas.src, tile);
+  ScaledPixels<kValues> mask;
+  mask.load(args.mask, kValues > 1 && mask_is_rgba, AlphaMode::kPremultiplied, args.scaling,
+            Wanted::of(tile, area, 0, 0), stage_memory<mask.kStageSize>());
+  is_whole ? paint_product(args, frame, mask, whole) : paint_product(args, frame, mask, tile);
 }
 
 }  // namespace
@@ -106,5 +135,18 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
     multiply<LayoutId::frame, LayoutId::mask, width, height, Model::model>(args, ahead);  \
   }
 CUDAOPS_MULTIPLY_VARIANTS(MULTIPLY_KERNEL)
+
+#define SCALED_MASK_KERNEL(frame, mask, values)                                              \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads, kScaledMaskBlocksPerProcessor) \
+      multiply_##frame##_by_scaled_##mask(const __grid_constant__ PrefetchPlan ahead,        \
+                                          const __grid_constant__ MultiplyArgs args,         \
+                                          const bool mask_is_rgba) {                         \
+    multiply_scaled<LayoutId::frame, values>(args, mask_is_rgba, ahead);                     \
+  }
+// Only RGB frames have an alpha to multiply.
+#define SCALED_MASK_KERNELS(frame)   \
+  SCALED_MASK_KERNEL(frame, grey, 1) \
+  SCALED_MASK_KERNEL(frame, colour, LayoutId::frame == LayoutId::kRgba ? 4 : 3)
+CUDAOPS_SCALING_FRAMES(SCALED_MASK_KERNELS)
 
 }  // namespace cudaops::cuda

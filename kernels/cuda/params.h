@@ -5,6 +5,7 @@
 
 #include "core/partial.h"
 #include "core/pixel_args.h"
+#include "cuda/variants.h"
 
 namespace cudaops::cuda {
 
@@ -13,6 +14,14 @@ struct CompositeFrame {
   Rect area;  ///< Snapped.
   FrameAlpha alpha;
   int layer_count;
+};
+
+struct StackFrame : CompositeFrame {
+  std::uint64_t hiding;  ///< A bit for each layer that hides().
+  std::array<LayoutId, kMaxLayers> layouts;
+  std::array<Rect, kInlineLayers> touched;  ///< Together they hold every pixel that may change.
+  int touched_count;
+  bool has_aligned_rows;  ///< To 16 bytes, in all planes of the canvas.
 };
 
 struct FinishParams {

@@ -10,7 +10,7 @@ using Access = std::conditional_t<
     kBytes >= 16, uint4,
     std::conditional_t<
         kBytes == 8, uint2,
-        std::conditional_t<kBytes == 4, std::uint32_t,
+        std::conditional_t<kBytes % 4 == 0, std::uint32_t,
                            std::conditional_t<kBytes == 2, std::uint16_t, std::uint8_t>>>>;
 
 CUDAOPS_FORMULA constexpr unsigned low_bits(int count) {
@@ -58,6 +58,11 @@ struct RowPiece {
     } else {
       gather(from, kUnitBytes, valid);
     }
+  }
+
+  CUDAOPS_FORMULA void load_all(const void* from) {
+    __builtin_assume(__isGlobal(from));
+    load(static_cast<const std::uint8_t*>(from), low_bits(kUnits * kBitsPerUnit));
   }
 
   /// All units, from an address that is aligned to Whole.
@@ -153,7 +158,7 @@ struct RowPiece {
 
   CUDAOPS_FORMULA static bool is_whole(const std::uint8_t* address, unsigned valid) {
     return valid == low_bits(kUnits * kBitsPerUnit) &&
-           reinterpret_cast<std::uintptr_t>(address) % sizeof(Whole) == 0;
+           (kUnits == 1 || reinterpret_cast<std::uintptr_t>(address) % sizeof(Whole) == 0);
   }
 
   template <typename T>

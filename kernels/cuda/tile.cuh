@@ -74,11 +74,6 @@ CUDAOPS_FORMULA void for_each_pixel(Body body) {
   }
 }
 
-struct Painted {
-  Codes components;  ///< Real values.
-  Ink ink;
-};
-
 template <typename Frame>
 CUDAOPS_FORMULA bool replaces(Ink ink) {
   return Frame::kRoundTrips || is_touched(ink);

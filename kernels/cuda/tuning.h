@@ -4,6 +4,7 @@
 namespace cudaops::cuda {
 
 inline constexpr int kWarp = 32;
+inline constexpr unsigned kWholeWarp = ~0U;
 
 /// Pixel kernels: one tile a thread.
 inline constexpr int kBlockColumns = 32;
@@ -17,13 +18,23 @@ inline constexpr int kBlocksAheadPerProcessor = 4;
 /// A layer's tile that is larger takes too many registers to be loaded while another is applied.
 inline constexpr unsigned kMostBytesLoadedAhead = 32;
 
-/// Scaling: output columns a block, and source columns that it stages at a time; a row a warp.
-inline constexpr int kScaleThreads = 128;
-inline constexpr int kScaleRows = kScaleThreads / kWarp;
+/// Kernels that scale have tiles this wide, and two rows high.
+inline constexpr int kFilterTileWidth = 4;
+
+/// Blocks that must fit on a multiprocessor, which limits their registers.
+inline constexpr int kStackBlocksPerProcessor = 5;
+inline constexpr int kScaledRgbaBlocksPerProcessor = 7;
+inline constexpr int kScaledMaskBlocksPerProcessor = 8;
+
+/// Blocks, one above the other, whose pixels the first copies alone if no layer touches them. Tiles
+/// have too few bytes in flight to copy at the memory's speed.
+inline constexpr int kBlocksInCopy = 4;
 
 /// Reductions.
 inline constexpr int kMeterThreads = 256;
 inline constexpr int kMeterBlocksPerProcessor = 4;
 inline constexpr int kMeterRunsInFlight = 4;
+/// Each block copies the table, so a deeper one is read where it is.
+inline constexpr int kMostSharedTableBits = 12;
 
 }  // namespace cudaops::cuda

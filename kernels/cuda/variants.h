@@ -2,12 +2,15 @@
 // fits a job is used, and the last fits every job. Rows differ in speed, never in results.
 #pragma once
 
+#include <cstdint>
+
 namespace cudaops::cuda {
 
 /// The layouts of layouts.cuh. kAny takes every layer, and every frame but a kY41b.
-enum class LayoutId {
+enum class LayoutId : std::uint8_t {
   kAny,
   kRgba,
+  kRgb,
   kRgba64,
   kNv12,
   kP010,
@@ -15,6 +18,7 @@ enum class LayoutId {
   kY41b,
   kGrey,
   kScaled,
+  kScaledYuv,
   kScaledGrey
 };
 
@@ -23,6 +27,10 @@ inline constexpr int kInlineLayers = 8;
 
 }  // namespace cudaops::cuda
 
+// The frames whose kernels scale as they draw. On these, `over` goes to stack.cu unless a row below
+// is for the very layouts of the job.
+#define CUDAOPS_SCALING_FRAMES(ROW) ROW(kRgba) ROW(kNv12) ROW(kP010) ROW(kI420)
+
 // Frame, layers, width and height of a thread's tile, dearest Method, most layers, and the blocks
 // that must fit on a multiprocessor (0 leaves the number of registers to the compiler).
 #define CUDAOPS_COMPOSITE_VARIANTS(ROW)             \
@@ -30,13 +38,11 @@ inline constexpr int kInlineLayers = 8;
   ROW(kRgba, kRgba, 4, 2, kPorterDuff, 1, 7)        \
   ROW(kRgba, kRgba, 4, 1, kOver, kInlineLayers, 0)  \
   ROW(kRgba, kRgba, 4, 1, kBlend, kInlineLayers, 0) \
-  ROW(kRgba, kScaled, 4, 1, kOver, 1, 0)            \
   ROW(kRgba, kAny, 4, 1, kBlend, kInlineLayers, 0)  \
   ROW(kRgba64, kRgba64, 2, 1, kPorterDuff, 1, 0)    \
   ROW(kNv12, kRgba, 4, 2, kOver, 1, 0)              \
   ROW(kNv12, kRgba, 4, 2, kOver, kInlineLayers, 0)  \
   ROW(kNv12, kNv12, 8, 2, kOver, 1, 0)              \
-  ROW(kNv12, kScaled, 4, 2, kOver, 1, 0)            \
   ROW(kP010, kRgba, 4, 2, kOver, 1, 0)              \
   ROW(kI420, kRgba, 4, 2, kOver, 1, 0)              \
   ROW(kY41b, kAny, 4, 1, kBlend, kMaxLayers, 0)     \
@@ -51,6 +57,7 @@ inline constexpr int kInlineLayers = 8;
   ROW(kNv12, kGrey, 8, 2, kRgb)        \
   ROW(kNv12, kScaledGrey, 8, 2, kRgb)  \
   ROW(kNv12, kRgba, 4, 2, kYuv)        \
+  ROW(kNv12, kRgb, 4, 2, kYuv)         \
   ROW(kNv12, kAny, 4, 2, kYuv)         \
   ROW(kI420, kGrey, 8, 2, kRgb)        \
   ROW(kP010, kGrey, 8, 2, kRgb)        \

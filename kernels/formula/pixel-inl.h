@@ -1,7 +1,8 @@
 // Between a pixel's codes and its real colour.
 
 /// Four components, as biased codes (see kCodeBias) or as real values on their way to being codes.
-/// Loads repeat grey three times, and give the largest code where the format has no alpha.
+/// Loads repeat grey three times, and give the largest code where the format has no alpha. What
+/// scaling makes has no bias.
 struct Codes {
   Floats of[kComponents];
 };
@@ -20,6 +21,7 @@ struct Reading {
   bool opaque = false;
   bool from_zero = false;   ///< Known to be full-range RGB, which spares a subtraction.
   bool branchless = false;  ///< The model is not a constant, and a branch costs more than a matrix.
+  bool plain_alpha = false;  ///< A float alpha is known not to be from pack_alpha().
 };
 
 CUDAOPS_FORMULA Reading reading_of(const Image& image) {
@@ -28,6 +30,11 @@ CUDAOPS_FORMULA Reading reading_of(const Image& image) {
 
 /// Says, by any bit but the sign, that the work has touched a pixel. Others keep their bytes.
 using Ink = Ints;
+
+struct Painted {
+  Codes components;  ///< Real values.
+  Ink ink;
+};
 
 CUDAOPS_FORMULA auto is_touched(Ink ink) { return (ink & Splat(INT32_MAX)) != Splat(0); }
 
@@ -60,11 +67,11 @@ CUDAOPS_FORMULA Floats decode_colour(const Coding& coding, Reading reading, cons
   if (reading.branchless || (reading.model == Model::kYuv && c == 1)) {
     return MulAdd(centred(0), weight(0), MulAdd(centred(1), weight(1), centred(2) * weight(2)));
   }
-  if (reading.is_float) return codes.of[c];
   if (reading.model == Model::kYuv) {
     const int chroma = c == 0 ? 2 : 1;
     return MulAdd(centred(0), Splat(coding.to_rgb[0][0]), centred(chroma) * weight(chroma));
   }
+  if (reading.is_float) return codes.of[reading.model == Model::kGrey ? 0 : c];
   if (reading.model == Model::kGrey) return centred(0) * Splat(coding.to_rgb[0][0]);
   return reading.from_zero ? code_times(codes.of[c], coding.per_max_code) : centred(c) * weight(c);
 }
@@ -77,7 +84,10 @@ CUDAOPS_FORMULA Pixel decode(const Coding& coding, Reading reading, const Codes&
   if (reading.opaque) return pixel;
 
   const Floats alpha = codes.of[kAlpha];
-  if (reading.is_float) {
+  if (reading.plain_alpha) {
+    pixel.alpha = alpha;
+    pixel.clear = Splat(1.0F) - alpha;
+  } else if (reading.is_float) {
     const auto holds_clear = As<std::int32_t>(alpha) < Splat(0);
     const Floats larger = Splat(1.0F) - Abs(alpha);
     pixel.alpha = Select(holds_clear, larger, Abs(alpha));

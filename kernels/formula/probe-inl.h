@@ -11,11 +11,12 @@ CUDAOPS_FORMULA Floats probe_weighted(const Probe& probe, const Codes& codes) {
   return Convert<float>(sum);
 }
 
-CUDAOPS_FORMULA Floats probe_weighted_table(const Probe& probe, const Codes& codes) {
+CUDAOPS_FORMULA Floats probe_weighted_table(const Probe& probe, const float* table,
+                                            const Codes& codes) {
   // Counted from green, so that a grey pixel gives the table's own value.
-  const Floats green = Gather(probe.table, unbias_code(codes.of[1]));
-  const Floats red = Gather(probe.table, unbias_code(codes.of[0])) - green;
-  const Floats blue = Gather(probe.table, unbias_code(codes.of[2])) - green;
+  const Floats green = Gather(table, unbias_code(codes.of[1]));
+  const Floats red = Gather(table, unbias_code(codes.of[0])) - green;
+  const Floats blue = Gather(table, unbias_code(codes.of[2])) - green;
   return MulAdd(red, Splat(probe.factors[0]), MulAdd(blue, Splat(probe.factors[2]), green));
 }
 
@@ -46,7 +47,7 @@ CUDAOPS_FORMULA Floats probe_pixel(const Probe& probe, const Codes& codes) {
     case Probe::Kind::kWeighted:
       return probe_weighted(probe, codes);
     case Probe::Kind::kWeightedTable:
-      return probe_weighted_table(probe, codes);
+      return probe_weighted_table(probe, probe.table, codes);
     case Probe::Kind::kMatrix:
       return probe_matrix(probe, codes);
     case Probe::Kind::kMatrixTable:

@@ -83,12 +83,16 @@ Timing on_device(const std::function<void()>& call) {
   };
 }
 
+/// With and without prefetching, whichever is faster.
 Timing streaming_ceiling(std::size_t bytes, bool reads_destination = false) {
-  return on_device([=] {
-    void* dst = gpu().outputs.take(bytes);
-    stream_through(gpu().noise.take(bytes), gpu().noise.take(bytes),
-                   reads_destination ? dst : nullptr, dst, bytes, gpu().stream);
-  });
+  const auto timed = [=](bool prefetches) {
+    return on_device([=] {
+      void* dst = gpu().outputs.take(bytes);
+      stream_through(gpu().noise.take(bytes), gpu().noise.take(bytes),
+                     reads_destination ? dst : nullptr, dst, bytes, prefetches, gpu().stream);
+    })();
+  };
+  return [=] { return std::min(timed(false), timed(true)); };
 }
 
 /// `extra` is the operator, if there is one, and makes the library's context.

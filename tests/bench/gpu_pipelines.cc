@@ -103,6 +103,41 @@ void add_analysers(const Size& size) {
   }
 }
 
+void add_relative_costs() {
+  const Table table{"GPU work beside its plainest kind", "Plain", ""};
+  const auto frames_of = [](const char* format) { return Feed{format, k4k, Kind::kShared, true}; };
+  for (const char* format : {"RGBA", "GRAY8"}) {
+    const std::vector<Feed> feeds{frames_of("NV12"), {format, {"", 512, 288}, Kind::kShared, true}};
+    add_row(table, k4k, text("A 512x288 ", format, " mask on NV12; gain alone"),
+            timed("in0. ! cudamulscale name=m in1. ! m.mask m.", feeds, 1500),
+            timed("in0. ! cudamulscale gain=0.5", {frames_of("NV12")}, 1500));
+  }
+  for (const char* format : {"NV12", "P010_10LE", "RGBA"}) {
+    add_row(table, k4k, text("cudasumln on ", format, ": linear; raw"),
+            timed("in0. ! cudasumln domain=linear", {frames_of(format)}, 1500),
+            timed("in0. ! cudasumln domain=raw", {frames_of(format)}, 1500));
+  }
+}
+
+/// The CPU has its default number of threads.
+void add_choice_of_backend(const Size& size) {
+  const auto compare = [&](const char* name, const std::vector<Feed>& feeds, const auto& describe) {
+    const int frames = static_cast<int>(4 * k8k.pixels() / size.pixels());
+    add_row({"GPU on NV12 in system memory", "backend=cpu", ""}, size, name,
+            timed(describe(" backend=cuda"), feeds, frames),
+            timed(describe(" backend=cpu"), feeds, frames));
+  };
+  const Feed frame{"NV12", size, Kind::kWritable};
+  const auto layer = [](const char* backend) { return mixer(text("cudaalphacomp", backend), 2); };
+  compare("cudasumln", {frame},
+          [](const char* backend) { return text("in0. ! cudasumln", backend); });
+  compare("A still logo", {frame, kLogo}, layer);
+  compare("A full RGBA layer", {frame, {"RGBA", size}}, layer);
+  compare("A still mask", {frame, {"GRAY8", size, Kind::kStill}}, [](const char* backend) {
+    return text("in0. ! cudamulscale name=m", backend, " in1. ! m.mask m.");
+  });
+}
+
 void add_memory() {
   const Table table{"GPU memory", "cudacompositor", "", kMebibytes};
   const auto weighed = [](const std::string& description, const std::vector<Feed>& feeds) {
@@ -124,6 +159,9 @@ void add_memory() {
 }  // namespace
 
 void add_gpu_pipelines() {
+  add_scenes({"GPU scenes", "cudacompositor", ""}, "cudaalphacomp", "cudacompositor", device());
+  add_relative_costs();
+  for (const Size& size : {k1080p, k4k}) add_choice_of_backend(size);
   for (const Size& size : kSizes) add_compositing(size);
   for (const Size& size : kSizes) add_analysers(size);
   for (const int streams : {1, 8, 32}) {

@@ -54,25 +54,6 @@ auto mask_on(const char* frame, const char* format) {
   };
 }
 
-/// A new layer frame each time, `from` times the frame's size, drawn at `to` times it.
-auto scaled_layer(double from, double to) {
-  return [=](const Workbench& bench, const Size& size) {
-    const auto part = [&](Arena& arena, const cudaops::Format& format, double share) {
-      return image_in(arena, format, static_cast<int>(size.width * share),
-                      static_cast<int>(size.height * share));
-    };
-    const Image scaled = part(*bench.outputs, cudaops::scaled_format(false), to);
-    run(bench, &Backend::scale,
-        cudaops::ScaleArgs{part(*bench.inputs, *cudaops::find_format("RGBA"), from),
-                           cudaops::AlphaMode::kStraight, scaled.width, scaled.height,
-                           scaled.bounds(), scaled.planes, false});
-    composite(bench, "RGBA", size,
-              {{.area = scaled.bounds(),
-                .alpha_mode = cudaops::AlphaMode::kPremultiplied,
-                .image = scaled}});
-  };
-}
-
 }  // namespace
 
 const std::vector<Job>& jobs() {
@@ -92,8 +73,6 @@ const std::vector<Job>& jobs() {
        layers_on("RGBA", "RGBA", 1, blend(Blend::kSoftLight))},
       {"General path: A420 over YUY2", 6.5, layers_on("YUY2", "A420")},
       {"General path: ARGB64 over RGB", 14, layers_on("RGB", "ARGB64")},
-      {"Scaled: RGBA doubled, over RGBA", 9, scaled_layer(0.5, 1)},
-      {"Scaled: RGBA halved, over RGBA", 12, scaled_layer(1, 0.5)},
   };
   return all;
 }

@@ -1,12 +1,13 @@
-bench_sources = files('cpu_kernels.cc', 'jobs.cc', 'pipelines.cc', 'rows.cc')
+bench_sources = files('cpu_kernels.cc', 'jobs.cc', 'pipelines.cc', 'rows.cc', 'scenes.cc')
 bench_deps = [gst_deps, gst_app_deps, cudaops_dep, kernels_dep, cxx.find_library('yuv'),
   dependency('pixman-1', include_type: 'system'), dependency('benchmark', include_type: 'system')]
 
 if with_cuda
   bench_sources += files('gpu_kernels.cc', 'gpu_pipelines.cc')
   bench_sources += custom_target(input: 'streaming.cu', output: 'streaming.o',
-    depend_files: 'streaming.h',
-    command: [nvcc, '-c', '-O2', '-Xcompiler=-fPIC', nvcc_targets, '@INPUT@', '-o', '@OUTPUT@'])
+    depfile: 'streaming.d',
+    command: [nvcc, '-c', '-O2', '-Xcompiler=-fPIC', nvcc_language, nvcc_targets,
+      '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'])
   bench_deps += [cuda_runtime_deps, gst_cuda_dep]
 
   npp_prefix = get_option('npp_prefix')

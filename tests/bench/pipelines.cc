@@ -18,10 +18,10 @@ using cudaops::text;
 
 constexpr GstClockTime kFrameTime = GST_SECOND / 25;
 
-/// A pool of frames full of noise, more of them than a cache holds.
+/// A pool of frames full of noise, of at least `least_bytes` in all.
 class Frames {
  public:
-  Frames(const Feed& feed, const Device* device)
+  Frames(const Feed& feed, std::size_t least_bytes, const Device* device)
       : kind_(feed.kind),
         caps_(gst_caps_from_string(text("video/x-raw",
                                         feed.in_cuda_memory ? "(memory:CUDAMemory)" : "",
@@ -29,9 +29,9 @@ class Frames {
                                         ",height=", feed.size.height, ",framerate=25/1")
                                        .c_str())),
         pool_(feed.in_cuda_memory ? device->make_pool(caps_.get()) : make_pool(caps_.get())) {
-    constexpr std::size_t kBytes = 160 << 20;
     gst_buffer_pool_set_active(pool_.get(), TRUE);
-    for (std::size_t bytes = 0; bytes == 0 || (bytes < kBytes && kind_ != Feed::Kind::kStill);) {
+    for (std::size_t bytes = 0;
+         bytes == 0 || (bytes < least_bytes && kind_ != Feed::Kind::kStill);) {
       GstBuffer* buffer = frames_.emplace_back(acquire()).get();
       GstMapInfo map;
       gst_buffer_map(buffer, &map, GST_MAP_WRITE);
@@ -172,11 +172,14 @@ Timing measure(const Scene& scene, double Cost::*figure) {
     static std::string inputs_are;
     std::string wanted;
     for (const Feed& feed : scene.feeds)
-      wanted +=
-          text(feed.format, feed.size.width, static_cast<int>(feed.kind), feed.in_cuda_memory);
+      wanted += text(feed.format, feed.size.width, "x", feed.size.height,
+                     static_cast<int>(feed.kind), feed.in_cuda_memory);
     if (wanted != inputs_are) {
       inputs.clear();
-      for (const Feed& feed : scene.feeds) inputs.emplace_back(feed, scene.device);
+      // Together, more than a cache holds.
+      const std::size_t share =
+          (std::size_t{320} << 20) / std::max<std::size_t>(scene.feeds.size(), 2);
+      for (const Feed& feed : scene.feeds) inputs.emplace_back(feed, share, scene.device);
       inputs_are = wanted;
     }
     return run_once(scene, inputs).*figure;
@@ -199,6 +202,9 @@ std::string mixer(const std::string& element, int inputs, const std::string& bet
 }
 
 void add_cpu_pipelines() {
+  add_scenes({"CPU scenes on one thread", "compositor", ""},
+             "cudaalphacomp backend=cpu n-threads=1", "compositor background=black max-threads=1",
+             nullptr);
   const Table table{"CPU pipelines", "Peer", ""};
   const std::string one_thread = " backend=cpu n-threads=1";
   for (const Size& size : kSizes) {

@@ -46,4 +46,8 @@ Timing weigh_pipeline(const Scene& scene);
 /// A description that links each input to one `element`, with `between` before each of its pads.
 std::string mixer(const std::string& element, int inputs, const std::string& between = "");
 
+/// A row for each real scene. With a device, all frames are in its memory.
+void add_scenes(const Table& table, const std::string& ours, const std::string& peer,
+                const Device* device);
+
 }  // namespace bench

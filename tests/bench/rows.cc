@@ -40,9 +40,11 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
   void ReportRuns(const std::vector<Run>& runs) override {
     for (const Run& run : runs) {
       if (run.run_type != Run::RT_Iteration) continue;
-      std::vector<double>& figures = figures_[run.run_name.function_name];
-      figures.push_back(run.real_accumulated_time);
-      std::ranges::sort(figures);
+      for (const auto& [column, figure] : run.counters) {
+        std::vector<double>& figures = figures_[run.run_name.function_name + column];
+        figures.push_back(figure);
+        std::ranges::sort(figures);
+      }
     }
   }
 
@@ -112,23 +114,22 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
 
 void add_row(const Table& table, const Size& size, const std::string& name, const Timing& ours,
              const Timing& peer, const Timing& ceiling) {
-  const std::string heading = table.title + ", " + size.name;
+  const std::string heading = table.title + (*size.name != 0 ? ", " : "") + size.name;
   auto section = std::ranges::find(sections(), heading, &Section::heading);
   if (section == sections().end()) section = sections().insert(section, {table, heading, {}});
-  const std::string id = heading + "/" + name + "/";
+  const std::string id = heading + "/" + name;
   section->rows.push_back({name, id});
 
-  for (const auto& [column, timing] :
-       {std::pair{"ours", ours}, {"peer", peer}, {"ceiling", ceiling}}) {
-    if (!timing) continue;
-    const auto run = [timing = timing, unit = table.unit](benchmark::State& state) {
-      while (state.KeepRunning()) state.SetIterationTime(timing() / unit.size);
-    };
-    benchmark::RegisterBenchmark((id + column).c_str(), run)
-        ->UseManualTime()
-        ->Iterations(1)
-        ->Repetitions(kRepetitions);
-  }
+  // The columns take turns, so that a change in the machine's load falls on all of them.
+  const auto run = [=, unit = table.unit](benchmark::State& state) {
+    while (state.KeepRunning()) {
+      for (const auto& [column, timing] :
+           {std::pair{"ours", ours}, {"peer", peer}, {"ceiling", ceiling}}) {
+        if (timing) state.counters[column] = timing() / unit.size;
+      }
+    }
+  };
+  benchmark::RegisterBenchmark(id.c_str(), run)->Iterations(1)->Repetitions(kRepetitions);
 }
 
 double time_calls(int calls, const std::function<void(int)>& body) {

@@ -1,7 +1,12 @@
+#include "cuda/tuning.h"
+#include "cuda/turn.cuh"
 #include "streaming.h"
 
 namespace bench {
 namespace {
+
+using cudaops::cuda::await_turn;
+using cudaops::cuda::PrefetchPlan;
 
 constexpr unsigned kThreads = 256;
 
@@ -13,8 +18,10 @@ unsigned blocks_for(std::size_t count) {
   return static_cast<unsigned>((count + kThreads - 1) / kThreads);
 }
 
-__global__ void through(const uint4* a, const uint4* b, const uint4* c, uint4* dst,
-                        std::size_t count) {
+__global__ void through(const __grid_constant__ PrefetchPlan ahead, const uint4* a, const uint4* b,
+                        const uint4* c, uint4* dst, std::size_t count) {
+  prefetch(ahead);
+  await_turn();
   const std::size_t i = thread_index();
   if (i >= count) return;
   const uint4 third = c != nullptr ? c[i] : uint4{};
@@ -22,6 +29,7 @@ __global__ void through(const uint4* a, const uint4* b, const uint4* c, uint4* d
 }
 
 __global__ void in(const uint4* __restrict__ src, std::size_t count) {
+  await_turn();
   uint4 sum{};
 #pragma unroll 4
   for (std::size_t i = thread_index(); i < count; i += gridDim.x * kThreads) sum = mix(sum, src[i]);
@@ -29,7 +37,7 @@ __global__ void in(const uint4* __restrict__ src, std::size_t count) {
   if ((sum.x ^ sum.y ^ sum.z ^ sum.w) == 0x12345678) sink = sum.x;
 }
 
-__global__ void nothing() {}
+__global__ void nothing() { await_turn(); }
 
 __global__ void fill(unsigned* dst, std::size_t count, unsigned keep, unsigned set) {
   const std::size_t i = thread_index();
@@ -38,25 +46,53 @@ __global__ void fill(unsigned* dst, std::size_t count, unsigned keep, unsigned s
   if (i < count) dst[i] = (static_cast<unsigned>(hash >> 32) & keep) | set;
 }
 
+const cudaDeviceProp& device() {
+  static const cudaDeviceProp properties = [] {
+    cudaDeviceProp found{};
+    cudaGetDeviceProperties(&found, 0);
+    return found;
+  }();
+  return properties;
+}
+
+/// As our own kernels are launched: it may start before the last has ended.
+template <typename... Parameters, typename... Arguments>
+void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+                  cudaStream_t stream, Arguments... arguments) {
+  static const bool awaits_its_turn = [] {
+    cudaFuncAttributes built{};
+    cudaFuncGetAttributes(&built, nothing);
+    return built.ptxVersion >= 90;
+  }();
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{blocks, threads, 0, stream, &early, awaits_its_turn ? 1U : 0U};
+  cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
 }  // namespace
 
 void stream_through(const void* a, const void* b, const void* c, void* dst, std::size_t bytes,
-                    cudaStream_t stream) {
-  through<<<blocks_for(bytes / 16), kThreads, 0, stream>>>(
-      static_cast<const uint4*>(a), static_cast<const uint4*>(b), static_cast<const uint4*>(c),
-      static_cast<uint4*>(dst), bytes / 16);
+                    bool prefetches, cudaStream_t stream) {
+  PrefetchPlan ahead{blocks_for(bytes / 16),
+                     1U * device().multiProcessorCount * cudaops::cuda::kBlocksAheadPerProcessor};
+  for (const void* input : {a, b, c}) {
+    if (input == nullptr || !prefetches) continue;
+    ahead.sweeps[ahead.count++] = {static_cast<const std::uint8_t*>(input),
+                                   static_cast<unsigned>(bytes / 16 * 16), kThreads * 16};
+  }
+  launch_early(through, ahead.blocks, kThreads, stream, ahead, static_cast<const uint4*>(a),
+               static_cast<const uint4*>(b), static_cast<const uint4*>(c), static_cast<uint4*>(dst),
+               bytes / 16);
 }
 
 void stream_in(const void* src, std::size_t bytes, cudaStream_t stream) {
-  static const unsigned resident_blocks = [] {
-    cudaDeviceProp device{};
-    cudaGetDeviceProperties(&device, 0);
-    return device.multiProcessorCount * device.maxThreadsPerMultiProcessor / kThreads;
-  }();
-  in<<<resident_blocks, kThreads, 0, stream>>>(static_cast<const uint4*>(src), bytes / 16);
+  const unsigned resident_blocks =
+      device().multiProcessorCount * device().maxThreadsPerMultiProcessor / kThreads;
+  launch_early(in, resident_blocks, kThreads, stream, static_cast<const uint4*>(src), bytes / 16);
 }
 
-void launch_nothing(cudaStream_t stream) { nothing<<<1, 1, 0, stream>>>(); }
+void launch_nothing(cudaStream_t stream) { launch_early(nothing, 1, 1, stream); }
 
 void fill_on_device(void* dst, std::size_t bytes, unsigned keep, unsigned set) {
   fill<<<blocks_for(bytes / 4), kThreads>>>(static_cast<unsigned*>(dst), bytes / 4, keep, set);

@@ -110,11 +110,24 @@ TEST(layers_scaled_to_the_limit_cost_only_what_shows) {
   EXPECT_EQ(result.pixel(4, 7), {0, 0, 0, 255});
 }
 
+TEST(scaling_costs_its_pixels_in_and_out_whatever_their_shape) {
+  for (const bool tall : {false, true}) {
+    const int across = tall ? 16 : kSide;
+    const int down = tall ? kSide : 16;
+    Rig rig("cudaalphacomp");
+    rig.still("layer_0", Picture("RGBA", down, across).fill({10, 30, 60, 255}),
+              text("width=", across, " height=", down));
+    const Picture main("RGBA", across, down);
+    const Frugal frugal;
+    EXPECT_EQ(rig.run(main).pixel(across - 1, down - 1), {10, 30, 60, 255});
+  }
+}
+
 TEST(running_out_of_host_memory_is_an_error) {
-  // A shared frame needs an output from the pool, and a small mask needs room to be stretched in.
+  // A shared frame needs an output from the pool, and a layer under xor needs room to be scaled in.
   for (const bool shared : {true, false}) {
-    Rig rig("cudamulscale backend=cpu");
-    rig.still("mask", Picture("RGB", 2, 2));
+    Rig rig("cudaalphacomp operator=xor backend=cpu");
+    rig.still("layer_0", Picture("RGB", 2, 2), text("width=", kSide));
     rig.set_caps(caps_of_size("RGBA64_LE", kSide, kSide));
     BufferRef frame = largest_frame();
     const BufferRef kept = shared ? cudaops::share(frame.get()) : nullptr;

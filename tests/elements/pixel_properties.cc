@@ -20,15 +20,21 @@ void expect_same_padding_byte(const Picture& input, const Picture& output) {
   }
 }
 
+/// Enough for a scaled still to be kept, rather than scaled as it is drawn.
+constexpr int kHeldRepeats = 4;
+
 void check_scene(Random& random, const std::string& element, const Picture& main,
-                 const reference::Expected& expected,
+                 const reference::Expected& expected, int repeats,
                  const std::function<void(Rig&)>& add_side_pads) {
   const Note note(element + " on " + main.caps());
   const auto render = [&](const std::string& extra) {
     Rig rig(element + extra);
     add_side_pads(rig);
     const Where where = random_place(random, main);
-    return rig.run(main, where, random.one_in(2));
+    Picture first = rig.run(main, where, random.one_in(2));
+    for (int i = 0; i < repeats; ++i)
+      EXPECT(rig.run(main, where, i % 2 == 0).bytes() == first.bytes(), "a held frame changes");
+    return first;
   };
   on_each_target([&] {
     const Picture result = render("");
@@ -73,7 +79,7 @@ std::string properties_of(const reference::Layer& layer) {
 
 void check_composite(Random& random, const Picture& main,
                      const std::vector<reference::Layer>& layers,
-                     const reference::CompositeOptions& options) {
+                     const reference::CompositeOptions& options, int repeats = 0) {
   std::string scene;
   for (const auto& layer : layers)
     scene += "\n    " + layer.picture.caps() + " " + properties_of(layer);
@@ -81,7 +87,7 @@ void check_composite(Random& random, const Picture& main,
   check_scene(random,
               text("cudaalphacomp operator=", options.op, " input-alpha-mode=", options.input_mode,
                    " output-alpha-mode=", options.output_mode),
-              main, reference::composite(main, layers, options), [&](Rig& rig) {
+              main, reference::composite(main, layers, options), repeats, [&](Rig& rig) {
                 for (std::size_t i = 0; i < layers.size(); ++i) {
                   rig.still(text("layer_", i), layers[i].picture, properties_of(layers[i]),
                             random_place(random, layers[i].picture));
@@ -90,13 +96,13 @@ void check_composite(Random& random, const Picture& main,
 }
 
 void check_multiply(Random& random, const Picture& main, const Picture* mask,
-                    const reference::MultiplyOptions& options) {
+                    const reference::MultiplyOptions& options, int repeats = 0) {
   const Note note(mask != nullptr ? text("mask ", mask->caps(), " channel=", options.channel)
                                   : "no mask");
   check_scene(random,
               text("cudamulscale gain=", options.gain, " multiply-alpha=", options.multiply_alpha,
                    " rounding=", options.truncate ? "truncate" : "nearest"),
-              main, reference::multiply(main, mask, options), [&](Rig& rig) {
+              main, reference::multiply(main, mask, options), repeats, [&](Rig& rig) {
                 if (mask != nullptr)
                   rig.still("mask", *mask, "channel=" + options.channel,
                             random_place(random, *mask));
@@ -148,6 +154,76 @@ TEST(any_mask_on_any_frame_is_within_bounds) {
     if (random.one_in(mask.has_alpha() ? 2 : 10))
       options.channel = random.pick<std::string>({"alpha", "inverse-alpha"});
     check_multiply(random, main, used, options);
+  }
+}
+
+/// The formats that video mostly comes in, which have code of their own for scaling.
+std::string video_format(Random& random) {
+  if (random.one_in(5)) return random_format(random);
+  return random.pick<std::string>({"NV12", "NV12", "NV21", "I420", "YV12", "P010_10LE", "I420_10LE",
+                                   "Y444", "NV16", "RGBA", "BGRx"});
+}
+
+/// A side of a source that is to be drawn at `drawn`: enlarged, shrunk, or shrunk steeply.
+int source_side(Random& random, int drawn, int most) {
+  const auto ratio = random.pick<double>(
+      {0.5, 1, 2, 3, 4, random.real(0, 1), random.real(1, 5), random.real(5, 20), 100});
+  return std::clamp(static_cast<int>(drawn * ratio), 1, most);
+}
+
+TEST(scaled_layers_of_any_shape_are_within_bounds_new_or_held) {
+  for (int seed = 0; seed < rounds(150); ++seed) {
+    Random random(seed);
+    const std::string format = video_format(random);
+    const int width = random.between(1, 300);
+    const Picture main = random_picture(random, format, width, random.between(1, 10));
+    std::vector<reference::Layer> layers;
+    for (int count = random.pick<int>({1, 1, 2, 3, 10}); count > 0; --count) {
+      const int across = random.between(1, random.one_in(3) ? 8 : width + 40);
+      const int down = random.between(1, main.height() + 2);
+      const std::string own = video_format(random);
+      const int own_width = source_side(random, across, 1500);
+      reference::Layer layer{random_picture(random, own, own_width, source_side(random, down, 24))};
+      layer.width = across;
+      layer.height = down;
+      layer.x = random.between(-across / 3, std::max(width - across / 2, 0));
+      layer.y = random.between(-down / 3, std::max(main.height() - down, 0));
+      if (random.one_in(4)) layer.alpha = random.real(0, 1);
+      if (random.one_in(6)) layer.mode = random.pick<std::string>({"premultiplied", "matte"});
+      if (random.one_in(20)) layer.op = random.pick(reference::operator_names());
+      layers.push_back(layer);
+    }
+    check_composite(random, main, layers, {}, kHeldRepeats);
+  }
+}
+
+TEST(scaled_masks_of_any_shape_are_within_bounds_new_or_held) {
+  for (int seed = 0; seed < rounds(100); ++seed) {
+    Random random(seed);
+    const std::string format = video_format(random);
+    const int width = random.between(1, random.one_in(3) ? 8 : 300);
+    const Picture main = random_picture(random, format, width, random.between(1, 10));
+    const auto own = random.pick<std::string>({"GRAY8", "RGBA", video_format(random)});
+    const int own_width = source_side(random, width, 1500);
+    const Picture mask =
+        random_picture(random, own, own_width, source_side(random, main.height(), 24));
+    reference::MultiplyOptions options{random.one_in(2) ? 1 : random.real(0, 4), random.one_in(2)};
+    if (mask.has_alpha() && random.one_in(3)) options.channel = "inverse-alpha";
+    check_multiply(random, main, &mask, options, kHeldRepeats);
+  }
+}
+
+TEST(a_frame_is_kept_whole_far_from_its_layers_and_hidden_under_opaque_ones) {
+  Random random(0);
+  for (const char* format : {"NV12", "I420", "P010_10LE", "BGRx"}) {
+    for (const int width : {512, 531}) {
+      const Picture main = random_picture(random, format, width, 107);
+      const Picture camera = random_picture(random, "NV12", 400, 50);
+      const Picture logo = random_picture(random, "RGBA", 30, 20);
+      check_composite(random, main, {{logo, 5, 40, 45, 25}}, {}, 1);
+      check_composite(random, main, {{logo, 290, 70}, {camera, 201, 65, 290, 21}, {logo, 300, 80}},
+                      {}, 1);
+    }
   }
 }
 

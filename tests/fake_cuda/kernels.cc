@@ -6,7 +6,7 @@ namespace test {
 namespace {
 
 void try_painters(const Picture& main, const char* format) {
-  for (const int width : {main.width(), main.width() / 2}) {
+  for (const int width : {main.width(), main.width() / 2, main.width() * 20}) {
     const Picture side(format, width, main.height());
     Rig masked("cudamulscale");
     masked.still("mask", side);
@@ -25,8 +25,9 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
   const Tidy tidy;
   for (const char* format : {"RGBA", "RGBA64_LE", "NV12", "I420", "P010_10LE", "Y41B", "YUY2"}) {
     const Picture main(format, 32, 8);
-    for (const char* side : {format, "RGBA", "GRAY8", "AYUV"}) try_painters(main, side);
-    for (const char* meter : {"cudasumln", "cudazerocrossing"}) Rig(meter).run(main);
+    for (const char* side : {format, "RGBA", "RGB", "GRAY8", "AYUV"}) try_painters(main, side);
+    for (const char* meter : {"cudasumln", "cudasumln domain=linear", "cudazerocrossing"})
+      Rig(meter).run(main);
   }
   for (const char* format : {"S16LE", "F32LE", "F64LE"}) {
     for (const char* meter : {"cudasumln", "cudazerocrossing"}) {

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "core/triangle_filter.h"
+#include "core/bands.h"
 #include "support/debug.h"
 
 namespace cudaops {
@@ -13,6 +13,30 @@ Image channel_of(const Image& image, Channel channel) {
                                     : alpha_as_grey(image, channel == Channel::kInverseAlpha);
 }
 
+/// Whether to keep a scaled frame that is being drawn for this many times.
+bool is_worth_keeping(int uses, const Image& shape, const View& view) {
+  // A layer of a lower frame rate shows up to three times, too few to pay for a pass of its own.
+  constexpr int kLeastUses = 4;
+  // Past this, reading the floats of an enlarged image takes longer than enlarging it again.
+  constexpr std::int64_t kMostEnlargedPixels = 1 << 20;
+  const bool enlarges = std::int64_t{view.width} * view.height > pixels_in(shape.bounds());
+  return uses >= kLeastUses && !(enlarges && pixels_in(view.window) > kMostEnlargedPixels);
+}
+
+/// What scaling makes of an image, without its planes.
+Image scaled_shape(const Image& shape, const View& view, Scaling::Kind kind) {
+  const bool codes = kind == Scaling::Kind::kCodes;
+  const bool grey = view.is_mask && shape.format.model == Model::kGrey;
+  Image image{{},
+              view.width,
+              view.height,
+              scaled_format(codes  ? Model::kYuv
+                            : grey ? Model::kGrey
+                                   : Model::kRgb)};
+  image.coding = codes ? without_bias(shape.coding) : make_coding(image.format, {});
+  return image;
+}
+
 }  // namespace
 
 std::uint64_t new_content() {
@@ -20,42 +44,28 @@ std::uint64_t new_content() {
   return ++last;
 }
 
-template <typename Matches>
-Preparer::Product* Preparer::Shelf::find(std::uint64_t now, Matches matches) {
-  const auto found = std::ranges::find_if(products_, matches);
-  if (found == products_.end()) return nullptr;
-  found->last_used = now;
-  return &*found;
-}
-
-Preparer::Product& Preparer::Shelf::make_room(std::uint64_t now,
-                                              std::span<const PlannedLayer> wanted) {
-  // The first in line, so that each moving layer comes back to memory of its own size.
-  Product* spare = find(now, [&](const Product& product) {
-    return product.last_used != now && std::ranges::none_of(wanted, [&](const PlannedLayer& layer) {
-             return layer.frame->content == product.content;
-           });
-  });
-  if (spare == nullptr) spare = &products_.emplace_back(Product{.last_used = now});
-  spare->content = 0;
-  return *spare;
-}
-
-void Preparer::Shelf::forget_old(std::uint64_t now) {
-  // Long enough for a layer that blinks to keep its memory.
-  constexpr std::uint64_t kFramesKept = 250;
-  products_.remove_if(
-      [&](const Product& product) { return now - product.last_used > kFramesKept; });
-}
-
-void Preparer::prepare(Job& job, std::span<PlannedLayer> layers) {
-  ++now_;
+void Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLayer> layers) {
+  scalings_.begin_frame();
+  uploaded_.begin_frame();
+  scaled_.begin_frame();
+  keeps_clear_ = std::ranges::any_of(
+      layers, [](const PlannedLayer& planned) { return planned.layer.op.method != Method::kOver; });
+  may_defer_scaling_ = !keeps_clear_ && job.engine().backend().scales_as_it_draws(canvas);
   for (std::size_t i = 0; i < layers.size(); ++i) {
     layers_ = layers.subspan(i + 1);
     prepare_one(job, layers[i]);
   }
-  uploaded_.forget_old(now_);
-  scaled_.forget_old(now_);
+}
+
+/// An empty product, if possible in the memory of one that no later layer can use.
+Preparer::Product& Preparer::make_room(Shelf<Product>& shelf) {
+  Product& spare = shelf.make_room([&](const Product& product, std::uint64_t /*unused*/) {
+    return std::ranges::none_of(layers_, [&](const PlannedLayer& layer) {
+      return layer.frame->content == product.content;
+    });
+  });
+  spare = {.memory = std::move(spare.memory)};
+  return spare;
 }
 
 void Preparer::prepare_one(Job& job, PlannedLayer& planned) {
@@ -68,35 +78,67 @@ void Preparer::prepare_one(Job& job, PlannedLayer& planned) {
     return;
   }
 
-  Product* scaled = scaled_.find(now_, [&](const Product& product) {
-    return product.content == content && product.view == view;
+  Product* scaled = scaled_.find([&](const Product& product) {
+    return product.content == content && product.view == view &&
+           product.keeps_clear == keeps_clear_;
   });
   if (scaled == nullptr) {
-    scaled = &scaled_.make_room(now_, layers_);
-    const bool grey = view.is_mask && shape.format.model == Model::kGrey;
-    Image& image = scaled->image;
-    image = {{}, view.window.width(), view.window.height(), scaled_format(grey)};
-    image.coding = make_coding(image.format, {});
-    image.planes = lay_out(job.engine(), image, image.bounds(), scaled->memory);
-    ScaleArgs args{shape,       view.alpha_mode, view.width, view.height,
-                   view.window, image.planes,    grey,       view.is_mask};
-    args.src = fetch(job, planned, source_area(args));
-    job.run(&Backend::scale, args);
+    scaled = &make_room(scaled_);
     scaled->content = content;
     scaled->view = view;
+    scaled->keeps_clear = keeps_clear_;
+  }
+  if (scaled->area.empty()) {
+    scaled->uses = std::min(scaled->uses, INT32_MAX - 1) + 1;
+    if (may_defer_scaling_ && !halfway(shape, view) &&
+        !is_worth_keeping(scaled->uses, shape, view)) {
+      layer.scaling = scalings_.of(job.engine(), shape, view, true);
+      layer.image = fetch(job, planned, layer.scaling.source_area);
+      if (layer.scaling.kind == Scaling::Kind::kCodes)
+        layer.image.coding = without_bias(shape.coding);
+      return;
+    }
+    scaled->image = scale(job, planned, shape, scaled->memory);
+    scaled->area = view.window;
     CUDAOPS_LOG(job.engine().element(), "scaled ", shape.width, "x", shape.height, " to ",
-                view.width, "x", view.height);
+                view.width, "x", view.height, ", and kept the result");
   }
   layer.image = scaled->image;
   layer.alpha_mode = AlphaMode::kPremultiplied;
-  layer.x += view.window.left;
-  layer.y += view.window.top;
+}
+
+Image Preparer::scale(Job& job, const PlannedLayer& planned, const Image& shape, Scratch& memory) {
+  Engine& engine = job.engine();
+  const auto pass = [&](const Image& source, const View& view, const Scaling& scaling,
+                        Scratch& into) {
+    Image result = scaled_shape(source, view, scaling.kind);
+    result.planes = lay_out(engine, result, view.window, into);
+    const auto planes =
+        std::ranges::count(result.format.components, sizeof(float), &Component::step);
+    job.run(&Backend::scale, ScaleArgs{source, view.alpha_mode, scaling, view.window, result.planes,
+                                       static_cast<int>(planes), keeps_clear_});
+    return result;
+  };
+
+  View view = planned.view;
+  std::optional<View> first = halfway(shape, view);
+  if (!first) {
+    const Scaling scaling = scalings_.of(engine, shape, view, true);
+    return pass(fetch(job, planned, scaling.source_area), view, scaling, memory);
+  }
+  view.alpha_mode = AlphaMode::kPremultiplied;
+  const Scaling last =
+      scalings_.of(engine, scaled_shape(shape, *first, Scaling::Kind::kPixels), view, false);
+  first->window = last.source_area;
+  const Scaling scaling = scalings_.of(engine, shape, *first, false);
+  return pass(pass(fetch(job, planned, scaling.source_area), *first, scaling, halfway_), view, last,
+              memory);
 }
 
 Image Preparer::fetch(Job& job, const PlannedLayer& planned, const Rect& area) {
   const LayerFrame& frame = *planned.frame;
   const Channel channel = planned.view.channel;
-  const Product* held = uploaded_.find(now_, [&](const Product& product) {
+  const Product* held = uploaded_.find([&](const Product& product) {
     return product.content == frame.content && product.view.channel == channel &&
            product.area.contains(area);
   });
@@ -105,7 +147,7 @@ Image Preparer::fetch(Job& job, const PlannedLayer& planned, const Rect& area) {
   const MappedImage mapped = job.map(frame.buffer.get(), *frame.stream, GST_MAP_READ);
   const Image image = channel_of(mapped.image, channel);
   if (mapped.reachable) return image;
-  Product& uploaded = uploaded_.make_room(now_, layers_);
+  Product& uploaded = make_room(uploaded_);
   uploaded.image = job.upload(image, area, uploaded.memory);
   uploaded.content = frame.content;
   uploaded.view = planned.view;

@@ -15,10 +15,12 @@ BufferRef Renderer::render(BufferRef frame, Plan& plan) {
 }
 
 void Renderer::draw(Job& job, const Canvas& canvas, Plan& plan) {
-  preparer_.prepare(job, plan.layers);
+  preparer_.prepare(job, canvas, plan.layers);
   if (const auto* options = std::get_if<MultiplyOptions>(&plan.work)) {
-    const Image* mask = plan.layers.empty() ? nullptr : &plan.layers[0].layer.image;
-    return job.run(&Backend::multiply, make_multiply(canvas, mask, *options));
+    if (plan.layers.empty())
+      return job.run(&Backend::multiply, make_multiply(canvas, nullptr, *options));
+    const Layer& mask = plan.layers[0].layer;
+    return job.run(&Backend::multiply, make_multiply(canvas, &mask.image, *options, mask.scaling));
   }
   layers_.clear();
   for (const PlannedLayer& planned : plan.layers) layers_.push_back(planned.layer);

@@ -1,0 +1,68 @@
+#include "base/render/scalings.h"
+
+namespace cudaops {
+
+std::optional<View> halfway(const Image& image, const View& view) {
+  const double shrink_across = static_cast<double>(image.width) / view.width;
+  const double shrink_down = static_cast<double>(image.height) / view.height;
+  // A pass filters down first, which would be wasted on columns that are then merged.
+  const bool across_first = shrink_across > 2 && shrink_across > 8 * shrink_down;
+  if (!across_first && shrink_across <= Scaling::kMostShrinkAcross) return std::nullopt;
+  View first = view;
+  (across_first ? first.height : first.width) = across_first ? image.height : image.width;
+  return first;
+}
+
+Scaling Scalings::of(Engine& engine, const Image& image, const View& view, bool is_only_pass) {
+  const Rect& window = view.window;
+  const auto samples = [&](const Filter& across, const Filter& down) {
+    return Rect{across.table.begin(window.left), down.table.begin(window.top),
+                across.table.end(window.right - 1), down.table.end(window.bottom - 1)};
+  };
+  const Filter& across = filter(engine, {image.width, view.width});
+  const Filter& down = filter(engine, {image.height, view.height});
+  Scaling scaling{Scaling::Kind::kPixels, view.is_mask, samples(across, down), across.taps,
+                  down.taps};
+  // Masks and mattes are clipped pixel by pixel first.
+  if (!is_only_pass || view.is_mask || view.alpha_mode == AlphaMode::kMatte ||
+      !can_scale_codes(image.format)) {
+    return scaling;
+  }
+
+  const Subsampling shift = image.format.chroma;
+  const Filter& chroma_across = filter(engine, {image.width, view.width, shift.x});
+  const Filter& chroma_down =
+      filter(engine, {image.height, view.height, shift.y, shift.y != 0 && image.interlaced});
+  const Rect chroma = samples(chroma_across, chroma_down);
+  const Rect covered{chroma.left << shift.x, chroma.top << shift.y, chroma.right << shift.x,
+                     chroma.bottom << shift.y};
+  scaling.kind = Scaling::Kind::kCodes;
+  scaling.source_area = scaling.source_area.hull(image.snap(covered));
+  scaling.chroma_across = chroma_across.taps;
+  scaling.chroma_down = chroma_down.taps;
+  return scaling;
+}
+
+const Scalings::Filter& Scalings::filter(Engine& engine, const Axis& axis) {
+  if (const Filter* kept = filters_.find([&](const Filter& one) { return one.axis == axis; }))
+    return *kept;
+  // One that the last frame used is likely wanted again by a later layer of this one.
+  Filter& made = filters_.make_room([](const Filter&, std::uint64_t unused) { return unused > 1; });
+  made.axis = {};
+  TapTable& table = made.table = triangle_filter(axis);
+  const std::ptrdiff_t row_bytes = table.pitch() * std::ptrdiff_t{sizeof(float)};
+  std::uint8_t* memory = made.memory.reserve(engine, row_bytes * (1 + table.count));
+  const auto upload = [&](std::uint8_t* to, void* from, int rows) {
+    engine.copy(Direction::kToEngine, {to, row_bytes},
+                {static_cast<std::uint8_t*>(from), row_bytes}, row_bytes, rows);
+  };
+  upload(memory, table.firsts.data(), 1);
+  upload(memory + row_bytes, table.weights.data(), table.count);
+  made.taps = {reinterpret_cast<const std::int32_t*>(memory) + Taps::kMargin,
+               reinterpret_cast<const float*>(memory + row_bytes) + Taps::kMargin, table.count,
+               table.pitch()};
+  made.axis = axis;
+  return made;
+}
+
+}  // namespace cudaops

@@ -1,0 +1,37 @@
+// How each image is to be scaled, with the filter's tables in the engine's memory.
+#pragma once
+
+#include <optional>
+
+#include "base/render/plan.h"
+#include "base/render/shelf.h"
+#include "base/render/triangle_filter.h"
+#include "memory/engine.h"
+
+namespace cudaops {
+
+/// The view of an image halfway, with only one side scaled, where a single pass would cost more
+/// than its pixels in and out. It goes by sizes alone, so that both back ends round alike.
+std::optional<View> halfway(const Image& image, const View& view);
+
+class Scalings {
+ public:
+  void begin_frame() { filters_.begin_frame(); }
+
+  /// Valid for this frame. `is_only_pass` allows Scaling::Kind::kCodes.
+  Scaling of(Engine& engine, const Image& image, const View& view, bool is_only_pass);
+
+ private:
+  struct Filter {
+    Axis axis{};
+    TapTable table;
+    Taps taps;
+    Scratch memory;
+  };
+
+  const Filter& filter(Engine& engine, const Axis& axis);
+
+  Shelf<Filter> filters_;
+};
+
+}  // namespace cudaops

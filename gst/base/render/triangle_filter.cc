@@ -1,0 +1,75 @@
+#include "base/render/triangle_filter.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace cudaops {
+namespace {
+
+/// Positions are counted in 1 / (2 * to) of a source pixel, which makes every weight a whole
+/// number: a weight that should be zero is zero. The limit on sizes keeps them within an int.
+struct Triangle {
+  Axis axis;
+  int output;
+
+  int radius() const { return 2 * std::max(axis.from, axis.to); }
+  int centre() const { return (2 * output + 1) * axis.from; }
+
+  /// Calls visit(sample, weight) for each source pixel that has any.
+  template <typename Visit>
+  void for_each_pixel(Visit visit) const {
+    const int end = std::min(axis.from, (centre() + radius() + axis.to - 1) / (2 * axis.to));
+    for (int pixel = std::max(0, centre() - radius() + axis.to) / (2 * axis.to); pixel < end;
+         ++pixel) {
+      visit(axis.interlaced ? (pixel >> 2) << 1 | (pixel & 1) : pixel >> axis.shift,
+            radius() - std::abs((2 * pixel + 1) * axis.to - centre()));
+    }
+  }
+};
+
+/// Sets `count` and the firsts, margins and all.
+void place_taps(const Axis& axis, TapTable& table) {
+  std::int32_t* const firsts = &table.firsts[Taps::kMargin];
+  int lowest = INT32_MAX;
+  int samples = 0;
+  // Backwards, as the two fields' samples can make an output begin before the one ahead of it.
+  for (int output = axis.to - 1; output >= 0; --output) {
+    Triangle{axis, output}.for_each_pixel([&, end = 0](int sample, int /*weight*/) mutable {
+      lowest = std::min(lowest, sample);
+      end = std::max(end, sample + 1);
+      table.count = std::max(table.count, end - lowest);
+      samples = std::max(samples, end);
+    });
+    firsts[output] = lowest;
+  }
+  for (int i = -Taps::kMargin; i < table.pitch() - Taps::kMargin; ++i)
+    firsts[i] = std::min(firsts[std::clamp(i, 0, axis.to - 1)], samples - table.count);
+}
+
+}  // namespace
+
+TapTable triangle_filter(const Axis& axis) {
+  TapTable table;
+  table.firsts.resize(divide_up(axis.to, Taps::kMargin) * Taps::kMargin + 2 * Taps::kMargin);
+  place_taps(axis, table);
+  table.weights.resize(table.firsts.size() * table.count);
+
+  std::vector<double> sums(table.count);
+  for (int output = 0; output < axis.to; ++output) {
+    std::ranges::fill(sums, 0);
+    Triangle{axis, output}.for_each_pixel(
+        [&](int sample, int weight) { sums[sample - table.begin(output)] += weight; });
+    // Rounding the running sums, not the weights, leaves their total exactly 1.
+    std::partial_sum(sums.begin(), sums.end(), sums.begin());
+    double before = 0;
+    for (int tap = 0; tap < table.count; ++tap) {
+      const double share = std::nearbyint(sums[tap] / sums.back() * 0x1p24) * 0x1p-24;
+      table.weights[tap * table.pitch() + Taps::kMargin + output] =
+          static_cast<float>(share - before);
+      before = share;
+    }
+  }
+  return table;
+}
+
+}  // namespace cudaops

@@ -1,0 +1,262 @@
+// The filter: down the source columns that a span needs, then across them.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/scaler.cc"
+#include <hwy/foreach_target.h>
+
+#include <bit>
+
+#include "cpu/scaler-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudaops::HWY_NAMESPACE {
+namespace {
+
+/// The rows of one plane that make up an output row.
+struct TapRows {
+  const std::uint8_t* first;
+  std::ptrdiff_t stride;
+  int groups;  ///< In a row.
+  const float* weights;
+  int pitch;
+  int count;
+
+  TapRows(const Plane& plane, int row_groups, const Taps& down, int y)
+      : first(plane.row(down.firsts[y])),
+        stride(plane.stride),
+        groups(row_groups),
+        weights(down.weights + y),
+        pitch(down.pitch),
+        count(down.count) {}
+};
+
+/// Filters columns of groups of kStep bytes. values_of(groups) gives kValues values for each.
+template <int kStep, int kValues, int kPitch, typename ValuesOf>
+HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float* stage,
+                                   ValuesOf values_of) {
+  using Row = Groups<kStep>;
+  // The next span's: these rows are too many for the processor's own prefetching.
+  for (int tap = rows.count / 2; tap < rows.count; ++tap)
+    prefetch(rows.first + tap * rows.stride, end * kStep, (end - begin) * kStep);
+  for (int x = begin; x < end; x += kLanes) {
+    Floats sums[kValues];
+    CUDAOPS_UNROLL
+    for (Floats& sum : sums) sum = Splat(0.0F);
+    const auto add_taps = [&](auto load_row) CUDAOPS_LAMBDA {
+      const std::uint8_t* from = rows.first + x * kStep;
+      const float* weight = rows.weights;
+      for (int tap = 0; tap < rows.count; ++tap, from += rows.stride, weight += rows.pitch) {
+        const auto values = values_of(load_row(from));
+        CUDAOPS_UNROLL
+        for (int v = 0; v < kValues; ++v) sums[v] = MulAdd(values.of[v], Splat(*weight), sums[v]);
+      }
+    };
+    if (HWY_LIKELY(x + kLanes <= rows.groups)) {
+      add_taps([](const std::uint8_t* from) CUDAOPS_LAMBDA { return Row::load(from); });
+    } else {
+      add_taps([&](const std::uint8_t* from) CUDAOPS_LAMBDA {
+        std::uint8_t padded[Row::kBytes] = {};
+        std::memcpy(padded, from, static_cast<std::size_t>(rows.groups - x) % kLanes * kStep);
+        return Row::load(padded);
+      });
+    }
+    CUDAOPS_UNROLL
+    for (int v = 0; v < kValues; ++v) store(sums[v], stage + v * kPitch + x - begin);
+  }
+}
+
+/// For a plane with kValues samples of kBytes in each group.
+template <int kBytes, int kValues, int kPitch>
+HWY_NOINLINE void filter_codes_down(const TapRows& rows, const Sample sample, int begin, int end,
+                                    float* stage) {
+  constexpr int kStep = kBytes * kValues;
+  filter_groups_down<kStep, kValues, kPitch>(
+      rows, begin, end, stage, [=](const Groups<kStep>& groups) CUDAOPS_LAMBDA {
+        Ints word = As<std::int32_t>(groups.words[0]);
+        if constexpr (kBytes == 2) word = hn::ShiftRightSame(word, sample.shift);
+        const Ints max_code = Splat(sample.max_code());
+        Codes codes{};
+        codes.of[0] = Convert<float>(kStep == 1 ? word : word & max_code);
+        const Ints second = ShiftRight<8 * kBytes>(word);
+        codes.of[1] = Convert<float>(kBytes == 1 ? second : second & max_code);
+        return codes;
+      });
+}
+
+template <AlphaMode kMode, int kPitch>
+HWY_NOINLINE void filter_rgba_down(const TapRows& rows, const Image& image, int begin, int end,
+                                   float* stage) {
+  const Coding coding = image.coding;
+  const Format format = image.format;
+  const Ints absent_alpha = Splat(format.has_alpha ? 0 : 0xFF);
+  filter_groups_down<4, kComponents, kPitch>(
+      rows, begin, end, stage, [&](const Groups<4>& groups) CUDAOPS_LAMBDA {
+        Codes codes;
+        CUDAOPS_UNROLL
+        for (int c = 0; c < kComponents; ++c)
+          codes.of[c] = groups.code(format.components[c].offset, {});
+        codes.of[kAlpha] = As<float>(As<std::int32_t>(codes.of[kAlpha]) | absent_alpha);
+        return read_tap(coding, {.model = Model::kRgb, .from_zero = true}, kMode, false, codes);
+      });
+}
+
+/// Makes outputs from x, out of columns staged from `begin`, and writes them at `offset`.
+template <int kValues, int kPitch>
+HWY_NOINLINE void filter_across(const Taps taps, int x, int count, const float* stage, int begin,
+                                float* const* out, int offset) {
+  for (int i = 0; i < count; i += kLanes) {
+    // A lane's taps are neighbours, so one shuffle of whole vectors finds them all, one by one.
+    const int lowest = taps.firsts[x + i];
+    const int reach = taps.firsts[x + std::min(i + kLanes, count) - 1] - lowest;
+    const Ints index = load(taps.firsts + x + i) - Splat(lowest);
+    const auto lanes = hn::IndicesFromVec(Tag<float>(), index & Splat(kLanes - 1));
+    Floats sums[kValues];
+    CUDAOPS_UNROLL
+    for (Floats& sum : sums) sum = Splat(0.0F);
+    const auto add_taps = [&](int most) CUDAOPS_LAMBDA {
+      const float* columns = stage + (lowest - begin);
+      const float* weights = taps.weights + x + i;
+      for (int tap = 0; tap < taps.count; ++tap, ++columns, weights += taps.pitch) {
+        Floats picked[kValues];
+        CUDAOPS_UNROLL
+        for (int v = 0; v < kValues; ++v)
+          picked[v] = hn::TableLookupLanes(load(columns + v * kPitch), lanes);
+        for (int piece = kLanes; piece <= most; piece += kLanes) {
+          const auto is_here = index > Splat(piece - 1);
+          CUDAOPS_UNROLL
+          for (int v = 0; v < kValues; ++v) {
+            picked[v] =
+                Select(is_here, hn::TableLookupLanes(load(columns + v * kPitch + piece), lanes),
+                       picked[v]);
+          }
+        }
+        CUDAOPS_UNROLL
+        for (int v = 0; v < kValues; ++v) sums[v] = MulAdd(picked[v], load(weights), sums[v]);
+      }
+    };
+    // The usual cases, as constants, need no inner loop.
+    reach < kLanes ? add_taps(0) : reach < 2 * kLanes ? add_taps(kLanes) : add_taps(reach);
+    CUDAOPS_UNROLL
+    for (int v = 0; v < kValues; ++v) store(sums[v], out[v] + offset + i);
+  }
+}
+
+}  // namespace
+
+/// fill(begin, end) stages source columns. There is a row of `out` for each value.
+template <typename Fill>
+void SpanScaler::filter(const Taps& taps, int x, int count, std::span<float* const> out,
+                        Fill fill) {
+  for (int done = 0, outputs = 0; done < count; done += outputs) {
+    const int begin = taps.firsts[x + done];
+    const auto end = [&] { return taps.firsts[x + done + outputs - 1] + taps.count; };
+    outputs = count - done;
+    while (end() - begin > kColumns) outputs = divide_up(outputs / 2, kLanes) * kLanes;
+    fill(begin, end());
+    for (std::size_t v = 0, together = 0; v < out.size(); v += together) {
+      together = std::bit_floor(out.size() - v);
+      const auto across = together == 4   ? filter_across<4, kPitch>
+                          : together == 2 ? filter_across<2, kPitch>
+                                          : filter_across<1, kPitch>;
+      across(taps, x + done, outputs, stage_ + v * kPitch, begin, &out[v], done);
+    }
+  }
+}
+
+void SpanScaler::filter_pixels_down(const ScaledSource& source, int y, int begin, int end) {
+  const Image& image = source.image;
+  const Taps& down = source.scaling.down;
+  const AlphaMode mode = source.mode;
+  const int values = source.values;
+  if (image.format.is_packed_rgb(1) && image.coding.full_range && mode != AlphaMode::kMatte &&
+      values == kComponents) {
+    const auto filter = mode == AlphaMode::kStraight
+                            ? filter_rgba_down<AlphaMode::kStraight, kPitch>
+                            : filter_rgba_down<AlphaMode::kPremultiplied, kPitch>;
+    return filter({image.planes[0], image.width, down, y}, image, begin, end, stage_);
+  }
+
+  const Coding coding = image.coding;
+  const Reading reading = reading_of(image);
+  const bool clips = source.scaling.clips;
+  for (int x = begin; x < end; x += kSpan) {
+    const int count = std::min(kSpan, end - x);
+    for (int tap = 0; tap < down.count; ++tap) {
+      unpack(image, x, down.firsts[y] + tap, count, taps_);
+      const Floats weight = Splat(down.weights_of(tap)[y]);
+      for (int i = 0; i < count; i += kLanes) {
+        const Tap read = read_tap(coding, reading, mode, clips, taps_.get(i));
+        CUDAOPS_UNROLL
+        for (int v = 0; v < kTapValues; ++v) {
+          float* sum = stage_ + v * kPitch + x - begin + i;
+          if (v < values)
+            store(MulAdd(read.of[v], weight, tap == 0 ? Splat(0.0F) : load(sum)), sum);
+        }
+      }
+    }
+  }
+}
+
+/// One output at a time, as each has a long run of taps of its own.
+void SpanScaler::filter_steeply(const ScaledSource& source, int x, int y, int count,
+                                std::span<float* const> out) {
+  const Taps& taps = source.scaling.across;
+  for (int i = 0; i < count; ++i) {
+    Tap sum = Tap::zero();
+    for (int done = 0; done < taps.count; done += kColumns) {
+      const int first = taps.firsts[x + i] + done;
+      const int run = std::min(kColumns, taps.count - done);
+      filter_pixels_down(source, y, first, first + run);
+      for (int tap = 0; tap < run; ++tap) {
+        const Floats weight = Splat(taps.weights_of(done + tap)[x + i]);
+        CUDAOPS_UNROLL
+        for (int v = 0; v < kTapValues; ++v)
+          sum.of[v] = MulAdd(Splat(stage_[v * kPitch + tap]), weight, sum.of[v]);
+      }
+    }
+    for (std::size_t v = 0; v < out.size(); ++v) out[v][i] = hn::GetLane(sum.of[v]);
+  }
+}
+
+void SpanScaler::read(const ScaledSource& source, int x, int y, int count, CodeSpan& out) {
+  const Image& image = source.image;
+  const Scaling& scaling = source.scaling;
+  const std::array<float*, kTapValues> all{out.of[0].at(0), out.of[1].at(0), out.of[2].at(0),
+                                           out.of[3].at(0), clear_.at(0)};
+  const std::span<float* const> rows(all);
+  if (scaling.kind == Scaling::Kind::kPixels) {
+    if (scaling.is_steep()) {
+      filter_steeply(source, x, y, count, rows.first(source.values));
+    } else {
+      filter(scaling.across, x, count, rows.first(source.values),
+             [&](int begin, int end) HWY_ATTR { filter_pixels_down(source, y, begin, end); });
+    }
+    for (int i = 0; source.values == kTapValues && i < count; i += kLanes) {
+      const Tap sum{{{}, {}, {}, load(rows[3] + i), load(rows[4] + i)}};
+      store(scaled_codes(sum, true).of[kAlpha], rows[kAlpha] + i);
+    }
+    return;
+  }
+
+  const Format& format = image.format;
+  const bool wide = format.sample.bytes == 2;
+  const auto filter_plane = [&](int c, bool holds_two, int begin, int end, float* stage) HWY_ATTR {
+    const int groups = c == 0 ? image.width : divide_up(image.width, 1 << format.chroma.x);
+    const auto filter_down =
+        holds_two ? (wide ? filter_codes_down<2, 2, kPitch> : filter_codes_down<1, 2, kPitch>)
+                  : (wide ? filter_codes_down<2, 1, kPitch> : filter_codes_down<1, 1, kPitch>);
+    filter_down({image.planes[format.components[c].plane], groups,
+                 c == 0 ? scaling.down : scaling.chroma_down, y},
+                format.sample, begin, end, stage);
+  };
+  filter(scaling.across, x, count, rows.first(1),
+         [&](int begin, int end) HWY_ATTR { filter_plane(0, false, begin, end, stage_); });
+  const bool swapped = format.components[1].offset != 0;
+  const std::array chroma{rows[swapped ? 2 : 1], rows[swapped ? 1 : 2]};
+  filter(scaling.chroma_across, x, count, chroma, [&](int begin, int end) HWY_ATTR {
+    filter_plane(1, !format.has_planar_chroma(), begin, end, stage_);
+    if (format.has_planar_chroma()) filter_plane(2, false, begin, end, stage_ + kPitch);
+  });
+}
+
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

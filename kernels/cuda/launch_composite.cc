@@ -1,0 +1,142 @@
+#include "cuda/launch_tiles.h"
+
+extern "C" const unsigned long long composite_fatbin[], stack_fatbin[];
+
+namespace cudaops::cuda {
+namespace {
+
+using enum LayoutId;
+
+Module composite_module{composite_fatbin};
+Module stack_module{stack_fatbin};
+
+struct CompositeVariant : Variant {
+  Method most;
+  std::size_t capacity;
+};
+
+#define COMPOSITE_ROW(frame, source, width, height, most, capacity, blocks)          \
+  {{{&composite_module, "composite_" #source "_on_" #frame "_" #most "_" #capacity}, \
+    frame,                                                                           \
+    source,                                                                          \
+    {width, height}},                                                                \
+   Method::most,                                                                     \
+   capacity},
+CompositeVariant composite_variants[] = {CUDAOPS_COMPOSITE_VARIANTS(COMPOSITE_ROW)};
+
+struct StackKernels {
+  LayoutId frame;
+  Kernel any;
+  Kernel scaled_rgba;
+};
+
+#define STACK_ROW(frame) \
+  {frame, {&stack_module, "stack_on_" #frame}, {&stack_module, "scaled_rgba_on_" #frame}},
+StackKernels stack_kernels[] = {CUDAOPS_SCALING_FRAMES(STACK_ROW)};
+
+/// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
+LayoutId layout_on(const Layer& layer, const Image& frame) {
+  const bool lines_up =
+      layer.x % 2 == 0 && layer.y % 2 == 0 && !layer.image.interlaced && !frame.interlaced;
+  return layer.image.format.chroma.y == 0 || lines_up ? layout_of(layer.image) : kAny;
+}
+
+bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId frame) {
+  const auto takes_layer = [&](const Layer& layer) {
+    const Method method = layer.alpha_mode == AlphaMode::kMatte ? Method::kBlend : layer.op.method;
+    return method <= variant.most && !layer.scaling.applies() &&
+           variant.takes(frame, layout_on(layer, args.canvas.src));
+  };
+  const std::size_t count = args.layers.size();
+  return (variant.capacity == 1 ? count == 1 : count <= variant.capacity) &&
+         variant.takes(frame, variant.source) && std::ranges::all_of(args.layers, takes_layer);
+}
+
+/// Adds what a kernel reads from top to bottom as it goes over `area`.
+void look_at(const CompositeArgs& args, const Rect& area, PrefetchPlan& ahead) {
+  ahead.add(args.canvas.src, area);
+  for (const Layer& layer : args.layers) {
+    if (layer.area != area) continue;
+    const Rect window{area.left - layer.x, area.top - layer.y, area.right - layer.x,
+                      area.bottom - layer.y};
+    ahead.add(layer.image, layer.scaling.applies() ? layer.scaling.source_area : window);
+  }
+}
+
+std::array<Layer, kInlineLayers> inline_layers(const CompositeArgs& args) {
+  std::array<Layer, kInlineLayers> layers{};
+  if (args.layers.size() <= layers.size()) std::ranges::copy(args.layers, layers.begin());
+  return layers;
+}
+
+Status upload_layers(const CompositeArgs& args, const Context& context) {
+  return upload(args.scratch, args.layers.data(), args.layers.size_bytes(), context);
+}
+
+bool has_aligned_rows(const Planes& planes) {
+  return std::ranges::all_of(planes, [](const Plane& plane) {
+    return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) % 16 == 0;
+  });
+}
+
+StackFrame stack_frame(const CompositeArgs& args, const CompositeFrame& common) {
+  StackFrame frame{common};
+  frame.has_aligned_rows =
+      has_aligned_rows(args.canvas.src.planes) && has_aligned_rows(args.canvas.dst);
+  frame.touched_count = std::min(frame.layer_count, kInlineLayers);
+  for (int i = 0; i < frame.layer_count; ++i) {
+    const Layer& layer = args.layers[i];
+    frame.hiding |= std::uint64_t{layer.hides()} << i;
+    frame.layouts[i] =
+        layer.alpha_mode == AlphaMode::kMatte ? kAny : layout_on(layer, args.canvas.src);
+    Rect& touched = frame.touched[std::min(i, kInlineLayers - 1)];
+    touched = touched.hull(layer.area);
+  }
+  if (args.alpha.converts()) frame.touched[0] = frame.area;
+  return frame;
+}
+
+Status launch_stack(StackKernels& kernels, const CompositeArgs& args, const StackFrame& frame,
+                    const Rect& area, const Context& context) {
+  const Grid blocks = blocks_for(frame.area, kFilterTile);
+  if (args.layers.size() == 1 && args.layers[0].scaling.applies() && frame.layouts[0] == kRgba) {
+    const auto look = [&](PrefetchPlan& ahead) {
+      if (args.layers[0].area == area) look_at(args, area, ahead);
+    };
+    return launch_ahead(kernels.scaled_rgba, blocks, context, look, frame, args.layers[0]);
+  }
+  const void* in_scratch = args.layers.size() > kInlineLayers ? args.scratch : nullptr;
+  if (in_scratch != nullptr) {
+    if (const Status status = upload_layers(args, context); !status.ok()) return status;
+  }
+  return launch(kernels.any, blocks, kBlock, context, {frame, in_scratch, inline_layers(args)});
+}
+
+}  // namespace
+
+Status composite(const CompositeArgs& args, const Context& context) noexcept {
+  const Image& image = args.canvas.src;
+  const Rect area = args.canvas.in_place() ? args.changed_area() : image.bounds();
+  if (area.empty()) return {};
+  const CompositeFrame frame{args.canvas, image.snap(area), args.alpha,
+                             static_cast<int>(args.layers.size())};
+  const LayoutId layout = layout_of(args.canvas);
+  CompositeVariant* const variant = std::ranges::find_if(
+      composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });
+  StackKernels* const stack = std::ranges::find(stack_kernels, layout, &StackKernels::frame);
+  if (stack != std::end(stack_kernels) && !args.layers.empty() && args.is_all_over() &&
+      (variant == std::end(composite_variants) || variant->source == kAny)) {
+    return launch_stack(*stack, args, stack_frame(args, frame), area, context);
+  }
+
+  const Grid blocks = blocks_for(frame.area, variant->tile);
+  const auto look = [&](PrefetchPlan& ahead) { look_at(args, area, ahead); };
+  if (variant->capacity <= kInlineLayers) {
+    return launch_ahead(variant->kernel, blocks, context, look, frame,
+                        Argument(inline_layers(args).data(), variant->capacity));
+  }
+  if (const Status status = upload_layers(args, context); !status.ok()) return status;
+  return launch_ahead(variant->kernel, blocks, context, look, frame, args.scratch);
+}
+
+}  // namespace cudaops::cuda

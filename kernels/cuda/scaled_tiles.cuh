@@ -1,0 +1,195 @@
+// Tiles of a scaled image, made as they are needed. All threads of a warp must load together.
+#pragma once
+
+#include "cuda/filter.cuh"
+
+namespace cudaops::cuda {
+
+/// For Scaling::Kind::kPixels: the first kValues of each Tap. One value is grey.
+template <int kValues>
+struct ScaledPixels {
+  static constexpr int kStageSize = PixelStage<kValues>::kSize;
+
+  TileSums<kValues> sums;
+
+  CUDAOPS_FORMULA static Reading reading(const Image&) {
+    return scaled_reading(kValues == 1 ? Model::kGrey : Model::kRgb);
+  }
+
+  /// `is_rgba` promises LayoutId::kRgba, and no matte.
+  CUDAOPS_FORMULA void load(const Image& image, bool is_rgba, AlphaMode mode,
+                            const Scaling& scaling, const Wanted& wanted, float2* memory) {
+    const PixelStage<kValues> stage{memory};
+    const RowTaps down(scaling.down, wanted);
+    sums = filter_across<1>(scaling.across, wanted, stage, [&](int begin, int end) {
+      if (!is_rgba) {
+        filter_down<AnyFormat<1, 1>>(image, mode, scaling.clips, down, stage, begin, end);
+      } else if (mode == AlphaMode::kStraight) {
+        filter_down<Packed8<1, 1>>(image, AlphaMode::kStraight, false, down, stage, begin, end);
+      } else {
+        filter_down<Packed8<1, 1>>(image, AlphaMode::kPremultiplied, false, down, stage, begin,
+                                   end);
+      }
+    });
+  }
+
+  CUDAOPS_FORMULA Tap tap(int row, int column) const {
+    Tap sum{};
+    CUDAOPS_UNROLL
+    for (int v = 0; v < kValues; ++v) sum.of[v] = sums.at(v, row, column);
+    return sum;
+  }
+
+  CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
+    return scaled_codes(tap(row, column), false);
+  }
+
+ private:
+  template <typename Source>
+  CUDAOPS_FORMULA static void filter_down(const Image& image, AlphaMode mode, bool clips,
+                                          const RowTaps& down, PixelStage<kValues> stage, int begin,
+                                          int end) {
+    // Taps go in pairs, as enlarging has them, so that four loads are in flight.
+    constexpr int kTogether = std::is_same_v<Source, AnyFormat<1, 1>> ? 1 : 2;
+    const Reading reading = kValues == 1
+                                ? Reading{Model::kGrey, image.format.sample.is_float(), true}
+                                : Source::reading(image);
+#pragma unroll 1
+    for (int x = begin + static_cast<int>(threadIdx.x); x < end; x += kWarp) {
+      float2 column[kValues] = {};
+#pragma unroll 1
+      for (int tap = 0; tap < down.count; tap += kTogether) {
+        Source sources[kTogether][2];
+        float weights[kTogether][2];
+        CUDAOPS_UNROLL
+        for (int i = 0; i < 2 * kTogether; ++i) {
+          const int own = min(tap + i / 2, down.count - 1);
+          sources[i / 2][i % 2].load(image, {x, {down.first[i % 2] + own}, {1}});
+          weights[i / 2][i % 2] = own == tap + i / 2 ? down.weight(i % 2, own) : 0;
+        }
+        CUDAOPS_UNROLL
+        for (int i = 0; i < 2 * kTogether; ++i) {
+          const Tap values = read_tap(image.coding, reading, mode, clips,
+                                      sources[i / 2][i % 2].codes(image, 0, 0));
+          CUDAOPS_UNROLL
+          for (int v = 0; v < kValues; ++v) {
+            float& sum = of_row(column[v], i % 2);
+            sum = MulAdd(values.of[v], weights[i / 2][i % 2], sum);
+          }
+        }
+      }
+      CUDAOPS_UNROLL
+      for (int v = 0; v < kValues; ++v) stage.at(v, x - begin) = column[v];
+    }
+  }
+};
+
+/// For Scaling::Kind::kCodes.
+struct ScaledCodes {
+  static constexpr int kStageSize = CodeStage<1>::kSize;
+  static_assert(CodeStage<2>::kSize <= kStageSize);
+
+  TileSums<1> luma_sums;
+  TileSums<2> chroma_sums;
+  float unit;  ///< Makes codes of the sums.
+
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return scaled_reading(Model::kYuv); }
+
+  CUDAOPS_FORMULA void load(const Image& image, const Scaling& scaling, const Wanted& wanted,
+                            float2* memory) {
+    const RowTaps luma_down(scaling.down, wanted);
+    const RowTaps chroma_down(scaling.chroma_down, wanted);
+    const bool wide = image.format.sample.bytes == 2;
+    const CodeStage<1> luma{memory};
+    luma_sums = filter_across<16>(scaling.across, wanted, luma, [&](int begin, int end) {
+      wide ? filter_down<2, 1>(image, luma_down, luma, begin, end)
+           : filter_down<1, 1>(image, luma_down, luma, begin, end);
+    });
+    const CodeStage<2> chroma{memory};
+    chroma_sums = filter_across<8>(scaling.chroma_across, wanted, chroma, [&](int begin, int end) {
+      if (image.format.has_planar_chroma()) {
+        wide ? filter_down<2, 2>(image, chroma_down, chroma, begin, end)
+             : filter_down<1, 2>(image, chroma_down, chroma, begin, end);
+      } else {
+        wide ? filter_down<2, 1>(image, chroma_down, chroma, begin, end)
+             : filter_down<1, 1>(image, chroma_down, chroma, begin, end);
+      }
+    });
+    unit = static_cast<float>(kUnit >> image.format.sample.shift);
+  }
+
+  CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
+    return {{luma_sums.at(0, row, column) * unit, chroma_sums.at(0, row, column) * unit,
+             chroma_sums.at(1, row, column) * unit, 0}};
+  }
+
+ private:
+  // A code's bits, taken as a float, are code * 2^-149. With weights raised to suit, that spares
+  // the conversion, and as all factors are powers of two the sums round as they would with it.
+  static constexpr float kWeightGain = 0x1p125F;
+  static constexpr int kUnit = 1 << 24;
+
+  /// A thread takes 16 bytes of each row: luma if kValues is 1, else chroma from kPlanes planes.
+  template <int kSampleBytes, int kPlanes, int kValues, int kColumns>
+  CUDAOPS_FORMULA static void filter_down(const Image& image, const RowTaps& down,
+                                          Stage<kValues, kColumns> stage, int begin, int end) {
+    constexpr int kSamples = 16 / kSampleBytes / kValues;
+    constexpr int kStep = kSampleBytes * kValues / kPlanes;
+    using Piece = RowPiece<kSamples * kValues / kPlanes, kSampleBytes>;
+    const Format& format = image.format;
+    const int width =
+        kValues == 1 ? image.width : (image.width + format.chroma.x) >> format.chroma.x;
+    const unsigned kept = (format.sample.max_code() << format.sample.shift) * 0x10001U;
+    const bool swapped = kValues == 2 && format.components[1].offset != 0;
+    Plane planes[kPlanes];
+    unsigned misalignment = 0;
+    CUDAOPS_UNROLL
+    for (int p = 0; p < kPlanes; ++p) {
+      planes[p] = image.planes[format.components[kValues - 1 + p].plane];
+      misalignment |= reinterpret_cast<std::uintptr_t>(planes[p].data) | planes[p].stride;
+    }
+
+#pragma unroll 1
+    for (int x = begin + static_cast<int>(threadIdx.x) * kSamples; x < end; x += kWarp * kSamples) {
+      float2 columns[kValues][kSamples] = {};
+      const auto add_tap = [&](int tap, auto load) {
+        Piece pieces[2][kPlanes];
+        CUDAOPS_UNROLL
+        for (int i = 0; i < 2 * kPlanes; ++i)
+          load(pieces[i % 2][i / 2], address_in(planes[i / 2], down.first[i % 2] + tap, x * kStep));
+        CUDAOPS_UNROLL
+        for (int row = 0; row < 2; ++row) {
+          const float weight = down.weight(row, tap) * kWeightGain;
+          CUDAOPS_UNROLL
+          for (int i = 0; i < kValues * kSamples; ++i) {
+            const int byte = (kPlanes == 2 ? i / 2 : i) * kSampleBytes;
+            const unsigned word = pieces[row][i % kPlanes].words[byte / 4];
+            const unsigned code = kSampleBytes == 1
+                                      ? __byte_perm(word, 0, 0x4440 + byte % 4)
+                                      : __byte_perm(word & kept, 0, 0x4410 + 0x11 * (byte % 4));
+            float& sum = of_row(columns[i % kValues][i / kValues], row);
+            sum = MulAdd(As<float>(code), weight, sum);
+          }
+        }
+      };
+      if (misalignment % Piece::kBytes == 0 && x + kSamples <= width) {
+#pragma unroll 2
+        for (int tap = 0; tap < down.count; ++tap)
+          add_tap(tap, [](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
+      } else {
+        const unsigned valid = low_bits(min(width - x, kSamples) * kValues / kPlanes);
+#pragma unroll 1
+        for (int tap = 0; tap < down.count; ++tap)
+          add_tap(tap, [&](Piece& piece, const std::uint8_t* from) { piece.load(from, valid); });
+      }
+      CUDAOPS_UNROLL
+      for (int v = 0; v < kValues; ++v) {
+        float2* const first = &stage.at(swapped ? 1 - v : v, x - begin);
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kSamples; ++i) first[i] = columns[v][i];
+      }
+    }
+  }
+};
+
+}  // namespace cudaops::cuda
