@@ -5,6 +5,7 @@ import resource
 import shutil
 import subprocess
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +120,7 @@ class Replacing(InFolder):
     def test_copytruncate_leaves_whole_rows_under_a_header(self) -> None:
         for suffix in SUFFIXES:
             path = self.folder / f"log{suffix}"
-            play(after_frame(logging_to(path, METER), {1: lambda p=path: os.truncate(p, 0)}))
+            play(after_frame(logging_to(path, METER), {1: partial(os.truncate, path, 0)}))
             self.assertEqual(frames_in(path), [2, 3])
 
     def test_setting_the_location_moves_on_even_to_a_new_file_of_the_same_name(self) -> None:
