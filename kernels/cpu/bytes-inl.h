@@ -41,6 +41,12 @@ HWY_INLINE void prefetch(const std::uint8_t* place, std::ptrdiff_t ahead, std::p
   }
 }
 
+/// Asks for one line, as far as the second-level cache.
+HWY_INLINE void prefetch_for_later(const std::uint8_t* place, std::ptrdiff_t ahead) {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + ahead),
+                     0, 2);
+}
+
 /// Calls body(offset, dst, sources...) for each kStep bytes of some rows. Their last, short piece
 /// goes through the same body by way of padded copies. A null `dst` is not written.
 template <int kStep, typename Body, typename... Bytes>

@@ -61,9 +61,10 @@ class CompositeProgram {
     if (layer == nullptr || layer->op.method != Method::kOver) return false;
     const Brush brush = Brush::of(*layer);
     if (brush.mode == AlphaMode::kMatte) return false;
-    fetch(*layer, span.left, span.top, span.width(), layer_codes_[0]);
-    fetch(*layer, span.left, span.bottom - 1, span.width(), layer_codes_[1]);
-    if (brush.reading.model == Model::kYuv) {
+    fetch(*layer, span.left, span.width(), span.top, span.bottom - 1);
+    if (brush.reading.model == Model::kYuv && brush.reading.is_float && layer->hides()) {
+      replace_pairs(brush.coding, rows);
+    } else if (brush.reading.model == Model::kYuv) {
       brush.reading.is_float ? lay_pairs<Model::kYuv, true>(brush, rows)
                              : lay_pairs<Model::kYuv, false>(brush, rows);
     } else {
@@ -77,7 +78,7 @@ class CompositeProgram {
     const Rect span{x, y, x + count, y + 1};
     const auto layers = visible_in(span);
     if (const Layer* layer = alone_in(layers, span)) {
-      fetch(*layer, x, y, count, layer_codes_[0]);
+      fetch(*layer, x, count, y);
       return layer->op.method == Method::kOver ? paint_alone<true>(Brush::of(*layer), count, row)
                                                : paint_alone<false>(Brush::of(*layer), count, row);
     }
@@ -90,7 +91,7 @@ class CompositeProgram {
     for (const Layer& layer : layers) {
       const Rect part = layer.area.intersection(span);
       if (part.empty()) continue;
-      fetch(layer, part.left, y, part.width(), layer_codes_[0]);
+      fetch(layer, part.left, part.width(), y);
       if (layer.op.method == Method::kOver) {
         apply<true>(Brush::of(layer), part.left - x, part.width(), row);
       } else {
@@ -141,10 +142,30 @@ class CompositeProgram {
     return alone ? &*first : nullptr;
   }
 
-  void fetch(const Layer& layer, int x, int y, int count, CodeSpan& out) {
-    if (!layer.scaling.applies()) return unpack(layer.image, x - layer.x, y - layer.y, count, out);
-    scaler_.read({layer.image, layer.alpha_mode, layer.scaling, kComponents}, x - layer.x,
-                 y - layer.y, count, out);
+  /// Reads one or two rows into layer_codes_.
+  template <typename... Rows>
+  void fetch(const Layer& layer, int x, int count, Rows... rows) {
+    const std::array ys{rows - layer.y...};
+    if (layer.scaling.applies()) {
+      return scaler_.read({layer.image, layer.alpha_mode, layer.scaling, kComponents}, x - layer.x,
+                          ys, count, layer_codes_);
+    }
+    for (std::size_t i = 0; i < ys.size(); ++i)
+      unpack(layer.image, x - layer.x, ys[i], count, layer_codes_[i]);
+  }
+
+  /// For scaled YUV that hides the frame.
+  HWY_NOINLINE void replace_pairs(const Coding layer, const PairedRows& rows) const {
+    const Coding coding = frame_.coding;
+    rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
+      Codes codes[2];
+      load_pairs(layer_codes_[row], x, codes);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        const Pixel src = decode(layer, scaled_reading(Model::kYuv), codes[i]);
+        after[i] = {to_components(coding, Model::kYuv, src), Splat(1)};
+      }
+    });
   }
 
   /// Unpacked grey reads as RGB does, and an absent alpha as an opaque one.

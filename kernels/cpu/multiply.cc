@@ -70,7 +70,7 @@ class MultiplyProgram {
     const bool grey = mask_reading_.model == Model::kGrey;
     if (args_.scaling.applies()) {
       scaler_.read({args_.mask, AlphaMode::kPremultiplied, args_.scaling, grey ? 1 : kComponents},
-                   x, y, count, out);
+                   x, std::array{y}, count, &out);
     } else if (args_.has_mask) {
       grey && !args_.exact ? unpack_components(args_.mask, x, y, count, {out.of[0].at(0)})
                            : unpack(args_.mask, x, y, count, out);

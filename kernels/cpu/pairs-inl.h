@@ -37,7 +37,7 @@ class PairedRows {
     rows_ = {frame.planes[0].row(upper), frame.planes[0].row(lower),
              frame.planes[components[1].plane].row(chroma),
              frame.planes[components[2].plane].row(chroma)};
-    for (int i = 0; i < 4; ++i) rows_[i] += bytes_in(i, x);
+    for (int i = 0; i < 4; ++i) rows_[i] += samples_in(i, x) * sample_.bytes;
   }
 
   /// paint(row, x, before, after) is given the codes of the even and the odd columns from x.
@@ -45,104 +45,111 @@ class PairedRows {
   HWY_INLINE void paint(Paint paint) const {
     // A copy, which the compiler knows that no store can change.
     const PairedRows self = *this;
-    const int used = planar_ ? 4 : 3;
-    std::uint8_t padded[4][4 * kLanes] = {};
-    for (int x = 0; x < self.count_; x += 2 * kLanes) {
-      const int rest = self.count_ - x;
-      Rows rows;
-      CUDAOPS_UNROLL
-      for (int i = 0; i < 4; ++i) rows[i] = self.rows_[i] + self.bytes_in(i, x);
-      const Rows in_frame = rows;
-      if (HWY_UNLIKELY(rest < 2 * kLanes)) {
-        for (int i = 0; i < used; ++i) std::memcpy(padded[i], in_frame[i], self.bytes_in(i, rest));
-        rows = {padded[0], padded[1], padded[2], padded[3]};
-      }
-      self.paint_vector(rows, x, paint);
-      if (HWY_UNLIKELY(rest < 2 * kLanes)) {
-        for (int i = 0; i < used; ++i) std::memcpy(in_frame[i], padded[i], self.bytes_in(i, rest));
-      }
-    }
+    self.sample_.bytes == 1 ? self.paint_as<1>(paint) : self.paint_as<2>(paint);
   }
 
  private:
   /// Upper luma, lower luma, U and V.
   using Rows = std::array<std::uint8_t*, 4>;
-  /// Two samples in each lane.
-  using Pairs = Lanes<std::uint32_t>;
+  /// A vector of the first samples of pairs, and one of the second.
+  using Pair = std::array<Lanes<std::uint32_t>, 2>;
 
-  HWY_INLINE int bytes_in(int row, int pixels) const {
-    return (row >= 2 && planar_ ? pixels / 2 : pixels) * sample_.bytes;
+  HWY_INLINE int samples_in(int row, int pixels) const {
+    return row >= 2 && planar_ ? pixels / 2 : pixels;
   }
 
-  HWY_INLINE bool is_wide() const { return sample_.bytes == 2; }
-
-  HWY_INLINE Pairs load_row(const std::uint8_t* from) const {
-    return is_wide() ? Groups<4>::load(from).words[0] : Groups<2>::load(from).words[0];
-  }
-
-  HWY_INLINE void store_row(Pairs pairs, std::uint8_t* to) const {
-    is_wide() ? Groups<4>{{pairs}}.store(to) : Groups<2>{{pairs}}.store(to);
-  }
-
-  HWY_INLINE Pairs load_chroma(const Rows& rows) const {
-    if (!planar_) return load_row(rows[2]);
-    if (is_wide()) {
-      return Groups<2>::load(rows[2]).words[0] |
-             hn::ShiftLeft<16>(Groups<2>::load(rows[3]).words[0]);
-    }
-    return Groups<1>::load(rows[2]).words[0] | hn::ShiftLeft<8>(Groups<1>::load(rows[3]).words[0]);
-  }
-
-  HWY_INLINE void store_chroma(Pairs pairs, const Rows& rows) const {
-    if (!planar_) {
-      store_row(pairs, rows[2]);
-    } else if (is_wide()) {
-      Groups<2>{{pairs}}.store(rows[2]);
-      Groups<2>{{ShiftRight<16>(pairs)}}.store(rows[3]);
-    } else {
-      Groups<1>{{pairs}}.store(rows[2]);
-      Groups<1>{{ShiftRight<8>(pairs)}}.store(rows[3]);
+  template <int kBytes, typename Paint>
+  HWY_INLINE void paint_as(Paint paint) const {
+    const int used = planar_ ? 4 : 3;
+    std::uint8_t padded[4][2 * kBytes * kLanes] = {};
+    for (int x = 0; x < count_; x += 2 * kLanes) {
+      const int rest = count_ - x;
+      Rows rows;
+      CUDAOPS_UNROLL
+      for (int i = 0; i < 4; ++i) rows[i] = rows_[i] + samples_in(i, x) * kBytes;
+      const Rows in_frame = rows;
+      if (HWY_UNLIKELY(rest < 2 * kLanes)) {
+        for (int i = 0; i < used; ++i)
+          std::memcpy(padded[i], in_frame[i], samples_in(i, rest) * kBytes);
+        rows = {padded[0], padded[1], padded[2], padded[3]};
+      }
+      paint_vector<kBytes>(rows, x, paint);
+      if (HWY_UNLIKELY(rest < 2 * kLanes)) {
+        for (int i = 0; i < used; ++i)
+          std::memcpy(in_frame[i], padded[i], samples_in(i, rest) * kBytes);
+      }
     }
   }
 
-  HWY_INLINE int start_of(bool second) const { return second ? 8 * sample_.bytes : 0; }
-
-  HWY_INLINE Floats code(Pairs pairs, bool second) const {
-    const Pairs shifted = hn::ShiftRightSame(pairs, start_of(second) + sample_.shift);
-    return bias_code(As<std::int32_t>(shifted) & Splat(sample_.max_code()));
+  /// The bits above a first sample are not cleared.
+  template <int kBytes>
+  HWY_INLINE static Pair load_row(const std::uint8_t* from) {
+    const auto word = Groups<2 * kBytes>::load(from).words[0];
+    return {word, ShiftRight<8 * kBytes>(word)};
   }
 
-  HWY_INLINE Pairs with_code(Pairs pairs, bool second, int component, Floats value, Ink ink) const {
-    const Pairs bits = hn::ShiftLeftSame(As<std::uint32_t>(quantize(coding_, component, value)),
-                                         start_of(second) + sample_.shift);
-    const Pairs field = Splat((is_wide() ? 0xFFFFU : 0xFFU) << start_of(second));
-    return Select(is_touched(ink), hn::AndNot(field, pairs) | (field & bits), pairs);
+  template <int kBytes>
+  HWY_INLINE static void store_row(const Pair& pair, std::uint8_t* to) {
+    const auto first = pair[0] & Splat((1U << 8 * kBytes) - 1);
+    Groups<2 * kBytes>{{first | hn::ShiftLeft<8 * kBytes>(pair[1])}}.store(to);
   }
 
-  template <typename Paint>
+  template <int kBytes>
+  HWY_INLINE Pair load_chroma(const Rows& rows) const {
+    if (planar_)
+      return {Groups<kBytes>::load(rows[2]).words[0], Groups<kBytes>::load(rows[3]).words[0]};
+    const Pair pair = load_row<kBytes>(rows[2]);
+    return swapped_ ? Pair{pair[1], pair[0]} : pair;
+  }
+
+  template <int kBytes>
+  HWY_INLINE void store_chroma(const Pair& pair, const Rows& rows) const {
+    if (!planar_) return store_row<kBytes>(swapped_ ? Pair{pair[1], pair[0]} : pair, rows[2]);
+    Groups<kBytes>{{pair[0]}}.store(rows[2]);
+    Groups<kBytes>{{pair[1]}}.store(rows[3]);
+  }
+
+  template <int kBytes>
+  HWY_INLINE Floats code(Lanes<std::uint32_t> bits) const {
+    if constexpr (kBytes == 1) return bias_code(As<std::int32_t>(bits) & Splat(0xFF));
+    bits = hn::Shr(bits, Splat(std::uint32_t{sample_.shift}));
+    return bias_code(As<std::int32_t>(bits) & Splat(sample_.max_code()));
+  }
+
+  /// An untouched byte comes back from the arithmetic as it was. Wider samples may have spare bits.
+  template <int kBytes>
+  HWY_INLINE void set(Lanes<std::uint32_t>& bits, int component, Floats value, Ink ink) const {
+    const auto code = As<std::uint32_t>(quantize(coding_, component, value));
+    bits = kBytes == 1
+               ? code
+               : Select(is_touched(ink), hn::Shl(code, Splat(std::uint32_t{sample_.shift})), bits);
+  }
+
+  template <int kBytes, typename Paint>
   HWY_INLINE void paint_vector(const Rows& rows, int x, Paint paint) const {
-    Pairs chroma = load_chroma(rows);
-    const Floats u = code(chroma, swapped_);
-    const Floats v = code(chroma, !swapped_);
+    Pair chroma = load_chroma<kBytes>(rows);
+    const Floats u = code<kBytes>(chroma[0]);
+    const Floats v = code<kBytes>(chroma[1]);
     Painted cell[2][2];
     CUDAOPS_UNROLL
     for (int row = 0; row < 2; ++row) {
-      Pairs luma = load_row(rows[row]);
-      const Codes before[2] = {{{code(luma, false), u, v, u}}, {{code(luma, true), u, v, u}}};
+      Pair luma = load_row<kBytes>(rows[row]);
+      const Codes before[2] = {{{code<kBytes>(luma[0]), u, v, u}},
+                               {{code<kBytes>(luma[1]), u, v, u}}};
       paint(row, x, before, cell[row]);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i)
-        luma = with_code(luma, i == 1, 0, cell[row][i].components.of[0], cell[row][i].ink);
-      store_row(luma, rows[row]);
+        set<kBytes>(luma[i], 0, cell[row][i].components.of[0], cell[row][i].ink);
+      store_row<kBytes>(luma, rows[row]);
     }
     const Ink ink = cell[0][0].ink | cell[0][1].ink | cell[1][0].ink | cell[1][1].ink;
     CUDAOPS_UNROLL
     for (int c = 1; c <= 2; ++c) {
       const Floats mean = chroma_mean(cell[0][0].components.of[c], cell[0][1].components.of[c],
                                       cell[1][0].components.of[c], cell[1][1].components.of[c]);
-      chroma = with_code(chroma, swapped_ == (c == 1), c, mean, ink);
+      set<kBytes>(chroma[c - 1], c, mean, ink);
     }
-    store_chroma(chroma, rows);
+    store_chroma<kBytes>(chroma, rows);
   }
 
   Coding coding_;

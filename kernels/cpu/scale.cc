@@ -22,7 +22,7 @@ void run_scale(const ScaleArgs& args, const Context& context) {
     for (int y = window.top + begin; y < window.top + end; ++y) {
       for (int x = window.left; x < window.right; x += kSpan) {
         const int count = std::min(kSpan, window.right - x);
-        scaler.read(source, x, y, count, span);
+        scaler.read(source, x, std::array{y}, count, &span);
         for (int c = 0; c < std::min(args.planes, kComponents); ++c)
           std::memcpy(args.dst[c].row(y) + x * sizeof(float), span.of[c].at(0),
                       count * sizeof(float));

@@ -21,14 +21,18 @@ struct ScaledSource {
 
 class SpanScaler {
  public:
-  /// Makes `count` pixels from (x, y) of the scaled image, as scaled_format() holds them.
-  void read(const ScaledSource& source, int x, int y, int count, CodeSpan& out);
+  /// Makes `count` pixels from column x of one or two rows of the scaled image, as scaled_format()
+  /// holds them.
+  void read(const ScaledSource& source, int x, std::span<const int> ys, int count, CodeSpan* out);
 
  private:
   /// Enough for a whole span up to a shrink of 4. More takes several rounds.
   static constexpr int kColumns = 4 * kSpan + 32;
   static constexpr int kPitch = kColumns + 48;
 
+  void read_pixels(const ScaledSource& source, int x, int y, int count, CodeSpan& out);
+  void read_codes(const ScaledSource& source, int x, std::span<const int> ys, int count,
+                  CodeSpan* out);
   template <typename Fill>
   void filter(const Taps& taps, int x, int count, std::span<float* const> out, Fill fill);
   void filter_pixels_down(const ScaledSource& source, int y, int begin, int end);

@@ -34,34 +34,42 @@ template <int kStep, int kValues, int kPitch, typename ValuesOf>
 HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float* stage,
                                    ValuesOf values_of) {
   using Row = Groups<kStep>;
-  // The next span's: these rows are too many for the processor's own prefetching.
-  for (int tap = rows.count / 2; tap < rows.count; ++tap)
-    prefetch(rows.first + tap * rows.stride, end * kStep, (end - begin) * kStep);
-  for (int x = begin; x < end; x += kLanes) {
-    Floats sums[kValues];
+  const auto filter = [&](auto vectors, int x, auto load_row) CUDAOPS_LAMBDA {
+    Floats sums[vectors][kValues];
     CUDAOPS_UNROLL
-    for (Floats& sum : sums) sum = Splat(0.0F);
-    const auto add_taps = [&](auto load_row) CUDAOPS_LAMBDA {
-      const std::uint8_t* from = rows.first + x * kStep;
-      const float* weight = rows.weights;
-      for (int tap = 0; tap < rows.count; ++tap, from += rows.stride, weight += rows.pitch) {
-        const auto values = values_of(load_row(from));
+    for (int i = 0; i < vectors * kValues; ++i) sums[i / kValues][i % kValues] = Splat(0.0F);
+    const std::uint8_t* from = rows.first + x * kStep;
+    const float* weights = rows.weights;
+    for (int tap = 0; tap < rows.count; ++tap, from += rows.stride, weights += rows.pitch) {
+      // For later output rows: these are too many for the processor's own prefetching.
+      prefetch_for_later(from, rows.count * rows.stride);
+      const Floats weight = Splat(*weights);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < vectors; ++i) {
+        const auto values = values_of(load_row(from + i * Row::kBytes));
         CUDAOPS_UNROLL
-        for (int v = 0; v < kValues; ++v) sums[v] = MulAdd(values.of[v], Splat(*weight), sums[v]);
+        for (int v = 0; v < kValues; ++v) sums[i][v] = MulAdd(values.of[v], weight, sums[i][v]);
       }
-    };
-    if (HWY_LIKELY(x + kLanes <= rows.groups)) {
-      add_taps([](const std::uint8_t* from) CUDAOPS_LAMBDA { return Row::load(from); });
-    } else {
-      add_taps([&](const std::uint8_t* from) CUDAOPS_LAMBDA {
-        std::uint8_t padded[Row::kBytes] = {};
-        std::memcpy(padded, from, static_cast<std::size_t>(rows.groups - x) % kLanes * kStep);
-        return Row::load(padded);
-      });
     }
     CUDAOPS_UNROLL
-    for (int v = 0; v < kValues; ++v) store(sums[v], stage + v * kPitch + x - begin);
-  }
+    for (int i = 0; i < vectors * kValues; ++i) {
+      store(sums[i / kValues][i % kValues],
+            stage + i % kValues * kPitch + x - begin + i / kValues * kLanes);
+    }
+  };
+
+  const auto load_whole = [](const std::uint8_t* from) CUDAOPS_LAMBDA { return Row::load(from); };
+  constexpr std::integral_constant<int, 4 / kStep> kSeveral;
+  constexpr std::integral_constant<int, 1> kOne;
+  int x = begin;
+  for (; x + kSeveral * kLanes <= end; x += kSeveral * kLanes) filter(kSeveral, x, load_whole);
+  for (; x < end && x + kLanes <= rows.groups; x += kLanes) filter(kOne, x, load_whole);
+  if (x >= end) return;
+  filter(kOne, x, [&](const std::uint8_t* from) CUDAOPS_LAMBDA {
+    std::uint8_t padded[Row::kBytes] = {};
+    std::memcpy(padded, from, static_cast<std::size_t>(rows.groups - x) % kLanes * kStep);
+    return Row::load(padded);
+  });
 }
 
 /// For a plane with kValues samples of kBytes in each group.
@@ -217,45 +225,61 @@ void SpanScaler::filter_steeply(const ScaledSource& source, int x, int y, int co
   }
 }
 
-void SpanScaler::read(const ScaledSource& source, int x, int y, int count, CodeSpan& out) {
-  const Image& image = source.image;
-  const Scaling& scaling = source.scaling;
+void SpanScaler::read_pixels(const ScaledSource& source, int x, int y, int count, CodeSpan& out) {
   const std::array<float*, kTapValues> all{out.of[0].at(0), out.of[1].at(0), out.of[2].at(0),
                                            out.of[3].at(0), clear_.at(0)};
-  const std::span<float* const> rows(all);
-  if (scaling.kind == Scaling::Kind::kPixels) {
-    if (scaling.is_steep()) {
-      filter_steeply(source, x, y, count, rows.first(source.values));
-    } else {
-      filter(scaling.across, x, count, rows.first(source.values),
-             [&](int begin, int end) HWY_ATTR { filter_pixels_down(source, y, begin, end); });
-    }
-    for (int i = 0; source.values == kTapValues && i < count; i += kLanes) {
-      const Tap sum{{{}, {}, {}, load(rows[3] + i), load(rows[4] + i)}};
-      store(scaled_codes(sum, true).of[kAlpha], rows[kAlpha] + i);
-    }
-    return;
+  const auto rows = std::span<float* const>(all).first(source.values);
+  if (source.scaling.is_steep()) {
+    filter_steeply(source, x, y, count, rows);
+  } else {
+    filter(source.scaling.across, x, count, rows,
+           [&](int begin, int end) HWY_ATTR { filter_pixels_down(source, y, begin, end); });
   }
+  for (int i = 0; source.values == kTapValues && i < count; i += kLanes) {
+    const Tap sum{{{}, {}, {}, load(all[3] + i), load(all[4] + i)}};
+    store(scaled_codes(sum, true).of[kAlpha], all[kAlpha] + i);
+  }
+}
 
+/// Two rows are filtered across together, which halves the reading of weights.
+void SpanScaler::read_codes(const ScaledSource& source, int x, std::span<const int> ys, int count,
+                            CodeSpan* out) {
+  const Image& image = source.image;
+  const Scaling& scaling = source.scaling;
   const Format& format = image.format;
   const bool wide = format.sample.bytes == 2;
-  const auto filter_plane = [&](int c, bool holds_two, int begin, int end, float* stage) HWY_ATTR {
+  const bool planar = format.has_planar_chroma();
+  const auto filter_plane = [&](int c, int begin, int end) HWY_ATTR {
     const int groups = c == 0 ? image.width : divide_up(image.width, 1 << format.chroma.x);
     const auto filter_down =
-        holds_two ? (wide ? filter_codes_down<2, 2, kPitch> : filter_codes_down<1, 2, kPitch>)
-                  : (wide ? filter_codes_down<2, 1, kPitch> : filter_codes_down<1, 1, kPitch>);
-    filter_down({image.planes[format.components[c].plane], groups,
-                 c == 0 ? scaling.down : scaling.chroma_down, y},
-                format.sample, begin, end, stage);
+        c != 0 && !planar
+            ? (wide ? filter_codes_down<2, 2, kPitch> : filter_codes_down<1, 2, kPitch>)
+            : (wide ? filter_codes_down<2, 1, kPitch> : filter_codes_down<1, 1, kPitch>);
+    for (std::size_t row = 0; row < ys.size(); ++row) {
+      filter_down({image.planes[format.components[c].plane], groups,
+                   c == 0 ? scaling.down : scaling.chroma_down, ys[row]},
+                  format.sample, begin, end, stage_ + (c == 0 ? row : 2 * row + c - 1) * kPitch);
+    }
   };
-  filter(scaling.across, x, count, rows.first(1),
-         [&](int begin, int end) HWY_ATTR { filter_plane(0, false, begin, end, stage_); });
-  const bool swapped = format.components[1].offset != 0;
-  const std::array chroma{rows[swapped ? 2 : 1], rows[swapped ? 1 : 2]};
-  filter(scaling.chroma_across, x, count, chroma, [&](int begin, int end) HWY_ATTR {
-    filter_plane(1, !format.has_planar_chroma(), begin, end, stage_);
-    if (format.has_planar_chroma()) filter_plane(2, false, begin, end, stage_ + kPitch);
-  });
+
+  CodeSpan& last = out[ys.size() - 1];
+  const std::array luma{out->of[0].at(0), last.of[0].at(0)};
+  filter(scaling.across, x, count, std::span(luma).first(ys.size()),
+         [&](int begin, int end) HWY_ATTR { filter_plane(0, begin, end); });
+  const int first = format.components[1].offset != 0 ? 2 : 1;
+  const std::array chroma{out->of[first].at(0), out->of[3 - first].at(0), last.of[first].at(0),
+                          last.of[3 - first].at(0)};
+  filter(scaling.chroma_across, x, count, std::span(chroma).first(2 * ys.size()),
+         [&](int begin, int end) HWY_ATTR {
+           filter_plane(1, begin, end);
+           if (planar) filter_plane(2, begin, end);
+         });
+}
+
+void SpanScaler::read(const ScaledSource& source, int x, std::span<const int> ys, int count,
+                      CodeSpan* out) {
+  if (source.scaling.kind == Scaling::Kind::kCodes) return read_codes(source, x, ys, count, out);
+  for (const int y : ys) read_pixels(source, x, y, count, *out++);
 }
 
 }  // namespace cudaops::HWY_NAMESPACE

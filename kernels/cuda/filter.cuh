@@ -61,6 +61,12 @@ struct alignas(16) TileSums {
 
 CUDAOPS_FORMULA float& of_row(float2& pair, int row) { return row == 0 ? pair.x : pair.y; }
 
+/// The entry of another tap for the same output as `first`.
+CUDAOPS_FORMULA const float* weight_at(const float* first, int tap, int pitch) {
+  auto* const bytes = reinterpret_cast<std::uint8_t*>(const_cast<float*>(first));
+  return reinterpret_cast<const float*>(advance(bytes, tap, pitch * int{sizeof(float)}));
+}
+
 /// fill(begin, end) stages source columns, from a multiple of kUnit.
 template <int kUnit, int kValues, int kColumns, typename Fill>
 CUDAOPS_FORMULA TileSums<kValues> filter_across(const Taps taps, const Wanted& wanted,
@@ -97,12 +103,13 @@ CUDAOPS_FORMULA TileSums<kValues> filter_across(const Taps taps, const Wanted& w
       CUDAOPS_UNROLL
       for (int i = 0; i < kFilterTileWidth; ++i)
         firsts[i] = min(max(static_cast<int>(table.words[i]), lowest), highest) - begin;
+      const float* const first_weights = taps.weights + wanted.x;
       Entries next;
-      next.load_all(taps.weights + wanted.x);
+      next.load_all(first_weights);
 #pragma unroll 1
       for (int tap = 0; tap < taps.count; ++tap) {
         const Entries weights = next;
-        if (tap + 1 < taps.count) next.load_all(taps.weights_of(tap + 1) + wanted.x);
+        if (tap + 1 < taps.count) next.load_all(weight_at(first_weights, tap + 1, taps.pitch));
         CUDAOPS_UNROLL
         for (int i = 0; i < kFilterTileWidth; ++i) {
           const float weight = As<float>(weights.words[i]);
@@ -135,7 +142,9 @@ struct RowTaps {
         first{__ldg(taps.firsts + wanted.y[0]), __ldg(taps.firsts + wanted.y[1])},
         weights{taps.weights + wanted.y[0], taps.weights + wanted.y[1]} {}
 
-  CUDAOPS_FORMULA float weight(int row, int tap) const { return __ldg(weights[row] + tap * pitch); }
+  CUDAOPS_FORMULA float weight(int row, int tap) const {
+    return __ldg(weight_at(weights[row], tap, pitch));
+  }
 };
 
 }  // namespace cudaops::cuda

@@ -1,3 +1,4 @@
+#include "core/bands.h"
 #include "cuda/launch_tiles.h"
 
 extern "C" const unsigned long long composite_fatbin[], stack_fatbin[];
@@ -24,15 +25,19 @@ struct CompositeVariant : Variant {
    capacity},
 CompositeVariant composite_variants[] = {CUDAOPS_COMPOSITE_VARIANTS(COMPOSITE_ROW)};
 
-struct StackKernels {
+struct StackVariant {
+  Kernel kernel;
   LayoutId frame;
-  Kernel any;
-  Kernel scaled_rgba;
+  Contents contents;
 };
 
-#define STACK_ROW(frame) \
-  {frame, {&stack_module, "stack_on_" #frame}, {&stack_module, "scaled_rgba_on_" #frame}},
-StackKernels stack_kernels[] = {CUDAOPS_SCALING_FRAMES(STACK_ROW)};
+#define STACK_ROW(frame, contents, blocks) \
+  {{&stack_module, "stack_" #contents "_on_" #frame}, frame, Contents::contents},
+StackVariant stack_variants[] = {CUDAOPS_STACK_VARIANTS(STACK_ROW)};
+
+#define SCALED_RGBA_ROW(frame) \
+  {{&stack_module, "scaled_rgba_on_" #frame}, frame, kRgba, kFilterTile},
+Variant scaled_rgba_variants[] = {CUDAOPS_SCALING_FRAMES(SCALED_RGBA_ROW)};
 
 /// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
 LayoutId layout_on(const Layer& layer, const Image& frame) {
@@ -83,33 +88,58 @@ StackFrame stack_frame(const CompositeArgs& args, const CompositeFrame& common) 
   StackFrame frame{common};
   frame.has_aligned_rows =
       has_aligned_rows(args.canvas.src.planes) && has_aligned_rows(args.canvas.dst);
-  frame.touched_count = std::min(frame.layer_count, kInlineLayers);
+  // Where little is left between the layers, trying each would cost more than it spares.
+  std::int64_t covered = 0;
+  for (const Layer& layer : args.layers) covered += pixels_in(layer.area);
+  const bool is_dense = 4 * covered >= 3 * pixels_in(args.changed_area());
+  frame.touched_count = is_dense ? 1 : std::min(frame.layer_count, kInlineLayers);
   for (int i = 0; i < frame.layer_count; ++i) {
     const Layer& layer = args.layers[i];
     frame.hiding |= std::uint64_t{layer.hides()} << i;
     frame.layouts[i] =
         layer.alpha_mode == AlphaMode::kMatte ? kAny : layout_on(layer, args.canvas.src);
-    Rect& touched = frame.touched[std::min(i, kInlineLayers - 1)];
+    Rect& touched = frame.touched[std::min(i, frame.touched_count - 1)];
     touched = touched.hull(layer.area);
   }
   if (args.alpha.converts()) frame.touched[0] = frame.area;
   return frame;
 }
 
-Status launch_stack(StackKernels& kernels, const CompositeArgs& args, const StackFrame& frame,
+Contents contents_of(const Layer& layer, LayoutId layout) {
+  if (layer.scaling.kind == Scaling::Kind::kCodes && layer.hides()) return Contents::kOpaqueCodes;
+  return layout == kRgba && !layer.scaling.applies() ? Contents::kPlainRgba : Contents::kAny;
+}
+
+Kernel& stack_kernel(const CompositeArgs& args, LayoutId layout, const StackFrame& frame) {
+  Contents contents = contents_of(args.layers[0], frame.layouts[0]);
+  for (int i = 1; i < frame.layer_count; ++i) {
+    if (contents_of(args.layers[i], frame.layouts[i]) != contents) contents = Contents::kAny;
+  }
+  return std::ranges::find_if(
+             stack_variants,
+             [&](const StackVariant& variant) {
+               return variant.frame == layout &&
+                      (variant.contents == contents || variant.contents == Contents::kAny);
+             })
+      ->kernel;
+}
+
+Status launch_stack(const CompositeArgs& args, LayoutId layout, const StackFrame& frame,
                     const Rect& area, const Context& context) {
   const Grid blocks = blocks_for(frame.area, kFilterTile);
   if (args.layers.size() == 1 && args.layers[0].scaling.applies() && frame.layouts[0] == kRgba) {
     const auto look = [&](PrefetchPlan& ahead) {
       if (args.layers[0].area == area) look_at(args, area, ahead);
     };
-    return launch_ahead(kernels.scaled_rgba, blocks, context, look, frame, args.layers[0]);
+    Kernel& kernel = std::ranges::find(scaled_rgba_variants, layout, &Variant::frame)->kernel;
+    return launch_ahead(kernel, blocks, context, look, frame, args.layers[0]);
   }
   const void* in_scratch = args.layers.size() > kInlineLayers ? args.scratch : nullptr;
   if (in_scratch != nullptr) {
     if (const Status status = upload_layers(args, context); !status.ok()) return status;
   }
-  return launch(kernels.any, blocks, kBlock, context, {frame, in_scratch, inline_layers(args)});
+  return launch(stack_kernel(args, layout, frame), blocks, kBlock, context,
+                {frame, in_scratch, inline_layers(args)});
 }
 
 }  // namespace
@@ -123,10 +153,9 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   const LayoutId layout = layout_of(args.canvas);
   CompositeVariant* const variant = std::ranges::find_if(
       composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });
-  StackKernels* const stack = std::ranges::find(stack_kernels, layout, &StackKernels::frame);
-  if (stack != std::end(stack_kernels) && !args.layers.empty() && args.is_all_over() &&
+  if (scales_as_it_draws(args.canvas) && !args.layers.empty() && args.is_all_over() &&
       (variant == std::end(composite_variants) || variant->source == kAny)) {
-    return launch_stack(*stack, args, stack_frame(args, frame), area, context);
+    return launch_stack(args, layout, stack_frame(args, frame), area, context);
   }
 
   const Grid blocks = blocks_for(frame.area, variant->tile);

@@ -101,20 +101,21 @@ struct ScaledCodes {
     const RowTaps chroma_down(scaling.chroma_down, wanted);
     const bool wide = image.format.sample.bytes == 2;
     const CodeStage<1> luma{memory};
-    luma_sums = filter_across<16>(scaling.across, wanted, luma, [&](int begin, int end) {
+    luma_sums = filter_across<kLumaRun>(scaling.across, wanted, luma, [&](int begin, int end) {
       wide ? filter_down<2, 1>(image, luma_down, luma, begin, end)
            : filter_down<1, 1>(image, luma_down, luma, begin, end);
     });
     const CodeStage<2> chroma{memory};
-    chroma_sums = filter_across<8>(scaling.chroma_across, wanted, chroma, [&](int begin, int end) {
-      if (image.format.has_planar_chroma()) {
-        wide ? filter_down<2, 2>(image, chroma_down, chroma, begin, end)
-             : filter_down<1, 2>(image, chroma_down, chroma, begin, end);
-      } else {
-        wide ? filter_down<2, 1>(image, chroma_down, chroma, begin, end)
-             : filter_down<1, 1>(image, chroma_down, chroma, begin, end);
-      }
-    });
+    chroma_sums =
+        filter_across<kLumaRun / 2>(scaling.chroma_across, wanted, chroma, [&](int begin, int end) {
+          if (image.format.has_planar_chroma()) {
+            wide ? filter_down<2, 2>(image, chroma_down, chroma, begin, end)
+                 : filter_down<1, 2>(image, chroma_down, chroma, begin, end);
+          } else {
+            wide ? filter_down<2, 1>(image, chroma_down, chroma, begin, end)
+                 : filter_down<1, 1>(image, chroma_down, chroma, begin, end);
+          }
+        });
     unit = static_cast<float>(kUnit >> image.format.sample.shift);
   }
 
@@ -129,17 +130,17 @@ struct ScaledCodes {
   static constexpr float kWeightGain = 0x1p125F;
   static constexpr int kUnit = 1 << 24;
 
-  /// A thread takes 16 bytes of each row: luma if kValues is 1, else chroma from kPlanes planes.
+  /// Columns that a thread filters down at once. Of chroma it takes half as many.
+  static constexpr int kLumaRun = 8;
+
+  /// For luma if kValues is 1, else for chroma from kPlanes planes.
   template <int kSampleBytes, int kPlanes, int kValues, int kColumns>
   CUDAOPS_FORMULA static void filter_down(const Image& image, const RowTaps& down,
                                           Stage<kValues, kColumns> stage, int begin, int end) {
-    constexpr int kSamples = 16 / kSampleBytes / kValues;
-    constexpr int kStep = kSampleBytes * kValues / kPlanes;
-    using Piece = RowPiece<kSamples * kValues / kPlanes, kSampleBytes>;
+    constexpr int kRun = kLumaRun / kValues;
     const Format& format = image.format;
     const int width =
         kValues == 1 ? image.width : (image.width + format.chroma.x) >> format.chroma.x;
-    const unsigned kept = (format.sample.max_code() << format.sample.shift) * 0x10001U;
     const bool swapped = kValues == 2 && format.components[1].offset != 0;
     Plane planes[kPlanes];
     unsigned misalignment = 0;
@@ -148,45 +149,68 @@ struct ScaledCodes {
       planes[p] = image.planes[format.components[kValues - 1 + p].plane];
       misalignment |= reinterpret_cast<std::uintptr_t>(planes[p].data) | planes[p].stride;
     }
-
-#pragma unroll 1
-    for (int x = begin + static_cast<int>(threadIdx.x) * kSamples; x < end; x += kWarp * kSamples) {
-      float2 columns[kValues][kSamples] = {};
-      const auto add_tap = [&](int tap, auto load) {
-        Piece pieces[2][kPlanes];
-        CUDAOPS_UNROLL
-        for (int i = 0; i < 2 * kPlanes; ++i)
-          load(pieces[i % 2][i / 2], address_in(planes[i / 2], down.first[i % 2] + tap, x * kStep));
-        CUDAOPS_UNROLL
-        for (int row = 0; row < 2; ++row) {
-          const float weight = down.weight(row, tap) * kWeightGain;
-          CUDAOPS_UNROLL
-          for (int i = 0; i < kValues * kSamples; ++i) {
-            const int byte = (kPlanes == 2 ? i / 2 : i) * kSampleBytes;
-            const unsigned word = pieces[row][i % kPlanes].words[byte / 4];
-            const unsigned code = kSampleBytes == 1
-                                      ? __byte_perm(word, 0, 0x4440 + byte % 4)
-                                      : __byte_perm(word & kept, 0, 0x4410 + 0x11 * (byte % 4));
-            float& sum = of_row(columns[i % kValues][i / kValues], row);
-            sum = MulAdd(As<float>(code), weight, sum);
-          }
-        }
-      };
-      if (misalignment % Piece::kBytes == 0 && x + kSamples <= width) {
-#pragma unroll 2
-        for (int tap = 0; tap < down.count; ++tap)
-          add_tap(tap, [](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
-      } else {
-        const unsigned valid = low_bits(min(width - x, kSamples) * kValues / kPlanes);
-#pragma unroll 1
-        for (int tap = 0; tap < down.count; ++tap)
-          add_tap(tap, [&](Piece& piece, const std::uint8_t* from) { piece.load(from, valid); });
-      }
+    const auto filter = [&](auto run, int x) {
+      float2 columns[kValues][run] = {};
+      add_taps<kSampleBytes>(planes, format.sample, down, x, columns);
       CUDAOPS_UNROLL
       for (int v = 0; v < kValues; ++v) {
         float2* const first = &stage.at(swapped ? 1 - v : v, x - begin);
         CUDAOPS_UNROLL
-        for (int i = 0; i < kSamples; ++i) first[i] = columns[v][i];
+        for (int i = 0; i < run; ++i) first[i] = columns[v][i];
+      }
+    };
+
+    // A shrink by a power of two leaves a few columns over, for which whole runs would be a waste.
+    const auto lane = static_cast<int>(threadIdx.x);
+    int done = begin;
+    if (misalignment % (kLumaRun * kSampleBytes / kPlanes) == 0) {
+      const int limit = min(end, width & -kRun);
+#pragma unroll 1
+      for (; limit - done > kWarp; done += kWarp * kRun) {
+        if (done + lane * kRun < limit)
+          filter(std::integral_constant<int, kRun>(), done + lane * kRun);
+      }
+      done = min(done, limit);
+    }
+#pragma unroll 1
+    for (int x = done + lane; x < end; x += kWarp) filter(std::integral_constant<int, 1>(), x);
+  }
+
+  /// A run of several columns must be aligned to its size.
+  template <int kSampleBytes, int kPlanes, int kValues, int kRun>
+  CUDAOPS_FORMULA static void add_taps(const Plane (&planes)[kPlanes], const Sample& sample,
+                                       const RowTaps& down, int x,
+                                       float2 (&columns)[kValues][kRun]) {
+    constexpr int kStep = kSampleBytes * kValues / kPlanes;
+    using Piece = RowPiece<kRun * kValues / kPlanes, kSampleBytes>;
+    const unsigned kept = (sample.max_code() << sample.shift) * 0x10001U;
+    std::uint8_t* firsts[2][kPlanes];
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 2 * kPlanes; ++i)
+      firsts[i % 2][i / 2] = address_in(planes[i / 2], down.first[i % 2], x * kStep);
+#pragma unroll 2
+    for (int tap = 0; tap < down.count; ++tap) {
+      Piece pieces[2][kPlanes];
+      CUDAOPS_UNROLL
+      for (int i = 0; i < 2 * kPlanes; ++i) {
+        Piece& piece = pieces[i % 2][i / 2];
+        const std::uint8_t* from =
+            advance(firsts[i % 2][i / 2], tap, static_cast<int>(planes[i / 2].stride));
+        kRun == 1 ? piece.gather(from, kSampleBytes, ~0U) : piece.load_whole(from);
+      }
+      CUDAOPS_UNROLL
+      for (int row = 0; row < 2; ++row) {
+        const float weight = down.weight(row, tap) * kWeightGain;
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kValues * kRun; ++i) {
+          const int byte = (kPlanes == 2 ? i / 2 : i) * kSampleBytes;
+          const unsigned word = pieces[row][i % kPlanes].words[byte / 4];
+          const unsigned code = kSampleBytes == 1
+                                    ? __byte_perm(word, 0, 0x4440 + byte % 4)
+                                    : __byte_perm(word & kept, 0, 0x4410 + 0x11 * (byte % 4));
+          float& sum = of_row(columns[i % kValues][i / kValues], row);
+          sum = MulAdd(As<float>(code), weight, sum);
+        }
       }
     }
   }

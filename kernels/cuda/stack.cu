@@ -10,7 +10,7 @@ namespace {
 constexpr int kStripWidth = kWarp * kFilterTileWidth;
 constexpr int kCopyRows = kBlocksInCopy * kBlockRows * 2;
 
-template <LayoutId kFrame>
+template <LayoutId kFrame, Contents kContents>
 struct Stack {
   using Frame = LayoutFor<kFrame, kFilterTileWidth, 2>;
   using Scaled = ScaledPixels<kComponents>;
@@ -81,10 +81,11 @@ struct Stack {
   template <typename Source>
   CUDAOPS_FORMULA static Pixels pixels_of(const Layer& layer, AlphaMode mode,
                                           const Source& source) {
+    const Opacity opacity = kContents == Contents::kOpaqueCodes ? Opacity{} : layer.opacity;
     Pixels pixels;
     for_each_pixel<Frame>([&](int row, int column) {
       pixels.at[row][column] = read_layer(layer.image.coding, Source::reading(layer.image), mode,
-                                          layer.opacity, source.codes(layer.image, row, column));
+                                          opacity, source.codes(layer.image, row, column));
     });
     return pixels;
   }
@@ -100,7 +101,7 @@ struct Stack {
   CUDAOPS_FORMULA static Pixels read(const Layer& layer, LayoutId layout, const FilterTile& part) {
     constexpr AlphaMode kAsItIs = AlphaMode::kPremultiplied;
     float2* const memory = stage_memory<Scaled::kStageSize>();
-    if (layer.scaling.kind == Scaling::Kind::kCodes) {
+    if (kContents == Contents::kOpaqueCodes || layer.scaling.kind == Scaling::Kind::kCodes) {
       ScaledCodes source;
       source.load(layer.image, layer.scaling, wanted_of(layer, part), memory);
       return pixels_of(layer, kAsItIs, source);
@@ -119,6 +120,13 @@ struct Stack {
     if (layout == LayoutId::kScaledYuv)
       return read_plain<FloatPlanes<Model::kYuv, kFilterTileWidth, 2>>(layer, kAsItIs, part);
     return read_plain<AnyFormat<kFilterTileWidth, 2>>(layer, layer.alpha_mode, part);
+  }
+
+  CUDAOPS_FORMULA static void replace(Backdrop<Frame>& backdrop, const Pixels& pixels) {
+    for_each_pixel<Frame>([&](int row, int column) {
+      backdrop.pixels[row][column] = pixels.at[row][column];
+      backdrop.ink[row][column] = 1;
+    });
   }
 
   CUDAOPS_FORMULA void run(const Layer* layers) const {
@@ -140,30 +148,62 @@ struct Stack {
     if (shown == 0 && args.canvas.in_place()) return;
 
     Frame frame{};
+    Backdrop<Frame> backdrop;
+    // Outside the loop over layers, this needs no spilling.
+    if (kContents == Contents::kOpaqueCodes && hiding != 0 && (shown & (shown - 1)) == 0) {
+      replace(backdrop, read(layers[__ffsll(shown) - 1], LayoutId::kAny, tile));
+      return write(backdrop, frame);
+    }
     // RGB may have a padding byte to keep.
     if (hiding == 0 || kFrame == LayoutId::kRgba) frame.load(image, tile);
     if (shown == 0) return copy(frame);
-    // The backdrop is decoded after the first layer is read, and parked as in filter_across()
-    // while later ones are.
-    Backdrop<Frame> backdrop;
+    if constexpr (kContents == Contents::kPlainRgba) {
+      lay_plain_rgba(layers, shown, frame, backdrop);
+    } else {
+      lay(layers, shown, hiding != 0, frame, backdrop);
+    }
+    write(backdrop, frame);
+  }
+
+  CUDAOPS_FORMULA void lay_plain_rgba(const Layer* layers, std::uint64_t shown, const Frame& frame,
+                                      Backdrop<Frame>& backdrop) const {
+    backdrop.read(args, frame);
+#pragma unroll 1
+    for (; shown != 0; shown &= shown - 1) {
+      const Layer& layer = layers[__ffsll(shown) - 1];
+      const FilterTile part = tile.within(layer.area);
+      Packed8<kFilterTileWidth, 2> source;
+      source.load(layer.image, part.seen_from(layer.x, layer.y));
+      backdrop.template lay<false>(layer, Method::kOver, without_matte(layer.alpha_mode), source,
+                                   part);
+    }
+  }
+
+  /// The backdrop is decoded after the first layer is read, and parked as in filter_across() while
+  /// later ones are.
+  CUDAOPS_FORMULA void lay(const Layer* layers, std::uint64_t shown, bool first_hides,
+                           const Frame& frame, Backdrop<Frame>& backdrop) const {
     Parked parked[2];
 #pragma unroll 1
     for (int turn = 0;; ++turn) {
       const int index = __ffsll(shown) - 1;
       const FilterTile part = tile.within(layers[index].area);
       const Pixels pixels = read(layers[index], args.layouts[index], part);
-      turn == 0 ? backdrop.read(args, frame) : parked[turn & 1].get(backdrop);
-      for_each_pixel<Frame>([&](int row, int column) {
-        if (!part.has(row, column)) return;
-        const Pixel& src = pixels.at[row][column];
-        backdrop.pixels[row][column] = over(src, backdrop.pixels[row][column]);
-        backdrop.ink[row][column] |= ink_of(Method::kOver, src);
-      });
+      if (turn == 0 && first_hides) {
+        replace(backdrop, pixels);
+      } else {
+        turn == 0 ? backdrop.read(args, frame) : parked[turn & 1].get(backdrop);
+        for_each_pixel<Frame>([&](int row, int column) {
+          if (!part.has(row, column)) return;
+          const Pixel& src = pixels.at[row][column];
+          backdrop.pixels[row][column] = over(src, backdrop.pixels[row][column]);
+          backdrop.ink[row][column] |= ink_of(Method::kOver, src);
+        });
+      }
       shown &= shown - 1;
-      if (shown == 0) break;
+      if (shown == 0) return;
       parked[~turn & 1].put(backdrop);
     }
-    write(backdrop, frame);
   }
 
   /// For one scaled layer of LayoutId::kRgba, as graphics are. It needs far fewer registers.
@@ -191,19 +231,24 @@ struct Stack {
 
 }  // namespace
 
-#define STACK_KERNELS(frame)                                                                 \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads, kStackBlocksPerProcessor)      \
-      stack_on_##frame(const __grid_constant__ StackFrame args, const Layer* in_scratch,     \
-                       const __grid_constant__ std::array<Layer, kInlineLayers> layers) {    \
-    Stack<LayoutId::frame>{args}.run(in_scratch != nullptr ? in_scratch : &layers[0]);       \
-  }                                                                                          \
+#define STACK_KERNEL(frame, contents, blocks)                                                 \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads, blocks)                         \
+      stack_##contents##_on_##frame(                                                          \
+          const __grid_constant__ StackFrame args, const Layer* in_scratch,                   \
+          const __grid_constant__ std::array<Layer, kInlineLayers> layers) {                  \
+    Stack<LayoutId::frame, Contents::contents>{args}.run(in_scratch != nullptr ? in_scratch   \
+                                                                               : &layers[0]); \
+  }
+CUDAOPS_STACK_VARIANTS(STACK_KERNEL)
+
+#define SCALED_RGBA_KERNEL(frame)                                                            \
   extern "C" __global__ void __launch_bounds__(kBlockThreads, kScaledRgbaBlocksPerProcessor) \
       scaled_rgba_on_##frame(const __grid_constant__ PrefetchPlan ahead,                     \
                              const __grid_constant__ StackFrame args,                        \
                              const __grid_constant__ Layer layer) {                          \
     prefetch(ahead);                                                                         \
-    Stack<LayoutId::frame>{args}.run_scaled_rgba(layer);                                     \
+    Stack<LayoutId::frame, Contents::kAny>{args}.run_scaled_rgba(layer);                     \
   }
-CUDAOPS_SCALING_FRAMES(STACK_KERNELS)
+CUDAOPS_SCALING_FRAMES(SCALED_RGBA_KERNEL)
 
 }  // namespace cudaops::cuda

@@ -22,7 +22,6 @@ inline constexpr unsigned kMostBytesLoadedAhead = 32;
 inline constexpr int kFilterTileWidth = 4;
 
 /// Blocks that must fit on a multiprocessor, which limits their registers.
-inline constexpr int kStackBlocksPerProcessor = 5;
 inline constexpr int kScaledRgbaBlocksPerProcessor = 7;
 inline constexpr int kScaledMaskBlocksPerProcessor = 8;
 

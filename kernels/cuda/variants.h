@@ -22,6 +22,13 @@ enum class LayoutId : std::uint8_t {
   kScaledGrey
 };
 
+/// What all the layers of a stack are. The less a kernel must read, the fewer registers it needs.
+enum class Contents : std::uint8_t {
+  kAny,
+  kOpaqueCodes,  ///< Scaled as Scaling::Kind::kCodes, and hiding what is below: a multiviewer.
+  kPlainRgba,    ///< Of LayoutId::kRgba, and not scaled.
+};
+
 /// Layers that fit in a launch's parameters. More go through scratch memory.
 inline constexpr int kInlineLayers = 8;
 
@@ -30,6 +37,18 @@ inline constexpr int kInlineLayers = 8;
 // The frames whose kernels scale as they draw. On these, `over` goes to stack.cu unless a row below
 // is for the very layouts of the job.
 #define CUDAOPS_SCALING_FRAMES(ROW) ROW(kRgba) ROW(kNv12) ROW(kP010) ROW(kI420)
+
+// Frame, Contents, and the blocks that must fit on a multiprocessor.
+#define CUDAOPS_STACK_VARIANTS(ROW) \
+  ROW(kNv12, kOpaqueCodes, 7)       \
+  ROW(kP010, kOpaqueCodes, 7)       \
+  ROW(kI420, kOpaqueCodes, 7)       \
+  ROW(kP010, kPlainRgba, 8)         \
+  ROW(kI420, kPlainRgba, 8)         \
+  ROW(kRgba, kAny, 5)               \
+  ROW(kNv12, kAny, 5)               \
+  ROW(kP010, kAny, 5)               \
+  ROW(kI420, kAny, 5)
 
 // Frame, layers, width and height of a thread's tile, dearest Method, most layers, and the blocks
 // that must fit on a multiprocessor (0 leaves the number of registers to the compiler).

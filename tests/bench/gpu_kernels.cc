@@ -1,5 +1,7 @@
 #include <cudaops/cudaops.h>
 
+#include <cmath>
+
 #include "bench/jobs.h"
 #include "bench/streaming.h"
 
@@ -83,16 +85,22 @@ Timing on_device(const std::function<void()>& call) {
   };
 }
 
-/// With and without prefetching, whichever is faster.
+/// The fastest of several sizes of block, with and without prefetching.
 Timing streaming_ceiling(std::size_t bytes, bool reads_destination = false) {
-  const auto timed = [=](bool prefetches) {
+  const auto timed = [=](unsigned threads, bool prefetches) {
     return on_device([=] {
       void* dst = gpu().outputs.take(bytes);
       stream_through(gpu().noise.take(bytes), gpu().noise.take(bytes),
-                     reads_destination ? dst : nullptr, dst, bytes, prefetches, gpu().stream);
+                     reads_destination ? dst : nullptr, dst, bytes, threads, prefetches,
+                     gpu().stream);
     })();
   };
-  return [=] { return std::min(timed(false), timed(true)); };
+  return [=] {
+    double least = INFINITY;
+    for (const unsigned threads : {128, 256, 512})
+      least = std::min({least, timed(threads, false), timed(threads, true)});
+    return least;
+  };
 }
 
 /// `extra` is the operator, if there is one, and makes the library's context.

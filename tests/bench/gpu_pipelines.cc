@@ -106,7 +106,7 @@ void add_analysers(const Size& size) {
 void add_relative_costs() {
   const Table table{"GPU work beside its plainest kind", "Plain", ""};
   const auto frames_of = [](const char* format) { return Feed{format, k4k, Kind::kShared, true}; };
-  for (const char* format : {"RGBA", "GRAY8"}) {
+  for (const char* format : {"RGBA", "NV12"}) {
     const std::vector<Feed> feeds{frames_of("NV12"), {format, {"", 512, 288}, Kind::kShared, true}};
     add_row(table, k4k, text("A 512x288 ", format, " mask on NV12; gain alone"),
             timed("in0. ! cudamulscale name=m in1. ! m.mask m.", feeds, 1500),

@@ -12,10 +12,10 @@ constexpr unsigned kThreads = 256;
 
 __device__ unsigned sink;
 
-__device__ std::size_t thread_index() { return std::size_t{blockIdx.x} * kThreads + threadIdx.x; }
+__device__ std::size_t thread_index() { return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 __device__ uint4 mix(uint4 a, uint4 b) { return {a.x ^ b.x, a.y ^ b.y, a.z ^ b.z, a.w ^ b.w}; }
-unsigned blocks_for(std::size_t count) {
-  return static_cast<unsigned>((count + kThreads - 1) / kThreads);
+unsigned blocks_for(std::size_t count, unsigned threads = kThreads) {
+  return static_cast<unsigned>((count + threads - 1) / threads);
 }
 
 __global__ void through(const __grid_constant__ PrefetchPlan ahead, const uint4* a, const uint4* b,
@@ -73,15 +73,15 @@ void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threa
 }  // namespace
 
 void stream_through(const void* a, const void* b, const void* c, void* dst, std::size_t bytes,
-                    bool prefetches, cudaStream_t stream) {
-  PrefetchPlan ahead{blocks_for(bytes / 16),
+                    unsigned threads, bool prefetches, cudaStream_t stream) {
+  PrefetchPlan ahead{blocks_for(bytes / 16, threads),
                      1U * device().multiProcessorCount * cudaops::cuda::kBlocksAheadPerProcessor};
   for (const void* input : {a, b, c}) {
     if (input == nullptr || !prefetches) continue;
     ahead.sweeps[ahead.count++] = {static_cast<const std::uint8_t*>(input),
-                                   static_cast<unsigned>(bytes / 16 * 16), kThreads * 16};
+                                   static_cast<unsigned>(bytes / 16 * 16), threads * 16};
   }
-  launch_early(through, ahead.blocks, kThreads, stream, ahead, static_cast<const uint4*>(a),
+  launch_early(through, ahead.blocks, threads, stream, ahead, static_cast<const uint4*>(a),
                static_cast<const uint4*>(b), static_cast<const uint4*>(c), static_cast<uint4*>(dst),
                bytes / 16);
 }

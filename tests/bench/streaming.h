@@ -9,7 +9,7 @@ namespace bench {
 
 /// Reads `bytes` of each source that is not null, and writes as many.
 void stream_through(const void* a, const void* b, const void* c, void* dst, std::size_t bytes,
-                    bool prefetches, cudaStream_t stream);
+                    unsigned threads, bool prefetches, cudaStream_t stream);
 void stream_in(const void* src, std::size_t bytes, cudaStream_t stream);
 void launch_nothing(cudaStream_t stream);
 

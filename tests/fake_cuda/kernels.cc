@@ -14,7 +14,8 @@ void try_painters(const Picture& main, const char* format) {
     for (const char* op : {"over", "xor", "screen"}) {
       Rig rig(text("cudaalphacomp operator=", op));
       for (int i = 0; i < 9; ++i) {
-        rig.still(text("layer_", i), side, text("alpha=0.5 width=", main.width()));
+        rig.still(text("layer_", i), side,
+                  text("alpha=", i == 0 ? 1 : 0.5, " width=", main.width()));
         if (i < 2 || i == 8) rig.run(main);
       }
     }
