@@ -35,9 +35,10 @@ HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float
                                    ValuesOf values_of) {
   using Row = Groups<kStep>;
   const auto filter = [&](auto vectors, int x, auto load_row) CUDAOPS_LAMBDA {
-    Floats sums[vectors][kValues];
+    constexpr int kVectors = decltype(vectors)::value;
+    Floats sums[kVectors][kValues];
     CUDAOPS_UNROLL
-    for (int i = 0; i < vectors * kValues; ++i) sums[i / kValues][i % kValues] = Splat(0.0F);
+    for (int i = 0; i < kVectors * kValues; ++i) sums[i / kValues][i % kValues] = Splat(0.0F);
     const std::uint8_t* from = rows.first + x * kStep;
     const float* weights = rows.weights;
     for (int tap = 0; tap < rows.count; ++tap, from += rows.stride, weights += rows.pitch) {
@@ -45,14 +46,14 @@ HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float
       prefetch_for_later(from, rows.count * rows.stride);
       const Floats weight = Splat(*weights);
       CUDAOPS_UNROLL
-      for (int i = 0; i < vectors; ++i) {
+      for (int i = 0; i < kVectors; ++i) {
         const auto values = values_of(load_row(from + i * Row::kBytes));
         CUDAOPS_UNROLL
         for (int v = 0; v < kValues; ++v) sums[i][v] = MulAdd(values.of[v], weight, sums[i][v]);
       }
     }
     CUDAOPS_UNROLL
-    for (int i = 0; i < vectors * kValues; ++i) {
+    for (int i = 0; i < kVectors * kValues; ++i) {
       store(sums[i / kValues][i % kValues],
             stage + i % kValues * kPitch + x - begin + i / kValues * kLanes);
     }

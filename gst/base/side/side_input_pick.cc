@@ -16,13 +16,16 @@ nanoseconds until_running_time(GstElement* element, Time running) {
 }  // namespace
 
 void SideInput::announce(const Demand& demand) {
-  const std::scoped_lock lock(mutex_);
+  Lock lock(mutex_);
   if (main_.flushing) return;
   stream_.flush_seqnum = GST_SEQNUM_INVALID;
   progress_ = {demand.start, demand.moment.running, demand.arrival};
   const bool was_full = is_full();
   stream_.timeline.advance(demand.moment);
-  if (was_full && !is_full()) changed_.notify_all();
+  const bool made_room = was_full && !is_full();
+  // First, or the thread that is woken would only go to sleep on the lock.
+  lock.unlock();
+  if (made_room) changed_.notify_all();
 }
 
 void SideInput::skip_to(const Moment& moment) {

@@ -72,6 +72,7 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Laye
   if (!sync) timeline.skip_to_newest();
   if (fate == AfterEnd::kDiscard && start) timeline.skip_until(*start);
   while (fate == AfterEnd::kDiscard && timeline.waiting() > 0) timeline.drop_oldest();
+  lock.unlock();
   changed_.notify_all();
   return GST_FLOW_OK;
 }
