@@ -16,6 +16,7 @@ kernel_sources = files(
   'cpu/meter.cc',
   'cpu/multiply.cc',
   'cpu/multiply_samples.cc',
+  'cpu/patches.cc',
   'cpu/scale.cc',
   'cpu/scaler.cc',
 )

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/meter_args.h"
+#include "core/patch_args.h"
 #include "core/pixel_args.h"
 
 namespace cudaops {
@@ -50,6 +51,7 @@ struct Backend {
   Status (*multiply)(const MultiplyArgs&, const Context&) noexcept;
   Status (*composite)(const CompositeArgs&, const Context&) noexcept;
   Status (*scale)(const ScaleArgs&, const Context&) noexcept;
+  Status (*fill_patches)(const PatchArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
   Status (*measure_signal)(const SignalMeterArgs&, const Context&) noexcept;
   /// Whether, on this canvas, a mask or layer may bring a scaling that is not steep. The bytes are

@@ -47,6 +47,8 @@ struct Coding {
   /// code / max_code = value * gain + lift, where chroma's value is B' - Y' or R' - Y'.
   std::array<float, kComponents> gain;
   std::array<float, kComponents> lift;
+
+  constexpr bool operator==(const Coding&) const = default;
 };
 
 Coding make_coding(const Format& format, const Colorimetry& colorimetry) noexcept;

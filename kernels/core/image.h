@@ -41,6 +41,8 @@ struct Rect {
             std::min(bottom, other.bottom)};
   }
 
+  constexpr Rect moved(int x, int y) const { return {left + x, top + y, right + x, bottom + y}; }
+
   /// The smallest rectangle that holds both.
   constexpr Rect hull(const Rect& other) const {
     if (empty()) return other;

@@ -20,6 +20,10 @@ struct Taps {
   int pitch = 0;
 
   constexpr const float* weights_of(int tap) const { return weights + tap * pitch; }
+  /// The same table, with this output as its first.
+  constexpr Taps from(int output) const {
+    return {firsts + output, weights + output, count, pitch};
+  }
 };
 
 /// Each column is filtered down to the output's row, and then the row across, with taps in rising

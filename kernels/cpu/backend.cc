@@ -45,6 +45,7 @@ constexpr CpuVariant<CompositeArgs> kComposite[] = {
 
 constexpr CpuVariant<SampleProductArgs> kMultiplySamples[] = {{kAnyJob, cpu::multiply_samples}};
 constexpr CpuVariant<ScaleArgs> kScale[] = {{kAnyJob, cpu::scale}};
+constexpr CpuVariant<PatchArgs> kFillPatches[] = {{kAnyJob, cpu::fill_patches}};
 constexpr CpuVariant<FrameMeterArgs> kMeasureFrame[] = {{kAnyJob, cpu::measure_frame}};
 constexpr CpuVariant<SignalMeterArgs> kMeasureSignal[] = {{kAnyJob, cpu::measure_signal}};
 
@@ -64,6 +65,7 @@ const Backend& cpu_backend() noexcept {
       .multiply = run_first_fit<kMultiply>,
       .composite = run_first_fit<kComposite>,
       .scale = run_first_fit<kScale>,
+      .fill_patches = run_first_fit<kFillPatches>,
       .measure_frame = run_first_fit<kMeasureFrame>,
       .measure_signal = run_first_fit<kMeasureSignal>,
       .scales_as_it_draws = kAnyJob,

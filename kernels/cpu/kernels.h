@@ -9,6 +9,7 @@ void multiply_samples(const SampleProductArgs& args, const Context& context) noe
 void multiply(const MultiplyArgs& args, const Context& context) noexcept;
 void composite(const CompositeArgs& args, const Context& context) noexcept;
 void scale(const ScaleArgs& args, const Context& context) noexcept;
+void fill_patches(const PatchArgs& args, const Context& context) noexcept;
 void measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
 void measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
 

@@ -10,6 +10,7 @@ const Backend* cuda_backend() noexcept {
       .multiply = cuda::multiply,
       .composite = cuda::composite,
       .scale = cuda::scale,
+      .fill_patches = cuda::fill_patches,
       .measure_frame = cuda::measure_frame,
       .measure_signal = cuda::measure_signal,
       .scales_as_it_draws = cuda::scales_as_it_draws,

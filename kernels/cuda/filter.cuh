@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/any_format.cuh"
+#include "cuda/taps.cuh"
 
 namespace cudaops::cuda {
 
@@ -60,12 +61,6 @@ struct alignas(16) TileSums {
 };
 
 CUDAOPS_FORMULA float& of_row(float2& pair, int row) { return row == 0 ? pair.x : pair.y; }
-
-/// The entry of another tap for the same output as `first`.
-CUDAOPS_FORMULA const float* weight_at(const float* first, int tap, int pitch) {
-  auto* const bytes = reinterpret_cast<std::uint8_t*>(const_cast<float*>(first));
-  return reinterpret_cast<const float*>(advance(bytes, tap, pitch * int{sizeof(float)}));
-}
 
 /// fill(begin, end) stages source columns, from a multiple of kUnit.
 template <int kUnit, int kValues, int kColumns, typename Fill>

@@ -62,8 +62,7 @@ void look_at(const CompositeArgs& args, const Rect& area, PrefetchPlan& ahead) {
   ahead.add(args.canvas.src, area);
   for (const Layer& layer : args.layers) {
     if (layer.area != area) continue;
-    const Rect window{area.left - layer.x, area.top - layer.y, area.right - layer.x,
-                      area.bottom - layer.y};
+    const Rect window = area.moved(-layer.x, -layer.y);
     ahead.add(layer.image, layer.scaling.applies() ? layer.scaling.source_area : window);
   }
 }

@@ -9,6 +9,7 @@ Status multiply_samples(const SampleProductArgs& args, const Context& context) n
 Status multiply(const MultiplyArgs& args, const Context& context) noexcept;
 Status composite(const CompositeArgs& args, const Context& context) noexcept;
 Status scale(const ScaleArgs& args, const Context& context) noexcept;
+Status fill_patches(const PatchArgs& args, const Context& context) noexcept;
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
 Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
 bool scales_as_it_draws(const Canvas& canvas) noexcept;

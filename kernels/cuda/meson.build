@@ -21,7 +21,7 @@ nvcc_fatbin = [nvcc, '-fatbin', nvcc_language,
   '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
 bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
 
-foreach name : ['composite', 'meter', 'multiply', 'scale', 'stack']
+foreach name : ['composite', 'meter', 'multiply', 'patches', 'scale', 'stack']
   if get_option('fatbins_from') == ''
     fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
       command: nvcc_fatbin)
@@ -33,7 +33,7 @@ foreach name : ['composite', 'meter', 'multiply', 'scale', 'stack']
 endforeach
 
 kernel_sources += files('backend.cc', 'driver.cc', 'launch_composite.cc', 'launch_meters.cc',
-  'launch_multiply.cc', 'launch_scale.cc', 'prefetch_plan.cc')
+  'launch_multiply.cc', 'launch_patches.cc', 'launch_scale.cc', 'prefetch_plan.cc')
 architectures_dep = declare_dependency(
   compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))
 kernel_deps += [cuda_headers_dep, architectures_dep, dependency('dl')]

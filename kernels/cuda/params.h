@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/partial.h"
+#include "core/patch_args.h"
 #include "core/pixel_args.h"
 #include "cuda/variants.h"
 
@@ -22,6 +23,21 @@ struct StackFrame : CompositeFrame {
   std::array<Rect, kInlineLayers> touched;  ///< Together they hold every pixel that may change.
   int touched_count;
   bool has_aligned_rows;  ///< To 16 bytes, in all planes of the canvas.
+};
+
+/// As many patches as a launch has room for. Each is cut into tiles, one for a block.
+struct PatchBatch {
+  static constexpr int kCapacity = 32;
+
+  struct Tiling {
+    int columns;  ///< Of one tile.
+    int in_row;   ///< Tiles side by side.
+  };
+
+  Sample sample;
+  std::array<int, kCapacity> first_blocks;  ///< INT32_MAX past the last patch.
+  std::array<Tiling, kCapacity> tilings;
+  std::array<Patch, kCapacity> patches;
 };
 
 struct FinishParams {

@@ -116,7 +116,7 @@ struct ScaledCodes {
                  : filter_down<1, 1>(image, chroma_down, chroma, begin, end);
           }
         });
-    unit = static_cast<float>(kUnit >> image.format.sample.shift);
+    unit = tiny_code_unit(image.format.sample);
   }
 
   CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
@@ -125,11 +125,6 @@ struct ScaledCodes {
   }
 
  private:
-  // A code's bits, taken as a float, are code * 2^-149. With weights raised to suit, that spares
-  // the conversion, and as all factors are powers of two the sums round as they would with it.
-  static constexpr float kWeightGain = 0x1p125F;
-  static constexpr int kUnit = 1 << 24;
-
   /// Columns that a thread filters down at once. Of chroma it takes half as many.
   static constexpr int kLumaRun = 8;
 
@@ -200,16 +195,13 @@ struct ScaledCodes {
       }
       CUDAOPS_UNROLL
       for (int row = 0; row < 2; ++row) {
-        const float weight = down.weight(row, tap) * kWeightGain;
+        const float weight = down.weight(row, tap) * kTinyCodeGain;
         CUDAOPS_UNROLL
         for (int i = 0; i < kValues * kRun; ++i) {
-          const int byte = (kPlanes == 2 ? i / 2 : i) * kSampleBytes;
-          const unsigned word = pieces[row][i % kPlanes].words[byte / 4];
-          const unsigned code = kSampleBytes == 1
-                                    ? __byte_perm(word, 0, 0x4440 + byte % 4)
-                                    : __byte_perm(word & kept, 0, 0x4410 + 0x11 * (byte % 4));
+          const float code =
+              tiny_code<kSampleBytes>(pieces[row][i % kPlanes].words, i / kPlanes, kept);
           float& sum = of_row(columns[i % kValues][i / kValues], row);
-          sum = MulAdd(As<float>(code), weight, sum);
+          sum = MulAdd(code, weight, sum);
         }
       }
     }

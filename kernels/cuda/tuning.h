@@ -29,6 +29,11 @@ inline constexpr int kScaledMaskBlocksPerProcessor = 8;
 /// have too few bytes in flight to copy at the memory's speed.
 inline constexpr int kBlocksInCopy = 4;
 
+/// Patches: a warp makes this many rows, from one run of source columns for each of its threads.
+inline constexpr int kPatchRows = 4;
+inline constexpr int kPatchRun = 8;
+inline constexpr int kPatchBlocksPerProcessor = 8;
+
 /// Reductions.
 inline constexpr int kMeterThreads = 256;
 inline constexpr int kMeterBlocksPerProcessor = 4;

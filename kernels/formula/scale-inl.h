@@ -31,3 +31,9 @@ CUDAOPS_FORMULA Codes scaled_codes(const Tap& sum, bool keeps_clear) {
 CUDAOPS_FORMULA Reading scaled_reading(Model model) {
   return {.model = model, .is_float = true, .opaque = model != Model::kRgb, .plain_alpha = true};
 }
+
+/// The nearest code. Roundings over many taps may have taken it past the top.
+CUDAOPS_FORMULA Ints round_filtered(Floats code, const Sample& sample) {
+  const Floats max_code = Splat(static_cast<float>(sample.max_code()));
+  return unbias_code(Min(code, max_code) + Splat(kCodeBias));
+}

@@ -197,6 +197,41 @@ TEST(scaled_layers_of_any_shape_are_within_bounds_new_or_held) {
   }
 }
 
+/// Opaque, and of the frame's own format and colorimetry.
+reference::Layer camera_on(Random& random, const Picture& main) {
+  const int across = random.between(1, random.one_in(4) ? 8 : main.width() + 40);
+  const int down = random.between(1, main.height() + 2);
+  const bool scaled = !random.one_in(5);
+  const int width = scaled ? source_side(random, across, 1500) : across;
+  const int height = scaled ? source_side(random, down, 90) : down;
+  const std::string colorimetry = main.caps().substr(main.caps().find("colorimetry"));
+  reference::Layer layer{
+      noise_in(random, GST_VIDEO_INFO_NAME(&main.info()), width, height, colorimetry)};
+  layer.width = across;
+  layer.height = down;
+  layer.x = random.between(-across / 3, std::max(main.width() - across / 2, 0));
+  layer.y = random.between(-down / 3, std::max(main.height() - down / 2, 0));
+  if (random.one_in(2)) layer.x &= ~1;
+  if (random.one_in(2)) layer.y &= ~1;
+  return layer;
+}
+
+TEST(cameras_are_within_bounds_at_their_edges_and_under_each_other_and_labels) {
+  for (int seed = 0; seed < rounds(150); ++seed) {
+    Random random(seed);
+    const std::string format = video_format(random);
+    const int width = random.between(1, 330);
+    const Picture main = random_picture(random, format, width, random.between(1, 40));
+    std::vector<reference::Layer> layers;
+    for (int count = random.pick<int>({1, 1, 2, 3, 4, 14}); count > 0; --count) {
+      layers.push_back(random.one_in(4) ? random_layer(random, main, random.one_in(2), "RGBA")
+                                        : camera_on(random, main));
+      layers.back().zorder = 0;
+    }
+    check_composite(random, main, layers, {}, kHeldRepeats);
+  }
+}
+
 TEST(scaled_masks_of_any_shape_are_within_bounds_new_or_held) {
   for (int seed = 0; seed < rounds(100); ++seed) {
     Random random(seed);

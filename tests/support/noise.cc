@@ -52,6 +52,11 @@ reference::Picture random_picture(Random& random, const std::string& format, int
     caps += random.pick<std::string>({"sRGB", "sRGB", "sRGB", "1:1:14:7", "2:1:5:1"});
   }
   if (random.one_in(5)) caps += ",interlace-mode=interleaved";
+  return noise_in(random, format, width, height, caps);
+}
+
+reference::Picture noise_in(Random& random, const std::string& format, int width, int height,
+                            const std::string& caps) {
   const bool tidy = random.one_in(2);
   const int padding = tidy ? 0 : random.between(0, 9);
   reference::Picture picture(format, width, height, caps, padding, tidy ? 0 : random.between(0, 7));

@@ -20,4 +20,8 @@ reference::Picture random_picture(Random& random, const std::string& format, int
 /// Mostly small and odd; now and then wider than the spans and blocks that the kernels work in.
 int random_width(Random& random);
 
+/// With random padding, and `caps` as a Picture's extra ones.
+reference::Picture noise_in(Random& random, const std::string& format, int width, int height,
+                            const std::string& caps);
+
 }  // namespace test

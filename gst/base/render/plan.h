@@ -15,6 +15,9 @@ struct LayerFrame {
   BufferRef buffer;
   std::shared_ptr<const VideoStream> stream;  ///< The caps that it came with.
   std::uint64_t content;                      ///< Frames with one number have the same pixels.
+
+  /// Without planes.
+  Image shape() const { return shape_of(buffer.get(), *stream); }
 };
 
 /// A number for LayerFrame::content that is unique in the process.
@@ -30,6 +33,7 @@ struct View {
   AlphaMode alpha_mode = AlphaMode::kPremultiplied;
   bool is_mask = false;  ///< Clipped to 0..1, and scaled channel by channel.
   Channel channel = Channel::kColor;
+  bool is_stamp = false;  ///< The renderer's choice: see stamps.h.
 
   bool operator==(const View&) const = default;
 };

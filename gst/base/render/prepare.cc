@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "base/render/stamps.h"
 #include "core/bands.h"
 #include "support/debug.h"
 
@@ -71,7 +72,7 @@ Preparer::Product& Preparer::make_room(Shelf<Product>& shelf) {
 void Preparer::prepare_one(Job& job, PlannedLayer& planned) {
   const View& view = planned.view;
   const std::uint64_t content = planned.frame->content;
-  const Image shape = channel_of(planned.frame->stream->shape, view.channel);
+  const Image shape = channel_of(planned.frame->shape(), view.channel);
   Layer& layer = planned.layer;
   if (view.width == shape.width && view.height == shape.height) {
     layer.image = fetch(job, planned, view.window);
@@ -90,21 +91,44 @@ void Preparer::prepare_one(Job& job, PlannedLayer& planned) {
   }
   if (scaled->area.empty()) {
     scaled->uses = std::min(scaled->uses, INT32_MAX - 1) + 1;
-    if (may_defer_scaling_ && !halfway(shape, view) &&
-        !is_worth_keeping(scaled->uses, shape, view)) {
-      layer.scaling = scalings_.of(job.engine(), shape, view, true);
-      layer.image = fetch(job, planned, layer.scaling.source_area);
-      if (layer.scaling.kind == Scaling::Kind::kCodes)
-        layer.image.coding = without_bias(shape.coding);
-      return;
+    const bool may_defer = view.is_stamp || (may_defer_scaling_ && !halfway(shape, view));
+    if (may_defer && !is_worth_keeping(scaled->uses, shape, view)) {
+      return defer_scaling(job, planned, shape);
     }
-    scaled->image = scale(job, planned, shape, scaled->memory);
+    scaled->image = view.is_stamp ? scale_stamp(job, planned, shape, scaled->memory)
+                                  : scale(job, planned, shape, scaled->memory);
     scaled->area = view.window;
     CUDAOPS_LOG(job.engine().element(), "scaled ", shape.width, "x", shape.height, " to ",
                 view.width, "x", view.height, ", and kept the result");
   }
   layer.image = scaled->image;
   layer.alpha_mode = AlphaMode::kPremultiplied;
+  if (view.is_stamp) {
+    layer.x &= ~shape.format.chroma.x;
+    layer.y &= ~shape.format.chroma.y;
+  }
+}
+
+void Preparer::defer_scaling(Job& job, PlannedLayer& planned, const Image& shape) {
+  Layer& layer = planned.layer;
+  layer.scaling = scalings_.of(job.engine(), shape, planned.view, true);
+  layer.image = fetch(job, planned, layer.scaling.source_area);
+  if (layer.scaling.kind == Scaling::Kind::kCodes) layer.image.coding = without_bias(shape.coding);
+}
+
+/// In the layer's own format. A window that starts at an odd place is moved on to an even one.
+Image Preparer::scale_stamp(Job& job, PlannedLayer planned, const Image& shape, Scratch& memory) {
+  defer_scaling(job, planned, shape);
+  Layer& layer = planned.layer;
+  layer.x &= shape.format.chroma.x;
+  layer.y &= shape.format.chroma.y;
+  const Rect area = planned.view.window.moved(layer.x, layer.y);
+  Image result{{}, area.right, area.bottom, shape.format};
+  result.planes = lay_out(job.engine(), result, area, memory);
+  std::vector<Patch> patches;
+  add_patches(planned, area, result.planes, patches);
+  job.run(&Backend::fill_patches, PatchArgs{patches, shape.format.sample});
+  return result;
 }
 
 Image Preparer::scale(Job& job, const PlannedLayer& planned, const Image& shape, Scratch& memory) {

@@ -29,6 +29,8 @@ class Preparer {
   void prepare_one(Job& job, PlannedLayer& planned);
   Product& make_room(Shelf<Product>& shelf);
   Image fetch(Job& job, const PlannedLayer& planned, const Rect& area);
+  void defer_scaling(Job& job, PlannedLayer& planned, const Image& shape);
+  Image scale_stamp(Job& job, PlannedLayer planned, const Image& shape, Scratch& memory);
   Image scale(Job& job, const PlannedLayer& planned, const Image& shape, Scratch& memory);
 
   Scalings scalings_;

@@ -1,5 +1,8 @@
 #include "base/render/renderer.h"
 
+#include "base/render/stamps.h"
+#include "support/debug.h"
+
 namespace cudaops {
 
 BufferRef Renderer::render(BufferRef frame, Plan& plan) {
@@ -15,16 +18,28 @@ BufferRef Renderer::render(BufferRef frame, Plan& plan) {
 }
 
 void Renderer::draw(Job& job, const Canvas& canvas, Plan& plan) {
+  const auto* options = std::get_if<MultiplyOptions>(&plan.work);
+  const std::size_t stamps = options != nullptr ? 0 : separate_stamps(canvas.src, plan.layers);
   preparer_.prepare(job, canvas, plan.layers);
-  if (const auto* options = std::get_if<MultiplyOptions>(&plan.work)) {
+  if (options != nullptr) {
     if (plan.layers.empty())
       return job.run(&Backend::multiply, make_multiply(canvas, nullptr, *options));
     const Layer& mask = plan.layers[0].layer;
     return job.run(&Backend::multiply, make_multiply(canvas, &mask.image, *options, mask.scaling));
   }
+  const std::span<const PlannedLayer> all = plan.layers;
+  Canvas stamped = canvas;
+  if (stamps != 0) {
+    CUDAOPS_LOG(job.engine().element(), "stamping ", stamps, " layers plane by plane");
+    patches_.clear();
+    add_patches(canvas, all.first(stamps), patches_);
+    job.run(&Backend::fill_patches, PatchArgs{patches_, canvas.src.format.sample});
+    if (stamps == all.size()) return;
+    stamped.src.planes = canvas.dst;
+  }
   layers_.clear();
-  for (const PlannedLayer& planned : plan.layers) layers_.push_back(planned.layer);
-  composite(job, canvas, std::get<FrameAlpha>(plan.work));
+  for (const PlannedLayer& planned : all.subspan(stamps)) layers_.push_back(planned.layer);
+  composite(job, stamped, std::get<FrameAlpha>(plan.work));
 }
 
 /// Opaque, as the frame's own alpha could show a shape too.

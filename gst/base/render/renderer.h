@@ -26,6 +26,7 @@ class Renderer {
   FrameWriter writer_;
   Preparer preparer_;
   std::vector<Layer> layers_;
+  std::vector<Patch> patches_;
   Scratch layer_table_;
   Scratch black_row_;
   bool has_black_row_ = false;

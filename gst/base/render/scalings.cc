@@ -16,8 +16,10 @@ std::optional<View> halfway(const Image& image, const View& view) {
 Scaling Scalings::of(Engine& engine, const Image& image, const View& view, bool is_only_pass) {
   const Rect& window = view.window;
   const auto samples = [&](const Filter& across, const Filter& down) {
-    return Rect{across.table.begin(window.left), down.table.begin(window.top),
-                across.table.end(window.right - 1), down.table.end(window.bottom - 1)};
+    const Rect outputs{window.left / across.axis.cell, window.top / down.axis.cell,
+                       window.right / across.axis.cell, window.bottom / down.axis.cell};
+    return Rect{across.table.begin(outputs.left), down.table.begin(outputs.top),
+                across.table.end(outputs.right - 1), down.table.end(outputs.bottom - 1)};
   };
   const Filter& across = filter(engine, {image.width, view.width});
   const Filter& down = filter(engine, {image.height, view.height});
@@ -30,9 +32,14 @@ Scaling Scalings::of(Engine& engine, const Image& image, const View& view, bool 
   }
 
   const Subsampling shift = image.format.chroma;
-  const Filter& chroma_across = filter(engine, {image.width, view.width, shift.x});
-  const Filter& chroma_down =
-      filter(engine, {image.height, view.height, shift.y, shift.y != 0 && image.interlaced});
+  const auto chroma_filter = [&](Axis axis, int first_pixel) -> const Filter& {
+    if (view.is_stamp) axis.cell = 1 << axis.shift;
+    axis.first_pixel = first_pixel % axis.cell;
+    return filter(engine, axis);
+  };
+  const Filter& chroma_across = chroma_filter({image.width, view.width, shift.x}, window.left);
+  const Filter& chroma_down = chroma_filter(
+      {image.height, view.height, shift.y, shift.y != 0 && image.interlaced}, window.top);
   const Rect chroma = samples(chroma_across, chroma_down);
   const Rect covered{chroma.left << shift.x, chroma.top << shift.y, chroma.right << shift.x,
                      chroma.bottom << shift.y};

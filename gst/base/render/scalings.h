@@ -18,7 +18,8 @@ class Scalings {
  public:
   void begin_frame() { filters_.begin_frame(); }
 
-  /// Valid for this frame. `is_only_pass` allows Scaling::Kind::kCodes.
+  /// Valid for this frame. `is_only_pass` allows Scaling::Kind::kCodes. A stamp's chroma taps have
+  /// an output for each chroma sample of the frame, not for each pixel.
   Scaling of(Engine& engine, const Image& image, const View& view, bool is_only_pass);
 
  private:

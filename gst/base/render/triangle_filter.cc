@@ -27,14 +27,27 @@ struct Triangle {
   }
 };
 
+/// Calls visit(sample, weight) for each pixel of each triangle of an output.
+template <typename Visit>
+void for_each_tap(const Axis& axis, int output, Visit visit) {
+  for (int i = 0; i < axis.cell; ++i) {
+    const Triangle triangle{axis, axis.first_pixel + output * axis.cell + i};
+    // Alone, a triangle is normalised along with the sums.
+    double total = axis.cell == 1 ? 1 : 0;
+    if (axis.cell != 1) triangle.for_each_pixel([&](int, int weight) { total += weight; });
+    triangle.for_each_pixel([&](int sample, int weight) { visit(sample, weight / total); });
+  }
+}
+
 /// Sets `count` and the firsts, margins and all.
 void place_taps(const Axis& axis, TapTable& table) {
   std::int32_t* const firsts = &table.firsts[Taps::kMargin];
   int lowest = INT32_MAX;
   int samples = 0;
   // Backwards, as the two fields' samples can make an output begin before the one ahead of it.
-  for (int output = axis.to - 1; output >= 0; --output) {
-    Triangle{axis, output}.for_each_pixel([&, end = 0](int sample, int /*weight*/) mutable {
+  for (int output = axis.outputs() - 1; output >= 0; --output) {
+    int end = 0;
+    for_each_tap(axis, output, [&](int sample, double /*weight*/) {
       lowest = std::min(lowest, sample);
       end = std::max(end, sample + 1);
       table.count = std::max(table.count, end - lowest);
@@ -43,22 +56,22 @@ void place_taps(const Axis& axis, TapTable& table) {
     firsts[output] = lowest;
   }
   for (int i = -Taps::kMargin; i < table.pitch() - Taps::kMargin; ++i)
-    firsts[i] = std::min(firsts[std::clamp(i, 0, axis.to - 1)], samples - table.count);
+    firsts[i] = std::min(firsts[std::clamp(i, 0, axis.outputs() - 1)], samples - table.count);
 }
 
 }  // namespace
 
 TapTable triangle_filter(const Axis& axis) {
   TapTable table;
-  table.firsts.resize(divide_up(axis.to, Taps::kMargin) * Taps::kMargin + 2 * Taps::kMargin);
+  table.firsts.resize(divide_up(axis.outputs(), Taps::kMargin) * Taps::kMargin + 2 * Taps::kMargin);
   place_taps(axis, table);
   table.weights.resize(table.firsts.size() * table.count);
 
   std::vector<double> sums(table.count);
-  for (int output = 0; output < axis.to; ++output) {
+  for (int output = 0; output < axis.outputs(); ++output) {
     std::ranges::fill(sums, 0);
-    Triangle{axis, output}.for_each_pixel(
-        [&](int sample, int weight) { sums[sample - table.begin(output)] += weight; });
+    for_each_tap(axis, output,
+                 [&](int sample, double weight) { sums[sample - table.begin(output)] += weight; });
     // Rounding the running sums, not the weights, leaves their total exactly 1.
     std::partial_sum(sums.begin(), sums.end(), sums.begin());
     double before = 0;

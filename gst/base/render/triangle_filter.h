@@ -12,7 +12,11 @@ struct Axis {
   int to;
   int shift = 0;            ///< log2 of the source pixels that one sample covers.
   bool interlaced = false;  ///< Samples alternate between two fields.
+  /// For a result that is itself subsampled: each output is the mean of this many pixels.
+  int cell = 1;
+  int first_pixel = 0;  ///< Of the first output.
 
+  int outputs() const { return (to - first_pixel) / cell; }
   bool operator==(const Axis&) const = default;
 };
 

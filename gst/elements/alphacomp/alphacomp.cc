@@ -51,11 +51,8 @@ class AlphaComp final : public Painter {
     const std::optional<Layer> layer = alphacomp::place(frame_settings_, wanted, size, frame);
     if (!layer) return;
     const Rect& covered = layer->area;
-    const View view{static_cast<int>(size.width),
-                    static_cast<int>(size.height),
-                    {covered.left - layer->x, covered.top - layer->y, covered.right - layer->x,
-                     covered.bottom - layer->y},
-                    layer->alpha_mode};
+    const View view{static_cast<int>(size.width), static_cast<int>(size.height),
+                    covered.moved(-layer->x, -layer->y), layer->alpha_mode};
     plan.layers.push_back({shown.frame, view, *layer});
     plan.changed.push_back(covered);
   }
