@@ -61,15 +61,22 @@ class CompositeProgram {
     if (layer == nullptr || layer->op.method != Method::kOver) return false;
     const Brush brush = Brush::of(*layer);
     if (brush.mode == AlphaMode::kMatte) return false;
+    if (!layer->scaling.applies() && StoredPairs<4>::suits(layer->image, span.width())) {
+      const StoredPairs<4> stored(layer->image, span.left - layer->x, span.top - layer->y,
+                                  span.bottom - 1 - layer->y);
+      lay_pairs<Model::kRgb, false>(brush, stored, rows);
+      return true;
+    }
     fetch(*layer, span.left, span.width(), span.top, span.bottom - 1);
+    const UnpackedPairs source{layer_codes_};
     if (brush.reading.model == Model::kYuv && brush.reading.is_float && layer->hides()) {
       replace_pairs(brush.coding, rows);
     } else if (brush.reading.model == Model::kYuv) {
-      brush.reading.is_float ? lay_pairs<Model::kYuv, true>(brush, rows)
-                             : lay_pairs<Model::kYuv, false>(brush, rows);
+      brush.reading.is_float ? lay_pairs<Model::kYuv, true>(brush, source, rows)
+                             : lay_pairs<Model::kYuv, false>(brush, source, rows);
     } else {
-      brush.reading.is_float ? lay_pairs<Model::kRgb, true>(brush, rows)
-                             : lay_pairs<Model::kRgb, false>(brush, rows);
+      brush.reading.is_float ? lay_pairs<Model::kRgb, true>(brush, source, rows)
+                             : lay_pairs<Model::kRgb, false>(brush, source, rows);
     }
     return true;
   }
@@ -159,7 +166,7 @@ class CompositeProgram {
     const Coding coding = frame_.coding;
     rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
       Codes codes[2];
-      load_pairs(layer_codes_[row], x, codes);
+      UnpackedPairs{layer_codes_}.load(row, x, codes);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
         const Pixel src = decode(layer, scaled_reading(Model::kYuv), codes[i]);
@@ -169,15 +176,17 @@ class CompositeProgram {
   }
 
   /// Unpacked grey reads as RGB does, and an absent alpha as an opaque one.
-  template <Model kModel, bool kFloat>
-  HWY_NOINLINE void lay_pairs(const Brush brush, const PairedRows& rows) const {
+  template <Model kModel, bool kFloat, typename Source>
+  HWY_NOINLINE void lay_pairs(const Brush brush, const Source source,
+                              const PairedRows& rows) const {
     constexpr Reading kFrame{.model = Model::kYuv, .opaque = true};
-    constexpr Reading kLayer{kModel, kFloat, kFloat && kModel == Model::kYuv};
+    constexpr Reading kLayer{kModel, kFloat, kFloat && kModel == Model::kYuv,
+                             std::is_same_v<Source, StoredPairs<4>>};
     const Coding coding = frame_.coding;
     const AlphaMode mode = kFloat ? AlphaMode::kPremultiplied : without_matte(brush.mode);
     rows.paint([&](int row, int x, const Codes(&before)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
       Codes codes[2];
-      load_pairs(layer_codes_[row], x, codes);
+      source.load(row, x, codes);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
         const Pixel src = read_layer(brush.coding, kLayer, mode, brush.opacity, codes[i]);

@@ -25,16 +25,24 @@ class MultiplyProgram {
   }
 
   bool paint_pairs(const Rect& span, const PairedRows& rows) {
+    if (args_.has_mask && !args_.scaling.applies() &&
+        StoredPairs<1>::suits(args_.mask, span.width())) {
+      multiply_pairs<Model::kGrey, false>(
+          StoredPairs<1>(args_.mask, span.left, span.top, span.bottom - 1), rows);
+      return true;
+    }
     fetch(span.left, span.top, span.width(), mask_[0]);
     fetch(span.left, span.bottom - 1, span.width(), mask_[1]);
+    const UnpackedPairs source{mask_};
     const bool is_float = mask_reading_.is_float;
     if (mask_reading_.model == Model::kGrey) {
-      is_float ? multiply_pairs<Model::kGrey, true>(rows)
-               : multiply_pairs<Model::kGrey, false>(rows);
+      is_float ? multiply_pairs<Model::kGrey, true>(source, rows)
+               : multiply_pairs<Model::kGrey, false>(source, rows);
     } else if (mask_reading_.model == Model::kRgb) {
-      is_float ? multiply_pairs<Model::kRgb, true>(rows) : multiply_pairs<Model::kRgb, false>(rows);
+      is_float ? multiply_pairs<Model::kRgb, true>(source, rows)
+               : multiply_pairs<Model::kRgb, false>(source, rows);
     } else {
-      multiply_pairs<Model::kYuv, false>(rows);
+      multiply_pairs<Model::kYuv, false>(source, rows);
     }
     return true;
   }
@@ -78,15 +86,15 @@ class MultiplyProgram {
   }
 
   /// A grey mask makes the frame's coding without_matrix(). There is no alpha to multiply.
-  template <Model kMask, bool kFloat>
-  HWY_NOINLINE void multiply_pairs(const PairedRows& rows) const {
+  template <Model kMask, bool kFloat, typename Source>
+  HWY_NOINLINE void multiply_pairs(const Source source, const PairedRows& rows) const {
     constexpr Reading kFrame{.model = kMask == Model::kGrey ? Model::kRgb : Model::kYuv,
                              .opaque = true};
     MultiplyArgs args = args_;
     args.multiply_alpha = false;
     rows.paint([&](int row, int x, const Codes(&before)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
       Codes codes[2];
-      load_pairs(mask_[row], x, codes);
+      source.load(row, x, codes);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
         const Pixel mask = read_mask(args, {kMask, kFloat, true}, codes[i]);

@@ -46,27 +46,39 @@ class FrameWalker {
     for (int y = area.top; y < area.bottom; ++y) {
       if (paired && frame_.upper_row(frame_.chroma_row(y)) != y) continue;
       const int lower = paired && y + frame_.row_gap() < frame_.height ? y + frame_.row_gap() : y;
-      if (!canvas_.in_place()) copy_rows(y, lower);
+      // Pairs go straight to the destination. Other spans are copied, and painted there.
+      int written = area.left;
+      const auto copy_up_to = [&](int right) {
+        if (!canvas_.in_place() && written < right) copy_rows(written, right, y, lower);
+        written = std::max(written, right);
+      };
       for (Rect rest{area.left, y, area.right, lower + 1}; !rest.empty();) {
         const Rect span = program_.next_span(rest);
         if (span.empty()) break;
         const int count = span.width();
         const bool in_pairs = PairedRows::suits(frame_.format) && lower != y && count % 2 == 0;
-        if (!in_pairs || !program_.paint_pairs(span, {frame_, span.left, count, y, lower}))
+        if (in_pairs && program_.paint_pairs(span, {canvas_, span.left, count, y, lower})) {
+          copy_up_to(span.left);
+        } else {
+          copy_up_to(PairedRows::suits(frame_.format) ? span.right : area.right);
           paint_span(span.left, count, y, lower);
+        }
         rest.left = span.right;
+        written = std::max(written, span.right);
       }
+      copy_up_to(area.right);
     }
   }
 
  private:
-  void copy_rows(int upper, int lower) const {
+  void copy_rows(int left, int right, int upper, int lower) const {
     for (int p = 0; p < kComponents; ++p) {
       const auto copy = [&](const Rect& row) {
-        std::memcpy(frame_.planes[p].row(row.top), canvas_.src.planes[p].row(row.top), row.right);
+        const std::uint8_t* from = canvas_.src.planes[p].row(row.top) + row.left;
+        std::memcpy(frame_.planes[p].row(row.top) + row.left, from, row.width());
       };
-      const Rect first = frame_.plane_area(p, {0, upper, frame_.width, upper + 1});
-      const Rect second = frame_.plane_area(p, {0, lower, frame_.width, lower + 1});
+      const Rect first = frame_.plane_area(p, {left, upper, right, upper + 1});
+      const Rect second = frame_.plane_area(p, {left, lower, right, lower + 1});
       if (!first.empty()) copy(first);
       if (second != first) copy(second);
     }

@@ -12,12 +12,58 @@
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 
-/// The even and the odd columns, from x.
-HWY_INLINE void load_pairs(const CodeSpan& span, int x, Codes (&pair)[2]) {
-  CUDAOPS_UNROLL
-  for (int c = 0; c < kComponents; ++c)
-    hn::LoadInterleaved2(Tag<float>(), span.of[c].at(x), pair[0].of[c], pair[1].of[c]);
-}
+/// Two rows of a layer or mask. load() gives the even and the odd columns from x.
+struct UnpackedPairs {
+  const CodeSpan* rows;
+
+  HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c)
+      hn::LoadInterleaved2(Tag<float>(), rows[row].of[c].at(x), pair[0].of[c], pair[1].of[c]);
+  }
+};
+
+/// The same from the image itself, if it is 8-bit grey (kStep 1) or packed RGB (kStep 4).
+template <int kStep>
+class StoredPairs {
+ public:
+  /// Whole vectors are read.
+  static constexpr bool suits(const Image& image, int count) {
+    const Format& format = image.format;
+    return count % (2 * kLanes) == 0 &&
+           (kStep == 4 ? format.is_packed_rgb(1) && image.coding.full_range
+                       : format.model == Model::kGrey && format.components[0].step == 1);
+  }
+
+  StoredPairs(const Image& image, int x, int upper, int lower) : format_(image.format) {
+    const Plane& plane = image.planes[format_.components[0].plane];
+    rows_ = {plane.row(upper) + x * kStep, plane.row(lower) + x * kStep};
+  }
+
+  HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
+    const std::uint8_t* from = rows_[row] + x * kStep;
+    prefetch(from, kBytesAhead / 2, Groups<2 * kStep>::kBytes);
+    const auto groups = Groups<2 * kStep>::load(from);
+    const Ints absent_alpha = Splat(format_.has_alpha ? 0 : 0xFF);
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      Codes& codes = pair[i];
+      CUDAOPS_UNROLL
+      for (int c = 0; c < kComponents; ++c) {
+        if constexpr (kStep == 1) {
+          codes.of[c] = groups.code(i, {.inverted = format_.sample.inverted});
+        } else {
+          codes.of[c] = Groups<4>{{groups.words[i]}}.code(format_.components[c].offset, {});
+        }
+      }
+      codes.of[kAlpha] = As<float>(As<std::int32_t>(codes.of[kAlpha]) | absent_alpha);
+    }
+  }
+
+ private:
+  std::array<const std::uint8_t*, 2> rows_;
+  Format format_;
+};
 
 /// An even number of pixels, from an even column, of the two rows that share a row of chroma.
 class PairedRows {
@@ -26,18 +72,22 @@ class PairedRows {
     return format.has_luma_plane() && format.chroma == Subsampling{1, 1};
   }
 
-  PairedRows(const Image& frame, int x, int count, int upper, int lower)
-      : coding_(frame.coding),
-        sample_(frame.format.sample),
-        planar_(frame.format.has_planar_chroma()),
-        swapped_(frame.format.components[1].offset != 0),
+  PairedRows(const Canvas& canvas, int x, int count, int upper, int lower)
+      : coding_(canvas.src.coding),
+        sample_(canvas.src.format.sample),
+        planar_(canvas.src.format.has_planar_chroma()),
+        swapped_(canvas.src.format.components[1].offset != 0),
         count_(count) {
-    const int chroma = frame.chroma_row(upper);
-    const auto& components = frame.format.components;
-    rows_ = {frame.planes[0].row(upper), frame.planes[0].row(lower),
-             frame.planes[components[1].plane].row(chroma),
-             frame.planes[components[2].plane].row(chroma)};
-    for (int i = 0; i < 4; ++i) rows_[i] += samples_in(i, x) * sample_.bytes;
+    const int chroma = canvas.src.chroma_row(upper);
+    const auto& components = canvas.src.format.components;
+    const auto rows_in = [&](const Planes& planes) {
+      return from_column(
+          {planes[0].row(upper), planes[0].row(lower), planes[components[1].plane].row(chroma),
+           planes[components[2].plane].row(chroma)},
+          x, sample_.bytes);
+    };
+    src_ = rows_in(canvas.src.planes);
+    dst_ = rows_in(canvas.dst);
   }
 
   /// paint(row, x, before, after) is given the codes of the even and the odd columns from x.
@@ -58,25 +108,29 @@ class PairedRows {
     return row >= 2 && planar_ ? pixels / 2 : pixels;
   }
 
+  HWY_INLINE Rows from_column(Rows rows, int x, int bytes) const {
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 4; ++i) rows[i] += samples_in(i, x) * bytes;
+    return rows;
+  }
+
   template <int kBytes, typename Paint>
   HWY_INLINE void paint_as(Paint paint) const {
     const int used = planar_ ? 4 : 3;
     std::uint8_t padded[4][2 * kBytes * kLanes] = {};
     for (int x = 0; x < count_; x += 2 * kLanes) {
       const int rest = count_ - x;
-      Rows rows;
-      CUDAOPS_UNROLL
-      for (int i = 0; i < 4; ++i) rows[i] = rows_[i] + samples_in(i, x) * kBytes;
-      const Rows in_frame = rows;
+      Rows from = from_column(src_, x, kBytes);
+      Rows to = from_column(dst_, x, kBytes);
       if (HWY_UNLIKELY(rest < 2 * kLanes)) {
         for (int i = 0; i < used; ++i)
-          std::memcpy(padded[i], in_frame[i], samples_in(i, rest) * kBytes);
-        rows = {padded[0], padded[1], padded[2], padded[3]};
+          std::memcpy(padded[i], from[i], samples_in(i, rest) * kBytes);
+        from = to = {padded[0], padded[1], padded[2], padded[3]};
       }
-      paint_vector<kBytes>(rows, x, paint);
+      paint_vector<kBytes>(from, to, x, paint);
       if (HWY_UNLIKELY(rest < 2 * kLanes)) {
-        for (int i = 0; i < used; ++i)
-          std::memcpy(in_frame[i], padded[i], samples_in(i, rest) * kBytes);
+        to = from_column(dst_, x, kBytes);
+        for (int i = 0; i < used; ++i) std::memcpy(to[i], padded[i], samples_in(i, rest) * kBytes);
       }
     }
   }
@@ -126,21 +180,21 @@ class PairedRows {
   }
 
   template <int kBytes, typename Paint>
-  HWY_INLINE void paint_vector(const Rows& rows, int x, Paint paint) const {
-    Pair chroma = load_chroma<kBytes>(rows);
+  HWY_INLINE void paint_vector(const Rows& from, const Rows& to, int x, Paint paint) const {
+    Pair chroma = load_chroma<kBytes>(from);
     const Floats u = code<kBytes>(chroma[0]);
     const Floats v = code<kBytes>(chroma[1]);
     Painted cell[2][2];
     CUDAOPS_UNROLL
     for (int row = 0; row < 2; ++row) {
-      Pair luma = load_row<kBytes>(rows[row]);
+      Pair luma = load_row<kBytes>(from[row]);
       const Codes before[2] = {{{code<kBytes>(luma[0]), u, v, u}},
                                {{code<kBytes>(luma[1]), u, v, u}}};
       paint(row, x, before, cell[row]);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i)
         set<kBytes>(luma[i], 0, cell[row][i].components.of[0], cell[row][i].ink);
-      store_row<kBytes>(luma, rows[row]);
+      store_row<kBytes>(luma, to[row]);
     }
     const Ink ink = cell[0][0].ink | cell[0][1].ink | cell[1][0].ink | cell[1][1].ink;
     CUDAOPS_UNROLL
@@ -149,7 +203,7 @@ class PairedRows {
                                       cell[1][0].components.of[c], cell[1][1].components.of[c]);
       set<kBytes>(chroma[c - 1], c, mean, ink);
     }
-    store_chroma<kBytes>(chroma, rows);
+    store_chroma<kBytes>(chroma, to);
   }
 
   Coding coding_;
@@ -157,7 +211,8 @@ class PairedRows {
   bool planar_;
   bool swapped_;
   int count_;
-  Rows rows_;
+  Rows src_;
+  Rows dst_;
 };
 
 }  // namespace cudaops::HWY_NAMESPACE

@@ -212,6 +212,27 @@ TEST(a_mixed_stream_is_interlaced_where_its_buffers_say) {
   }
 }
 
+TEST(a_mixed_layer_is_scaled_as_its_buffer_says) {
+  const Picture main = Picture("I420", 16, 16, "colorimetry=bt709").fill({16, 128, 128});
+  for (const bool interlaced : {false, true}) {
+    Random random(0);
+    const Picture layer = noise_in(
+        random, "I420", 24, 24,
+        text("colorimetry=bt709,interlace-mode=", interlaced ? "interleaved" : "progressive"));
+    Rig rig("cudaalphacomp");
+    rig.set_pad("layer_0", "width=12 height=12");
+    rig.set_caps(
+        "video/x-raw,format=I420,width=24,height=24,framerate=25/"
+        "1,colorimetry=bt709,interlace-mode=mixed",
+        "layer_0");
+    BufferRef input = timed(to_buffer(layer), 0);
+    if (interlaced) GST_BUFFER_FLAG_SET(input.get(), GST_VIDEO_BUFFER_FLAG_INTERLACED);
+    rig.push(std::move(input), "layer_0");
+    rig.end("layer_0");
+    EXPECT(rig.run(main).bytes() == lay(layer, main, "width=12 height=12").bytes(), interlaced);
+  }
+}
+
 TEST(a_held_layer_is_prepared_again_when_it_moves_or_grows) {
   Random random(0);
   const Picture logo = random_picture(random, "I420", 150, 40);

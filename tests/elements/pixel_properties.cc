@@ -302,5 +302,17 @@ TEST(a_frame_large_enough_for_threads_and_piecewise_transfers_is_right) {
   }
 }
 
+TEST(a_camera_large_enough_for_threads_is_right) {
+  Random random(0);
+  const Picture main = noise_in(random, "I420", 1003, 601, "colorimetry=bt709");
+  const reference::Layer inset{noise_in(random, "I420", 1280, 720, "colorimetry=bt709"), 41, 37,
+                               801, 451};
+  Rig rig("cudaalphacomp n-threads=7");
+  rig.still("layer_0", inset.picture, properties_of(inset));
+  const auto wrong =
+      mismatch(reference::composite(main, {inset}, {}), main, rig.run(main, Where::kSystem, false));
+  EXPECT(!wrong, *wrong);
+}
+
 }  // namespace
 }  // namespace test

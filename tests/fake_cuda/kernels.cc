@@ -11,6 +11,9 @@ void try_painters(const Picture& main, const char* format) {
     Rig masked("cudamulscale");
     masked.still("mask", side);
     masked.run(main);
+    Rig faded("cudaalphacomp");
+    faded.still("layer_0", side, "alpha=0.5");
+    faded.run(main);
     for (const char* op : {"over", "xor", "screen"}) {
       Rig rig(text("cudaalphacomp operator=", op));
       for (int i = 0; i < 9; ++i) {
@@ -26,7 +29,8 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
   const Tidy tidy;
   for (const char* format : {"RGBA", "RGBA64_LE", "NV12", "I420", "P010_10LE", "Y41B", "YUY2"}) {
     const Picture main(format, 32, 8);
-    for (const char* side : {format, "RGBA", "RGB", "GRAY8", "AYUV"}) try_painters(main, side);
+    for (const char* side : {format, "RGBA", "RGB", "GRAY8", "AYUV", "NV21"})
+      try_painters(main, side);
     for (const char* meter : {"cudasumln", "cudasumln domain=linear", "cudazerocrossing"})
       Rig(meter).run(main);
   }
