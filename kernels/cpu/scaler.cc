@@ -108,11 +108,49 @@ HWY_NOINLINE void filter_rgba_down(const TapRows& rows, const Image& image, int 
       });
 }
 
+#if HWY_TARGET == HWY_AVX2
+/// Enlarging by 1.5 or more: each four outputs have all their taps among four columns. With eight
+/// lanes, that spares shuffles between halves of a vector, which take some processors four times as
+/// long. Returns the outputs made, up to the first vector that is not so.
+template <int kValues, int kPitch>
+HWY_INLINE int enlarge_across(const Taps taps, int count, const float* stage, int begin,
+                              float* const* out, int offset) {
+  int i = 0;
+  const hn::Half<Tag<float>> half;
+  std::array<float*, kValues> rows;
+  std::copy_n(out, kValues, rows.begin());
+  for (; taps.count == 2 && i + kLanes <= count; i += kLanes) {
+    const Ints firsts = load(taps.firsts + i);
+    const Ints index = firsts - hn::Broadcast<0>(firsts);
+    if (!hn::AllTrue(Tag<std::int32_t>(), index < Splat(3))) break;
+    const Ints left = index * Splat(0x04040404) + Splat(0x03020100);
+    const Ints right = left + Splat(0x04040404);
+    const float* lower = stage + (taps.firsts[i] - begin);
+    const float* upper = stage + (taps.firsts[i + 4] - begin);
+    const Floats weights[2] = {load(taps.weights + i), load(taps.weights_of(1) + i)};
+    CUDAOPS_UNROLL
+    for (int v = 0; v < kValues; ++v) {
+      const Ints columns = As<std::int32_t>(hn::Combine(
+          Tag<float>(), hn::LoadU(half, upper + v * kPitch), hn::LoadU(half, lower + v * kPitch)));
+      const Floats sum =
+          MulAdd(As<float>(hn::TableLookupBytes(columns, left)), weights[0], Splat(0.0F));
+      store(MulAdd(As<float>(hn::TableLookupBytes(columns, right)), weights[1], sum),
+            rows[v] + offset + i);
+    }
+  }
+  return i;
+}
+#endif
+
 /// Makes outputs from x, out of columns staged from `begin`, and writes them at `offset`.
 template <int kValues, int kPitch>
 HWY_NOINLINE void filter_across(const Taps taps, int x, int count, const float* stage, int begin,
                                 float* const* out, int offset) {
-  for (int i = 0; i < count; i += kLanes) {
+  int i = 0;
+#if HWY_TARGET == HWY_AVX2
+  i = enlarge_across<kValues, kPitch>(taps.from(x), count, stage, begin, out, offset);
+#endif
+  for (; i < count; i += kLanes) {
     // A lane's taps are neighbours, so one shuffle of whole vectors finds them all, one by one.
     const int lowest = taps.firsts[x + i];
     const int reach = taps.firsts[x + std::min(i + kLanes, count) - 1] - lowest;
