@@ -4,7 +4,9 @@ kernels_include = include_directories('.')
 highway_dep = declare_dependency(
   dependencies: dependency('libhwy', version: '>= 1.0.3', include_type: 'system'),
   # The formulas keep vectors in structs, which sizeless vectors cannot be. Arm uses NEON instead.
-  compile_args: ['-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)'])
+  # Highway 1.0.3 narrows to bytes wrongly on AVX3_DL, which -march=native may choose.
+  compile_args: [
+    '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_AVX3_DL)'])
 
 kernel_sources = files(
   'core/coding.cc',
