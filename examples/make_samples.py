@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Write the files that the recipes in docs/recipes.md read: short clips, masks and a logo."""
+"""Write the files that the recipes in the manual read: short clips, masks and a logo."""
 
 import argparse
 import subprocess
@@ -13,11 +13,16 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 WIDTH, HEIGHT, FRAMES = 640, 360, 25
 SIZE = (WIDTH, HEIGHT)
-ENCODE = (
-    f"fdsrc blocksize=1000000 ! rawvideoparse format=rgb width={WIDTH} height={HEIGHT} "
-    "framerate=25/1 ! videoconvert ! video/x-raw,colorimetry=bt709 "
-    "! openh264enc bitrate=4000000 ! h264parse ! queue ! mp4mux name=mux ! filesink location={name}"
-)
+READ = "fdsrc blocksize=1000000 ! rawvideoparse format={} width={} height={} framerate=25/1"
+H264 = "videoconvert ! video/x-raw,colorimetry=bt709 ! openh264enc bitrate=4000000 ! h264parse"
+SUBTITLES = """1
+00:00:01,000 --> 00:00:03,000
+Good evening.
+
+2
+00:00:05,000 --> 00:00:07,000
+The sun is still up.
+"""
 SOUND = (
     f" audiotestsrc num-buffers={FRAMES} samplesperbuffer=1920 ! audio/x-raw,rate=48000,channels=2"
     " ! avenc_aac ! queue ! mux."
@@ -45,11 +50,27 @@ def landscape(frame: int) -> Image.Image:
     return picture
 
 
-def speaker(frame: int) -> Image.Image:
-    picture = shaded("#503060", "#b06878")
+def speaker(frame: int, backdrop: tuple[str, str] = ("#503060", "#b06878")) -> Image.Image:
+    picture = shaded(*backdrop)
     pen = ImageDraw.Draw(picture)
     pen.ellipse((190, 230, 450, 520), "#283048")
     pen.ellipse((245 + frame, 70, 385 + frame, 240), "#d8a880")
+    return picture
+
+
+def spinner(frame: int) -> Image.Image:
+    """A disc with a slice missing, which goes round in 20 frames."""
+    picture = Image.new("RGBA", (256, 256))
+    ImageDraw.Draw(picture).pieslice((0, 0, 255, 255), 18 * frame, 18 * frame + 270, "#d83040")
+    return picture.reduce(4)
+
+
+def no_signal() -> Image.Image:
+    picture = Image.new("RGB", SIZE, "#202020")
+    pen = ImageDraw.Draw(picture)
+    for cell in range(4):
+        middle = (WIDTH * (1 + cell % 2 * 2) // 4, HEIGHT * (1 + cell // 2 * 2) // 4)
+        pen.text(middle, "NO SIGNAL", "#c0c0c0", font(28), anchor="mm")
     return picture
 
 
@@ -87,13 +108,53 @@ def to_image(codes: Any) -> Image.Image:
     return Image.fromarray(np.rint(codes).astype(np.uint8))
 
 
-def write_clip(path: Path, frames: Iterable[Image.Image], sound: str = "") -> None:
+def launch(description: str, folder: Path, data: bytes = b"") -> None:
     subprocess.run(
-        ["gst-launch-1.0", "-q", *(ENCODE.format(name=path.name) + sound).split()],
-        input=b"".join(frame.convert("RGB").tobytes() for frame in frames),
-        cwd=path.parent,
+        ["gst-launch-1.0", "-q", *description.split()],
+        input=data,
+        cwd=folder,
         check=True,
         stderr=subprocess.PIPE,
+    )
+
+
+def write_clip(path: Path, frames: Iterable[Image.Image], sound: str = "", via: str = H264) -> None:
+    pictures = list(frames)
+    read = READ.format("rgba", *pictures[0].size)
+    muxer = "qtmux" if path.suffix == ".mov" else "mp4mux"
+    launch(
+        f"{read} ! {via} ! queue ! {muxer} name=mux ! filesink location={path.name}{sound}",
+        path.parent,
+        b"".join(picture.convert("RGBA").tobytes() for picture in pictures),
+    )
+
+
+def write_broadcast_samples(folder: Path, scene: list[Image.Image]) -> None:
+    write_clip(folder / "programme.mp4", (landscape(frame // 4) for frame in range(8 * FRAMES)))
+    write_clip(
+        folder / "anamorphic.mp4",
+        (frame.resize((360, 288)) for frame in scene),
+        via=f"capssetter caps=video/x-raw,pixel-aspect-ratio=64/45 ! {H264}",
+    )
+    portrait = (400, 0, 602, HEIGHT)
+    write_clip(
+        folder / "phone.mp4",
+        (frame.resize((360, 640), box=portrait).rotate(90, expand=True) for frame in scene),
+        via=f"{H264} ! taginject tags=image-orientation=rotate-90",
+    )
+    privacy_mask().resize((360, 640), box=portrait).save(folder / "phone-mask.png")
+    write_clip(folder / "spinner.mov", map(spinner, range(20)), via="pngenc")
+    lower_third().crop((0, 280, WIDTH, 336)).save(folder / "caption.png")
+    (folder / "subtitles.srt").write_text(SUBTITLES)
+    write_clip(folder / "green.mp4", (speaker(n, ("#18c838", "#10a830")) for n in range(FRAMES)))
+    write_clip(folder / "studio.mp4", map(speaker, range(3 * FRAMES)))
+    no_signal().save(folder / "no-signal.png")
+    camera = f"videotestsrc num-buffers={FRAMES} pattern=smpte100"
+    launch(
+        "concat name=parts adjust-base=false ! video/x-raw,width=320,height=180,framerate=25/1 "
+        f"! {H264} ! matroskamux ! filesink location=flaky.mkv "
+        f"{camera} ! parts. {camera} timestamp-offset=2000000000 ! parts.",
+        folder,
     )
 
 
@@ -117,6 +178,7 @@ def write_samples(folder: Path) -> None:
     write_clip(folder / "key.mp4", [caption.getchannel("A")] * FRAMES)
     red, green, blue, alpha = caption.convert("RGBa").split()
     (folder / "page.bgra").write_bytes(Image.merge("RGBA", (blue, green, red, alpha)).tobytes())
+    write_broadcast_samples(folder, scene)
 
 
 def main() -> None:

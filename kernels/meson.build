@@ -9,6 +9,7 @@ highway_dep = declare_dependency(
     '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_AVX3_DL)'])
 
 kernel_sources = files(
+  'core/chroma_key.cc',
   'core/coding.cc',
   'core/format.cc',
   'core/pixel_args.cc',
@@ -21,6 +22,8 @@ kernel_sources = files(
   'cpu/patches.cc',
   'cpu/scale.cc',
   'cpu/scaler.cc',
+  'cpu/sprites.cc',
+  'cpu/turn.cc',
 )
 kernel_deps = [highway_dep, dependency('threads')]
 

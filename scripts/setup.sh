@@ -10,7 +10,7 @@ has_nvcc() { command -v nvcc >/dev/null; }
 
 # The packages that build the plugin and run it on media files.
 prerequisites=(g++ meson pkgconf libhwy-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
-  gstreamer1.0-{tools,plugins-base,plugins-good,plugins-bad,libav})
+  gstreamer1.0-{tools,plugins-base,plugins-good,plugins-bad,libav,x})
 # This holds gstreamer-cuda-1.0. It brings hundreds of megabytes, of no use without nvcc.
 if has_nvcc; then prerequisites+=(libgstreamer-plugins-bad1.0-dev); fi
 # What the tests and the benchmarks need besides.

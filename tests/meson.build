@@ -28,7 +28,7 @@ support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
 support_dep = declare_dependency(
   dependencies: support_deps,
   link_whole: static_library('test_support',
-    'reference/meters.cc', 'reference/picture.cc', 'reference/pixels.cc',
+    'reference/meters.cc', 'reference/picture.cc', 'reference/pixels.cc', 'reference/views.cc',
     'support/noise.cc', 'support/test.cc',
     get_option('b_sanitize').contains('address') ? 'support/startup_leaks.cc' : [],
     get_option('b_sanitize').contains('thread') ? 'support/glib_ordering.cc' : [],
@@ -40,8 +40,8 @@ rig_dep = declare_dependency(
   dependencies: rig_deps,
   link_with: static_library('test_rig',
     'elements/buffers.cc', 'elements/counter_source.cc', 'elements/memory_matrix.cc',
-    'elements/messages.cc', 'elements/pipeline.cc', 'elements/rig.cc', 'elements/stress_layout.cc',
-    'elements/stress_run.cc', 'elements/visitor.cc',
+    'elements/messages.cc', 'elements/pipeline.cc', 'elements/rig.cc', 'elements/scenes.cc',
+    'elements/stress_layout.cc', 'elements/stress_run.cc', 'elements/visitor.cc',
     cpp_pch: 'pch/common.h',
     dependencies: rig_deps, override_options: test_options))
 
@@ -53,11 +53,12 @@ programs = {
   },
   'elements': {
     'suites': ['audio_meters', 'bad_input', 'extremes', 'limits', 'masks', 'memory', 'missing',
-      'neighbours', 'pixel_cases', 'pixel_properties', 'properties', 'races',
-      'seeking', 'streams', 'stress', 'timing', 'video_meters'],
-    'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc')
+      'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing', 'properties', 'races',
+      'schedules', 'seeking', 'streams', 'stress', 'timing', 'video_meters'],
+    'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc',
+        'elements/geometry.cc', '../gst/elements/alphacomp/geometry.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),
-    'dependencies': rig_dep,
+    'dependencies': [rig_dep, declare_dependency(include_directories: kernels_include)],
   },
   'bases': {
     'suites': ['bases'],
@@ -87,7 +88,9 @@ foreach folder, program : programs
     endforeach
   endforeach
   if folder == 'elements'
-    test('timeline', runner, args: ['cpu', 'timeline'], suite: ['cpu', folder], env: test_env)
+    foreach suite : ['geometry', 'timeline']
+      test(suite, runner, args: ['cpu', suite], suite: ['cpu', folder], env: test_env)
+    endforeach
   endif
   if folder == 'elements' and with_cuda
     test('gpu', runner, args: ['cuda', 'gpu'], suite: ['cuda', folder, 'large'], env: test_env,

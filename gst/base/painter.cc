@@ -2,7 +2,13 @@
 
 namespace cudaops {
 
+void Painter::observe(GstEvent* event) {
+  if (GST_EVENT_IS_SERIALIZED(event)) tags_.observe(GST_BASE_TRANSFORM_SINK_PAD(element()), event);
+  side_pads_.observe(event, segment());
+}
+
 void Painter::start() {
+  tags_ = {};
   side_pads_.reset();
   // Now, so that side pads that negotiate before the main one can be offered pinned memory.
   choose_engine(true);
@@ -13,7 +19,7 @@ void Painter::configure(GstCaps* caps) {
 }
 
 BufferRef Painter::process(BufferRef buffer) {
-  const MainFrame frame{buffer.get(), renderer_->video(), segment()};
+  const MainFrame frame{buffer.get(), renderer_->video(), segment(), tags_.orientation()};
   if (is_empty_gap(frame.buffer)) {
     side_pads_.skip_gap(frame.segment, GST_BUFFER_PTS(frame.buffer),
                         frame_duration(frame.buffer, frame.video.info));

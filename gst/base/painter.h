@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/filter.h"
+#include "base/orientation_tags.h"
 #include "base/render/renderer.h"
 #include "base/side/pad_source.h"
 
@@ -16,7 +17,7 @@ class Painter : public Filter, protected PadSource::Placer {
 
   PadSource& side_pads() { return side_pads_; }
 
-  void observe(GstEvent* event) override { side_pads_.observe(event, segment()); }
+  void observe(GstEvent* event) override;
 
  protected:
   /// For the constructor. Its layers lie under those of the side pads and of earlier sources.
@@ -24,14 +25,17 @@ class Painter : public Filter, protected PadSource::Placer {
   /// Says what kind of work a frame gets, before the sources add their layers.
   virtual void begin_plan(Plan& plan, const MainFrame& frame) = 0;
 
-  void start() override;
+  const OrientationTags& tags() const { return tags_; }
 
- private:
+  void start() override;
   void configure(GstCaps* caps) override;
-  void unconfigure() override { renderer_.reset(); }
-  void stop() override { side_pads_.forget_pads(); }
   BufferRef process(BufferRef buffer) override;
 
+ private:
+  void unconfigure() override { renderer_.reset(); }
+  void stop() override { side_pads_.forget_pads(); }
+
+  OrientationTags tags_;
   PadSource side_pads_;
   std::vector<LayerSource*> sources_{&side_pads_};
   std::optional<Renderer> renderer_;

@@ -128,9 +128,7 @@ void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocat
   gst_query_parse_allocation(query, &caps, nullptr);
   GstVideoInfo info;
   const bool video = is_video(caps, info);
-  const bool system_video =
-      video && gst_caps_features_is_equal(gst_caps_get_features(caps, 0),
-                                          GST_CAPS_FEATURES_MEMORY_SYSTEM_MEMORY);
+  const bool system_video = video && !has_cuda_feature(caps);
   if (system_video) size = std::max(size, static_cast<guint>(info.size));
   const bool pins = system_video && host_allocator != nullptr && !special;
   if (pins) {

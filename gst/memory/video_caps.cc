@@ -9,8 +9,6 @@
 namespace cudaops {
 namespace {
 
-constexpr const char* kCudaFeature = "memory:CUDAMemory";
-
 /// Whether GStreamer's CUDA allocator takes a format. It aborts on others in 1.22.
 bool cuda_memory_has_format(std::string_view name) {
   constexpr auto kNever = std::to_array<std::string_view>(
@@ -57,6 +55,8 @@ void restore_stated_colorimetry(const GstCaps* caps, GstVideoColorimetry& used) 
   if (stated.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) used.primaries = stated.primaries;
 }
 
+}  // namespace
+
 Colorimetry colorimetry_of(const GstVideoInfo& info) {
   const bool yuv = GST_VIDEO_INFO_IS_YUV(&info);
   const GstVideoColorRange range = info.colorimetry.range;
@@ -75,7 +75,9 @@ Colorimetry colorimetry_of(const GstVideoInfo& info) {
   return colorimetry;
 }
 
-}  // namespace
+bool has_cuda_feature(const GstCaps* caps, guint structure) {
+  return gst_caps_features_contains(gst_caps_get_features(caps, structure), kCudaFeature);
+}
 
 CapsRef video_caps() {
   std::string caps;
@@ -121,11 +123,19 @@ VideoStream parse_video_caps(const GstCaps* caps, const char* pad) {
                   .format = *format,
                   .interlaced = GST_VIDEO_INFO_IS_INTERLACED(&stream.info),
                   .coding = make_coding(*format, colorimetry_of(stream.info))};
-  if (gst_caps_features_contains(gst_caps_get_features(caps, 0), kCudaFeature) &&
-      cuda_memory_lacks_chroma_row(stream.shape)) {
+  if (has_cuda_feature(caps) && cuda_memory_lacks_chroma_row(stream.shape)) {
     throw refuse("is interlaced 4:2:0 of ", height,
                  " rows, for which CUDA memory lacks a chroma row; use system memory");
   }
+  return stream;
+}
+
+VideoStream make_video_stream(GstVideoFormat format, int width, int height,
+                              const Colorimetry& colorimetry) {
+  VideoStream stream{};
+  gst_video_info_set_format(&stream.info, format, width, height);
+  const Format& known = *find_format(GST_VIDEO_INFO_NAME(&stream.info));
+  stream.shape = {{}, width, height, known, false, make_coding(known, colorimetry)};
   return stream;
 }
 

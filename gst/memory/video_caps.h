@@ -10,6 +10,7 @@
 namespace cudaops {
 
 inline constexpr int kMaxSide = 16384;
+inline constexpr const char* kCudaFeature = "memory:CUDAMemory";
 
 /// What every video pad takes. Sizes are left open, so that the limit is refused by name.
 CapsRef video_caps();
@@ -21,6 +22,15 @@ struct VideoStream {
 
 /// Throws for caps that cannot be worked on. `pad` is named in the error.
 VideoStream parse_video_caps(const GstCaps* caps, const char* pad);
+
+/// For progressive frames in one of the known formats, which come without caps.
+VideoStream make_video_stream(GstVideoFormat format, int width, int height,
+                              const Colorimetry& colorimetry);
+
+bool has_cuda_feature(const GstCaps* caps, guint structure = 0);
+
+/// The matrix and range by which a stream is read.
+Colorimetry colorimetry_of(const GstVideoInfo& info);
 
 /// Whether GStreamer's CUDA allocator can make such frames.
 bool cuda_memory_holds(const VideoStream& stream);

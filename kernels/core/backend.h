@@ -2,8 +2,9 @@
 #pragma once
 
 #include "core/meter_args.h"
+#include "core/orientation.h"
 #include "core/patch_args.h"
-#include "core/pixel_args.h"
+#include "core/sprite_args.h"
 
 namespace cudaops {
 
@@ -50,6 +51,9 @@ struct Backend {
   Status (*multiply_samples)(const SampleProductArgs&, const Context&) noexcept;
   Status (*multiply)(const MultiplyArgs&, const Context&) noexcept;
   Status (*composite)(const CompositeArgs&, const Context&) noexcept;
+  Status (*draw_sprites)(const SpriteArgs&, const Context&) noexcept;
+  Status (*turn)(const TurnArgs&, const Context&) noexcept;
+  Status (*key)(const KeyArgs&, const Context&) noexcept;
   Status (*scale)(const ScaleArgs&, const Context&) noexcept;
   Status (*fill_patches)(const PatchArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;

@@ -12,6 +12,9 @@ struct LumaWeights {
   double blue;
 
   constexpr double green() const { return 1 - red - blue; }
+  /// B' - Y' and R' - Y' over these are Cb and Cr, from -0.5 to 0.5.
+  constexpr double cb_span() const { return 2 * (1 - blue); }
+  constexpr double cr_span() const { return 2 * (1 - red); }
 };
 
 inline constexpr LumaWeights kBt709{0.2126, 0.0722};

@@ -62,6 +62,11 @@ struct Plane {
 
 using Planes = std::array<Plane, kComponents>;
 
+/// The row of 4:2:0 chroma that covers pixel row y.
+constexpr int chroma_row_of(int y, bool interlaced) {
+  return interlaced ? ((y >> 2) << 1) | (y & 1) : y >> 1;
+}
+
 struct Image {
   Planes planes;
   int width = 0;
@@ -72,8 +77,7 @@ struct Image {
 
   constexpr Rect bounds() const { return {0, 0, width, height}; }
 
-  /// The row of 4:2:0 chroma that covers pixel row y.
-  constexpr int chroma_row(int y) const { return interlaced ? ((y >> 2) << 1) | (y & 1) : y >> 1; }
+  constexpr int chroma_row(int y) const { return chroma_row_of(y, interlaced); }
 
   /// The row of a component's plane that covers pixel row y.
   constexpr int sample_row(int component, int y) const {

@@ -1,5 +1,7 @@
 #include "core/pixel_args.h"
 
+#include "core/sprite_args.h"
+
 namespace cudaops {
 namespace {
 
@@ -8,9 +10,13 @@ bool codes_are_fractions(const Image& image) {
          !image.format.sample.is_float();
 }
 
+Image full_range(std::string_view name) {
+  const Format& format = *find_format(name);
+  return {.format = format, .coding = make_coding(format, {})};
+}
+
 Image absent_mask(bool black) {
-  static const Format grey = *find_format("GRAY8");
-  static const Image white{.format = grey, .coding = make_coding(grey, {})};
+  static const Image white = full_range("GRAY8");
   Image mask = white;
   mask.format.sample.inverted = black;
   return mask;
@@ -28,6 +34,11 @@ Rect CompositeArgs::changed_area() const noexcept {
 bool CompositeArgs::is_all_over() const noexcept {
   return std::ranges::all_of(layers,
                              [](const Layer& layer) { return layer.op.method == Method::kOver; });
+}
+
+const SpriteShapes& sprite_shapes() noexcept {
+  static const SpriteShapes shapes{full_range("BGRA"), full_range("RGBA64_LE")};
+  return shapes;
 }
 
 Image alpha_as_grey(Image image, bool inverted) noexcept {

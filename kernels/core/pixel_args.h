@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 
+#include "core/chroma_key.h"
 #include "core/image.h"
 #include "core/operators.h"
 #include "core/scaling.h"
@@ -68,6 +69,8 @@ struct CompositeArgs {
   FrameAlpha alpha;
   std::span<const Layer> layers;  ///< Bottom first, in host memory.
   void* scratch = nullptr;        ///< kCompositeScratchBytes; may be null for one layer on RGB.
+  /// For a lone layer that is not scaled, where one could be: the bytes are those after key().
+  const ChromaKey* key = nullptr;
 
   /// The pixels that may change.
   Rect changed_area() const noexcept;

@@ -24,7 +24,7 @@ void multiply_as_samples(const MultiplyArgs& args, const Context& context) noexc
 }
 
 bool is_packed_pair(const CompositeArgs& args) noexcept {
-  if (args.layers.size() != 1) return false;
+  if (args.layers.size() != 1 || args.key != nullptr) return false;
   const Layer& layer = args.layers[0];
   const Format& format = args.canvas.src.format;
   return format.is_packed_rgb(format.sample.bytes) &&
@@ -44,6 +44,9 @@ constexpr CpuVariant<CompositeArgs> kComposite[] = {
 };
 
 constexpr CpuVariant<SampleProductArgs> kMultiplySamples[] = {{kAnyJob, cpu::multiply_samples}};
+constexpr CpuVariant<SpriteArgs> kDrawSprites[] = {{kAnyJob, cpu::draw_sprites}};
+constexpr CpuVariant<TurnArgs> kTurn[] = {{kAnyJob, cpu::turn}};
+constexpr CpuVariant<KeyArgs> kKey[] = {{kAnyJob, cpu::key}};
 constexpr CpuVariant<ScaleArgs> kScale[] = {{kAnyJob, cpu::scale}};
 constexpr CpuVariant<PatchArgs> kFillPatches[] = {{kAnyJob, cpu::fill_patches}};
 constexpr CpuVariant<FrameMeterArgs> kMeasureFrame[] = {{kAnyJob, cpu::measure_frame}};
@@ -64,6 +67,9 @@ const Backend& cpu_backend() noexcept {
       .multiply_samples = run_first_fit<kMultiplySamples>,
       .multiply = run_first_fit<kMultiply>,
       .composite = run_first_fit<kComposite>,
+      .draw_sprites = run_first_fit<kDrawSprites>,
+      .turn = run_first_fit<kTurn>,
+      .key = run_first_fit<kKey>,
       .scale = run_first_fit<kScale>,
       .fill_patches = run_first_fit<kFillPatches>,
       .measure_frame = run_first_fit<kMeasureFrame>,

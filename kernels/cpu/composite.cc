@@ -4,36 +4,12 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/kernels.h"
-#include "cpu/paint-inl.h"
+#include "cpu/laying-inl.h"
 #include "cpu/scaler-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
-
-/// What the loops need of a layer. They work on a copy, which no store can change.
-struct Brush {
-  Coding coding;
-  Reading reading;
-  AlphaMode mode;
-  Opacity opacity;
-  Operator op;
-
-  static Brush of(const Layer& layer) {
-    const Scaling::Kind kind = layer.scaling.kind;
-    Brush brush{layer.image.coding, reading_of(layer.image), layer.alpha_mode, layer.opacity,
-                layer.op};
-    if (layer.scaling.applies()) {
-      brush.reading = scaled_reading(kind == Scaling::Kind::kCodes ? Model::kYuv : Model::kRgb);
-      brush.mode = AlphaMode::kPremultiplied;
-    }
-    return brush;
-  }
-
-  HWY_INLINE Pixel read(const Codes& codes) const {
-    return read_layer(coding, reading, mode, opacity, codes);
-  }
-};
 
 class CompositeProgram {
  public:
@@ -59,9 +35,9 @@ class CompositeProgram {
   bool paint_pairs(const Rect& span, const PairedRows& rows) {
     const Layer* layer = alone_in(visible_in(span), span);
     if (layer == nullptr || layer->op.method != Method::kOver) return false;
-    const Brush brush = Brush::of(*layer);
+    const Brush brush = brush_of(*layer);
     if (brush.mode == AlphaMode::kMatte) return false;
-    if (!layer->scaling.applies() && StoredPairs<4>::suits(layer->image, span.width())) {
+    if (is_read_as_stored(*layer) && StoredPairs<4>::suits(layer->image, span.width())) {
       const StoredPairs<4> stored(layer->image, span.left - layer->x, span.top - layer->y,
                                   span.bottom - 1 - layer->y);
       lay_pairs<Model::kRgb, false>(brush, stored, rows);
@@ -86,50 +62,39 @@ class CompositeProgram {
     const auto layers = visible_in(span);
     if (const Layer* layer = alone_in(layers, span)) {
       fetch(*layer, x, count, y);
-      return layer->op.method == Method::kOver ? paint_alone<true>(Brush::of(*layer), count, row)
-                                               : paint_alone<false>(Brush::of(*layer), count, row);
+      return layer->op.method == Method::kOver ? paint_alone<true>(brush_of(*layer), count, row)
+                                               : paint_alone<false>(brush_of(*layer), count, row);
     }
 
-    const Frame frame = frame_;
-    for (int i = 0; i < count; i += kLanes) {
-      pixels_.set(i, frame.read(row, i));
-      store(frame.first_ink(), row.ink.at(i));
-    }
+    stack_.begin(frame_, count, row);
     for (const Layer& layer : layers) {
       const Rect part = layer.area.intersection(span);
       if (part.empty()) continue;
       fetch(layer, part.left, part.width(), y);
       if (layer.op.method == Method::kOver) {
-        apply<true>(Brush::of(layer), part.left - x, part.width(), row);
+        stack_.lay<true>(brush_of(layer), layer_codes_[0], part.left - x, part.width(), row);
       } else {
-        apply<false>(Brush::of(layer), part.left - x, part.width(), row);
+        stack_.lay<false>(brush_of(layer), layer_codes_[0], part.left - x, part.width(), row);
       }
     }
-    for (int i = 0; i < count; i += kLanes)
-      frame.write(row, i, pixels_.get(i), load(row.ink.at(i)));
+    stack_.end(frame_, count, row);
   }
 
  private:
-  /// Loops work on a copy of this, which the compiler knows that no store can change.
-  struct Frame {
-    Coding coding;
-    Reading reading;
-    FrameAlpha alpha;
-    bool shares_chroma;
-
-    HWY_INLINE Ink first_ink() const { return Splat(alpha.converts() ? 1 : 0); }
-
-    HWY_INLINE Pixel read(const PaintedRow& row, int x) const {
-      return read_backdrop(coding, reading, alpha, row.codes.get(x));
+  Brush brush_of(const Layer& layer) const {
+    Brush brush{layer.image.coding, reading_of(layer.image), layer.alpha_mode, layer.opacity,
+                layer.op};
+    if (!is_read_as_stored(layer)) {
+      const bool codes = layer.scaling.kind == Scaling::Kind::kCodes;
+      brush.reading = scaled_reading(codes ? Model::kYuv : Model::kRgb);
+      brush.mode = AlphaMode::kPremultiplied;
     }
+    return brush;
+  }
 
-    HWY_INLINE void write(PaintedRow& row, int x, Pixel pixel, Ink ink) const {
-      if (alpha.straight_out) pixel = straighten(pixel);
-      row.set_components(
-          coding, shares_chroma, x,
-          composited_components(coding, reading, shares_chroma, pixel, ink, row.codes.get(x)));
-    }
-  };
+  bool is_read_as_stored(const Layer& layer) const {
+    return !layer.scaling.applies() && args_.key == nullptr;
+  }
 
   /// Leaves out those that another hides.
   std::span<const Layer> visible_in(const Rect& span) const {
@@ -157,8 +122,10 @@ class CompositeProgram {
       return scaler_.read({layer.image, layer.alpha_mode, layer.scaling, kComponents}, x - layer.x,
                           ys, count, layer_codes_);
     }
-    for (std::size_t i = 0; i < ys.size(); ++i)
+    for (std::size_t i = 0; i < ys.size(); ++i) {
       unpack(layer.image, x - layer.x, ys[i], count, layer_codes_[i]);
+      if (args_.key != nullptr) key_span(layer.image, *args_.key, count, layer_codes_[i]);
+    }
   }
 
   /// For scaled YUV that hides the frame.
@@ -200,7 +167,7 @@ class CompositeProgram {
   /// Under one layer, a pixel need not leave the registers.
   template <bool kOver>
   HWY_NOINLINE void paint_alone(const Brush layer, int count, PaintedRow& row) {
-    const Frame frame = frame_;
+    const FrameBrush frame = frame_;
     const Method method = kOver ? Method::kOver : layer.op.method;
     for (int i = 0; i < count; i += kLanes) {
       const Pixel src = layer.read(layer_codes_[0].get(i));
@@ -210,28 +177,11 @@ class CompositeProgram {
     }
   }
 
-  template <bool kOver>
-  HWY_NOINLINE void apply(const Brush layer, int first, int count, PaintedRow& row) {
-    const Method method = kOver ? Method::kOver : layer.op.method;
-    // The last vector runs past the layer's edge, so what lies there is put back afterwards.
-    const Pixel beyond = pixels_.get(first + count);
-    const Ink ink_beyond = load(row.ink.at(first + count));
-    for (int i = 0; i < count; i += kLanes) {
-      const int x = first + i;
-      const Pixel src = layer.read(layer_codes_[0].get(i));
-      pixels_.set(x, composite(method, layer.op, src, pixels_.get(x)));
-      store(load(row.ink.at(x)) | ink_of(method, src), row.ink.at(x));
-    }
-    pixels_.set(first + count, beyond);
-    store(ink_beyond, row.ink.at(first + count));
-  }
-
   SpanScaler scaler_;
   CodeSpan layer_codes_[2];
-  PixelSpan pixels_;
+  RowStack stack_;
   const CompositeArgs& args_;
-  const Frame frame_{args_.canvas.src.coding, reading_of(args_.canvas.src), args_.alpha,
-                     args_.canvas.src.format.chroma.x != 0};
+  const FrameBrush frame_ = FrameBrush::of(args_.canvas.src, args_.alpha);
 };
 
 void run_composite(const CompositeArgs& args, const Context& context) {

@@ -8,6 +8,9 @@ namespace cudaops::cpu {
 void multiply_samples(const SampleProductArgs& args, const Context& context) noexcept;
 void multiply(const MultiplyArgs& args, const Context& context) noexcept;
 void composite(const CompositeArgs& args, const Context& context) noexcept;
+void draw_sprites(const SpriteArgs& args, const Context& context) noexcept;
+void turn(const TurnArgs& args, const Context& context) noexcept;
+void key(const KeyArgs& args, const Context& context) noexcept;
 void scale(const ScaleArgs& args, const Context& context) noexcept;
 void fill_patches(const PatchArgs& args, const Context& context) noexcept;
 void measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;

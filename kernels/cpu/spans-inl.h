@@ -160,6 +160,16 @@ static HWY_MAYBE_UNUSED void unpack(const Image& image, int x, int y, int count,
   }
 }
 
+/// Keys what unpack() has read of an image, in place.
+static HWY_NOINLINE HWY_MAYBE_UNUSED void key_span(const Image& image, const ChromaKey key,
+                                                   int count, CodeSpan& span) {
+  const Coding coding = image.coding;
+  // Unpacked, every format has alpha, and any model is a matrix.
+  constexpr Reading kAnyModel{.model = Model::kYuv, .branchless = true};
+  for (int i = 0; i < count; i += kLanes)
+    span.set(i, keyed_codes(coding, kAnyModel, key, span.get(i)));
+}
+
 /// Writes `count` samples of components from sample x of row y of their planes, where they have
 /// ink.
 static HWY_NOINLINE HWY_MAYBE_UNUSED void pack_components(const Image& image, int x, int y,

@@ -39,13 +39,6 @@ StackVariant stack_variants[] = {CUDAOPS_STACK_VARIANTS(STACK_ROW)};
   {{&stack_module, "scaled_rgba_on_" #frame}, frame, kRgba, kFilterTile},
 Variant scaled_rgba_variants[] = {CUDAOPS_SCALING_FRAMES(SCALED_RGBA_ROW)};
 
-/// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
-LayoutId layout_on(const Layer& layer, const Image& frame) {
-  const bool lines_up =
-      layer.x % 2 == 0 && layer.y % 2 == 0 && !layer.image.interlaced && !frame.interlaced;
-  return layer.image.format.chroma.y == 0 || lines_up ? layout_of(layer.image) : kAny;
-}
-
 bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId frame) {
   const auto takes_layer = [&](const Layer& layer) {
     const Method method = layer.alpha_mode == AlphaMode::kMatte ? Method::kBlend : layer.op.method;
@@ -149,6 +142,7 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   if (area.empty()) return {};
   const CompositeFrame frame{args.canvas, image.snap(area), args.alpha,
                              static_cast<int>(args.layers.size())};
+  if (args.key != nullptr) return launch_keyed(frame, args.layers[0], *args.key, context);
   const LayoutId layout = layout_of(args.canvas);
   CompositeVariant* const variant = std::ranges::find_if(
       composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });

@@ -44,6 +44,10 @@ inline Grid blocks_for(const Rect& area, TileSize tile) {
   return blocks_for(divide_up(area.width(), tile.width), rows);
 }
 
+/// The part of composite() for a layer with a key.
+Status launch_keyed(const CompositeFrame& frame, const Layer& layer, const ChromaKey& key,
+                    const Context& context) noexcept;
+
 /// Runs a kernel whose first parameter is a PrefetchPlan. look_at(ahead) adds what it reads.
 template <typename LookAt, typename... Parameters>
 Status launch_ahead(Kernel& kernel, Grid blocks, const Context& context, LookAt look_at,

@@ -8,6 +8,9 @@ namespace cudaops::cuda {
 Status multiply_samples(const SampleProductArgs& args, const Context& context) noexcept;
 Status multiply(const MultiplyArgs& args, const Context& context) noexcept;
 Status composite(const CompositeArgs& args, const Context& context) noexcept;
+Status draw_sprites(const SpriteArgs& args, const Context& context) noexcept;
+Status turn(const TurnArgs& args, const Context& context) noexcept;
+Status key(const KeyArgs& args, const Context& context) noexcept;
 Status scale(const ScaleArgs& args, const Context& context) noexcept;
 Status fill_patches(const PatchArgs& args, const Context& context) noexcept;
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;

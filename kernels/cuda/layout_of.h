@@ -45,6 +45,13 @@ inline LayoutId layout_of(const Canvas& canvas) {
   return has_aligned_groups(canvas.src.format, canvas.dst) ? layout_of(canvas.src) : LayoutId::kAny;
 }
 
+/// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
+inline LayoutId layout_on(const Layer& layer, const Image& frame) {
+  const bool lines_up =
+      layer.x % 2 == 0 && layer.y % 2 == 0 && !layer.image.interlaced && !frame.interlaced;
+  return layer.image.format.chroma.y == 0 || lines_up ? layout_of(layer.image) : LayoutId::kAny;
+}
+
 /// Kernels for a layout of their own take no matte.
 inline LayoutId layout_of(const Image& image, AlphaMode mode) {
   return mode == AlphaMode::kMatte ? LayoutId::kAny : layout_of(image);

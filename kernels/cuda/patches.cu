@@ -1,9 +1,9 @@
 // Filling patches. A warp filters source columns down to its rows, in shared memory; then each
 // thread filters across them for one column at a time.
 #include "cuda/params.h"
+#include "cuda/prologue.cuh"
 #include "cuda/taps.cuh"
 #include "cuda/tuning.h"
-#include "cuda/turn.cuh"
 
 namespace cudaops::cuda {
 namespace {

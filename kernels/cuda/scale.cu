@@ -4,22 +4,6 @@
 namespace cudaops::cuda {
 namespace {
 
-template <typename Result>
-CUDAOPS_FORMULA void store_tile(const ScaleArgs& args, const FilterTile& part, Result result) {
-  CUDAOPS_UNROLL
-  for (int row = 0; row < 2; ++row) {
-    CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) {
-      if (c >= args.planes) break;
-      RowPiece<kFilterTileWidth, 4> piece;
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kFilterTileWidth; ++i)
-        piece.words[i] = As<unsigned>(result(row, i).of[c]);
-      piece.store(address_in(args.dst[c], part.y[row], part.x * 4), part.columns[row]);
-    }
-  }
-}
-
 CUDAOPS_FORMULA FilterTile tile_in(const ScaleArgs& args) {
   return thread_tile<Layout<kFilterTileWidth, 2>>(args.src, args.window).within(args.window);
 }
@@ -33,7 +17,7 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
   ScaledPixels<kTapValues> scaled;
   scaled.load(args.src, is_rgba, args.alpha_mode, args.scaling, Wanted::of(part, args.window, 0, 0),
               stage_memory<scaled.kStageSize>());
-  store_tile(args, part, [&](int row, int column) {
+  store_floats(args.dst, args.planes, part, [&](int row, int column) {
     return scaled_codes(scaled.tap(row, column), args.keeps_clear);
   });
 }
@@ -45,7 +29,8 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
   ScaledCodes scaled;
   scaled.load(args.src, args.scaling, Wanted::of(part, args.window, 0, 0),
               stage_memory<scaled.kStageSize>());
-  store_tile(args, part, [&](int row, int column) { return scaled.codes(args.src, row, column); });
+  store_floats(args.dst, args.planes, part,
+               [&](int row, int column) { return scaled.codes(args.src, row, column); });
 }
 
 /// A thread makes one pixel.

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cuda/params.h"
+#include "cuda/prologue.cuh"
 #include "cuda/row_piece.cuh"
 #include "cuda/tuning.h"
-#include "cuda/turn.cuh"
 
 namespace cudaops::cuda {
 
@@ -71,6 +71,23 @@ CUDAOPS_FORMULA void for_each_pixel(Body body) {
   for (int column = 0; column < Frame::kWidth; ++column) {
     CUDAOPS_UNROLL
     for (int row = 0; row < Frame::kHeight; ++row) body(row, column);
+  }
+}
+
+/// Stores the Codes that result(row, column) gives, in planes of floats.
+template <int kWidth, typename Result>
+CUDAOPS_FORMULA void store_floats(const Planes& dst, int planes, const Tile<kWidth, 2>& part,
+                                  Result result) {
+  CUDAOPS_UNROLL
+  for (int row = 0; row < 2; ++row) {
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c) {
+      if (c >= planes) break;
+      RowPiece<kWidth, 4> piece;
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kWidth; ++i) piece.words[i] = As<unsigned>(result(row, i).of[c]);
+      piece.store(address_in(dst[c], part.y[row], part.x * 4), part.columns[row]);
+    }
   }
 }
 

@@ -34,6 +34,9 @@ inline constexpr int kPatchRows = 4;
 inline constexpr int kPatchRun = 8;
 inline constexpr int kPatchBlocksPerProcessor = 8;
 
+/// The rows that a block turns.
+inline constexpr int kTurnRows = 32;
+
 /// Reductions.
 inline constexpr int kMeterThreads = 256;
 inline constexpr int kMeterBlocksPerProcessor = 4;

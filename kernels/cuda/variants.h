@@ -69,6 +69,22 @@ inline constexpr int kInlineLayers = 8;
   ROW(kAny, kAny, 2, 2, kBlend, kInlineLayers, 0)   \
   ROW(kAny, kAny, 2, 2, kBlend, kMaxLayers, 5)
 
+// Frame, the one layer that is keyed as it is drawn, and the width of a tile.
+#define CUDAOPS_KEYED_VARIANTS(ROW) \
+  ROW(kNv12, kNv12, 4)              \
+  ROW(kI420, kI420, 4)              \
+  ROW(kP010, kP010, 4)              \
+  ROW(kRgba, kRgba, 4)              \
+  ROW(kAny, kAny, 2)
+
+// Frame under sprites, and the width and height of a tile.
+#define CUDAOPS_SPRITE_VARIANTS(ROW) \
+  ROW(kNv12, 4, 2)                   \
+  ROW(kP010, 4, 2)                   \
+  ROW(kRgba, 4, 2)                   \
+  ROW(kY41b, 4, 1)                   \
+  ROW(kAny, 2, 2)
+
 // Frame, mask, width and height of a thread's tile, the Model of the frame's coding.
 #define CUDAOPS_MULTIPLY_VARIANTS(ROW) \
   ROW(kRgba, kGrey, 4, 1, kRgb)        \

@@ -9,6 +9,7 @@ using Ints = Lanes<std::int32_t>;
 #include "formula/composite-inl.h"
 #include "formula/multiply-inl.h"
 #include "formula/scale-inl.h"
+#include "formula/key-inl.h"
 #include "formula/probe-inl.h"
 #include "formula/sum_ln-inl.h"
 #include "formula/crossing-inl.h"

@@ -108,14 +108,28 @@ void add_relative_costs() {
   const auto frames_of = [](const char* format) { return Feed{format, k4k, Kind::kShared, true}; };
   for (const char* format : {"RGBA", "NV12"}) {
     const std::vector<Feed> feeds{frames_of("NV12"), {format, {"", 512, 288}, Kind::kShared, true}};
-    add_row(table, k4k, text("A 512x288 ", format, " mask on NV12; gain alone"),
+    add_row(table, {""}, text("A 512x288 ", format, " mask on NV12 4K; gain alone"),
             timed("in0. ! cudamulscale name=m in1. ! m.mask m.", feeds, 1500),
             timed("in0. ! cudamulscale gain=0.5", {frames_of("NV12")}, 1500));
   }
   for (const char* format : {"NV12", "P010_10LE", "RGBA"}) {
-    add_row(table, k4k, text("cudasumln on ", format, ": linear; raw"),
+    add_row(table, {""}, text("cudasumln on ", format, " 4K: linear; raw"),
             timed("in0. ! cudasumln domain=linear", {frames_of(format)}, 1500),
             timed("in0. ! cudasumln domain=raw", {frames_of(format)}, 1500));
+  }
+  add_graphics(table, "cudaalphacomp", device());
+}
+
+void add_text() {
+  const std::vector<Feed> feeds{{"NV12", k4k, Kind::kWritable, true}};
+  for (const std::string overlay :
+       {"textoverlay text=Breaking-news", "clockoverlay", "timeoverlay"}) {
+    add_row({"GPU text on NV12", "By way of the host", ""}, k4k,
+            overlay.substr(0, overlay.find(' ')),
+            timed("in0. ! " + overlay + " ! cudaalphacomp", feeds, 300),
+            timed("in0. ! cudadownload ! video/x-raw ! " + overlay +
+                      " ! cudaupload ! video/x-raw(memory:CUDAMemory)",
+                  feeds, 60));
   }
 }
 
@@ -161,6 +175,7 @@ void add_memory() {
 void add_gpu_pipelines() {
   add_scenes({"GPU scenes", "cudacompositor", ""}, "cudaalphacomp", "cudacompositor", device());
   add_relative_costs();
+  add_text();
   for (const Size& size : {k1080p, k4k}) add_choice_of_backend(size);
   for (const Size& size : kSizes) add_compositing(size);
   for (const Size& size : kSizes) add_analysers(size);

@@ -80,6 +80,7 @@ class Frames {
 
 struct Feeder {
   Frames* frames;
+  const Feed* feed;
   int count;
   int sent = 0;
 
@@ -90,6 +91,7 @@ struct Feeder {
       return;
     }
     GstBuffer* buffer = self.frames->next();
+    if (self.feed->dress) self.feed->dress(buffer, self.sent);
     GST_BUFFER_PTS(buffer) = self.sent++ * kFrameTime;
     GST_BUFFER_DURATION(buffer) = kFrameTime;
     gst_app_src_push_buffer(source, buffer);
@@ -142,12 +144,13 @@ Cost run_once(const Scene& scene, std::list<Frames>& inputs) {
     int index = 0;
     for (Frames& frames : inputs) {
       const ObjectRef<GstElement> source(
-          gst_bin_get_by_name(GST_BIN(pipeline), text("in", index++).c_str()));
+          gst_bin_get_by_name(GST_BIN(pipeline), text("in", index).c_str()));
       gst_app_src_set_caps(GST_APP_SRC(source.get()), frames.caps());
       GstAppSrcCallbacks callbacks{.need_data = Feeder::send};
       gst_app_src_set_callbacks(
           GST_APP_SRC(source.get()), &callbacks,
-          &feeders.emplace_back(Feeder{&frames, frames.is_still() ? 1 : scene.frames + 1}),
+          &feeders.emplace_back(
+              Feeder{&frames, &scene.feeds[index++], frames.is_still() ? 1 : scene.frames + 1}),
           nullptr);
     }
     gst_element_set_state(pipeline, GST_STATE_PAUSED);
@@ -205,6 +208,8 @@ void add_cpu_pipelines() {
   add_scenes({"CPU scenes on one thread", "compositor", ""},
              "cudaalphacomp backend=cpu n-threads=1", "compositor background=black max-threads=1",
              nullptr);
+  add_graphics({"CPU work beside its plainest kind", "Plain", ""},
+               "cudaalphacomp backend=cpu n-threads=1", nullptr);
   const Table table{"CPU pipelines", "Peer", ""};
   const std::string one_thread = " backend=cpu n-threads=1";
   for (const Size& size : kSizes) {

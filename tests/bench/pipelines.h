@@ -18,6 +18,7 @@ struct Feed {
   Size size;
   Kind kind = Kind::kShared;
   bool in_cuda_memory = false;
+  std::function<void(GstBuffer*, int number)> dress;  ///< Is given each frame, if set.
 };
 
 /// What the benchmarks need of a GPU.
@@ -49,5 +50,8 @@ std::string mixer(const std::string& element, int inputs, const std::string& bet
 /// A row for each real scene. With a device, all frames are in its memory.
 void add_scenes(const Table& table, const std::string& ours, const std::string& peer,
                 const Device* device);
+
+/// Rows for keys and overlay rectangles, each beside the plainest work of its kind.
+void add_graphics(const Table& table, const std::string& element, const Device* device);
 
 }  // namespace bench

@@ -1,5 +1,5 @@
+#include "cuda/prologue.cuh"
 #include "cuda/tuning.h"
-#include "cuda/turn.cuh"
 #include "streaming.h"
 
 namespace bench {

@@ -75,6 +75,13 @@ void Rig::set_caps(const std::string& caps, const std::string& name) {
   }
 }
 
+void Rig::set_orientation(const std::string& caps, const std::string& tag,
+                          const std::string& name) {
+  set_caps(caps, name);
+  gst_harness_push_event(pad(name), gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION,
+                                                                       tag.c_str(), nullptr)));
+}
+
 GstFlowReturn Rig::push(BufferRef buffer, const std::string& name) {
   return gst_harness_push(pad(name), buffer.release());
 }
@@ -100,6 +107,7 @@ BufferRef Rig::pull() { return BufferRef(gst_harness_try_pull(pad())); }
 Picture Rig::run(const Picture& main, Where where, bool writable) {
   set_caps(caps_of(main, where));
   BufferRef input = timed(to_buffer(main, where), 0);
+  if (dress_) dress_(input.get());
   const GstBuffer* address = input.get();
   const BufferRef kept = writable ? nullptr : cudaops::share(input.get());
   EXPECT(push(std::move(input)) == GST_FLOW_OK, messages().errors);

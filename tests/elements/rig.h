@@ -37,6 +37,9 @@ class Rig {
   void stop();
 
   void set_caps(const std::string& caps, const std::string& name = "sink");
+  /// Sets the caps, and then sends an image-orientation tag.
+  void set_orientation(const std::string& caps, const std::string& tag,
+                       const std::string& name = "sink");
   GstFlowReturn push(BufferRef buffer, const std::string& name = "sink");
   GstFlowReturn push(const Picture& picture, GstClockTime timestamp, GstClockTime duration,
                      const std::string& name = "sink");
@@ -51,6 +54,9 @@ class Rig {
   /// that the bytes between rows are.
   Picture run(const Picture& main, Where where = Where::kSystem, bool writable = true);
 
+  /// Is given each main frame that run() sends.
+  void set_dresser(std::function<void(GstBuffer*)> dress) { dress_ = std::move(dress); }
+
   Messages& messages();
   /// Fails unless `flow` is a refusal, no frame has left, and one error names the cause.
   void expect_refusal(GstFlowReturn flow, const std::string& cause);
@@ -61,6 +67,7 @@ class Rig {
   std::map<std::string, GstHarness*> harnesses_;
   std::map<std::string, std::string> caps_;
   Messages messages_;
+  std::function<void(GstBuffer*)> dress_;
 };
 
 }  // namespace test

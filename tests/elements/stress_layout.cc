@@ -36,6 +36,7 @@ std::string spell(Layout::Neighbour neighbour, const std::string& branch, int fp
 
 Layout Layout::draw(int seed) {
   Layout layout;
+  layout.schedule = std::array{"", " layer_0::start-time=0", " layer_0::loop=true"}[seed % 3];
   if (seed % 4 == 0) return layout;
   Random random(seed);
   layout.live = random.one_in(4);
@@ -48,6 +49,10 @@ Layout Layout::draw(int seed) {
     neighbour = static_cast<Neighbour>(random.between(0, 6));
   if (layout.neighbours[0] == Neighbour::kVideorate) layout.neighbours[0] = Neighbour::kNone;
   if (layout.mask == Mask::kSwapped) layout.neighbours[1] = Neighbour::kNone;
+  // A schedule needs a source of its own, and all of its frames.
+  if (layout.mask == Mask::kSharedWithLayer || layout.neighbours[2] == Neighbour::kTee ||
+      layout.neighbours[2] == Neighbour::kValve)
+    layout.schedule = "";
   return layout;
 }
 
@@ -73,7 +78,7 @@ std::string Layout::description() const {
   masks = mask == Mask::kSwapped ? "" : masks + before(1, "mask") + " ! multiplier.mask";
   layers += before(2, "layer");
   return text(main, " ! cudamulscale name=multiplier ! queue max-size-buffers=2",
-              " ! cudaalphacomp name=compositor layer_0::width=1 layer_0::height=1",
+              " ! cudaalphacomp name=compositor layer_0::width=1 layer_0::height=1", schedule,
               " ! cudasumln name=sums attach-meta=true ! cudazerocrossing name=crossings",
               " ! fakesink name=out", masks, layers, " ! compositor.layer_0", rest);
 }

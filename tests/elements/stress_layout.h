@@ -34,6 +34,7 @@ struct Layout {
   bool queues = true;  ///< After each tee that feeds two of the element's pads.
   bool black = false;  ///< The mask's on-missing.
   Mask mask = Mask::kOwnSource;
+  const char* schedule = "";  ///< Of the layer. It shows the same frames, by another way.
   std::array<Neighbour, 3> neighbours{};  ///< Before the main pad, the mask and the layer.
 };
 

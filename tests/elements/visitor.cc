@@ -45,6 +45,9 @@ void Visitor::send(const Picture& picture, Where where) {
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
   gst_pad_push_event(source, gst_event_new_segment(&segment));
+  gst_pad_push_event(source, gst_event_new_tag(gst_tag_list_new(
+                                 GST_TAG_IMAGE_ORIENTATION,
+                                 picture.width() % 2 == 0 ? "rotate-90" : "rotate-0", nullptr)));
   gst_pad_push(source, timed(to_buffer(picture, where), 0).release());
 }
 
@@ -53,6 +56,13 @@ void Visitor::move(Random& random) {
                  text("xpos=", random.between(-9, 30), " ypos=", random.between(-9, 9),
                       " width=", random.between(0, 40), " height=", random.between(0, 40),
                       " zorder=", random.between(0, 9), " alpha=", random.between(0, 2) / 2.0));
+  set_properties(
+      pad_.get(),
+      text("anchor=", random.between(0, 9), " sizing-policy=", random.between(0, 2),
+           " relative-x=", random.real(-0.5, 0.5), " relative-height=", random.between(0, 1),
+           " crop-left=", random.between(0, 5), " crop-bottom=", random.between(0, 5),
+           " alpha-mode=", random.pick<const char*>({"auto", "chroma-key"}),
+           " loop=", random.one_in(4), " start-time=", random.one_in(4) ? "80000000" : "-1"));
 }
 
 }  // namespace test

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "elements/cuda_buffers.h"
+#include "elements/overlay_metas.h"
 #include "elements/rig.h"
 #include "fake_cuda/tidy.h"
 
@@ -20,6 +21,8 @@ struct Scene {
   Input input;
   std::vector<std::string> side_pads = {};
   int side = 16;  ///< Of the main frame.
+  std::string pad_properties;
+  int overlays = 0;  ///< Rectangles, of which the first changes on each frame.
 };
 
 std::vector<Scene> scenes() {
@@ -31,6 +34,14 @@ std::vector<Scene> scenes() {
           {"cudamulscale cuda-device-id=0", Input::kOtherDevice, {"mask"}},
           {"cudaalphacomp", Input::kOtherDevice, {"layer_0"}},
           {"cudaalphacomp", Input::kSystem, many_layers},
+          {"cudaalphacomp",
+           Input::kCuda,
+           {"layer_0"},
+           16,
+           "anchor=center width=9 crop-top=1 alpha-mode=chroma-key loop=true",
+           1},
+          {"cudaalphacomp", Input::kCuda, {}, 16, "", 9},
+          {"cudamulscale", Input::kCuda, {"mask"}, 16, "upright=true"},
           {"cudasumln domain=linear", Input::kSystem},
           {"cudazerocrossing zone-rows=2", Input::kCuda},
           {"cudazerocrossing", Input::kAudio}};
@@ -97,10 +108,12 @@ class Trial {
         const Picture main = Picture("RGBA", side, side).fill({i, 2, 3, 4});
         send_side_frames(i);
         BufferRef input = timed(make(main), i, 1);
+        attach_overlays(input.get(), i);
         const BufferRef kept = i % 2 != 0 ? cudaops::share(input.get()) : nullptr;
         const int launches = fake_cuda::counts().launches;
         exposed([&] {
-          rig_.set_caps(caps(main));
+          rig_.set_orientation(caps(main),
+                               scene_.pad_properties.empty() ? "rotate-0" : "rotate-90");
           flow = rig_.push(std::move(input));
         });
         const BufferRef output = rig_.pull();
@@ -134,9 +147,17 @@ class Trial {
     return caps_of(picture, application_ ? Where::kCuda : Where::kSystem);
   }
 
+  void attach_overlays(GstBuffer* frame, int i) const {
+    if (scene_.overlays == 0) return;
+    std::vector rectangles(scene_.overlays, reference::Layer{Picture("BGRA", 2, 2)});
+    rectangles[0].picture.fill({i, 0, 0, 9});
+    attaching(composition_of(rectangles))(frame);
+  }
+
   void send_side_frames(int i) {
     const Picture picture("RGBA", 4, 4);
     for (const std::string& pad : scene_.side_pads) {
+      rig_.set_pad(pad, scene_.pad_properties);
       rig_.set_caps(caps(picture), pad);
       // The first pad moves, and the others hold their frame.
       if (pad == scene_.side_pads[0]) {

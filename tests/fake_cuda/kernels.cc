@@ -1,4 +1,5 @@
 // Every kernel of the build is reached by name, with arguments of its own size.
+#include "elements/overlay_metas.h"
 #include "elements/rig.h"
 #include "fake_cuda/tidy.h"
 
@@ -14,6 +15,9 @@ void try_painters(const Picture& main, const char* format) {
     Rig faded("cudaalphacomp");
     faded.still("layer_0", side, "alpha=0.5");
     faded.run(main);
+    Rig keyed("cudaalphacomp");
+    keyed.still("layer_0", side, text("alpha-mode=chroma-key width=", main.width()));
+    keyed.run(main);
     for (const char* op : {"over", "xor", "screen"}) {
       Rig rig(text("cudaalphacomp operator=", op));
       for (int i = 0; i < 9; ++i) {
@@ -31,6 +35,13 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
     const Picture main(format, 32, 8);
     for (const char* side : {format, "RGBA", "RGB", "GRAY8", "AYUV", "NV21"})
       try_painters(main, side);
+    const Composition labels =
+        composition_of(std::vector(9, reference::Layer{Picture("BGRA", 2, 2)}));
+    Rig labelled("cudaalphacomp draw-overlays=always");
+    labelled.set_dresser(attaching(labels));
+    labelled.set_orientation(caps_of(main), "rotate-90");
+    labelled.still("layer_0", Picture("RGBA", 1, 1), "anchor=top-left ypos=20");
+    labelled.run(main);
     for (const char* meter : {"cudasumln", "cudasumln domain=linear", "cudazerocrossing"})
       Rig(meter).run(main);
   }

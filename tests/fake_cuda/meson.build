@@ -17,13 +17,13 @@ stand_in_driver = shared_library('cuda',
   override_options: test_options)
 
 stand_in_runner = executable('test_fake_cuda', 'devices.cc', 'failures.cc', 'lifetimes.cc',
-  'kernels.cc', 'memory.cc', 'stress.cc',
+  'kernels.cc', 'memory.cc', 'stress.cc', 'uploads.cc',
   dependencies: [support_dep, rig_dep, architectures_dep, dependency('dl')],
   cpp_pch: '../pch/common.h',
   link_with: stand_in_driver,
   override_options: test_options)
 
-foreach suite : ['devices', 'failures', 'kernels', 'lifetimes', 'memory', 'stress']
+foreach suite : ['devices', 'failures', 'kernels', 'lifetimes', 'memory', 'stress', 'uploads']
   test(suite, stand_in_runner, args: ['stand-in', suite], suite: 'fake_cuda', env: test_env,
     depends: plugin, timeout: 300)
 endforeach

@@ -2,45 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <map>
 #include <sstream>
 
 namespace reference {
 namespace {
-
-using Sampler = std::function<Colour(int x, int y)>;
-
-std::vector<std::pair<int, double>> triangle_taps(int from, int to, int output) {
-  const double scale = static_cast<double>(from) / to;
-  const double support = std::max(scale, 1.0);
-  const double centre = (output + 0.5) * scale;
-  std::vector<std::pair<int, double>> taps;
-  double total = 0;
-  for (int i = std::max(0, static_cast<int>(centre - support) - 1);
-       i < from && i < centre + support; ++i) {
-    const double weight = 1 - std::abs(i + 0.5 - centre) / support;
-    if (weight < 1e-12) continue;
-    taps.emplace_back(i, weight);
-    total += weight;
-  }
-  for (auto& tap : taps) tap.second /= total;
-  return taps;
-}
-
-Sampler resized(const Picture& picture, Sampler source, int width, int height) {
-  if (width == picture.width() && height == picture.height()) return source;
-  return [=, &picture](int x, int y) {
-    Colour sum{};
-    for (const auto& [row, row_weight] : triangle_taps(picture.height(), height, y)) {
-      for (const auto& [column, weight] : triangle_taps(picture.width(), width, x)) {
-        const Colour tap = source(column, row);
-        for (int c = 0; c < 4; ++c) sum[c] += row_weight * weight * tap[c];
-      }
-    }
-    return sum;
-  };
-}
 
 double tolerance_of(const Picture& main, bool scaled, bool demanding) {
   if (main.depth() < 16) return 0.51;
@@ -113,14 +79,40 @@ void apply(const std::string& op, Colour src, ExpectedPixel& pixel) {
   dst[3] = std::min(dst[3], 1.0);
 }
 
-Sampler premultiplied(const Layer& layer, bool straight) {
-  return [&layer, straight](int x, int y) {
-    const Picture& picture = layer.picture;
-    const Colour colour = read(picture, x, y);
-    if (layer.mode != "matte") return straight ? times(colour, colour[3]) : colour;
-    return Colour{0, 0, 0,
-                  unit(picture.is_yuv() ? normalized(picture, 0, x, y) : bt709_luma(colour))};
+/// Straight colour in and out.
+Colour keyed(const Colour& colour, const Key& key) {
+  const auto chroma_of = [](const Colour& rgb) {
+    const double luma = bt709_luma(rgb);
+    return std::array{(rgb[2] - luma) / 1.8556, (rgb[0] - luma) / 1.5748};
   };
+  const auto byte = [&](int n) { return (key.colour >> 8 * n & 255) / 255.0; };
+  const auto [key_cb, key_cr] = chroma_of({byte(2), byte(1), byte(0)});
+  auto [cb, cr] = chroma_of(colour);
+  const double distance = std::hypot(cb - key_cb, cr - key_cr) / std::sqrt(2.0);
+  if (const double length = std::hypot(key_cb, key_cr); length > 1e-9) {
+    const double along = std::max((cb * key_cb + cr * key_cr) / length, 0.0);
+    cb -= key.spill * along * key_cb / length;
+    cr -= key.spill * along * key_cr / length;
+  }
+  const double luma = bt709_luma(colour);
+  const double red = luma + 1.5748 * cr;
+  const double blue = luma + 1.8556 * cb;
+  return {red, (luma - 0.2126 * red - 0.0722 * blue) / 0.7152, blue,
+          colour[3] * unit((distance - key.similarity) / key.blend)};
+}
+
+View premultiplied(const Layer& layer, bool straight) {
+  const Picture& picture = layer.picture;
+  const auto at = [&, straight](int x, int y) {
+    Colour colour = read(picture, x, y);
+    if (layer.mode == "matte")
+      return Colour{0, 0, 0,
+                    unit(picture.is_yuv() ? normalized(picture, 0, x, y) : bt709_luma(colour))};
+    const bool is_keyed = layer.mode == "chroma-key";
+    if (is_keyed) colour = keyed(colour, layer.key);
+    return straight || is_keyed ? times(colour, colour[3]) : colour;
+  };
+  return {picture.width(), picture.height(), at};
 }
 
 bool is_straight(const std::string& mode, bool by_default) {
@@ -128,31 +120,36 @@ bool is_straight(const std::string& mode, bool by_default) {
 }
 
 /// Returns whether the layer was scaled.
-bool lay(const Picture& main, const Layer& layer, std::string op,
+bool lay(const Picture& main, const std::string& main_tag, const Layer& layer, std::string op,
          std::vector<ExpectedPixel>& pixels) {
   const bool straight = is_straight(layer.mode, !op.ends_with("-premul"));
   if (op.ends_with("-premul")) op.resize(op.size() - 7);
-  const Picture& own = layer.picture;
+  View own = cropped(premultiplied(layer, straight), layer.crop);
+  if (own.width <= 0 || own.height <= 0) return false;
+  if (!layer.tag.empty()) own = as_seen(own, layer.tag);
   const auto kept_in_shape = [](int length, int other, int other_own) {
     return other == 0
                ? length
                : std::max(1, static_cast<int>(std::lround(1.0 * length * other / other_own)));
   };
   const int width =
-      layer.width != 0 ? layer.width : kept_in_shape(own.width(), layer.height, own.height());
+      layer.width != 0 ? layer.width : kept_in_shape(own.width, layer.height, own.height);
   const int height =
-      layer.height != 0 ? layer.height : kept_in_shape(own.height(), layer.width, own.width());
-  const Sampler sample = resized(own, premultiplied(layer, straight), width, height);
+      layer.height != 0 ? layer.height : kept_in_shape(own.height, layer.width, own.width);
+  const View drawn = resized(own, width, height);
 
   for (int i = 0; i < static_cast<int>(pixels.size()); ++i) {
-    const std::int64_t x = std::int64_t{i % main.width()} - layer.x;
-    const std::int64_t y = std::int64_t{i / main.width()} - layer.y;
+    std::array place{i % main.width(), i / main.width()};
+    if (!layer.tag.empty())
+      place = seen_place(main_tag, place[0], place[1], main.width(), main.height());
+    const std::int64_t x = std::int64_t{place[0]} - layer.x;
+    const std::int64_t y = std::int64_t{place[1]} - layer.y;
     if (x < 0 || y < 0 || x >= width || y >= height) continue;
-    Colour src = sample(static_cast<int>(x), static_cast<int>(y));
+    Colour src = drawn.at(static_cast<int>(x), static_cast<int>(y));
     for (double& value : src) value *= layer.alpha;
     apply(op, src, pixels[i]);
   }
-  return width != own.width() || height != own.height();
+  return width != own.width || height != own.height;
 }
 
 }  // namespace
@@ -185,8 +182,8 @@ Expected composite(const Picture& main, std::vector<Layer> layers,
   bool demanding = layers.size() > 1;
   for (const Layer& layer : layers) {
     const std::string& op = layer.op == "inherit" ? options.op : layer.op;
-    scaled |= lay(main, layer, op, pixels);
-    demanding |= op.starts_with("color-");
+    scaled |= lay(main, options.tag, layer, op, pixels);
+    demanding |= op.starts_with("color-") || layer.mode == "chroma-key";
   }
 
   for (int i = 0; i < static_cast<int>(pixels.size()); ++i) {
@@ -203,7 +200,11 @@ Expected composite(const Picture& main, std::vector<Layer> layers,
 }
 
 Expected multiply(const Picture& main, const Picture* mask, const MultiplyOptions& options) {
-  Sampler sample = [](int, int) { return Colour{1, 1, 1, 1}; };
+  const bool swaps = swaps_sides(options.upright_on);
+  View drawn{swaps ? main.height() : main.width(), swaps ? main.width() : main.height(),
+             [](int, int) {
+               return Colour{1, 1, 1, 1};
+             }};
   if (mask != nullptr) {
     const auto clipped = [&](int x, int y) {
       Colour colour = read(*mask, x, y);
@@ -212,11 +213,13 @@ Expected multiply(const Picture& main, const Picture* mask, const MultiplyOption
       for (double& value : colour) value = unit(value);
       return colour;
     };
-    sample = resized(*mask, clipped, main.width(), main.height());
+    drawn = resized({mask->width(), mask->height(), clipped}, drawn.width, drawn.height);
   }
   Expected expected;
   for (int i = 0; i < main.width() * main.height(); ++i) {
-    Colour factor = sample(i % main.width(), i / main.width());
+    const auto [x, y] = seen_place(options.upright_on, i % main.width(), i / main.width(),
+                                   main.width(), main.height());
+    Colour factor = drawn.at(x, y);
     if (mask != nullptr && mask->is_grey()) factor[3] = factor[0];
     if (!options.multiply_alpha || !main.has_alpha()) factor[3] = 1;
     factor = times(factor, options.gain);
@@ -226,7 +229,7 @@ Expected multiply(const Picture& main, const Picture* mask, const MultiplyOption
   }
 
   const bool scaled =
-      mask != nullptr && (mask->width() != main.width() || mask->height() != main.height());
+      mask != nullptr && (mask->width() != drawn.width || mask->height() != drawn.height);
   expected.tolerance = tolerance_of(main, scaled, options.gain > 8) + (options.truncate ? 0.5 : 0);
   const auto plain = [](const Picture* picture) {
     return picture == nullptr || (!picture->is_yuv() && picture->is_full_range());

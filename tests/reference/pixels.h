@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "reference/picture.h"
+#include "reference/views.h"
 
 namespace reference {
 
@@ -29,9 +29,17 @@ struct MultiplyOptions {
   bool multiply_alpha = false;
   bool truncate = false;
   std::string channel = "color";
+  std::string upright_on = "rotate-0";  ///< The main stream's tag, for an upright mask.
 };
 
 Expected multiply(const Picture& main, const Picture* mask, const MultiplyOptions& options);
+
+struct Key {
+  unsigned colour = 0x00FF00;
+  double similarity = 0.1;
+  double blend = 0.05;
+  double spill = 0;
+};
 
 /// Operators and modes go by the nicks of the element's properties.
 struct Layer {
@@ -44,12 +52,18 @@ struct Layer {
   unsigned zorder = 0;
   std::string op = "inherit";
   std::string mode = "auto";
+  std::array<int, 4> crop{};  ///< Left, right, top and bottom.
+  /// An image-orientation tag. With one, the layer is anchored top left, and is placed as it is
+  /// seen.
+  std::string tag;
+  Key key;
 };
 
 struct CompositeOptions {
   std::string op = "over";
   std::string input_mode = "auto";
   std::string output_mode = "auto";
+  std::string tag = "rotate-0";
 };
 
 Expected composite(const Picture& main, std::vector<Layer> layers, const CompositeOptions& options);

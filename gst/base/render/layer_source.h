@@ -9,6 +9,7 @@ struct MainFrame {
   GstBuffer* buffer;
   const VideoStream& video;
   const GstSegment& segment;
+  Orientation orientation;  ///< How a viewer would turn it.
 };
 
 /// Answers "what shows on this frame". All calls come from the main stream's thread, or while it

@@ -1,10 +1,12 @@
 // What is to be drawn on one main frame. Sources fill it in, and the renderer carries it out.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <variant>
 #include <vector>
 
+#include "core/orientation.h"
 #include "core/pixel_args.h"
 #include "memory/video_caps.h"
 
@@ -15,6 +17,8 @@ struct LayerFrame {
   BufferRef buffer;
   std::shared_ptr<const VideoStream> stream;  ///< The caps that it came with.
   std::uint64_t content;                      ///< Frames with one number have the same pixels.
+  Orientation orientation;                    ///< How a viewer would turn it.
+  bool recurs = false;                        ///< It will show again, as a loop's frames do.
 
   /// Without planes.
   Image shape() const { return shape_of(buffer.get(), *stream); }
@@ -25,15 +29,20 @@ std::uint64_t new_content();
 
 enum class Channel { kColor, kAlpha, kInverseAlpha };
 
-/// What is wanted of a LayerFrame.
+/// What is wanted of a LayerFrame. It is cropped, turned, keyed and scaled, in that order.
 struct View {
-  int width;  ///< The size to scale it to; its own for none.
+  int width;  ///< The size to scale it to; the one that it has by then for none.
   int height;
   Rect window;  ///< The part of that which shows.
   AlphaMode alpha_mode = AlphaMode::kPremultiplied;
   bool is_mask = false;  ///< Clipped to 0..1, and scaled channel by channel.
   Channel channel = Channel::kColor;
-  bool is_stamp = false;  ///< The renderer's choice: see stamps.h.
+  std::optional<Rect> crop;  ///< The part to keep; not empty.
+  Orientation turn;
+  std::optional<ChromaKey> key;  ///< With a premultiplied `alpha_mode`, as its result is.
+  // The renderer's choices:
+  bool is_stamp = false;     ///< See stamps.h.
+  bool keeps_clear = false;  ///< See ScaleArgs.
 
   bool operator==(const View&) const = default;
 };
@@ -44,14 +53,26 @@ struct PlannedLayer {
   Layer layer;  ///< All but its image. A mask needs none.
 };
 
+/// A picture to be laid with `over`, of which there may be thousands.
+struct PlannedSprite {
+  std::uint64_t content;
+  Rect whole;  ///< What it is scaled to fill. It overlaps the frame.
+  Opacity opacity;
+  AlphaMode alpha_mode;
+  bool is_plain;  ///< BGRA, and of that size.
+};
+
 struct Plan {
   /// In rising order of caution.
   enum class Verdict { kDraw, kBlack, kDrop };
 
   /// To composite the layers, or to multiply by the first, if there is one.
   std::variant<FrameAlpha, MultiplyOptions> work;
-  std::vector<PlannedLayer> layers;  ///< Bottom first.
-  std::vector<Rect> changed;         ///< None is empty. With none, the frame passes as it is.
+  std::vector<PlannedLayer> layers;    ///< Bottom first.
+  std::vector<Rect> changed;           ///< None is empty. With none, the frame passes as it is.
+  std::vector<PlannedSprite> sprites;  ///< Below the layers; bottom first.
+  /// The picture of sprite i. Few are ever asked for.
+  std::function<std::shared_ptr<const LayerFrame>(std::size_t i)> frame_of_sprite;
   Verdict verdict = Verdict::kDraw;
 
   void withhold(Verdict how) { verdict = std::max(verdict, how); }

@@ -9,19 +9,14 @@
 namespace cudaops {
 namespace {
 
-Image channel_of(const Image& image, Channel channel) {
-  return channel == Channel::kColor ? image
-                                    : alpha_as_grey(image, channel == Channel::kInverseAlpha);
-}
-
-/// Whether to keep a scaled frame that is being drawn for this many times.
-bool is_worth_keeping(int uses, const Image& shape, const View& view) {
+bool is_worth_keeping(const Product& scaled, const Subject& subject) {
   // A layer of a lower frame rate shows up to three times, too few to pay for a pass of its own.
   constexpr int kLeastUses = 4;
   // Past this, reading the floats of an enlarged image takes longer than enlarging it again.
   constexpr std::int64_t kMostEnlargedPixels = 1 << 20;
-  const bool enlarges = std::int64_t{view.width} * view.height > pixels_in(shape.bounds());
-  return uses >= kLeastUses && !(enlarges && pixels_in(view.window) > kMostEnlargedPixels);
+  const View& view = scaled.recipe;
+  const bool enlarges = std::int64_t{view.width} * view.height > pixels_in(subject.part);
+  return scaled.uses >= kLeastUses && !(enlarges && pixels_in(scaled.area) > kMostEnlargedPixels);
 }
 
 /// What scaling makes of an image, without its planes.
@@ -45,93 +40,89 @@ std::uint64_t new_content() {
   return ++last;
 }
 
-void Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLayer> layers) {
+const ChromaKey* Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLayer> layers) {
   scalings_.begin_frame();
-  uploaded_.begin_frame();
-  scaled_.begin_frame();
-  keeps_clear_ = std::ranges::any_of(
+  products_.begin_frame();
+  const bool keeps_clear = std::ranges::any_of(
       layers, [](const PlannedLayer& planned) { return planned.layer.op.method != Method::kOver; });
-  may_defer_scaling_ = !keeps_clear_ && job.engine().backend().scales_as_it_draws(canvas);
+  const bool may_defer = !keeps_clear && job.engine().backend().scales_as_it_draws(canvas);
+  const ChromaKey* deferred_key = nullptr;
   for (std::size_t i = 0; i < layers.size(); ++i) {
-    layers_ = layers.subspan(i + 1);
-    prepare_one(job, layers[i]);
-  }
-}
-
-/// An empty product, if possible in the memory of one that no later layer can use.
-Preparer::Product& Preparer::make_room(Shelf<Product>& shelf) {
-  Product& spare = shelf.make_room([&](const Product& product, std::uint64_t /*unused*/) {
-    return std::ranges::none_of(layers_, [&](const PlannedLayer& layer) {
-      return layer.frame->content == product.content;
-    });
-  });
-  spare = {.memory = std::move(spare.memory)};
-  return spare;
-}
-
-void Preparer::prepare_one(Job& job, PlannedLayer& planned) {
-  const View& view = planned.view;
-  const std::uint64_t content = planned.frame->content;
-  const Image shape = channel_of(planned.frame->shape(), view.channel);
-  Layer& layer = planned.layer;
-  if (view.width == shape.width && view.height == shape.height) {
-    layer.image = fetch(job, planned, view.window);
-    return;
-  }
-
-  Product* scaled = scaled_.find([&](const Product& product) {
-    return product.content == content && product.view == view &&
-           product.keeps_clear == keeps_clear_;
-  });
-  if (scaled == nullptr) {
-    scaled = &make_room(scaled_);
-    scaled->content = content;
-    scaled->view = view;
-    scaled->keeps_clear = keeps_clear_;
-  }
-  if (scaled->area.empty()) {
-    scaled->uses = std::min(scaled->uses, INT32_MAX - 1) + 1;
-    const bool may_defer = view.is_stamp || (may_defer_scaling_ && !halfway(shape, view));
-    if (may_defer && !is_worth_keeping(scaled->uses, shape, view)) {
-      return defer_scaling(job, planned, shape);
+    products_.expect(layers.subspan(i + 1));
+    PlannedLayer& planned = layers[i];
+    View& view = planned.view;
+    view.keeps_clear = keeps_clear;
+    const Subject subject = Subject::of(planned);
+    if (subject.is_scaled_by(view)) {
+      prepare_scaled(job, planned, subject, may_defer);
+      continue;
     }
-    scaled->image = view.is_stamp ? scale_stamp(job, planned, shape, scaled->memory)
-                                  : scale(job, planned, shape, scaled->memory);
-    scaled->area = view.window;
-    CUDAOPS_LOG(job.engine().element(), "scaled ", shape.width, "x", shape.height, " to ",
-                view.width, "x", view.height, ", and kept the result");
+    const bool is_alone = i + 1 == layers.size() && (i == 0 || layers[i - 1].view.is_stamp);
+    if (view.key && may_defer && is_alone) deferred_key = &*view.key;
+    Layer& layer = planned.layer;
+    layer.image = stage_subject(job, products_, planned,
+                                view.window.moved(subject.part.left, subject.part.top),
+                                deferred_key != nullptr ? Stage::kTurn : Stage::kKey);
+    layer.x -= subject.part.left;
+    layer.y -= subject.part.top;
   }
+  return deferred_key;
+}
+
+void Preparer::prepare_scaled(Job& job, PlannedLayer& planned, const Subject& subject,
+                              bool may_defer) {
+  const View& view = planned.view;
+  Product* scaled = products_.find(Stage::kScale, planned, view.window);
+  if (scaled == nullptr)
+    scaled = &products_.add(Stage::kScale, planned, view.window, {0, 0, view.width, view.height});
+  if (!scaled->is_made) {
+    scaled->uses = std::min(scaled->uses, INT32_MAX - 1) + 1;
+    if ((view.is_stamp || (may_defer && !halfway(subject, view))) &&
+        !is_worth_keeping(*scaled, subject)) {
+      return defer_scaling(job, planned, subject);
+    }
+    scaled->image = view.is_stamp ? scale_stamp(job, planned, subject, scaled->memory)
+                                  : scale(job, planned, subject, *scaled);
+    scaled->is_made = true;
+    CUDAOPS_LOG(job.engine().element(), "scaled ", subject.part.width(), "x", subject.part.height(),
+                " to ", view.width, "x", view.height, ", and kept the result");
+  }
+  Layer& layer = planned.layer;
   layer.image = scaled->image;
   layer.alpha_mode = AlphaMode::kPremultiplied;
   if (view.is_stamp) {
-    layer.x &= ~shape.format.chroma.x;
-    layer.y &= ~shape.format.chroma.y;
+    layer.x &= ~subject.shape.format.chroma.x;
+    layer.y &= ~subject.shape.format.chroma.y;
   }
 }
 
-void Preparer::defer_scaling(Job& job, PlannedLayer& planned, const Image& shape) {
+void Preparer::defer_scaling(Job& job, PlannedLayer& planned, const Subject& subject) {
   Layer& layer = planned.layer;
-  layer.scaling = scalings_.of(job.engine(), shape, planned.view, true);
-  layer.image = fetch(job, planned, layer.scaling.source_area);
-  if (layer.scaling.kind == Scaling::Kind::kCodes) layer.image.coding = without_bias(shape.coding);
+  layer.scaling = scalings_.of(job.engine(), subject, planned.view, true);
+  layer.image = stage_subject(job, products_, planned, layer.scaling.source_area);
+  if (layer.scaling.kind == Scaling::Kind::kCodes)
+    layer.image.coding = without_bias(subject.shape.coding);
 }
 
 /// In the layer's own format. A window that starts at an odd place is moved on to an even one.
-Image Preparer::scale_stamp(Job& job, PlannedLayer planned, const Image& shape, Scratch& memory) {
-  defer_scaling(job, planned, shape);
+Image Preparer::scale_stamp(Job& job, PlannedLayer planned, const Subject& subject,
+                            Scratch& memory) {
+  const Format& format = subject.shape.format;
+  defer_scaling(job, planned, subject);
   Layer& layer = planned.layer;
-  layer.x &= shape.format.chroma.x;
-  layer.y &= shape.format.chroma.y;
+  layer.x &= format.chroma.x;
+  layer.y &= format.chroma.y;
   const Rect area = planned.view.window.moved(layer.x, layer.y);
-  Image result{{}, area.right, area.bottom, shape.format};
+  Image result{{}, area.right, area.bottom, format};
   result.planes = lay_out(job.engine(), result, area, memory);
   std::vector<Patch> patches;
   add_patches(planned, area, result.planes, patches);
-  job.run(&Backend::fill_patches, PatchArgs{patches, shape.format.sample});
+  job.run(&Backend::fill_patches, PatchArgs{patches, format.sample});
   return result;
 }
 
-Image Preparer::scale(Job& job, const PlannedLayer& planned, const Image& shape, Scratch& memory) {
+Image Preparer::scale(Job& job, const PlannedLayer& planned, const Subject& subject,
+                      Product& product) {
   Engine& engine = job.engine();
   const auto pass = [&](const Image& source, const View& view, const Scaling& scaling,
                         Scratch& into) {
@@ -140,43 +131,26 @@ Image Preparer::scale(Job& job, const PlannedLayer& planned, const Image& shape,
     const auto planes =
         std::ranges::count(result.format.components, sizeof(float), &Component::step);
     job.run(&Backend::scale, ScaleArgs{source, view.alpha_mode, scaling, view.window, result.planes,
-                                       static_cast<int>(planes), keeps_clear_});
+                                       static_cast<int>(planes), view.keeps_clear});
     return result;
+  };
+  const auto source_of = [&](const Scaling& scaling) {
+    return stage_subject(job, products_, planned, scaling.source_area);
   };
 
   View view = planned.view;
-  std::optional<View> first = halfway(shape, view);
+  view.window = product.area;
+  std::optional<View> first = halfway(subject, view);
   if (!first) {
-    const Scaling scaling = scalings_.of(engine, shape, view, true);
-    return pass(fetch(job, planned, scaling.source_area), view, scaling, memory);
+    const Scaling scaling = scalings_.of(engine, subject, view, true);
+    return pass(source_of(scaling), view, scaling, product.memory);
   }
   view.alpha_mode = AlphaMode::kPremultiplied;
-  const Scaling last =
-      scalings_.of(engine, scaled_shape(shape, *first, Scaling::Kind::kPixels), view, false);
+  const Image between = scaled_shape(subject.shape, *first, Scaling::Kind::kPixels);
+  const Scaling last = scalings_.of(engine, {between, between.bounds()}, view, false);
   first->window = last.source_area;
-  const Scaling scaling = scalings_.of(engine, shape, *first, false);
-  return pass(pass(fetch(job, planned, scaling.source_area), *first, scaling, halfway_), view, last,
-              memory);
-}
-
-Image Preparer::fetch(Job& job, const PlannedLayer& planned, const Rect& area) {
-  const LayerFrame& frame = *planned.frame;
-  const Channel channel = planned.view.channel;
-  const Product* held = uploaded_.find([&](const Product& product) {
-    return product.content == frame.content && product.view.channel == channel &&
-           product.area.contains(area);
-  });
-  if (held != nullptr) return held->image;
-
-  const MappedImage mapped = job.map(frame.buffer.get(), *frame.stream, GST_MAP_READ);
-  const Image image = channel_of(mapped.image, channel);
-  if (mapped.reachable) return image;
-  Product& uploaded = make_room(uploaded_);
-  uploaded.image = job.upload(image, area, uploaded.memory);
-  uploaded.content = frame.content;
-  uploaded.view = planned.view;
-  uploaded.area = image.snap(area);
-  return uploaded.image;
+  const Scaling scaling = scalings_.of(engine, subject, *first, false);
+  return pass(pass(source_of(scaling), *first, scaling, halfway_), view, last, product.memory);
 }
 
 }  // namespace cudaops

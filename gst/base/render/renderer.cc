@@ -13,33 +13,46 @@ BufferRef Renderer::render(BufferRef frame, Plan& plan) {
   return writer_.edit(std::move(frame), video_, plan.changed,
                       [&](Job& job, const Image& src, const Image& dst) {
                         const Canvas canvas{src, dst.planes};
-                        black ? draw_black(job, canvas) : draw(job, canvas, plan);
+                        if (black) return draw_black(job, canvas);
+                        if (std::holds_alternative<FrameAlpha>(plan.work))
+                          return draw(job, canvas, plan);
+                        multiply(job, canvas, plan);
                       });
 }
 
-void Renderer::draw(Job& job, const Canvas& canvas, Plan& plan) {
-  const auto* options = std::get_if<MultiplyOptions>(&plan.work);
-  const std::size_t stamps = options != nullptr ? 0 : separate_stamps(canvas.src, plan.layers);
+void Renderer::multiply(Job& job, const Canvas& canvas, Plan& plan) {
+  const auto& options = std::get<MultiplyOptions>(plan.work);
   preparer_.prepare(job, canvas, plan.layers);
-  if (options != nullptr) {
-    if (plan.layers.empty())
-      return job.run(&Backend::multiply, make_multiply(canvas, nullptr, *options));
-    const Layer& mask = plan.layers[0].layer;
-    return job.run(&Backend::multiply, make_multiply(canvas, &mask.image, *options, mask.scaling));
+  if (plan.layers.empty())
+    return job.run(&Backend::multiply, make_multiply(canvas, nullptr, options));
+  const Layer& mask = plan.layers[0].layer;
+  job.run(&Backend::multiply, make_multiply(canvas, &mask.image, options, mask.scaling));
+}
+
+/// Sprites, stamps and other layers each take a pass. All but the first are in place.
+void Renderer::draw(Job& job, Canvas canvas, Plan& plan) {
+  const FrameAlpha alpha = std::get<FrameAlpha>(plan.work);
+  layers_.clear();
+  promote_sprites(canvas.src.bounds(), plan);
+  if (!plan.sprites.empty()) {
+    const FrameAlpha unchanged{alpha.straight_in, alpha.straight_in};
+    if (!canvas.in_place()) composite(job, canvas, unchanged);
+    canvas.src.planes = canvas.dst;
+    sprites_.draw(job, canvas, unchanged, plan);
   }
+  const std::size_t stamps = separate_stamps(canvas.src, plan.layers);
+  const ChromaKey* key = preparer_.prepare(job, canvas, plan.layers);
   const std::span<const PlannedLayer> all = plan.layers;
-  Canvas stamped = canvas;
   if (stamps != 0) {
     CUDAOPS_LOG(job.engine().element(), "stamping ", stamps, " layers plane by plane");
     patches_.clear();
     add_patches(canvas, all.first(stamps), patches_);
     job.run(&Backend::fill_patches, PatchArgs{patches_, canvas.src.format.sample});
-    if (stamps == all.size()) return;
-    stamped.src.planes = canvas.dst;
+    canvas.src.planes = canvas.dst;
   }
-  layers_.clear();
+  if (stamps == all.size() && canvas.in_place() && !alpha.converts()) return;
   for (const PlannedLayer& planned : all.subspan(stamps)) layers_.push_back(planned.layer);
-  composite(job, stamped, std::get<FrameAlpha>(plan.work));
+  composite(job, canvas, alpha, key);
 }
 
 /// Opaque, as the frame's own alpha could show a shape too.
@@ -57,10 +70,10 @@ void Renderer::draw_black(Job& job, const Canvas& canvas) {
   composite(job, canvas, {});
 }
 
-void Renderer::composite(Job& job, const Canvas& canvas, FrameAlpha alpha) {
+void Renderer::composite(Job& job, const Canvas& canvas, FrameAlpha alpha, const ChromaKey* key) {
   job.run(&Backend::composite,
           CompositeArgs{canvas, alpha, layers_,
-                        layer_table_.reserve(job.engine(), kCompositeScratchBytes)});
+                        layer_table_.reserve(job.engine(), kCompositeScratchBytes), key});
 }
 
 }  // namespace cudaops

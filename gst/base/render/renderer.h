@@ -1,7 +1,7 @@
 // Carries out a Plan. It knows nothing of pads, or of time.
 #pragma once
 
-#include "base/render/prepare.h"
+#include "base/render/sprites.h"
 #include "memory/frame_writer.h"
 
 namespace cudaops {
@@ -18,13 +18,15 @@ class Renderer {
   BufferRef render(BufferRef frame, Plan& plan);
 
  private:
-  void draw(Job& job, const Canvas& canvas, Plan& plan);
+  void multiply(Job& job, const Canvas& canvas, Plan& plan);
+  void draw(Job& job, Canvas canvas, Plan& plan);
   void draw_black(Job& job, const Canvas& canvas);
-  void composite(Job& job, const Canvas& canvas, FrameAlpha alpha);
+  void composite(Job& job, const Canvas& canvas, FrameAlpha alpha, const ChromaKey* key = nullptr);
 
   VideoStream video_;
   FrameWriter writer_;
   Preparer preparer_;
+  SpriteSheet sprites_;
   std::vector<Layer> layers_;
   std::vector<Patch> patches_;
   Scratch layer_table_;

@@ -2,27 +2,31 @@
 
 namespace cudaops {
 
-std::optional<View> halfway(const Image& image, const View& view) {
-  const double shrink_across = static_cast<double>(image.width) / view.width;
-  const double shrink_down = static_cast<double>(image.height) / view.height;
+std::optional<View> halfway(const Subject& subject, const View& view) {
+  const Rect& part = subject.part;
+  const double shrink_across = static_cast<double>(part.width()) / view.width;
+  const double shrink_down = static_cast<double>(part.height()) / view.height;
   // A pass filters down first, which would be wasted on columns that are then merged.
   const bool across_first = shrink_across > 2 && shrink_across > 8 * shrink_down;
   if (!across_first && shrink_across <= Scaling::kMostShrinkAcross) return std::nullopt;
   View first = view;
-  (across_first ? first.height : first.width) = across_first ? image.height : image.width;
+  (across_first ? first.height : first.width) = across_first ? part.height() : part.width();
   return first;
 }
 
-Scaling Scalings::of(Engine& engine, const Image& image, const View& view, bool is_only_pass) {
+Scaling Scalings::of(Engine& engine, const Subject& subject, const View& view, bool is_only_pass) {
+  const Image& image = subject.shape;
   const Rect& window = view.window;
+  const Axis columns{subject.part.left, subject.part.width(), view.width};
+  const Axis rows{subject.part.top, subject.part.height(), view.height};
   const auto samples = [&](const Filter& across, const Filter& down) {
     const Rect outputs{window.left / across.axis.cell, window.top / down.axis.cell,
                        window.right / across.axis.cell, window.bottom / down.axis.cell};
     return Rect{across.table.begin(outputs.left), down.table.begin(outputs.top),
                 across.table.end(outputs.right - 1), down.table.end(outputs.bottom - 1)};
   };
-  const Filter& across = filter(engine, {image.width, view.width});
-  const Filter& down = filter(engine, {image.height, view.height});
+  const Filter& across = filter(engine, columns);
+  const Filter& down = filter(engine, rows);
   Scaling scaling{Scaling::Kind::kPixels, view.is_mask, samples(across, down), across.taps,
                   down.taps};
   // Masks and mattes are clipped pixel by pixel first.
@@ -32,14 +36,16 @@ Scaling Scalings::of(Engine& engine, const Image& image, const View& view, bool 
   }
 
   const Subsampling shift = image.format.chroma;
-  const auto chroma_filter = [&](Axis axis, int first_pixel) -> const Filter& {
-    if (view.is_stamp) axis.cell = 1 << axis.shift;
+  const auto chroma_filter = [&](Axis axis, int subsampling, bool interlaced,
+                                 int first_pixel) -> const Filter& {
+    axis.shift = subsampling;
+    axis.interlaced = interlaced && subsampling != 0;
+    if (view.is_stamp) axis.cell = 1 << subsampling;
     axis.first_pixel = first_pixel % axis.cell;
     return filter(engine, axis);
   };
-  const Filter& chroma_across = chroma_filter({image.width, view.width, shift.x}, window.left);
-  const Filter& chroma_down = chroma_filter(
-      {image.height, view.height, shift.y, shift.y != 0 && image.interlaced}, window.top);
+  const Filter& chroma_across = chroma_filter(columns, shift.x, false, window.left);
+  const Filter& chroma_down = chroma_filter(rows, shift.y, image.interlaced, window.top);
   const Rect chroma = samples(chroma_across, chroma_down);
   const Rect covered{chroma.left << shift.x, chroma.top << shift.y, chroma.right << shift.x,
                      chroma.bottom << shift.y};

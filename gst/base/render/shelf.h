@@ -24,6 +24,12 @@ class Shelf {
     return take([&](const Slot& slot) { return matches(slot.item); });
   }
 
+  /// The same, among the items that this frame has not used.
+  template <typename Matches>
+  Item* find_unused(Matches matches) {
+    return take([&](const Slot& slot) { return slot.last_used != now_ && matches(slot.item); });
+  }
+
   /// An item to overwrite: the first, so that each moving layer comes back to memory of its own
   /// size, for which is_spare(item, frames since its last use) holds; or else a new one.
   template <typename IsSpare>

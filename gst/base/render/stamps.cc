@@ -51,17 +51,18 @@ PlannedLayer cut_to(PlannedLayer planned, const Rect& area) {
 
 bool could_stamp(const Image& frame, const PlannedLayer& planned) {
   Layer layer = planned.layer;
-  const Image& image = layer.image = planned.frame->shape();
+  const Subject subject = Subject::of(planned);
+  const Image& image = layer.image = subject.shape;
   const Format& format = frame.format;
   if (!layer.hides() || image.format != format || image.coding != frame.coding ||
       (image.interlaced && format.chroma.y != 0) ||
       inner_cells(layer.area, format.chroma).empty()) {
     return false;
   }
-  const View& view = planned.view;
-  if (view.width != image.width || view.height != image.height) return !halfway(image, view);
+  if (subject.is_scaled_by(planned.view)) return !halfway(subject, planned.view);
   // A copy cannot move chroma by half a sample, nor clear a sample's spare bits.
-  return (layer.x & format.chroma.x) == 0 && (layer.y & format.chroma.y) == 0 &&
+  return ((layer.x ^ subject.part.left) & format.chroma.x) == 0 &&
+         ((layer.y ^ subject.part.top) & format.chroma.y) == 0 &&
          format.sample.depth == 8 * format.sample.bytes;
 }
 
@@ -146,6 +147,8 @@ void add_patches(const PlannedLayer& stamp, const Rect& area, const Planes& dst,
   const Format& format = image.format;
   const int bytes = format.sample.bytes;
   const bool planar = format.has_planar_chroma();
+  const auto shrink =
+      static_cast<float>(Subject::of(stamp).part.width()) / static_cast<float>(stamp.view.width);
   for (int p = 0; p < (planar ? 3 : 2); ++p) {
     const Subsampling shift = format.subsampling(p);
     const Rect to = image.plane_area(p, area);
@@ -159,7 +162,7 @@ void add_patches(const PlannedLayer& stamp, const Rect& area, const Planes& dst,
                       .from((area.left - layer.x) >> shift.x),
         .down = (p == 0 ? scaling.down : scaling.chroma_down).from((area.top - layer.y) >> shift.y),
         .group_shift = p != 0 && !planar ? 1 : 0,
-        .shrink = static_cast<float>(image.width) / static_cast<float>(stamp.view.width),
+        .shrink = shrink,
         .src_begin = readable.left / bytes,
         .src_end = readable.right / bytes,
     });

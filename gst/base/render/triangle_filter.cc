@@ -21,7 +21,8 @@ struct Triangle {
     const int end = std::min(axis.from, (centre() + radius() + axis.to - 1) / (2 * axis.to));
     for (int pixel = std::max(0, centre() - radius() + axis.to) / (2 * axis.to); pixel < end;
          ++pixel) {
-      visit(axis.interlaced ? (pixel >> 2) << 1 | (pixel & 1) : pixel >> axis.shift,
+      const int stored = axis.origin + pixel;
+      visit(axis.interlaced ? chroma_row_of(stored, true) : stored >> axis.shift,
             radius() - std::abs((2 * pixel + 1) * axis.to - centre()));
     }
   }

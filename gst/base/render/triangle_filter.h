@@ -8,7 +8,8 @@
 namespace cudaops {
 
 struct Axis {
-  int from;  ///< In pixels, as is `to`.
+  int origin;  ///< The first source pixel that counts.
+  int from;    ///< In pixels, as is `to`.
   int to;
   int shift = 0;            ///< log2 of the source pixels that one sample covers.
   bool interlaced = false;  ///< Samples alternate between two fields.

@@ -21,8 +21,9 @@ Demand MainTime::next_frame(const GstSegment& segment, GstClockTime timestamp,
   if (demand.position < 0) demand.position.reset();
   demand.timeless = !span.start && demand.length == 0;
   // Not the middle: a layer at twice the frame rate changes frames just there, and would judder.
-  const Time into_frame = demand.length * 2 / 5;
-  demand.moment = {demand.start + into_frame, demand.position.value_or(0) + into_frame};
+  const Time played = known_time(duration).value_or(0);
+  demand.moment = {demand.start + demand.length * 2 / 5,
+                   demand.position.value_or(0) + played * 2 / 5};
 
   // Half as far into the next frame, which leaves room for jitter.
   const Time step =
@@ -34,7 +35,6 @@ Demand MainTime::next_frame(const GstSegment& segment, GstClockTime timestamp,
   next_start_ = std::min(demand.start + demand.length, kLatest);
   next_position_ = demand.position;
   if (next_position_) {
-    const Time played = known_time(duration).value_or(0);
     next_position_ =
         std::clamp(*next_position_ + (segment.rate < 0 ? -played : played), Time{0}, kLatest);
   }
@@ -45,7 +45,7 @@ Moment MainTime::skip_gap(const GstSegment& segment, GstClockTime timestamp,
                           GstClockTime duration) {
   next_frame(segment, timestamp, duration);
   // Just before the end: a frame that starts there is not yet due.
-  return {next_start_ - 1, next_position_.value_or(0)};
+  return {next_start_ - 1, next_position_.value_or(next_start_) - 1};
 }
 
 }  // namespace cudaops

@@ -22,6 +22,10 @@ struct Demand {
   Latency upstream;
   GstClockTime latency = 0;  ///< The element's own.
 
+  /// Running time stands in where the stream has no position.
+  Time stream_start() const { return position.value_or(start); }
+  Time stream_moment() const { return position ? moment.stream : moment.running; }
+
   /// The running time by which a live frame must leave.
   Time due() const {
     return start + static_cast<Time>(std::min(upstream.least, kLatestTime) + latency);

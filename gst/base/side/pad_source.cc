@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "base/filter.h"
+
 namespace cudaops {
 namespace {
 
@@ -11,6 +13,17 @@ bool resets_time(GstEvent* flush_stop) {
   gboolean resets = FALSE;
   gst_event_parse_flush_stop(flush_stop, &resets);
   return resets != FALSE;
+}
+
+/// A live stream that goes on holds up the end only if there are no other clips.
+bool clips_are_over(std::span<const Pick> picks) {
+  const auto any = [&](Pick::Run run, bool live) {
+    return std::ranges::any_of(
+        picks, [&](const Pick& pick) { return pick.run == run && pick.is_live == live; });
+  };
+  using enum Pick::Run;
+  return !any(kUnderWay, false) &&
+         (any(kOver, false) || (any(kOver, true) && !any(kUnderWay, true)));
 }
 
 }  // namespace
@@ -138,32 +151,55 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
   for (const auto& pad : pads) input_of(pad.get()).announce(demand_);
 
   const char* indispensable = placer_.indispensable_pad();
-  std::vector<Shown> shown;
-  for (const auto& owned : pads) {
-    GstPad* pad = owned.get();
-    SideInput& input = input_of(pad);
-    if (demand_.position) gst_object_sync_values(GST_OBJECT_CAST(pad), *demand_.position);
-    const bool is_indispensable = g_strcmp0(indispensable, GST_PAD_NAME(pad)) == 0;
-    const bool required = is_indispensable || input.settings().get().required;
-    Pick pick = input.pick(element_, demand_, required);
+  const auto is_indispensable = [&](GstPad* pad) {
+    return g_strcmp0(indispensable, GST_PAD_NAME(pad)) == 0;
+  };
+  const auto is_required = [&](GstPad* pad) {
+    return is_indispensable(pad) || input_of(pad).settings().get().required;
+  };
+  std::vector<Pick> picks;
+  picks.reserve(pads.size());
+  for (const auto& pad : pads) {
+    if (demand_.position) gst_object_sync_values(GST_OBJECT_CAST(pad.get()), *demand_.position);
+    picks.push_back(input_of(pad.get()).pick(element_, demand_, is_required(pad.get())));
+  }
+  if (placer_.ends_with_clips() && frame.segment.rate > 0 && clips_are_over(picks))
+    end_main_stream();
 
+  std::vector<Shown> shown;
+  for (std::size_t i = 0; i < pads.size(); ++i) {
+    GstPad* pad = pads[i].get();
+    SideInput& input = input_of(pad);
+    Pick& pick = picks[i];
     Record& record = records_[GST_PAD_NAME(pad)];
     if (record.pad.get() != pad) {
-      record = {share_object(pad), is_indispensable ? record.state : Record::State::kNotYet};
+      record = {share_object(pad), is_indispensable(pad) ? record.state : Record::State::kNotYet};
     }
     record.is_current = true;
+    if (pick.is_hidden) continue;
     note(record, pick.frame != nullptr);
     if (pick.frame) {
-      shown.push_back({pad, std::move(pick.frame)});
+      shown.push_back({pad, std::move(pick.frame), pick.fade});
     } else {
       input.settings().update([](SideSettings& settings) { ++settings.missed; });
-      if (required)
+      if (is_required(pad))
         go_without(GST_PAD_NAME(pad), input.settings().get().on_missing, pick.is_spent, plan);
     }
   }
   account_for_absent(indispensable, plan);
   has_had_frame_ = true;
   if (plan.verdict == Plan::Verdict::kDraw) placer_.place(shown, frame, plan);
+}
+
+/// Behind a tee or a demuxer, upstream would not answer the refusal with an end of its own.
+void PadSource::end_main_stream() {
+  CUDAOPS_DEBUG(element_, "ending the stream: every clip has been shown");
+  GstPad* sink = GST_BASE_TRANSFORM_SINK_PAD(element_);
+  GstEvent* end = gst_event_new_eos();
+  if (const EventRef segment{gst_pad_get_sticky_event(sink, GST_EVENT_SEGMENT, 0)})
+    gst_event_set_seqnum(end, gst_event_get_seqnum(segment.get()));
+  gst_pad_send_event(sink, end);
+  throw FlowStop{GST_FLOW_EOS};
 }
 
 /// Forgets the pads that have been released, but for one that frames cannot do without.

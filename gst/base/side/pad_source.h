@@ -13,6 +13,7 @@ namespace cudaops {
 struct Shown {
   GstPad* pad;
   std::shared_ptr<const LayerFrame> frame;
+  double fade;  ///< What its schedule multiplies its opacity by.
 };
 
 struct PadSourceSettings {
@@ -28,6 +29,8 @@ class PadSource final : public LayerSource {
     virtual void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) = 0;
     /// The name of a pad that no frame may leave without, even if there is no such pad; or null.
     virtual const char* indispensable_pad() const { return nullptr; }
+    /// Whether to end the main stream once the pads' clips are over.
+    virtual bool ends_with_clips() const { return false; }
 
    protected:
     ~Placer() = default;
@@ -68,6 +71,7 @@ class PadSource final : public LayerSource {
   void start_segment(GstEvent* event);
   void survey_again();
   Latency upstream();
+  [[noreturn]] void end_main_stream();
   void note(Record& record, bool has_frame);
   void go_without(const char* name, OnMissing how, bool for_good, Plan& plan);
   void account_for_absent(const char* indispensable, Plan& plan);

@@ -18,7 +18,10 @@ void SideInput::set_active(bool active) {
   stream_ = {};
   branch_ = {};
   progress_ = {};
-  if (active) settings_.update([](SideSettings& settings) { settings.missed = 0; });
+  if (active) {
+    tags_ = {};
+    settings_.update([](SideSettings& settings) { settings.missed = 0; });
+  }
   changed_.notify_all();
 }
 
@@ -39,6 +42,7 @@ void SideInput::set_expected(bool expected) {
 void SideInput::note_link() {
   const std::scoped_lock lock(mutex_);
   ever_linked_ = true;
+  forget_clip();
   branch_ = {};
   changed_.notify_all();
 }

@@ -5,9 +5,10 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "base/orientation_tags.h"
 #include "base/render/plan.h"
 #include "base/side/frame_placer.h"
-#include "base/side/main_time.h"
+#include "base/side/playback.h"
 #include "support/debug.h"
 #include "support/pipeline_lock.h"
 #include "support/properties.h"
@@ -16,7 +17,7 @@ namespace cudaops {
 
 enum class OnMissing { kDrop, kBlack };
 
-struct SideSettings {
+struct SideSettings : Schedule {
   bool repeat_after_eos;
   bool sync;
   bool required;
@@ -34,8 +35,15 @@ struct MainState {
 
 /// What a pad has for a main frame.
 struct Pick {
+  /// How far a clip has been shown. Stills and endless loops are no clips.
+  enum class Run { kNoClip, kUnderWay, kOver };
+
   std::shared_ptr<const LayerFrame> frame;  ///< Null for nothing.
-  bool is_spent = false;  ///< Its stream has ended, and no frame is still to show.
+  double fade = 1;
+  bool is_spent = false;   ///< Its stream has ended, and no frame is still to show.
+  bool is_hidden = false;  ///< By its schedule, so that nothing is amiss.
+  Run run = Run::kNoClip;
+  bool is_live = false;  ///< Nothing says that it will ever end.
 };
 
 class SideInput {
@@ -89,7 +97,7 @@ class SideInput {
   /// Threads that have waited for each other this long are stuck.
   static constexpr std::chrono::milliseconds kStuck{500};
 
-  enum class Warning { kOneThread, kStalled, kStarved, kNoRate, kMainHasNoRate };
+  enum class Warning { kOneThread, kStalled, kStarved, kNoRate, kMainHasNoRate, kCannotGoBack };
   enum class AfterEnd { kStop, kDiscard, kKeepPace };
 
   /// What has been learnt about the branch upstream. Forgotten when the pad is linked anew.
@@ -122,6 +130,8 @@ class SideInput {
   struct Stream {
     Timeline timeline;
     FramePlacer placer;
+    Playback playback;
+    std::optional<Time> appeared;  ///< The stream time of the first main frame that showed it.
     std::shared_ptr<const VideoStream> video;
     GstSegment segment{};
     bool has_segment = false;  ///< Since the last flush.
@@ -169,9 +179,24 @@ class SideInput {
   bool wait_until_settled(GstElement* element, const Demand& demand, bool required, Lock& lock);
   std::chrono::nanoseconds patience(GstElement* element, const Demand& demand, bool required,
                                     Lock& lock);
+  Pick::Run run_of(const Timeline::Showing& showing, bool loops) const;
   Time age_of(const LayerFrame& frame, const Demand& demand);
 
+  // side_input_schedule.cc
+  bool plays_by_schedule() const;
+  void keep_to_schedule(const Demand& demand);
+  void anchor();
+  bool seek_if_astray(GstElement* element, Lock& lock);
+  std::optional<std::size_t> copy_for_reel(std::shared_ptr<const LayerFrame>& frame, Lock& lock);
+  void refuse_unless_it_can_loop(Lock& lock);
+  void note_end_of_clip();
+  void forget_clip();
+  Pick pick_hidden(const Schedule& schedule, const Demand& demand) const;
+
   // side_input_seek.cc
+  template <typename Change>
+  static void change_streams(const Pads& pads, Change change);
+  bool seek_alone(Time position);
   bool await_turn_to_seek(PipelineLock& pipeline);
   bool send_seek(const GstSegment& main_segment, Time least_offset, Time most_offset,
                  guint32 seqnum);
@@ -180,6 +205,7 @@ class SideInput {
   GstPad* pad_;
   Guarded<SideSettings> settings_;
   ErrorBoundary error_boundary_;
+  OrientationTags tags_;  ///< For the pad's own thread.
 
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -20,6 +20,7 @@ void SideInput::announce(const Demand& demand) {
   if (main_.flushing) return;
   stream_.flush_seqnum = GST_SEQNUM_INVALID;
   progress_ = {demand.start, demand.moment.running, demand.arrival};
+  keep_to_schedule(demand);
   const bool was_full = is_full();
   stream_.timeline.advance(demand.moment);
   const bool made_room = was_full && !is_full();
@@ -29,27 +30,36 @@ void SideInput::announce(const Demand& demand) {
 }
 
 void SideInput::skip_to(const Moment& moment) {
-  announce({.moment = moment, .start = moment.running});
+  announce({.moment = moment, .start = moment.running, .position = moment.stream});
 }
 
 Pick SideInput::pick(GstElement* element, const Demand& demand, bool required) {
   Lock lock(mutex_);
+  const SideSettings settings = settings_.get();
+  if (settings.is_early(demand) || settings.is_over(demand)) return pick_hidden(settings, demand);
   if (!wait_until_settled(element, demand, required, lock)) return {};
   Timeline& timeline = stream_.timeline;
-  const SideSettings settings = settings_.get();
   const char* name = GST_PAD_NAME(pad_);
   if (required && timeline.ended() && !timeline.has_had_frame()) {
     throw Error(GST_STREAM_ERROR_FAILED, text("The stream on pad ", name,
                                               " ended without a frame, and the pad is required."));
   }
 
-  const Timeline::Showing showing =
-      branch_.given_up ? Timeline::Showing{} : timeline.show(settings.repeat_after_eos);
-  Pick pick{showing.frame, timeline.is_spent()};
+  const bool is_scheduled = plays_by_schedule();
+  const bool loops = is_scheduled && settings.loop;
+  const auto kept = is_scheduled ? stream_.playback.from_reel() : std::nullopt;
+  Timeline::Showing showing = kept ? *kept : timeline.show(settings.repeat_after_eos || loops);
+  if (branch_.given_up) showing = {};
+  Pick pick{.frame = showing.frame,
+            .is_spent = !kept && !loops && timeline.is_spent(),
+            .run = run_of(showing, loops),
+            .is_live = branch_.latency.live || !settings.sync};
   if (pick.frame) {
     const Time overdue =
         settings.sync && showing.overdue ? *showing.overdue : age_of(*pick.frame, demand);
     if (static_cast<guint64>(overdue) > settings.max_repeat) pick.frame.reset();
+    if (!stream_.appeared) stream_.appeared = demand.stream_start();
+    pick.fade = settings.fade(demand, *stream_.appeared);
   }
   CUDAOPS_LOG(element, "the frame at ", time_text(demand.start), " takes from ", name, ": ",
               pick.frame      ? "the frame at " + time_text(showing.start)
@@ -69,6 +79,15 @@ Pick SideInput::pick(GstElement* element, const Demand& demand, bool required) {
   return pick;
 }
 
+Pick::Run SideInput::run_of(const Timeline::Showing& showing, bool loops) const {
+  using enum Pick::Run;
+  const Timeline& timeline = stream_.timeline;
+  if (timeline.is_still() || branch_.given_up) return kNoClip;
+  if (loops) return GST_CLOCK_TIME_IS_VALID(settings_.get().end_time) ? kUnderWay : kNoClip;
+  const bool sends_no_more = timeline.ended() || stream_.is_dry;
+  return sends_no_more && (showing.is_past_end || !timeline.has_had_frame()) ? kOver : kUnderWay;
+}
+
 /// Returns false if the pad is to count as having nothing.
 bool SideInput::wait_until_settled(GstElement* element, const Demand& demand, bool required,
                                    Lock& lock) {
@@ -81,10 +100,16 @@ bool SideInput::wait_until_settled(GstElement* element, const Demand& demand, bo
     if (stream_.failed) throw FlowStop{GST_FLOW_ERROR};
     if (!expected_) return false;
 
+    keep_to_schedule(demand);
+    const bool is_scheduled = plays_by_schedule();
+    if (is_scheduled && seek_if_astray(element, lock)) continue;
+
     const bool was_full = is_full();
-    const bool settled = timeline.advance(demand.moment);
+    const bool settled =
+        timeline.advance(demand.moment) || (is_scheduled && stream_.playback.from_reel());
     if (!sync) timeline.skip_to_newest();
     if (was_full && !is_full()) changed_.notify_all();
+    if (settled) stream_.playback.settle();
     if (settled || !sync) return true;
     const nanoseconds wait = patience(element, demand, required, lock);
     if (wait <= 0ns) return true;
@@ -135,6 +160,8 @@ nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool 
   // As with a GIF, whose demuxer may never end its stream.
   if (!required && stream_.placer.is_stuck_in_time()) {
     stream_.is_dry = true;
+    note_end_of_clip();
+    keep_to_schedule(demand);
     warn_once(
         element, lock, Warning::kStalled,
         text("The stream on pad ", name,

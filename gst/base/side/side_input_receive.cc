@@ -19,7 +19,8 @@ GstFlowReturn SideInput::receive(GstElement* element, BufferRef buffer) {
   if (is_empty_gap(buffer.get())) return enqueue(element, nullptr, timestamp, duration, length);
   check_frame(buffer.get(), *video, GST_PAD_NAME(pad_));
   return enqueue(element,
-                 std::make_shared<LayerFrame>(LayerFrame{std::move(buffer), video, new_content()}),
+                 std::make_shared<LayerFrame>(
+                     LayerFrame{std::move(buffer), video, new_content(), tags_.orientation()}),
                  timestamp, duration, length);
 }
 
@@ -30,23 +31,26 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Laye
   Lock lock(mutex_);
   Timeline& timeline = stream_.timeline;
   const AfterEnd fate = wait_for_room(element, lock);
+  const std::optional<std::size_t> bytes_to_keep = copy_for_reel(frame, lock);
   if (flushing_ || !expected_) return GST_FLOW_FLUSHING;
   // A seek may come here before it reaches the main stream, whose first frames are then lost.
   if (main_.ended) stream_.flush_seqnum = GST_SEQNUM_INVALID;
   if (fate == AfterEnd::kStop) {
     CUDAOPS_DEBUG(pad_, "stopping upstream: the main stream has ended");
     if (timeline.has_had_frame()) timeline.note_dropped_frame();
+    stream_.playback.note_refusal();
     return GST_FLOW_EOS;
   }
 
   const GstSegment& segment = stream_.segment;
   const RunningSpan stated = running_span(segment, timestamp, duration);
   FramePlacer::Place place{stated, stated.start ? Proof::kDuration : Proof::kNone};
+  const Time now = progress_.start - stream_.shift;
   if (frame) {
     place = stream_.placer.place(
         {stated, running_length(segment, length), GST_CLOCK_TIME_IS_VALID(duration),
          branch_.latency.live, branch_.is_pushed},
-        progress_.start - stream_.shift);
+        now);
   }
   const bool sync = settings_.get().sync;
   if (sync && place.needs_rate) {
@@ -58,20 +62,31 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Laye
              GST_PAD_NAME(pad_), "::sync=false."));
     if (flushing_) return GST_FLOW_FLUSHING;
   }
-  auto& [start, end] = place.span;
+  Playback& playback = stream_.playback;
+  Timeline::Entry entry{std::move(frame),      place.span.start, place.span.end,
+                        known_time(timestamp), place.proof,      segment.rate < 0};
+  auto& start = entry.start;
+  if (!playback.has_begun() && plays_by_schedule()) {
+    // Its times count from its first frame.
+    if (!entry.frame) return GST_FLOW_OK;
+    if (!start) start = now;
+  }
+  const bool is_on_reel = playback.note(entry, bytes_to_keep);
+  const bool fills_reel = bytes_to_keep && start && !is_on_reel;
+  anchor();
   if (start) *start += stream_.shift;
-  if (end) *end += stream_.shift;
-  CUDAOPS_LOG(pad_, frame ? "a frame" : "a gap", " with timestamp ",
-              time_text(known_time(timestamp)), " is for running time ", time_text(start), " to ",
-              time_text(end));
-  timeline.push(
-      {std::move(frame), start, end, known_time(timestamp), place.proof, segment.rate < 0});
+  if (entry.end) *entry.end += stream_.shift;
+  CUDAOPS_LOG(pad_, entry.frame ? "a frame" : "a gap", " with timestamp ",
+              time_text(entry.timestamp), " is for running time ", time_text(start), " to ",
+              time_text(entry.end));
+  timeline.push(entry);
   stream_.is_dry = false;
   stream_.last_arrival = std::chrono::steady_clock::now();
 
-  if (!sync) timeline.skip_to_newest();
+  if (!sync || is_on_reel) timeline.skip_to_newest();
   if (fate == AfterEnd::kDiscard && start) timeline.skip_until(*start);
   while (fate == AfterEnd::kDiscard && timeline.waiting() > 0) timeline.drop_oldest();
+  if (fills_reel) refuse_unless_it_can_loop(lock);
   lock.unlock();
   changed_.notify_all();
   return GST_FLOW_OK;
@@ -86,12 +101,14 @@ bool SideInput::receive(GstElement* element, GstEvent* event) {
   }
 
   CUDAOPS_DEBUG(pad_, "event: ", GST_EVENT_TYPE_NAME(event));
+  if (GST_EVENT_IS_SERIALIZED(event)) tags_.observe(pad_, event);
   const std::scoped_lock lock(mutex_);
   Timeline& timeline = stream_.timeline;
   switch (GST_EVENT_TYPE(event)) {
     case GST_EVENT_STREAM_START:
       if (!timeline.ended()) break;
       timeline.start_stream();
+      forget_clip();
       stream_.placer = {};
       break;
     case GST_EVENT_CAPS: {
@@ -116,6 +133,7 @@ bool SideInput::receive(GstElement* element, GstEvent* event) {
     }
     case GST_EVENT_EOS:
       timeline.end_stream();
+      note_end_of_clip();
       break;
     case GST_EVENT_FLUSH_START:
       flushing_ = true;
@@ -152,8 +170,10 @@ void SideInput::start_segment(GstEvent* event) {
   // A new offset may take time back on purpose.
   const Time offset = pad_offset();
   if (std::exchange(stream_.offset, offset) != offset) stream_.placer = {};
-  stream_.has_segment = true;
+  stream_.playback.start_segment(origin_of(stream_.segment),
+                                 !std::exchange(stream_.has_segment, true));
   align();
+  anchor();
 }
 
 void SideInput::drain() {
@@ -163,7 +183,7 @@ void SideInput::drain() {
     BufferRef copy(gst_buffer_copy_deep(frame->buffer.get()));
     if (!copy) return frame;
     return std::make_shared<const LayerFrame>(
-        LayerFrame{std::move(copy), frame->stream, frame->content});
+        LayerFrame{std::move(copy), frame->stream, frame->content, frame->orientation});
   });
 }
 

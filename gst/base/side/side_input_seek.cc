@@ -39,11 +39,22 @@ bool SideInput::await_turn_to_seek(PipelineLock& pipeline) {
   return true;
 }
 
+template <typename Change>
+void SideInput::change_streams(const Pads& pads, Change change) {
+  for (const auto& pad : pads) {
+    SideInput& input = input_of(pad.get());
+    const std::scoped_lock lock(input.mutex_);
+    change(input.stream_);
+  }
+}
+
 void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
   const bool sought_with_main = is_sought_with_main(pad_);
   PipelineLock pipeline(pad_);
   {
     const std::scoped_lock lock(mutex_);
+    // Its first main frame will tell where it must be.
+    if (plays_by_schedule()) return;
     if (stream_.timeline.is_still()) return stream_.timeline.pin_still();
   }
   if (!sought_with_main && settings_.get().sync && !await_turn_to_seek(pipeline)) return;
@@ -62,16 +73,9 @@ void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
   }
 
   const Pads pads = moved_with(pad_);
-  const auto for_each_stream = [&](auto change) {
-    for (const auto& pad : pads) {
-      SideInput& input = input_of(pad.get());
-      const std::scoped_lock lock(input.mutex_);
-      change(input.stream_);
-    }
-  };
   std::vector<Time> offsets;
   for (const auto& pad : pads) offsets.push_back(input_of(pad.get()).pad_offset());
-  for_each_stream([&](Stream& stream) {
+  change_streams(pads, [&](Stream& stream) {
     stream.sought = origin_of(main_segment);
     stream.sought_seqnum = seqnum;
     stream.seek_sent = std::chrono::steady_clock::now();
@@ -80,7 +84,7 @@ void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
       send_seek(main_segment, std::ranges::min(offsets), std::ranges::max(offsets), seqnum);
   CUDAOPS_DEBUG(pad_, obeyed ? "upstream follows the main stream's seek"
                              : "upstream cannot seek, and carries on");
-  for_each_stream([&](Stream& stream) {
+  change_streams(pads, [&](Stream& stream) {
     stream.seek_sent.reset();
     if (obeyed) {
       stream.followed_seqnum = seqnum;
@@ -93,6 +97,33 @@ void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
   stream_.followed_seqnum = stream_.flush_seqnum = GST_SEQNUM_INVALID;
   if (!obeyed)
     stream_.shift += stream_.timeline.carry_on_at(known_time(main_segment.base).value_or(0));
+}
+
+/// To a position of the stream's own. Returns false if it cannot go there.
+bool SideInput::seek_alone(Time position) {
+  if (is_sought_with_main(pad_)) return false;
+  PipelineLock pipeline(pad_);
+  Lock lock(mutex_, std::defer_lock);
+  if (!await_turn_to_seek(pipeline)) {
+    lock.lock();
+    stream_.playback.note_refusal();
+    return true;
+  }
+  GstSegment wanted;
+  gst_segment_init(&wanted, GST_FORMAT_TIME);
+  wanted.time = std::max<Time>(position, 0);
+  const guint32 seqnum = gst_util_seqnum_next();
+  const Pads pads = moved_with(pad_);
+  change_streams(pads, [](Stream& stream) { stream.seek_sent = std::chrono::steady_clock::now(); });
+  lock.lock();
+  stream_.sought = origin_of(wanted);
+  stream_.sought_seqnum = seqnum;
+  lock.unlock();
+  const bool obeyed = send_seek(wanted, 0, 0, seqnum);
+  change_streams(pads, [](Stream& stream) { stream.seek_sent.reset(); });
+  lock.lock();
+  if (!obeyed) stream_.sought.reset();
+  return obeyed;
 }
 
 /// Always accurate, to where the main stream has landed, and always flushing, which stops at this

@@ -3,16 +3,13 @@
 #include <algorithm>
 
 namespace cudaops {
-namespace {
 
-Timeline::Showing showing(const Timeline::Entry& entry, Time now) {
-  if (!entry.start) return {entry.frame};
-  if (entry.start == INT64_MIN) return {entry.frame, std::nullopt, INT64_MAX};
-  const Time last = entry.end > entry.start ? *entry.end - 1 : *entry.start;
-  return {entry.frame, entry.start, std::max<Time>({now - last, *entry.start - now, 0})};
+Timeline::Showing Timeline::Entry::shown_at(Time now) const {
+  if (!start) return {frame};
+  if (start == INT64_MIN) return {frame, std::nullopt, INT64_MAX};
+  const Time last = end > start ? *end - 1 : *start;
+  return {frame, start, std::max<Time>({now - last, *start - now, 0})};
 }
-
-}  // namespace
 
 void Timeline::push(Entry entry) {
   // Containers round timestamps to the millisecond.
@@ -60,6 +57,7 @@ void Timeline::shift(Time by) {
   };
   std::ranges::for_each(waiting_, move);
   move(current_);
+  move(first_);
   if (complete_until_) *complete_until_ += by;
   last_end_.reset();
 }
@@ -112,19 +110,21 @@ Timeline::Showing Timeline::show(bool repeat_after_end) {
   if (is_still()) {
     const Time time = time_of_still();
     const bool over = !repeat_after_end && first_.end && time >= *first_.end;
-    return first_.start <= time && !over ? showing(first_, time) : Showing{};
+    return first_.start <= time && !over ? first_.shown_at(time) : Showing{};
   }
   const Time now = now_.running;
   if (!waiting_.empty() && waiting_.front().reversed &&
       (current_.end ? current_.end : current_.start) <= now) {
     // In reverse, the frame that a hole or the clip's end follows is the next to come.
-    return current_.start > INT64_MIN || repeat_after_end ? showing(waiting_.front(), now)
+    return current_.start > INT64_MIN || repeat_after_end ? waiting_.front().shown_at(now)
                                                           : Showing{};
   }
   const bool over = current_.end ? now >= *current_.end : current_was_shown_;
   current_was_shown_ = true;
   const bool holds = repeat_after_end && !(current_.reversed && current_.end);
-  return is_spent() && over && !holds ? Showing{} : showing(current_, now);
+  Showing showing = is_spent() && over && !holds ? Showing{} : current_.shown_at(now);
+  showing.is_past_end = over && waiting_.empty();
+  return showing;
 }
 
 }  // namespace cudaops

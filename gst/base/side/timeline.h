@@ -34,6 +34,14 @@ enum class Proof {
 
 class Timeline {
  public:
+  struct Showing {
+    std::shared_ptr<const LayerFrame> frame;  ///< Null if nothing shows.
+    std::optional<Time> start;
+    /// How far the moment lies outside the frame's own time; 0 within it. None if it has no time.
+    std::optional<Time> overdue;
+    bool is_past_end = false;  ///< Of the last frame that has come.
+  };
+
   struct Entry {
     std::shared_ptr<const LayerFrame> frame;  ///< Null for a gap.
     std::optional<Time> start;                ///< None: at once.
@@ -41,13 +49,8 @@ class Timeline {
     std::optional<Time> timestamp;            ///< Tells a frame sent again from a new one.
     Proof proof = start ? Proof::kDuration : Proof::kNone;
     bool reversed = false;
-  };
 
-  struct Showing {
-    std::shared_ptr<const LayerFrame> frame;  ///< Null if nothing shows.
-    std::optional<Time> start;
-    /// How far the moment lies outside the frame's own time; 0 within it. None if it has no time.
-    std::optional<Time> overdue;
+    Showing shown_at(Time now) const;
   };
 
   void push(Entry entry);
@@ -64,6 +67,7 @@ class Timeline {
   Time carry_on_at(Time running);
   /// Ties a still to the main stream's position, before a seek changes what running time means.
   void pin_still();
+  void unpin_still() { still_offset_.reset(); }
 
   /// Moves on to `moment`, and says whether what shows then is settled.
   bool advance(const Moment& moment);
@@ -80,6 +84,7 @@ class Timeline {
   /// No frame is still to have its turn.
   bool is_spent() const;
   bool next_has_no_time() const { return !waiting_.empty() && !waiting_.front().start; }
+  std::optional<Time> current_start() const { return current_.start; }
   std::size_t waiting() const { return waiting_.size(); }
   void drop_oldest() { take_next(); }
   /// A frame was refused, so this is no still.

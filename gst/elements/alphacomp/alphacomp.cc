@@ -1,21 +1,34 @@
 // cudaalphacomp: layers on a main stream, all in one pass.
 #include "base/painter.h"
 #include "elements/alphacomp/layer_pad.h"
+#include "elements/alphacomp/overlay_source.h"
 #include "elements/elements.h"
-#include "support/error.h"
 
 namespace cudaops::alphacomp {
 namespace {
 
 class AlphaComp final : public Painter {
  public:
-  using Painter::Painter;
+  explicit AlphaComp(GstElement* element) : Painter(element) { add_source_below(overlays_); }
 
   static Guarded<Settings>& settings_of(GObject* self) {
     return static_cast<AlphaComp&>(of(self)).settings_;
   }
 
  private:
+  void configure(GstCaps* caps) override {
+    Painter::configure(caps);
+    const bool draws = draws_overlays(settings_.get().draw_overlays, caps);
+    CUDAOPS_DEBUG(element(), draws ? "drawing overlay metas" : "passing overlay metas on");
+    overlays_.configure(draws);
+  }
+
+  BufferRef process(BufferRef buffer) override {
+    return overlays_.strip(Painter::process(std::move(buffer)));
+  }
+
+  bool ends_with_clips() const override { return frame_settings_.end_with == EndWith::kLayers; }
+
   void begin_plan(Plan& plan, const MainFrame& frame) override {
     frame_settings_ = settings_.get();
     const FrameAlpha alpha = frame_alpha(frame_settings_, frame.video.shape.format);
@@ -34,29 +47,14 @@ class AlphaComp final : public Painter {
       return std::tie(std::get<0>(layer), std::get<1>(layer), std::get<2>(layer));
     });
     for (const auto& [zorder, number, one, wanted] : stack) {
-      place_one(*one, wanted, frame.video.shape.bounds(), plan);
+      std::optional<PlannedLayer> planned = plan_layer(frame_settings_, wanted, *one, frame);
+      if (!planned) continue;
+      plan.changed.push_back(planned->layer.area);
+      plan.layers.push_back(std::move(*planned));
     }
   }
 
-  void place_one(const Shown& shown, const LayerSettings& wanted, const Rect& frame,
-                 Plan& plan) const {
-    const Image& own = shown.frame->stream->shape;
-    const Size size = drawn_size(wanted, own.width, own.height);
-    if (size.width > kMaxSide || size.height > kMaxSide) {
-      throw Error(
-          GST_STREAM_ERROR_FORMAT,
-          text("Keeping its shape, ", GST_PAD_NAME(shown.pad), " would be scaled to ", size.width,
-               "x", size.height, "; the limit is ", kMaxSide, " pixels a side."));
-    }
-    const std::optional<Layer> layer = alphacomp::place(frame_settings_, wanted, size, frame);
-    if (!layer) return;
-    const Rect& covered = layer->area;
-    const View view{static_cast<int>(size.width), static_cast<int>(size.height),
-                    covered.moved(-layer->x, -layer->y), layer->alpha_mode};
-    plan.layers.push_back({shown.frame, view, *layer});
-    plan.changed.push_back(covered);
-  }
-
+  OverlaySource overlays_;
   Guarded<Settings> settings_;
   Settings frame_settings_{};  ///< As they were when the current frame began.
 };
@@ -68,6 +66,38 @@ using GstCudaOpsAlphaComp = GstCudaOpsPainter;
 using GstCudaOpsAlphaCompClass = GstCudaOpsPainterClass;
 G_DEFINE_TYPE(GstCudaOpsAlphaComp, gst_cuda_ops_alpha_comp, gst_cuda_ops_painter_get_type())
 
+namespace cudaops::alphacomp {
+namespace {
+
+DrawOverlays draw_overlays_of(GstBaseTransform* self) {
+  return AlphaComp::settings_of(G_OBJECT(self)).get().draw_overlays;
+}
+
+void offer_to_draw_overlays(GstBaseTransformClass* klass) {
+  const CapsRef caps = with_overlay_feature(video_caps().get(), DrawOverlays::kAlways);
+  GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  // It takes the place of the template of that name.
+  gst_element_class_add_pad_template(
+      GST_ELEMENT_CLASS(klass),
+      gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()));
+  klass->transform_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* own,
+                             GstCaps* filter) {
+    CapsRef other = (direction == GST_PAD_SRC ? with_overlay_feature : without_overlay_feature)(
+        own, draw_overlays_of(self));
+    return filter != nullptr
+               ? gst_caps_intersect_full(filter, other.get(), GST_CAPS_INTERSECT_FIRST)
+               : other.release();
+  };
+  klass->propose_allocation = [](GstBaseTransform* self, GstQuery* decided, GstQuery* query) {
+    const gboolean answered = GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_alpha_comp_parent_class)
+                                  ->propose_allocation(self, decided, query);
+    return offer_overlay_meta(query, draw_overlays_of(self)) ? TRUE : answered;
+  };
+}
+
+}  // namespace
+}  // namespace cudaops::alphacomp
+
 static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) {
   using namespace cudaops;
   using namespace cudaops::alphacomp;
@@ -77,7 +107,16 @@ static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) 
       "Lays stills, clips and live graphics on a main stream with Porter-Duff operators and blend "
       "modes, on CUDA or the CPU");
   add_painter_pads(klass, "layer_%u", gst_cuda_ops_layer_pad_get_type());
+  offer_to_draw_overlays(GST_BASE_TRANSFORM_CLASS(klass));
 
+  const GType draw_overlays = register_enum(
+      "GstCudaOpsDrawOverlays", {{"auto", "On CUDA memory, where those elements cannot draw"},
+                                 {"always", "On system memory too"},
+                                 {"never", "Leave them to those elements, or to one downstream"}});
+  const GType end_with = register_enum(
+      "GstCudaOpsEndWith",
+      {{"main", "When the main stream ends"},
+       {"layers", "Or sooner, once every layer that is a clip has been shown to its end"}});
   const GType op = register_enum("GstCudaOpsOperator", operator_choices());
   const GType mode =
       register_enum("GstCudaOpsAlphaMode", {{"auto", "As the property describes"},
@@ -97,7 +136,15 @@ static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) 
         g_param_spec_enum("output-alpha-mode", "Output alpha mode",
                           "How to write the result; auto is the input's mode, or premultiplied "
                           "under the operator premul",
-                          mode, 0, kAnyTime)}});
+                          mode, 0, kAnyTime)},
+       {&Settings::draw_overlays,
+        g_param_spec_enum("draw-overlays", "Draw overlays",
+                          "When to draw the text and subtitles of textoverlay and its like, which "
+                          "then attach them as metas",
+                          draw_overlays, 0, kWhileStopped)},
+       {&Settings::end_with,
+        g_param_spec_enum("end-with", "End with", "What ends the stream that goes out", end_with, 0,
+                          kAnyTime)}});
 }
 
 static void gst_cuda_ops_alpha_comp_init(GstCudaOpsAlphaComp* self) {

@@ -1,12 +1,14 @@
 #include "elements/alphacomp/layer_pad.h"
 
+#include "base/side/scheduled_pad.h"
+
 struct GstCudaOpsLayerPad {
   GstCudaOpsSidePad parent;
   cudaops::Guarded<cudaops::alphacomp::LayerSettings>* settings;
 };
 
 using GstCudaOpsLayerPadClass = GstCudaOpsSidePadClass;
-G_DEFINE_TYPE(GstCudaOpsLayerPad, gst_cuda_ops_layer_pad, gst_cuda_ops_side_pad_get_type())
+G_DEFINE_TYPE(GstCudaOpsLayerPad, gst_cuda_ops_layer_pad, gst_cuda_ops_scheduled_pad_get_type())
 
 namespace cudaops::alphacomp {
 
@@ -35,19 +37,48 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
                     {{"auto", "Premultiplied under a -premul operator, else straight"},
                      {"straight", "Colour is not multiplied by alpha"},
                      {"premultiplied", "Colour is already multiplied by alpha"},
-                     {"matte", "Luma is the alpha and the colour is black; with dest-in, a key"}});
+                     {"matte", "Luma is the alpha and the colour is black; with dest-in, a key"},
+                     {"chroma-key", "Straight, and clear where the colour is near key-color"}});
+  const GType anchor = register_enum(
+      "GstCudaOpsAnchor",
+      {{"none",
+        "The top left corner of the stored frame, whatever its pixel shape and orientation"},
+       {"top-left", "The top left corner"},
+       {"top", "The middle of the top edge"},
+       {"top-right", "The top right corner"},
+       {"left", "The middle of the left edge"},
+       {"center", "The middle of the picture"},
+       {"right", "The middle of the right edge"},
+       {"bottom-left", "The bottom left corner"},
+       {"bottom", "The middle of the bottom edge"},
+       {"bottom-right", "The bottom right corner"}});
+  const GType policy =
+      register_enum("GstCudaOpsSizingPolicy",
+                    {{"none", "Stretch the layer to the box"},
+                     {"keep-aspect-ratio", "Fit it inside the box, and centre it"},
+                     {"keep-aspect-ratio-with-crop", "Fill the box, and cut the overhang evenly"}});
+
+  constexpr double kMostPictures = 1000;
+  const auto fraction = [](const char* name, const char* nick, const char* blurb, double least) {
+    return g_param_spec_double(name, nick, blurb, least, kMostPictures, 0, kControllable);
+  };
+  const auto cut = [](const char* name, const char* nick) {
+    return g_param_spec_int(name, nick,
+                            "Stored pixels cut from that side of the layer, before all else", 0,
+                            G_MAXINT, 0, kControllable);
+  };
 
   using S = LayerSettings;
   install_properties<S, layer_settings_of>(
       klass,
-      {{&S::x,
-        g_param_spec_int("xpos", "X position",
-                         "The layer's left edge in the frame; may be negative or off the frame",
-                         G_MININT, G_MAXINT, 0, kControllable)},
-       {&S::y,
-        g_param_spec_int("ypos", "Y position",
-                         "The layer's top edge in the frame; may be negative or off the frame",
-                         G_MININT, G_MAXINT, 0, kControllable)},
+      {{&S::x, g_param_spec_int("xpos", "X position",
+                                "Pixels to the right of the anchor, or inwards from a right edge; "
+                                "may be negative or off the frame",
+                                G_MININT, G_MAXINT, 0, kControllable)},
+       {&S::y, g_param_spec_int("ypos", "Y position",
+                                "Pixels below the anchor, or inwards from a bottom edge; may be "
+                                "negative or off the frame",
+                                G_MININT, G_MAXINT, 0, kControllable)},
        {&S::width,
         g_param_spec_int(
             "width", "Width",
@@ -58,6 +89,29 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
             "height", "Height",
             "The height to scale the layer to; 0 is its own, or keeps its shape if width is set", 0,
             kMaxSide, 0, kControllable)},
+       {&S::anchor, g_param_spec_enum("anchor", "Anchor",
+                                      "The point of the layer's box that sits on the same point of "
+                                      "the picture as a viewer sees it",
+                                      anchor, 0, kAnyTime)},
+       {&S::relative_x,
+        fraction("relative-x", "Relative X", "A fraction of the picture's width, added to xpos",
+                 -kMostPictures)},
+       {&S::relative_y,
+        fraction("relative-y", "Relative Y", "A fraction of the picture's height, added to ypos",
+                 -kMostPictures)},
+       {&S::relative_width,
+        fraction("relative-width", "Relative width",
+                 "A fraction of the picture's width; above 0 it replaces width", 0)},
+       {&S::relative_height,
+        fraction("relative-height", "Relative height",
+                 "A fraction of the picture's height; above 0 it replaces height", 0)},
+       {&S::policy,
+        g_param_spec_enum("sizing-policy", "Sizing policy",
+                          "How the layer goes into a box of another shape", policy, 0, kAnyTime)},
+       {&S::crop_left, cut("crop-left", "Crop left")},
+       {&S::crop_right, cut("crop-right", "Crop right")},
+       {&S::crop_top, cut("crop-top", "Crop top")},
+       {&S::crop_bottom, cut("crop-bottom", "Crop bottom")},
        {&S::alpha,
         g_param_spec_double("alpha", "Alpha", "The layer's opacity", 0, 1, 1, kControllable)},
        {&S::zorder,
@@ -69,9 +123,23 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
         g_param_spec_enum("operator", "Operator",
                           "How the layer combines with what lies below it, inside its rectangle",
                           op, kInherit, kAnyTime)},
-       {&S::mode,
-        g_param_spec_enum("alpha-mode", "Alpha mode", "How to read the layer's colour and alpha",
-                          mode, 0, kAnyTime)}});
+       {&S::mode, g_param_spec_enum("alpha-mode", "Alpha mode",
+                                    "How to read the layer's colour and alpha", mode, 0, kAnyTime)},
+       {&S::key_color,
+        g_param_spec_uint("key-color", "Key colour",
+                          "The colour of the screen for alpha-mode=chroma-key, as 0xRRGGBB", 0,
+                          0xFFFFFF, 0x00FF00, kControllable)},
+       {&S::key_similarity,
+        g_param_spec_double("key-similarity", "Key similarity",
+                            "A pixel whose chroma is within this distance of the key's is clear", 0,
+                            1, 0.1, kControllable)},
+       {&S::key_blend, g_param_spec_double("key-blend", "Key blend",
+                                           "The further distance over which a pixel becomes opaque",
+                                           0, 1, 0.05, kControllable)},
+       {&S::key_spill,
+        g_param_spec_double("key-spill", "Key spill",
+                            "The share of the screen's tint that is taken out of what remains", 0,
+                            1, 0, kControllable)}});
   G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
     delete &layer_settings_of(self);
     G_OBJECT_CLASS(gst_cuda_ops_layer_pad_parent_class)->finalize(self);

@@ -1,5 +1,7 @@
 #include "elements/alphacomp/settings.h"
 
+#include "support/error.h"
+
 namespace cudaops::alphacomp {
 namespace {
 
@@ -7,8 +9,17 @@ bool is_straight(ModeChoice choice, bool by_default) {
   return choice == ModeChoice::kAuto ? by_default : choice == ModeChoice::kStraight;
 }
 
-std::int64_t in_proportion(std::int64_t own, std::int64_t other_drawn, std::int64_t other_own) {
-  return std::max<std::int64_t>(1, (2 * own * other_drawn + other_own) / (2 * other_own));
+Appearance appearance_of(const VideoStream& stream, Orientation orientation) {
+  const GstVideoInfo& info = stream.info;
+  const bool is_stated = info.par_n > 0 && info.par_d > 0;
+  return {info.width, info.height, is_stated ? static_cast<double>(info.par_n) / info.par_d : 1,
+          orientation};
+}
+
+AlphaMode alpha_mode_of(ModeChoice choice, const NamedOperator& named) {
+  if (choice == ModeChoice::kMatte) return AlphaMode::kMatte;
+  return is_straight(choice, !named.premultiplied_inputs) ? AlphaMode::kStraight
+                                                          : AlphaMode::kPremultiplied;
 }
 
 }  // namespace
@@ -20,30 +31,36 @@ FrameAlpha frame_alpha(const Settings& settings, const Format& format) {
   return {in, is_straight(settings.output_mode, in && settings.op != operators::kPremulIndex)};
 }
 
-Size drawn_size(const LayerSettings& layer, int own_width, int own_height) {
-  if (layer.width == 0 && layer.height == 0) return {own_width, own_height};
-  return {layer.width != 0 ? layer.width : in_proportion(own_width, layer.height, own_height),
-          layer.height != 0 ? layer.height : in_proportion(own_height, layer.width, own_width)};
-}
-
-std::optional<Layer> place(const Settings& settings, const LayerSettings& layer, Size size,
-                           const Rect& frame) {
-  const NamedOperator& named = operators::kAll[layer.op == kInherit ? settings.op : layer.op];
-  const auto far_edge = [](int position, std::int64_t length, int limit) {
-    return static_cast<int>(std::min<std::int64_t>(position + length, limit));
-  };
-  const Rect area =
-      frame.intersection({layer.x, layer.y, far_edge(layer.x, size.width, frame.right),
-                          far_edge(layer.y, size.height, frame.bottom)});
-  const bool invisible = layer.alpha == 0 && named.op.method != Method::kPorterDuff;
-  if (area.empty() || invisible) return std::nullopt;
-
-  AlphaMode mode = AlphaMode::kMatte;
-  if (layer.mode != ModeChoice::kMatte) {
-    mode = is_straight(layer.mode, !named.premultiplied_inputs) ? AlphaMode::kStraight
-                                                                : AlphaMode::kPremultiplied;
+std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSettings& layer,
+                                       const Shown& shown, const MainFrame& frame) {
+  const std::optional<Placement> placement =
+      place(layer, appearance_of(*shown.frame->stream, shown.frame->orientation),
+            appearance_of(frame.video, frame.orientation));
+  if (!placement) return std::nullopt;
+  const auto& [crop, turn, whole, area] = *placement;
+  if (whole.width() > kMaxSide || whole.height() > kMaxSide) {
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                text(GST_PAD_NAME(shown.pad), " would be scaled to ", whole.width(), "x",
+                     whole.height(), "; the limit is ", kMaxSide, " pixels a side."));
   }
-  return Layer{area, layer.x, layer.y, Opacity::of(layer.alpha), mode, named.op, {}};
+  const NamedOperator& named = operators::kAll[layer.op == kInherit ? settings.op : layer.op];
+  const double alpha = layer.alpha * shown.fade;
+  if (area.empty() || (alpha == 0 && named.op.method != Method::kPorterDuff)) return std::nullopt;
+
+  const auto x = static_cast<int>(whole.left);
+  const auto y = static_cast<int>(whole.top);
+  View view{.width = static_cast<int>(whole.width()),
+            .height = static_cast<int>(whole.height()),
+            .window = area.moved(-x, -y),
+            .alpha_mode = alpha_mode_of(layer.mode, named),
+            .crop = crop,
+            .turn = turn};
+  if (layer.mode == ModeChoice::kChromaKey) {
+    view.key =
+        make_chroma_key(layer.key_color, layer.key_similarity, layer.key_blend, layer.key_spill);
+  }
+  return PlannedLayer{
+      shown.frame, view, {area, x, y, Opacity::of(alpha), view.alpha_mode, named.op}};
 }
 
 }  // namespace cudaops::alphacomp

@@ -1,13 +1,14 @@
 // What the application asks of cudaalphacomp and its layers, and what that comes to.
 #pragma once
 
-#include <optional>
-
-#include "core/pixel_args.h"
+#include "base/side/pad_source.h"
+#include "elements/alphacomp/geometry.h"
+#include "elements/alphacomp/overlay_offer.h"
 
 namespace cudaops::alphacomp {
 
-enum class ModeChoice { kAuto, kStraight, kPremultiplied, kMatte };
+enum class ModeChoice { kAuto, kStraight, kPremultiplied, kMatte, kChromaKey };
+enum class EndWith { kMain, kLayers };
 
 inline constexpr int kInherit = -1;
 
@@ -15,31 +16,25 @@ struct Settings {
   int op;  ///< An index into operators::kAll.
   ModeChoice input_mode;
   ModeChoice output_mode;
+  DrawOverlays draw_overlays;
+  EndWith end_with;
 };
 
-struct LayerSettings {
-  int x;
-  int y;
-  int width;
-  int height;
+struct LayerSettings : Placing {
   double alpha;
   unsigned zorder;
   int op;  ///< Or kInherit.
   ModeChoice mode;
+  unsigned key_color;
+  double key_similarity;
+  double key_blend;
+  double key_spill;
 };
 
 FrameAlpha frame_alpha(const Settings& settings, const Format& format);
 
-struct Size {
-  std::int64_t width;
-  std::int64_t height;
-};
-
-/// The size that a layer is drawn at. It may be beyond the limit.
-Size drawn_size(const LayerSettings& layer, int own_width, int own_height);
-
-/// A layer of that size, all but its image; nothing if it cannot change the frame.
-std::optional<Layer> place(const Settings& settings, const LayerSettings& layer, Size size,
-                           const Rect& frame);
+/// Nothing if the layer cannot change the frame. Throws Error.
+std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSettings& layer,
+                                       const Shown& shown, const MainFrame& frame);
 
 }  // namespace cudaops::alphacomp

@@ -22,7 +22,12 @@ static void gst_cuda_ops_mask_pad_class_init(GstCudaOpsMaskPadClass* klass) {
   install_properties<MaskSettings, mask_settings_of>(
       klass, {{&MaskSettings::channel,
                g_param_spec_enum("channel", "Channel", "Which part of the mask holds its shape",
-                                 channel, 0, kAnyTime)}});
+                                 channel, 0, kAnyTime)},
+              {&MaskSettings::upright,
+               g_param_spec_boolean("upright", "Upright",
+                                    "The mask is drawn on the picture as a viewer sees it, and is "
+                                    "turned by the video's image-orientation tag to match",
+                                    FALSE, kAnyTime)}});
   G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
     delete &mask_settings_of(self);
     G_OBJECT_CLASS(gst_cuda_ops_mask_pad_parent_class)->finalize(self);

@@ -9,6 +9,7 @@ namespace cudaops {
 
 struct MaskSettings {
   Channel channel;
+  bool upright;
 };
 
 Guarded<MaskSettings>& mask_settings_of(GObject* pad);

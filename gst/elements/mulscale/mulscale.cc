@@ -24,11 +24,6 @@ class MulScale final : public Painter {
     return static_cast<MulScale&>(of(self)).settings_;
   }
 
-  void observe(GstEvent* event) override {
-    Painter::observe(event);
-    if (GST_EVENT_IS_SERIALIZED(event)) warnings_.observe(event);
-  }
-
  private:
   void start() override {
     warnings_ = MaskWarnings(element());
@@ -50,7 +45,8 @@ class MulScale final : public Painter {
     if (shown.empty()) return;
     const Image& main = frame.video.shape;
     const std::shared_ptr<const LayerFrame>& mask = shown[0].frame;
-    const Channel channel = mask_settings_of(G_OBJECT(shown[0].pad)).get().channel;
+    const auto [channel, upright] = mask_settings_of(G_OBJECT(shown[0].pad)).get();
+    if (!upright) warnings_.check_orientation(tags());
     auto& options = std::get<MultiplyOptions>(plan.work);
     warnings_.check(engine(), *mask, channel, options.multiply_alpha && main.format.has_alpha);
     plan.changed = {main.bounds()};
@@ -63,7 +59,8 @@ class MulScale final : public Painter {
                             .height = main.height,
                             .window = main.bounds(),
                             .is_mask = true,
-                            .channel = channel}});
+                            .channel = channel,
+                            .turn = upright ? frame.orientation.inverse() : Orientation{}}});
   }
 
   Guarded<MulScaleSettings> settings_;

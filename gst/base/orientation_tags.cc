@@ -1,0 +1,60 @@
+#include "base/orientation_tags.h"
+
+#include <gst/video/video.h>
+
+#include "support/pad_graph.h"
+
+namespace cudaops {
+namespace {
+
+Orientation orientation_of(GstVideoOrientationMethod method) {
+  switch (method) {
+    case GST_VIDEO_ORIENTATION_90R:
+      return {true, true, false};
+    case GST_VIDEO_ORIENTATION_180:
+      return {false, true, true};
+    case GST_VIDEO_ORIENTATION_90L:
+      return {true, false, true};
+    case GST_VIDEO_ORIENTATION_HORIZ:
+      return {false, true, false};
+    case GST_VIDEO_ORIENTATION_VERT:
+      return {false, false, true};
+    case GST_VIDEO_ORIENTATION_UL_LR:
+      return {true, false, false};
+    case GST_VIDEO_ORIENTATION_UR_LL:
+      return {true, true, true};
+    default:
+      return {};
+  }
+}
+
+/// Before GStreamer 1.24, videoflip leaves the tag on the frames that it has turned by it.
+bool is_turned_upstream(GstPad* sink) {
+  const std::string stream = take_string(gst_pad_get_stream_id(sink));
+  return std::ranges::any_of(pads_feeding(sink), [&](const auto& pad) {
+    const ObjectRef<GstElement> flip = owner_of_type(pad.get(), "GstVideoFlip");
+    GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+    if (flip) g_object_get(flip.get(), "video-direction", &direction, nullptr);
+    return direction == GST_VIDEO_ORIENTATION_AUTO &&
+           take_string(gst_pad_get_stream_id(pad.get())) == stream;
+  });
+}
+
+}  // namespace
+
+void OrientationTags::observe(GstPad* pad, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) of_stream_ = {};
+  if (GST_EVENT_TYPE(event) != GST_EVENT_TAG) return;
+  GstTagList* tags = nullptr;
+  gst_event_parse_tag(event, &tags);
+  char* name = nullptr;
+  if (!gst_tag_list_get_string(tags, GST_TAG_IMAGE_ORIENTATION, &name)) return;
+  Tag& tag = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_GLOBAL ? global_ : of_stream_;
+  tag = {take_string(name)};
+  GstVideoOrientationMethod method = GST_VIDEO_ORIENTATION_IDENTITY;
+  gst_video_orientation_from_tag(tags, &method);
+  if (method != GST_VIDEO_ORIENTATION_IDENTITY && !is_turned_upstream(pad))
+    tag.orientation = orientation_of(method);
+}
+
+}  // namespace cudaops

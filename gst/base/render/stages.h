@@ -1,0 +1,26 @@
+// The stages that a picture goes through before it is scaled: choose the channel, upload, turn,
+// key.
+#pragma once
+
+#include "base/render/products.h"
+#include "memory/job.h"
+
+namespace cudaops {
+
+/// What those stages make of a layer's frame.
+struct Subject {
+  Image shape;
+  Rect part;  ///< What the crop has left. Cropping alone moves no pixel.
+
+  static Subject of(const PlannedLayer& planned);
+
+  bool is_scaled_by(const View& view) const {
+    return view.width != part.width() || view.height != part.height();
+  }
+};
+
+/// The subject's image, valid within `area`, by way of the stages up to `last`.
+Image stage_subject(Job& job, Products& products, const PlannedLayer& planned, const Rect& area,
+                    Stage last = Stage::kKey);
+
+}  // namespace cudaops

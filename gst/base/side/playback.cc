@@ -1,0 +1,85 @@
+#include "base/side/playback.h"
+
+#include <cmath>
+
+namespace cudaops {
+
+void Playback::start_segment(const std::optional<SegmentOrigin>& origin, bool is_landing) {
+  origin_ = origin;
+  if (!is_landing) return;
+  // Another's seek may have left it at a speed that is of no use.
+  is_cut_ = origin && origin->speed != 1;
+  last_start_.reset();
+  if (!own_zero_ || !origin) return;
+  const Time time = origin->stream - first_position_;
+  own_zero_ = origin->running - time;
+  landed_ = reached_ = std::max<Time>(time, 0);
+  is_in_step_ = !is_cut_ && landed_ <= reel_.end();
+}
+
+bool Playback::note(Timeline::Entry entry, std::optional<std::size_t> bytes) {
+  if (!own_zero_ && entry.frame && entry.start) {
+    own_zero_ = entry.start;
+    if (origin_) first_position_ = origin_->stream + *entry.start - origin_->running;
+  }
+  if (!own_zero_ || !entry.start) {
+    is_in_step_ = is_in_step_ && !entry.frame;
+    return false;
+  }
+  const Time start = *entry.start -= *own_zero_;
+  if (entry.end) *entry.end -= *own_zero_;
+  reached_ = entry.end > start ? *entry.end : 2 * start - last_start_.value_or(start);
+  last_start_ = start;
+  is_in_step_ = is_in_step_ && bytes && reel_.add(std::move(entry), *bytes);
+  return is_in_step_;
+}
+
+void Playback::note_end(double period) {
+  // Containers round timestamps to the millisecond, which would add up over the passes.
+  constexpr double kRounding = 2e6;
+  const std::optional<Time> end = last_start_ ? reached_ : duration_;
+  if (length_ || is_cut_ || end <= 0) return;
+  const auto stated = static_cast<double>(*end);
+  const double frames = period > 0 ? std::round(stated / period) * period : 0;
+  length_ = frames >= 1 && std::abs(frames - stated) < kRounding ? std::llround(frames) : *end;
+}
+
+void Playback::follow(const Demand& demand, const Schedule& schedule, Time shift) {
+  const Time running = demand.moment.running;
+  if (!natural_start_ && own_zero_)
+    natural_start_ = demand.stream_moment() + *own_zero_ + shift - running;
+  const std::optional<Time> stated = known_time(schedule.start_time);
+  if (!stated && !natural_start_) return;
+  Time time = demand.stream_moment() - (stated ? *stated : *natural_start_);
+  if (schedule.loop && length_ && time > 0) time %= *length_;
+  const Time step = time - time_.value_or(0);
+  may_seek_ = may_seek_ || step < 0 || step > kSeekTime;
+  if (step < 0 && reel_.is_full()) reel_.cut_after(kSeekTime);
+  time_ = time;
+  loops_ = schedule.loop;
+  main_zero_ = running - time;
+}
+
+std::optional<Time> Playback::shift() const {
+  return main_zero_ && own_zero_ ? std::optional(*main_zero_ - *own_zero_) : std::nullopt;
+}
+
+std::optional<Timeline::Showing> Playback::from_reel() const {
+  return time_ && *time_ < reel_.end() ? std::optional(reel_.show(*time_)) : std::nullopt;
+}
+
+std::optional<Playback::Seek> Playback::take_seek(const Timeline& timeline) {
+  if (!may_seek_ || !time_ || !(is_cut_ || timeline.has_had_several())) return std::nullopt;
+  const Time needed = std::max(*time_, reel_.end());
+  // While the reel fills, reading on does no work in vain.
+  const bool fills_reel = can_record() || (loops_ && !reel_.is_full() && *time_ < kSeekTime);
+  const Time wanted = fills_reel ? reel_.end() : needed;
+  const std::optional<Time> shown = timeline.current_start();
+  const bool goes_back =
+      is_cut_ || (!can_record() && (needed < landed_ || shown > *main_zero_ + needed));
+  if (!goes_back && (timeline.ended() || wanted < reached_ + kSeekTime)) return std::nullopt;
+  may_seek_ = is_cut_ = false;
+  return Seek{first_position_ + wanted, goes_back};
+}
+
+}  // namespace cudaops

@@ -1,0 +1,70 @@
+// A clip that plays by a Schedule: how far into it each main frame is, what of it is on the reel,
+// and where its source must go for the rest. Knows no pixels, pads or threads.
+#pragma once
+
+#include "base/side/reel.h"
+#include "base/side/schedule.h"
+
+namespace cudaops {
+
+/// Clip time counts from the clip's first frame. The source always plays forwards at normal speed,
+/// whatever the main stream does, and is sought only when it is in the wrong place.
+class Playback {
+ public:
+  // What the source sends. Times are its own running times.
+  /// `is_landing` for the first segment after a flush.
+  void start_segment(const std::optional<SegmentOrigin>& origin, bool is_landing);
+  bool has_begun() const { return own_zero_.has_value(); }
+  bool can_record() const { return is_in_step_ && !reel_.is_full(); }
+  /// Sees each entry. With `bytes`, it puts it on the reel, and returns whether it could.
+  bool note(Timeline::Entry entry, std::optional<std::size_t> bytes);
+  /// It has been told to stop, so its end is not the clip's.
+  void note_refusal() { is_cut_ = may_seek_ = true; }
+  /// `period` is 1 / framerate, or 0.
+  void note_end(double period);
+
+  // What the main stream wants.
+  /// `shift` is what is added to the source's running times now.
+  void follow(const Demand& demand, const Schedule& schedule, Time shift);
+  /// What should be added to them.
+  std::optional<Time> shift() const;
+  /// Nothing where the timeline must answer.
+  std::optional<Timeline::Showing> from_reel() const;
+
+  struct Seek {
+    Time position;  ///< In the source's stream time.
+    bool goes_back;
+  };
+
+  /// At most one for each jump in clip time.
+  std::optional<Seek> take_seek(const Timeline& timeline);
+  void note_duration(Time duration) { duration_ = duration - first_position_; }
+  /// The main frame has been served.
+  void settle() { may_seek_ = is_cut_; }
+
+ private:
+  /// Up to here, reading on is as quick as a seek. It is also how much of a long clip stays on the
+  /// reel, to show while its source goes back.
+  static constexpr Time kSeekTime = 2'000'000'000;
+
+  std::optional<SegmentOrigin> origin_;
+  Time first_position_ = 0;
+  std::optional<Time> own_zero_;       ///< The source's running time at clip time 0.
+  std::optional<Time> main_zero_;      ///< The main stream's.
+  std::optional<Time> natural_start_;  ///< The stream time at which timestamps would start it.
+  std::optional<Time> time_;           ///< Of the current main frame.
+  bool loops_ = false;
+  std::optional<Time> length_;
+  std::optional<Time> duration_;  ///< As the source states it, which may include its sound.
+  Reel reel_;
+
+  // Since the last flush, in clip time:
+  Time landed_ = 0;
+  std::optional<Time> last_start_;
+  Time reached_ = 0;        ///< The end of the last frame, as far as can be told.
+  bool is_in_step_ = true;  ///< No frame has gone by that the reel lacks.
+  bool is_cut_ = false;
+  bool may_seek_ = false;
+};
+
+}  // namespace cudaops

@@ -1,0 +1,44 @@
+// The rectangles of a frame's overlay composition metas, as a source of layers.
+#pragma once
+
+#include <unordered_map>
+
+#include "base/render/layer_source.h"
+
+namespace cudaops::alphacomp {
+
+class OverlaySource final : public LayerSource {
+ public:
+  /// For new caps. Unless it `draws`, metas are left for an element downstream.
+  void configure(bool draws);
+  void add_to(Plan& plan, const MainFrame& frame) override;
+  /// Removes the metas that have been drawn.
+  BufferRef strip(BufferRef frame) const;
+
+ private:
+  /// What holds of a rectangle for as long as its sequence number does.
+  struct Picture {
+    std::uint64_t content;
+    std::shared_ptr<const VideoStream> stream;
+    AlphaMode alpha_mode;
+    bool is_rgb;
+    int width;
+    int height;
+  };
+
+  struct Shown {
+    GstVideoOverlayRectangle* rectangle;
+    const Picture* picture;
+  };
+
+  void gather(GstBuffer* frame);
+  const Picture& picture_of(GstVideoOverlayRectangle* rectangle, const VideoStream& main);
+
+  bool draws_ = false;
+  std::unordered_map<guint, Picture> pictures_;
+  // Of the current frame, whose buffer keeps them alive:
+  std::vector<GstVideoOverlayRectangle*> rectangles_;
+  std::vector<Shown> shown_;
+};
+
+}  // namespace cudaops::alphacomp

@@ -1,0 +1,28 @@
+// Pictures as functions of a pixel's place, and the ways of cutting, turning and scaling them.
+#pragma once
+
+#include <functional>
+
+#include "reference/picture.h"
+
+namespace reference {
+
+struct View {
+  int width;
+  int height;
+  std::function<Colour(int x, int y)> at;
+};
+
+/// Left, right, top and bottom.
+View cropped(const View& view, const std::array<int, 4>& cuts);
+View resized(const View& view, int width, int height);
+
+/// The values of the image-orientation tag.
+const std::vector<std::string>& orientation_tags();
+
+/// Where a viewer sees the pixel (x, y) of a stored picture of this size.
+std::array<int, 2> seen_place(const std::string& tag, int x, int y, int width, int height);
+bool swaps_sides(const std::string& tag);
+View as_seen(const View& stored, const std::string& tag);
+
+}  // namespace reference
