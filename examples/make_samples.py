@@ -2,6 +2,7 @@
 """Write the files that the recipes in the manual read: short clips, masks and a logo."""
 
 import argparse
+import struct
 import subprocess
 import sys
 from collections.abc import Iterable
@@ -129,6 +130,13 @@ def write_clip(path: Path, frames: Iterable[Image.Image], sound: str = "", via: 
     )
 
 
+def mark_as_turned_right(clip: Path) -> None:
+    """Sets the track's display matrix, as a phone does. GStreamer 1.22's muxer cannot."""
+    data = bytearray(clip.read_bytes())
+    struct.pack_into(">5i", data, data.rindex(b"tkhd") + 44, 0, 1 << 16, 0, -(1 << 16), 0)
+    clip.write_bytes(data)
+
+
 def write_broadcast_samples(folder: Path, scene: list[Image.Image]) -> None:
     write_clip(folder / "programme.mp4", (landscape(frame // 4) for frame in range(8 * FRAMES)))
     write_clip(
@@ -140,8 +148,8 @@ def write_broadcast_samples(folder: Path, scene: list[Image.Image]) -> None:
     write_clip(
         folder / "phone.mp4",
         (frame.resize((360, 640), box=portrait).rotate(90, expand=True) for frame in scene),
-        via=f"{H264} ! taginject tags=image-orientation=rotate-90",
     )
+    mark_as_turned_right(folder / "phone.mp4")
     privacy_mask().resize((360, 640), box=portrait).save(folder / "phone-mask.png")
     write_clip(folder / "spinner.mov", map(spinner, range(20)), via="pngenc")
     lower_third().crop((0, 280, WIDTH, 336)).save(folder / "caption.png")

@@ -96,7 +96,7 @@ TEST(gstreamers_own_blending_differs_only_by_its_rounding) {
   for (int seed = 0; seed < rounds(20); ++seed) {
     Random random(seed);
     // With no padding: GStreamer's code needs aligned rows.
-    Picture main("BGRx", 64, 32);
+    Picture main("BGR", 64, 32);
     fill_with_noise(main, random);
     std::vector<reference::Layer> rectangle = random_rectangles(random, main, 1, true);
     Picture& pixels = rectangle[0].picture;

@@ -8,7 +8,7 @@ void Playback::start_segment(const std::optional<SegmentOrigin>& origin, bool is
   origin_ = origin;
   if (!is_landing) return;
   // Another's seek may have left it at a speed that is of no use.
-  is_cut_ = origin && origin->speed != 1;
+  was_refused_ = is_cut_ = origin && origin->speed != 1;
   last_start_.reset();
   if (!own_zero_ || !origin) return;
   const Time time = origin->stream - first_position_;
@@ -38,7 +38,7 @@ void Playback::note_end(double period) {
   // Containers round timestamps to the millisecond, which would add up over the passes.
   constexpr double kRounding = 2e6;
   const std::optional<Time> end = last_start_ ? reached_ : duration_;
-  if (length_ || is_cut_ || end <= 0) return;
+  if (length_ || was_refused_ || end <= 0) return;
   const auto stated = static_cast<double>(*end);
   const double frames = period > 0 ? std::round(stated / period) * period : 0;
   length_ = frames >= 1 && std::abs(frames - stated) < kRounding ? std::llround(frames) : *end;
@@ -46,8 +46,10 @@ void Playback::note_end(double period) {
 
 void Playback::follow(const Demand& demand, const Schedule& schedule, Time shift) {
   const Time running = demand.moment.running;
-  if (!natural_start_ && own_zero_)
-    natural_start_ = demand.stream_moment() + *own_zero_ + shift - running;
+  if (!natural_start_ && own_zero_) {
+    // After a seek that the source has not followed, their running times have nothing in common.
+    natural_start_ = *own_zero_ + (main_was_sought_ ? 0 : demand.stream_moment() + shift - running);
+  }
   const std::optional<Time> stated = known_time(schedule.start_time);
   if (!stated && !natural_start_) return;
   Time time = demand.stream_moment() - (stated ? *stated : *natural_start_);

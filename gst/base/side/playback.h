@@ -19,11 +19,12 @@ class Playback {
   /// Sees each entry. With `bytes`, it puts it on the reel, and returns whether it could.
   bool note(Timeline::Entry entry, std::optional<std::size_t> bytes);
   /// It has been told to stop, so its end is not the clip's.
-  void note_refusal() { is_cut_ = may_seek_ = true; }
+  void note_refusal() { was_refused_ = is_cut_ = may_seek_ = true; }
   /// `period` is 1 / framerate, or 0.
   void note_end(double period);
 
   // What the main stream wants.
+  void note_main_seek() { main_was_sought_ = true; }
   /// `shift` is what is added to the source's running times now.
   void follow(const Demand& demand, const Schedule& schedule, Time shift);
   /// What should be added to them.
@@ -54,6 +55,7 @@ class Playback {
   std::optional<Time> natural_start_;  ///< The stream time at which timestamps would start it.
   std::optional<Time> time_;           ///< Of the current main frame.
   bool loops_ = false;
+  bool main_was_sought_ = false;
   std::optional<Time> length_;
   std::optional<Time> duration_;  ///< As the source states it, which may include its sound.
   Reel reel_;
@@ -63,7 +65,8 @@ class Playback {
   std::optional<Time> last_start_;
   Time reached_ = 0;        ///< The end of the last frame, as far as can be told.
   bool is_in_step_ = true;  ///< No frame has gone by that the reel lacks.
-  bool is_cut_ = false;
+  bool was_refused_ = false;
+  bool is_cut_ = false;  ///< It will send nothing of use until it is sought.
   bool may_seek_ = false;
 };
 

@@ -54,7 +54,7 @@ void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
   {
     const std::scoped_lock lock(mutex_);
     // Its first main frame will tell where it must be.
-    if (plays_by_schedule()) return;
+    if (plays_by_schedule()) return stream_.playback.note_main_seek();
     if (stream_.timeline.is_still()) return stream_.timeline.pin_still();
   }
   if (!sought_with_main && settings_.get().sync && !await_turn_to_seek(pipeline)) return;
