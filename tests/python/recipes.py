@@ -8,6 +8,7 @@ from pathlib import Path
 from support import ROOT, run
 
 PAGE = ROOT / "docs/recipes.md"
+BROADCAST_PAGE = ROOT / "docs/broadcast.md"
 WIDTH, HEIGHT = 640, 360
 
 
@@ -38,8 +39,8 @@ def code_blocks(page: Path, language: str) -> list[str]:
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
-def read_recipes() -> list[Recipe]:
-    return [Recipe(block) for block in code_blocks(PAGE, "sh")]
+def read_recipes(page: Path = PAGE) -> list[Recipe]:
+    return [Recipe(block) for block in code_blocks(page, "sh")]
 
 
 def make_samples(parent: Path) -> Path:

@@ -13,7 +13,7 @@ PAGES = {
     "cudasumln": "measurements.md",
     "cudazerocrossing": "measurements.md",
 }
-PAGES_FOR_ALL = ("embedding.md", "timing.md")
+PAGES_FOR_ALL = ("embedding.md", "graphics.md", "timing.md")
 
 
 class Interface(unittest.TestCase):

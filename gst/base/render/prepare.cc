@@ -9,13 +9,13 @@
 namespace cudaops {
 namespace {
 
-bool is_worth_keeping(const Product& scaled, const Subject& subject) {
+bool is_worth_keeping(const Product& scaled, const Staged& staged) {
   // A layer of a lower frame rate shows up to three times, too few to pay for a pass of its own.
   constexpr int kLeastUses = 4;
   // Past this, reading the floats of an enlarged image takes longer than enlarging it again.
   constexpr std::int64_t kMostEnlargedPixels = 1 << 20;
   const View& view = scaled.recipe;
-  const bool enlarges = std::int64_t{view.width} * view.height > pixels_in(subject.part);
+  const bool enlarges = std::int64_t{view.width} * view.height > pixels_in(staged.part);
   return scaled.uses >= kLeastUses && !(enlarges && pixels_in(scaled.area) > kMostEnlargedPixels);
 }
 
@@ -52,24 +52,24 @@ const ChromaKey* Preparer::prepare(Job& job, const Canvas& canvas, std::span<Pla
     PlannedLayer& planned = layers[i];
     View& view = planned.view;
     view.keeps_clear = keeps_clear;
-    const Subject subject = Subject::of(planned);
-    if (subject.is_scaled_by(view)) {
-      prepare_scaled(job, planned, subject, may_defer);
+    const Staged staged = Staged::of(planned);
+    if (staged.is_scaled_by(view)) {
+      prepare_scaled(job, planned, staged, may_defer);
       continue;
     }
     const bool is_alone = i + 1 == layers.size() && (i == 0 || layers[i - 1].view.is_stamp);
     if (view.key && may_defer && is_alone) deferred_key = &*view.key;
     Layer& layer = planned.layer;
-    layer.image = stage_subject(job, products_, planned,
-                                view.window.moved(subject.part.left, subject.part.top),
-                                deferred_key != nullptr ? Stage::kTurn : Stage::kKey);
-    layer.x -= subject.part.left;
-    layer.y -= subject.part.top;
+    layer.image =
+        run_stages(job, products_, planned, view.window.moved(staged.part.left, staged.part.top),
+                   deferred_key != nullptr ? Stage::kTurn : Stage::kKey);
+    layer.x -= staged.part.left;
+    layer.y -= staged.part.top;
   }
   return deferred_key;
 }
 
-void Preparer::prepare_scaled(Job& job, PlannedLayer& planned, const Subject& subject,
+void Preparer::prepare_scaled(Job& job, PlannedLayer& planned, const Staged& staged,
                               bool may_defer) {
   const View& view = planned.view;
   Product* scaled = products_.find(Stage::kScale, planned, view.window);
@@ -77,38 +77,37 @@ void Preparer::prepare_scaled(Job& job, PlannedLayer& planned, const Subject& su
     scaled = &products_.add(Stage::kScale, planned, view.window, {0, 0, view.width, view.height});
   if (!scaled->is_made) {
     scaled->uses = std::min(scaled->uses, INT32_MAX - 1) + 1;
-    if ((view.is_stamp || (may_defer && !halfway(subject, view))) &&
-        !is_worth_keeping(*scaled, subject)) {
-      return defer_scaling(job, planned, subject);
+    if ((view.is_stamp || (may_defer && !halfway(staged, view))) &&
+        !is_worth_keeping(*scaled, staged)) {
+      return defer_scaling(job, planned, staged);
     }
-    scaled->image = view.is_stamp ? scale_stamp(job, planned, subject, scaled->memory)
-                                  : scale(job, planned, subject, *scaled);
+    scaled->image = view.is_stamp ? scale_stamp(job, planned, staged, scaled->memory)
+                                  : scale(job, planned, staged, *scaled);
     scaled->is_made = true;
-    CUDAOPS_LOG(job.engine().element(), "scaled ", subject.part.width(), "x", subject.part.height(),
+    CUDAOPS_LOG(job.engine().element(), "scaled ", staged.part.width(), "x", staged.part.height(),
                 " to ", view.width, "x", view.height, ", and kept the result");
   }
   Layer& layer = planned.layer;
   layer.image = scaled->image;
   layer.alpha_mode = AlphaMode::kPremultiplied;
   if (view.is_stamp) {
-    layer.x &= ~subject.shape.format.chroma.x;
-    layer.y &= ~subject.shape.format.chroma.y;
+    layer.x &= ~staged.shape.format.chroma.x;
+    layer.y &= ~staged.shape.format.chroma.y;
   }
 }
 
-void Preparer::defer_scaling(Job& job, PlannedLayer& planned, const Subject& subject) {
+void Preparer::defer_scaling(Job& job, PlannedLayer& planned, const Staged& staged) {
   Layer& layer = planned.layer;
-  layer.scaling = scalings_.of(job.engine(), subject, planned.view, true);
-  layer.image = stage_subject(job, products_, planned, layer.scaling.source_area);
+  layer.scaling = scalings_.of(job.engine(), staged, planned.view, true);
+  layer.image = run_stages(job, products_, planned, layer.scaling.source_area);
   if (layer.scaling.kind == Scaling::Kind::kCodes)
-    layer.image.coding = without_bias(subject.shape.coding);
+    layer.image.coding = without_bias(staged.shape.coding);
 }
 
 /// In the layer's own format. A window that starts at an odd place is moved on to an even one.
-Image Preparer::scale_stamp(Job& job, PlannedLayer planned, const Subject& subject,
-                            Scratch& memory) {
-  const Format& format = subject.shape.format;
-  defer_scaling(job, planned, subject);
+Image Preparer::scale_stamp(Job& job, PlannedLayer planned, const Staged& staged, Scratch& memory) {
+  const Format& format = staged.shape.format;
+  defer_scaling(job, planned, staged);
   Layer& layer = planned.layer;
   layer.x &= format.chroma.x;
   layer.y &= format.chroma.y;
@@ -121,7 +120,7 @@ Image Preparer::scale_stamp(Job& job, PlannedLayer planned, const Subject& subje
   return result;
 }
 
-Image Preparer::scale(Job& job, const PlannedLayer& planned, const Subject& subject,
+Image Preparer::scale(Job& job, const PlannedLayer& planned, const Staged& staged,
                       Product& product) {
   Engine& engine = job.engine();
   const auto pass = [&](const Image& source, const View& view, const Scaling& scaling,
@@ -135,21 +134,21 @@ Image Preparer::scale(Job& job, const PlannedLayer& planned, const Subject& subj
     return result;
   };
   const auto source_of = [&](const Scaling& scaling) {
-    return stage_subject(job, products_, planned, scaling.source_area);
+    return run_stages(job, products_, planned, scaling.source_area);
   };
 
   View view = planned.view;
   view.window = product.area;
-  std::optional<View> first = halfway(subject, view);
+  std::optional<View> first = halfway(staged, view);
   if (!first) {
-    const Scaling scaling = scalings_.of(engine, subject, view, true);
+    const Scaling scaling = scalings_.of(engine, staged, view, true);
     return pass(source_of(scaling), view, scaling, product.memory);
   }
   view.alpha_mode = AlphaMode::kPremultiplied;
-  const Image between = scaled_shape(subject.shape, *first, Scaling::Kind::kPixels);
+  const Image between = scaled_shape(staged.shape, *first, Scaling::Kind::kPixels);
   const Scaling last = scalings_.of(engine, {between, between.bounds()}, view, false);
   first->window = last.source_area;
-  const Scaling scaling = scalings_.of(engine, subject, *first, false);
+  const Scaling scaling = scalings_.of(engine, staged, *first, false);
   return pass(pass(source_of(scaling), *first, scaling, halfway_), view, last, product.memory);
 }
 

@@ -15,10 +15,10 @@ class Preparer {
   const ChromaKey* prepare(Job& job, const Canvas& canvas, std::span<PlannedLayer> layers);
 
  private:
-  void prepare_scaled(Job& job, PlannedLayer& planned, const Subject& subject, bool may_defer);
-  void defer_scaling(Job& job, PlannedLayer& planned, const Subject& subject);
-  Image scale_stamp(Job& job, PlannedLayer planned, const Subject& subject, Scratch& memory);
-  Image scale(Job& job, const PlannedLayer& planned, const Subject& subject, Product& product);
+  void prepare_scaled(Job& job, PlannedLayer& planned, const Staged& staged, bool may_defer);
+  void defer_scaling(Job& job, PlannedLayer& planned, const Staged& staged);
+  Image scale_stamp(Job& job, PlannedLayer planned, const Staged& staged, Scratch& memory);
+  Image scale(Job& job, const PlannedLayer& planned, const Staged& staged, Product& product);
 
   Scalings scalings_;
   Products products_;

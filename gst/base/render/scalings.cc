@@ -2,8 +2,8 @@
 
 namespace cudaops {
 
-std::optional<View> halfway(const Subject& subject, const View& view) {
-  const Rect& part = subject.part;
+std::optional<View> halfway(const Staged& staged, const View& view) {
+  const Rect& part = staged.part;
   const double shrink_across = static_cast<double>(part.width()) / view.width;
   const double shrink_down = static_cast<double>(part.height()) / view.height;
   // A pass filters down first, which would be wasted on columns that are then merged.
@@ -14,11 +14,11 @@ std::optional<View> halfway(const Subject& subject, const View& view) {
   return first;
 }
 
-Scaling Scalings::of(Engine& engine, const Subject& subject, const View& view, bool is_only_pass) {
-  const Image& image = subject.shape;
+Scaling Scalings::of(Engine& engine, const Staged& staged, const View& view, bool is_only_pass) {
+  const Image& image = staged.shape;
   const Rect& window = view.window;
-  const Axis columns{subject.part.left, subject.part.width(), view.width};
-  const Axis rows{subject.part.top, subject.part.height(), view.height};
+  const Axis columns{staged.part.left, staged.part.width(), view.width};
+  const Axis rows{staged.part.top, staged.part.height(), view.height};
   const auto samples = [&](const Filter& across, const Filter& down) {
     const Rect outputs{window.left / across.axis.cell, window.top / down.axis.cell,
                        window.right / across.axis.cell, window.bottom / down.axis.cell};

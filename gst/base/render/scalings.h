@@ -10,7 +10,7 @@ namespace cudaops {
 
 /// The view of an image halfway, with only one side scaled, where a single pass would cost more
 /// than its pixels in and out. It goes by sizes alone, so that both back ends round alike.
-std::optional<View> halfway(const Subject& subject, const View& view);
+std::optional<View> halfway(const Staged& staged, const View& view);
 
 class Scalings {
  public:
@@ -18,7 +18,7 @@ class Scalings {
 
   /// Valid for this frame. `is_only_pass` allows Scaling::Kind::kCodes. A stamp's chroma taps have
   /// an output for each chroma sample of the frame, not for each pixel.
-  Scaling of(Engine& engine, const Subject& subject, const View& view, bool is_only_pass);
+  Scaling of(Engine& engine, const Staged& staged, const View& view, bool is_only_pass);
 
  private:
   struct Filter {

@@ -36,16 +36,16 @@ Image keyed_shape(const Image& image) {
 }
 
 /// Up to the stage `last`.
-Subject subject_after(const PlannedLayer& planned, Stage last) {
+Staged staged_after(const PlannedLayer& planned, Stage last) {
   const View& view = planned.view;
-  Subject subject{channel_of(planned.frame->shape(), view.channel)};
-  subject.part = view.crop.value_or(subject.shape.bounds());
+  Staged staged{channel_of(planned.frame->shape(), view.channel)};
+  staged.part = view.crop.value_or(staged.shape.bounds());
   if (last >= Stage::kTurn && view.turn.turns()) {
-    subject.shape = turned_shape(subject.shape, subject.part, view.turn);
-    subject.part = subject.shape.bounds();
+    staged.shape = turned_shape(staged.shape, staged.part, view.turn);
+    staged.part = staged.shape.bounds();
   }
-  if (last >= Stage::kKey && view.key) subject.shape = keyed_shape(subject.shape);
-  return subject;
+  if (last >= Stage::kKey && view.key) staged.shape = keyed_shape(staged.shape);
+  return staged;
 }
 
 struct Stager {
@@ -73,7 +73,7 @@ struct Stager {
   Image kept(Stage stage, const Rect& area, Make make) const {
     Product* product = products.find(stage, planned, area);
     if (product != nullptr && product->is_made) return product->image;
-    Image image = subject_after(planned, stage).shape;
+    Image image = staged_after(planned, stage).shape;
     if (product == nullptr)
       product = &products.add(stage, planned, image.snap(area), image.bounds());
     image.planes = lay_out(job.engine(), image, product->area, product->memory);
@@ -88,7 +88,7 @@ struct Stager {
   Image turned(const Rect& area) const {
     if (!view.turn.turns()) return uploaded(area);
     return kept(Stage::kTurn, area, [&](const Image& dst, const Rect& window) {
-      const Rect crop = subject_after(planned, Stage::kUpload).part;
+      const Rect crop = staged_after(planned, Stage::kUpload).part;
       const Rect read = view.turn.inverse().apply(window, dst.width, dst.height);
       turn_planes(uploaded(read.moved(crop.left, crop.top)), crop, dst, window);
     });
@@ -131,10 +131,10 @@ struct Stager {
 
 }  // namespace
 
-Subject Subject::of(const PlannedLayer& planned) { return subject_after(planned, Stage::kKey); }
+Staged Staged::of(const PlannedLayer& planned) { return staged_after(planned, Stage::kKey); }
 
-Image stage_subject(Job& job, Products& products, const PlannedLayer& planned, const Rect& area,
-                    Stage last) {
+Image run_stages(Job& job, Products& products, const PlannedLayer& planned, const Rect& area,
+                 Stage last) {
   const Stager stager{job, products, planned};
   return last == Stage::kKey ? stager.keyed(area) : stager.turned(area);
 }

@@ -8,19 +8,19 @@
 namespace cudaops {
 
 /// What those stages make of a layer's frame.
-struct Subject {
+struct Staged {
   Image shape;
   Rect part;  ///< What the crop has left. Cropping alone moves no pixel.
 
-  static Subject of(const PlannedLayer& planned);
+  static Staged of(const PlannedLayer& planned);
 
   bool is_scaled_by(const View& view) const {
     return view.width != part.width() || view.height != part.height();
   }
 };
 
-/// The subject's image, valid within `area`, by way of the stages up to `last`.
-Image stage_subject(Job& job, Products& products, const PlannedLayer& planned, const Rect& area,
-                    Stage last = Stage::kKey);
+/// The staged image, valid within `area`, by way of the stages up to `last`.
+Image run_stages(Job& job, Products& products, const PlannedLayer& planned, const Rect& area,
+                 Stage last = Stage::kKey);
 
 }  // namespace cudaops

@@ -51,18 +51,18 @@ PlannedLayer cut_to(PlannedLayer planned, const Rect& area) {
 
 bool could_stamp(const Image& frame, const PlannedLayer& planned) {
   Layer layer = planned.layer;
-  const Subject subject = Subject::of(planned);
-  const Image& image = layer.image = subject.shape;
+  const Staged staged = Staged::of(planned);
+  const Image& image = layer.image = staged.shape;
   const Format& format = frame.format;
   if (!layer.hides() || image.format != format || image.coding != frame.coding ||
       (image.interlaced && format.chroma.y != 0) ||
       inner_cells(layer.area, format.chroma).empty()) {
     return false;
   }
-  if (subject.is_scaled_by(planned.view)) return !halfway(subject, planned.view);
+  if (staged.is_scaled_by(planned.view)) return !halfway(staged, planned.view);
   // A copy cannot move chroma by half a sample, nor clear a sample's spare bits.
-  return ((layer.x ^ subject.part.left) & format.chroma.x) == 0 &&
-         ((layer.y ^ subject.part.top) & format.chroma.y) == 0 &&
+  return ((layer.x ^ staged.part.left) & format.chroma.x) == 0 &&
+         ((layer.y ^ staged.part.top) & format.chroma.y) == 0 &&
          format.sample.depth == 8 * format.sample.bytes;
 }
 
@@ -148,7 +148,7 @@ void add_patches(const PlannedLayer& stamp, const Rect& area, const Planes& dst,
   const int bytes = format.sample.bytes;
   const bool planar = format.has_planar_chroma();
   const auto shrink =
-      static_cast<float>(Subject::of(stamp).part.width()) / static_cast<float>(stamp.view.width);
+      static_cast<float>(Staged::of(stamp).part.width()) / static_cast<float>(stamp.view.width);
   for (int p = 0; p < (planar ? 3 : 2); ++p) {
     const Subsampling shift = format.subsampling(p);
     const Rect to = image.plane_area(p, area);
