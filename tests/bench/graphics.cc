@@ -11,16 +11,16 @@ namespace bench {
 namespace {
 
 using cudaops::text;
-using Composition = std::shared_ptr<GstVideoOverlayComposition>;
+using Labels = std::shared_ptr<GstVideoOverlayComposition>;
 
 /// Labels of 120x32 that differ from each other, and are somewhere else on each frame.
 std::function<void(GstBuffer*, int)> labels(int count) {
   constexpr int kWidth = 120;
   constexpr int kHeight = 32;
   constexpr std::size_t kBytes = std::size_t{4} * kWidth * kHeight;
-  std::vector<Composition> places(16);
-  for (Composition& place : places)
-    place = Composition(gst_video_overlay_composition_new(nullptr), cudaops::MiniObjectUnref());
+  std::vector<Labels> places(16);
+  for (Labels& place : places)
+    place = Labels(gst_video_overlay_composition_new(nullptr), cudaops::MiniObjectUnref());
   std::mt19937 random(count);
   std::vector<std::uint8_t> noise(kBytes + count);
   fill_with_noise(noise.data(), noise.size());
@@ -28,7 +28,7 @@ std::function<void(GstBuffer*, int)> labels(int count) {
     const cudaops::BufferRef pixels(gst_buffer_new_memdup(&noise[i], kBytes));
     gst_buffer_add_video_meta(pixels.get(), GST_VIDEO_FRAME_FLAG_NONE,
                               GST_VIDEO_OVERLAY_COMPOSITION_FORMAT_RGB, kWidth, kHeight);
-    for (const Composition& place : places) {
+    for (const Labels& place : places) {
       const auto x = static_cast<int>(random() % (k4k.width - kWidth));
       const auto y = static_cast<int>(random() % (k4k.height - kHeight));
       GstVideoOverlayRectangle* rectangle = gst_video_overlay_rectangle_new_raw(

@@ -146,9 +146,10 @@ TEST(a_rectangle_that_keeps_its_number_is_drawn_where_it_is_now) {
 
 TEST(a_rectangle_in_two_metas_is_drawn_once) {
   const Composition first = composition_of({white_dot(0, 0.25)});
-  const Composition second = composition_of({white_dot(1, 0.25)});
+  const Composition second(gst_video_overlay_composition_copy(first.get()));
   gst_video_overlay_composition_add_rectangle(
-      second.get(), gst_video_overlay_composition_get_rectangle(first.get(), 0));
+      second.get(),
+      gst_video_overlay_composition_get_rectangle(composition_of({white_dot(1, 0.25)}).get(), 0));
   Rig rig(kDrawer);
   rig.set_dresser([&](GstBuffer* frame) {
     attaching(first)(frame);

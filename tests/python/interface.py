@@ -68,7 +68,8 @@ def describe_property(owner: Gst.Object, spec: Any) -> str:
 def system_formats(caps: Gst.Caps) -> Iterator[str]:
     """Those in CUDA memory vary with the build and with GStreamer's version."""
     for i in range(caps.get_size()):
-        if caps.get_features(i).to_string() == "memory:SystemMemory":
+        others = ("memory:CUDAMemory", "meta:GstVideoOverlayComposition")
+        if not any(map(caps.get_features(i).contains, others)):
             listed = re.findall(r"format=\(string\)\{ (.*?) \}", caps.get_structure(i).to_string())
             yield from set(listed[0].split(", ")) - NEWER_FORMATS
 

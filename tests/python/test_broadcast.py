@@ -91,8 +91,10 @@ class Broadcast(unittest.TestCase):
         frames = self.cook("wall")
         self.assertEqual(len(frames), 75)
         is_dead = near(frames[:, 340, 400], 0x20)
-        # The canvas is live, so its first frames may leave before a decoder has started.
-        self.assertEqual(list(20 + np.flatnonzero(is_dead[20:])), list(range(30, 50)))
+        # The canvas is live: it starts a little late, and perhaps before a decoder has.
+        last = np.flatnonzero(is_dead)[-1]
+        self.assertEqual(list(is_dead[last - 20 : last + 2]), [False, *[True] * 20, False])
+        self.assertLessEqual(last, 49)
         for left, top in ((0, 0), (320, 0), (0, 180), (320, 180)):
             self.assertGreater(
                 near(frames[40, top : top + 40, left : left + 90], 255, 70).sum(), 30

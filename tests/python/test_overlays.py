@@ -6,7 +6,7 @@ import numpy as np
 from support import Gst, InFolder
 
 gi.require_version("GstVideo", "1.0")
-from gi.repository import GstVideo  # noqa: E402
+from gi.repository import GstVideo
 
 WIDTH, HEIGHT = 640, 360
 VIDEO = (
@@ -74,7 +74,8 @@ class Overlays(InFolder):
         self.check("textoverlay text=Hello")
         self.check("timeoverlay")
         self.check(
-            "clockoverlay time-format=Noon color=0x80ffff00 ! textoverlay text=Two ! timeoverlay halignment=right"
+            "clockoverlay time-format=Noon color=0x80ffff00 ! textoverlay text=Two "
+            "! timeoverlay halignment=right"
         )
 
     def test_qroverlay(self):

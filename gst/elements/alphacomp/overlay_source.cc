@@ -1,5 +1,7 @@
 #include "elements/alphacomp/overlay_source.h"
 
+#include <set>
+
 #include "core/sprite_args.h"
 #include "support/error.h"
 
@@ -12,6 +14,17 @@ GstBuffer* pixels_of(GstVideoOverlayRectangle* rectangle) {
       rectangle,
       static_cast<GstVideoOverlayFormatFlags>(gst_video_overlay_rectangle_get_flags(rectangle) |
                                               GST_VIDEO_OVERLAY_FORMAT_FLAG_GLOBAL_ALPHA));
+}
+
+/// What a rectangle shares with its copies.
+using Likeness = std::tuple<GstBuffer*, int, int, guint, guint>;
+
+Likeness likeness_of(GstVideoOverlayRectangle* rectangle) {
+  Likeness likeness;
+  auto& [pixels, x, y, width, height] = likeness;
+  pixels = pixels_of(rectangle);
+  gst_video_overlay_rectangle_get_render_rectangle(rectangle, &x, &y, &width, &height);
+  return likeness;
 }
 
 /// A rectangle gets a new sequence number when it is copied or faded, so a small picture is known
@@ -52,14 +65,15 @@ void OverlaySource::gather(GstBuffer* frame) {
              frame, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)) {
     GstVideoOverlayComposition* composition =
         reinterpret_cast<GstVideoOverlayCompositionMeta*>(meta)->overlay;
-    // In GStreamer 1.22, an overlay element repeats the rectangles of the meta that it was given.
-    std::vector<GstVideoOverlayRectangle*> earlier = rectangles_;
-    std::ranges::sort(earlier);
+    // In GStreamer 1.22, an overlay element copies the rectangles of the meta that it was given.
+    std::set<Likeness> earlier;
+    for (GstVideoOverlayRectangle* rectangle : rectangles_) earlier.insert(likeness_of(rectangle));
     const guint count = gst_video_overlay_composition_n_rectangles(composition);
     for (guint i = 0; i < count; ++i) {
       GstVideoOverlayRectangle* rectangle =
           gst_video_overlay_composition_get_rectangle(composition, i);
-      if (!std::ranges::binary_search(earlier, rectangle)) rectangles_.push_back(rectangle);
+      if (earlier.empty() || !earlier.contains(likeness_of(rectangle)))
+        rectangles_.push_back(rectangle);
     }
     if (rectangles_.size() > kMaxSprites) {
       throw Error(GST_STREAM_ERROR_FORMAT,
