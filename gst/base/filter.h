@@ -104,7 +104,7 @@ void describe_element(void* element_class, const char* name, const char* long_na
                       const char* classification, const char* description);
 
 /// Adds the always pads. Call it before adding a request pad, so that a link tries `sink` first.
-void add_main_pads(void* element_class, GstCaps* caps);
+void add_main_pads(void* element_class, GstCaps* caps, GstCaps* other_sink_caps = nullptr);
 
 }  // namespace cudaops
 

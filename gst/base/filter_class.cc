@@ -122,11 +122,13 @@ void describe_element(void* element_class, const char* name, const char* long_na
   add_debug_category(element_class, name, long_name);
 }
 
-void add_main_pads(void* element_class, GstCaps* caps) {
-  for (const auto& [name, direction] : {std::pair{"sink", GST_PAD_SINK}, {"src", GST_PAD_SRC}}) {
+void add_main_pads(void* element_class, GstCaps* caps, GstCaps* other_sink_caps) {
+  const auto add = [&](const char* name, GstPadDirection direction, GstCaps* own) {
     gst_element_class_add_pad_template(GST_ELEMENT_CLASS(element_class),
-                                       gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
-  }
+                                       gst_pad_template_new(name, direction, GST_PAD_ALWAYS, own));
+  };
+  add("sink", GST_PAD_SINK, other_sink_caps != nullptr ? other_sink_caps : caps);
+  add("src", GST_PAD_SRC, caps);
 }
 
 }  // namespace cudaops

@@ -28,11 +28,12 @@ Orientation orientation_of(GstVideoOrientationMethod method) {
   }
 }
 
-/// Before GStreamer 1.24, videoflip leaves the tag on the frames that it has turned by it.
+/// cudaconvertscale leaves the tag on the frames that it has turned by it, as videoflip does
+/// in 1.22.
 bool is_turned_upstream(GstPad* sink) {
   const std::string stream = take_string(gst_pad_get_stream_id(sink));
   return std::ranges::any_of(pads_feeding(sink), [&](const auto& pad) {
-    const ObjectRef<GstElement> flip = owner_of_type(pad.get(), "GstVideoFlip");
+    const ObjectRef<GstElement> flip = owner_of_type(pad.get(), "GstVideoDirection");
     GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
     if (flip) g_object_get(flip.get(), "video-direction", &direction, nullptr);
     return direction == GST_VIDEO_ORIENTATION_AUTO &&

@@ -42,7 +42,8 @@ class Painter : public Filter, protected PadSource::Placer {
 };
 
 /// Adds the always pads, and a template for request pads of `pad_type`.
-void add_painter_pads(void* element_class, const char* name_template, GType pad_type);
+void add_painter_pads(void* element_class, const char* name_template, GType pad_type,
+                      GstCaps* other_sink_caps = nullptr);
 
 }  // namespace cudaops
 

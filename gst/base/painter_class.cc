@@ -74,9 +74,10 @@ Guarded<PadSourceSettings>& pad_source_settings_of(GObject* self) {
 
 }  // namespace
 
-void add_painter_pads(void* element_class, const char* name_template, GType pad_type) {
+void add_painter_pads(void* element_class, const char* name_template, GType pad_type,
+                      GstCaps* other_sink_caps) {
   const CapsRef caps = video_caps();
-  add_main_pads(element_class, caps.get());
+  add_main_pads(element_class, caps.get(), other_sink_caps);
   gst_element_class_add_pad_template(
       GST_ELEMENT_CLASS(element_class),
       gst_pad_template_new_with_gtype(name_template, GST_PAD_SINK, GST_PAD_REQUEST, caps.get(),

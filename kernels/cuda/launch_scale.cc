@@ -18,8 +18,8 @@ Status scale(const ScaleArgs& args, const Context& context) noexcept {
   const Grid blocks = blocks_for(args.window, kFilterTile);
   if (args.scaling.kind == Scaling::Kind::kCodes)
     return launch(scale_codes, blocks, kBlock, context, {args});
-  const bool is_rgba = layout_of(args.src, args.alpha_mode) == LayoutId::kRgba;
-  return launch(scale_pixels, blocks, kBlock, context, {args, is_rgba});
+  return launch(scale_pixels, blocks, kBlock, context,
+                {args, layout_of(args.src, args.alpha_mode)});
 }
 
 bool scales_as_it_draws(const Canvas& canvas) noexcept {

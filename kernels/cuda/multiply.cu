@@ -111,8 +111,9 @@ CUDAOPS_FORMULA void multiply_scaled(const MultiplyArgs& args, bool mask_is_rgba
   Frame frame;
   frame.load(args.canvas.src, tile);
   ScaledPixels<kValues> mask;
-  mask.load(args.mask, kValues > 1 && mask_is_rgba, AlphaMode::kPremultiplied, args.scaling,
-            Wanted::of(tile, area, 0, 0), stage_memory<mask.kStageSize>());
+  mask.load(args.mask, kValues > 1 && mask_is_rgba ? LayoutId::kRgba : LayoutId::kAny,
+            AlphaMode::kPremultiplied, args.scaling, Wanted::of(tile, area, 0, 0),
+            stage_memory<mask.kStageSize>());
   is_whole ? paint_product(args, frame, mask, whole) : paint_product(args, frame, mask, tile);
 }
 

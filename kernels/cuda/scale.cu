@@ -11,11 +11,11 @@ CUDAOPS_FORMULA FilterTile tile_in(const ScaleArgs& args) {
 }  // namespace
 
 extern "C" __global__ void __launch_bounds__(kBlockThreads)
-    scale_pixels(const __grid_constant__ ScaleArgs args, const bool is_rgba) {
+    scale_pixels(const __grid_constant__ ScaleArgs args, const LayoutId layout) {
   const FilterTile part = tile_in(args);
   await_turn();
   ScaledPixels<kTapValues> scaled;
-  scaled.load(args.src, is_rgba, args.alpha_mode, args.scaling, Wanted::of(part, args.window, 0, 0),
+  scaled.load(args.src, layout, args.alpha_mode, args.scaling, Wanted::of(part, args.window, 0, 0),
               stage_memory<scaled.kStageSize>());
   store_floats(args.dst, args.planes, part, [&](int row, int column) {
     return scaled_codes(scaled.tap(row, column), args.keeps_clear);
@@ -42,11 +42,12 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
   if (x >= args.window.right || y >= args.window.bottom) return;
   const Taps& taps = args.scaling.across;
   const int first = taps.firsts[x];
+  const int row = args.scaling.down.firsts[y];
   Tap sum{};
 #pragma unroll 2
   for (int tap = 0; tap < taps.count; ++tap) {
     AnyFormat<1, 1> source;
-    source.load(args.src, {first + tap, {y}, {1}});
+    source.load(args.src, {first + tap, {row}, {1}});
     const Tap values = read_tap(args.src.coding, source.reading(args.src), args.alpha_mode,
                                 args.scaling.clips, source.codes(args.src, 0, 0));
     CUDAOPS_UNROLL

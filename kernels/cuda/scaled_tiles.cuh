@@ -16,13 +16,16 @@ struct ScaledPixels {
     return scaled_reading(kValues == 1 ? Model::kGrey : Model::kRgb);
   }
 
-  /// `is_rgba` promises LayoutId::kRgba, and no matte.
-  CUDAOPS_FORMULA void load(const Image& image, bool is_rgba, AlphaMode mode,
+  /// A `layout` other than kAny promises no matte.
+  CUDAOPS_FORMULA void load(const Image& image, LayoutId layout, AlphaMode mode,
                             const Scaling& scaling, const Wanted& wanted, float2* memory) {
     const PixelStage<kValues> stage{memory};
     const RowTaps down(scaling.down, wanted);
     sums = filter_across<1>(scaling.across, wanted, stage, [&](int begin, int end) {
-      if (!is_rgba) {
+      if (layout == LayoutId::kScaled) {
+        filter_down<FloatPlanes<Model::kRgb, 1, 1>>(image, AlphaMode::kPremultiplied, scaling.clips,
+                                                    down, stage, begin, end);
+      } else if (layout != LayoutId::kRgba) {
         filter_down<AnyFormat<1, 1>>(image, mode, scaling.clips, down, stage, begin, end);
       } else if (mode == AlphaMode::kStraight) {
         filter_down<Packed8<1, 1>>(image, AlphaMode::kStraight, false, down, stage, begin, end);

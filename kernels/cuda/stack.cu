@@ -108,8 +108,8 @@ struct Stack {
     }
     if (layer.scaling.kind == Scaling::Kind::kPixels) {
       Scaled source;
-      source.load(layer.image, layout == LayoutId::kRgba, layer.alpha_mode, layer.scaling,
-                  wanted_of(layer, part), memory);
+      source.load(layer.image, layout, layer.alpha_mode, layer.scaling, wanted_of(layer, part),
+                  memory);
       return pixels_of(layer, kAsItIs, source);
     }
     if (layout == LayoutId::kRgba)
@@ -216,8 +216,8 @@ struct Stack {
     if (!changes) return copy(frame);
     const FilterTile part = tile.within(layer.area);
     Scaled source;
-    source.load(layer.image, true, layer.alpha_mode, layer.scaling, wanted_of(layer, part),
-                stage_memory<Scaled::kStageSize>());
+    source.load(layer.image, LayoutId::kRgba, layer.alpha_mode, layer.scaling,
+                wanted_of(layer, part), stage_memory<Scaled::kStageSize>());
     const auto paint = [&](auto covered, const FilterTile& area) {
       Backdrop<Frame> backdrop;
       backdrop.read(args, frame);

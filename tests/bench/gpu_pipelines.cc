@@ -124,12 +124,14 @@ void add_text() {
   const std::vector<Feed> feeds{{"NV12", k4k, Kind::kWritable, true}};
   for (const std::string overlay :
        {"textoverlay text=Breaking-news", "clockoverlay", "timeoverlay"}) {
-    add_row({"GPU text on NV12", "By way of the host", ""}, k4k,
+    add_row({"GPU text on NV12", "By way of the host", "Setting the type"}, k4k,
             overlay.substr(0, overlay.find(' ')),
             timed("in0. ! " + overlay + " ! cudaalphacomp", feeds, 300),
             timed("in0. ! cudadownload ! video/x-raw ! " + overlay +
                       " ! cudaupload ! video/x-raw(memory:CUDAMemory)",
-                  feeds, 60));
+                  feeds, 60),
+            // Off the frame, nothing is uploaded or drawn.
+            timed("in0. ! " + overlay + " deltay=8000 ! cudaalphacomp", feeds, 300));
   }
 }
 

@@ -211,7 +211,7 @@ TEST(a_pad_holds_no_more_frames_than_it_asks_the_pool_for) {
     EXPECT(gst_pad_peer_query(layer->srcpad, query.get()));
     guint asked = 0;
     gst_query_parse_nth_allocation_pool(query.get(), 0, nullptr, nullptr, &asked, nullptr);
-    EXPECT_EQ(asked, live ? 18 : 4);
+    EXPECT_EQ(asked, live ? 18 : 6);
 
     // Becoming live later, it has upstream ask again before it holds more.
     gst_pad_check_reconfigure(layer->srcpad);

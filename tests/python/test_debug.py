@@ -39,7 +39,7 @@ class Debug(unittest.TestCase):
         said = log(5)
         self.assertIn("<c> back end cpu: it was asked for", said)
         self.assertIn("<c> writing frames in place: they are writable", said)
-        self.assertIn("<c> layer_0 asks upstream for 4 more buffers", said)
+        self.assertIn("<c> layer_0 asks upstream for 6 more buffers", said)
         self.assertNotIn("takes from", said)
 
     def test_level_6_names_the_layer_frame_of_each_main_frame(self) -> None:

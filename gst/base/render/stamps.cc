@@ -1,5 +1,7 @@
 #include "base/render/stamps.h"
 
+#include <bit>
+
 #include "base/render/scalings.h"
 #include "core/bands.h"
 
@@ -71,6 +73,7 @@ std::uint64_t choose_stamps(const Image& frame, std::span<const PlannedLayer> la
   std::uint64_t candidates = 0;
   for (std::size_t i = 0; i < layers.size(); ++i)
     candidates |= std::uint64_t{could_stamp(frame, layers[i])} << i;
+  if (static_cast<std::size_t>(std::popcount(candidates)) == layers.size()) return candidates;
   std::uint64_t chosen = 0;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     if ((candidates >> i & 1) == 0) continue;

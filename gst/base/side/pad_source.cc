@@ -167,6 +167,7 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
     end_main_stream();
 
   std::vector<Shown> shown;
+  shown.reserve(pads.size());
   for (std::size_t i = 0; i < pads.size(); ++i) {
     GstPad* pad = pads[i].get();
     SideInput& input = input_of(pad);

@@ -87,7 +87,7 @@ class SideInput {
   using Lock = std::unique_lock<std::mutex>;
 
   /// Frames that may wait for the main stream. A live source should rarely be held up.
-  static constexpr std::size_t kQueueLength = 2;
+  static constexpr std::size_t kQueueLength = 4;
   static constexpr std::size_t kLongQueueLength = 16;
   /// For a link, and before a warning that the main stream is stalled.
   static constexpr std::chrono::seconds kLongWait{5};
@@ -165,7 +165,9 @@ class SideInput {
 
   // side_input_queue.cc
   std::size_t wanted_length() const;
+  std::size_t length() const;
   bool is_full() const;
+  bool has_run_low(std::size_t waiting_before) const;
   AfterEnd wait_for_room(GstElement* element, Lock& lock);
   AfterEnd after_end(GstElement* element, Lock& lock);
   void follow_clock_if_silent(GstElement* element, Lock& lock);

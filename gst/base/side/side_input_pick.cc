@@ -21,12 +21,12 @@ void SideInput::announce(const Demand& demand) {
   stream_.flush_seqnum = GST_SEQNUM_INVALID;
   progress_ = {demand.start, demand.moment.running, demand.arrival};
   keep_to_schedule(demand);
-  const bool was_full = is_full();
+  const std::size_t waiting = stream_.timeline.waiting();
   stream_.timeline.advance(demand.moment);
-  const bool made_room = was_full && !is_full();
+  const bool wakes = has_run_low(waiting);
   // First, or the thread that is woken would only go to sleep on the lock.
   lock.unlock();
-  if (made_room) changed_.notify_all();
+  if (wakes) changed_.notify_all();
 }
 
 void SideInput::skip_to(const Moment& moment) {
@@ -104,11 +104,11 @@ bool SideInput::wait_until_settled(GstElement* element, const Demand& demand, bo
     const bool is_scheduled = plays_by_schedule();
     if (is_scheduled && seek_if_astray(element, lock)) continue;
 
-    const bool was_full = is_full();
+    const std::size_t waiting = stream_.timeline.waiting();
     const bool settled =
         timeline.advance(demand.moment) || (is_scheduled && stream_.playback.from_reel());
     if (!sync) timeline.skip_to_newest();
-    if (was_full && !is_full()) changed_.notify_all();
+    if (has_run_low(waiting)) changed_.notify_all();
     if (settled) stream_.playback.settle();
     if (settled || !sync) return true;
     const nanoseconds wait = patience(element, demand, required, lock);

@@ -20,8 +20,15 @@ std::size_t SideInput::wanted_length() const {
                                                                          : kQueueLength;
 }
 
-bool SideInput::is_full() const {
-  return stream_.timeline.waiting() >= std::min(wanted_length(), branch_.promised_length);
+std::size_t SideInput::length() const { return std::min(wanted_length(), branch_.promised_length); }
+
+bool SideInput::is_full() const { return stream_.timeline.waiting() >= length(); }
+
+/// Whether to wake a source that is held up. That takes the main stream's thread as long as drawing
+/// a small layer does, so a file is woken for several frames at once.
+bool SideInput::has_run_low(std::size_t waiting_before) const {
+  const std::size_t low = wanted_length() == kQueueLength ? 1 : length() - 1;
+  return waiting_before > low && stream_.timeline.waiting() <= low;
 }
 
 guint SideInput::promise_room(GstElement* element) {

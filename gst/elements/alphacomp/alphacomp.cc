@@ -38,6 +38,9 @@ class AlphaComp final : public Painter {
 
   void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) override {
     std::vector<std::tuple<unsigned, unsigned, const Shown*, LayerSettings>> stack;
+    stack.reserve(shown.size());
+    plan.layers.reserve(shown.size());
+    plan.changed.reserve(plan.changed.size() + shown.size());
     for (const Shown& one : shown) {
       const LayerSettings wanted = layer_settings_of(G_OBJECT(one.pad)).get();
       stack.emplace_back(wanted.zorder, pad_number(GST_PAD_NAME(one.pad)).value_or(0), &one,
@@ -74,12 +77,6 @@ DrawOverlays draw_overlays_of(GstBaseTransform* self) {
 }
 
 void offer_to_draw_overlays(GstBaseTransformClass* klass) {
-  const CapsRef caps = with_overlay_feature(video_caps().get(), DrawOverlays::kAlways);
-  GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  // It takes the place of the template of that name.
-  gst_element_class_add_pad_template(
-      GST_ELEMENT_CLASS(klass),
-      gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps.get()));
   klass->transform_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* own,
                              GstCaps* filter) {
     CapsRef other = (direction == GST_PAD_SRC ? with_overlay_feature : without_overlay_feature)(
@@ -106,7 +103,9 @@ static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) 
       "Filter/Editor/Video/Compositor/Hardware",
       "Lays stills, clips and live graphics on a main stream with Porter-Duff operators and blend "
       "modes, on CUDA or the CPU");
-  add_painter_pads(klass, "layer_%u", gst_cuda_ops_layer_pad_get_type());
+  const CapsRef sink_caps = with_overlay_feature(video_caps().get(), DrawOverlays::kAlways);
+  GST_MINI_OBJECT_FLAG_SET(sink_caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+  add_painter_pads(klass, "layer_%u", gst_cuda_ops_layer_pad_get_type(), sink_caps.get());
   offer_to_draw_overlays(GST_BASE_TRANSFORM_CLASS(klass));
 
   const GType draw_overlays = register_enum(
