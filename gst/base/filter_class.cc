@@ -48,8 +48,10 @@ GstFlowReturn sink_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {
   // The base class can only say no, which upstream takes for an error even in a flush or a stop.
   GST_OBJECT_LOCK(self->srcpad);
   const bool flushing = GST_PAD_IS_FLUSHING(self->srcpad);
+  const bool has_ended = GST_PAD_IS_EOS(self->srcpad);
   GST_OBJECT_UNLOCK(self->srcpad);
   if (flushing) return GST_FLOW_FLUSHING;
+  if (has_ended) return GST_FLOW_OK;
   return type == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
 }
 

@@ -144,8 +144,8 @@ TEST(a_rectangle_that_keeps_its_number_is_drawn_where_it_is_now) {
   }
 }
 
-TEST(a_rectangle_in_two_metas_is_drawn_once) {
-  const Composition first = composition_of({white_dot(0, 0.25)});
+TEST(a_copy_in_a_second_meta_is_not_drawn_even_once_it_is_out_of_date) {
+  Composition first = composition_of({white_dot(0, 0.25)});
   const Composition second(gst_video_overlay_composition_copy(first.get()));
   gst_video_overlay_composition_add_rectangle(
       second.get(),
@@ -156,6 +156,8 @@ TEST(a_rectangle_in_two_metas_is_drawn_once) {
     attaching(second)(frame);
   });
   EXPECT_EQ(row_of(rig.run(Picture("GRAY8", 3, 1))), {64, 64, 0});
+  first = composition_of({white_dot(2, 0.25)});
+  EXPECT_EQ(row_of(rig.run(Picture("GRAY8", 3, 1))), {0, 64, 64});
 }
 
 TEST(the_meta_goes_only_if_the_element_draws_it) {

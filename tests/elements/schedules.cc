@@ -139,6 +139,35 @@ TEST(timestamps_in_whole_milliseconds_do_not_make_a_loop_drift) {
   }
 }
 
+TEST(a_gap_is_part_of_a_loop_only_between_its_frames) {
+  Rig rig("cudaalphacomp");
+  rig.set_pad("layer_0", "loop=true");
+  const auto gap = [&](int n) {
+    gst_harness_push_event(rig.pad("layer_0"), gst_event_new_gap(n * kFrame, kFrame));
+  };
+  rig.push(grey(0), 0, kFrame, "layer_0");
+  gap(1);
+  rig.push(grey(2), 2 * kFrame, kFrame, "layer_0");
+  gap(5);
+  rig.push(grey(3), 3 * kFrame, kFrame + 3 * GST_MSECOND, "layer_0");
+  gap(6);
+  rig.end("layer_0");
+  EXPECT_EQ(show(rig, 0, 6), {0, 200, 2, 3, 0, 200});
+  EXPECT_EQ(show(rig, 4000, 3), {0, 200, 2});
+  // As when a seek reaches the clip's source by way of its sound.
+  gst_harness_push_event(rig.pad("layer_0"), gst_event_new_flush_start());
+  gst_harness_push_event(rig.pad("layer_0"), gst_event_new_flush_stop(TRUE));
+  EXPECT_EQ(show(rig, 4003, 2), {3, 0});
+}
+
+TEST(a_file_that_starts_later_is_still_awaited_before_the_first_frame) {
+  Pipeline pipeline(scheduled("countersrc name=clip delay=200", {"start-time=9000000000"}));
+  const Traffic traffic(pipeline);
+  pipeline.pause();
+  EXPECT(traffic.frames > 0);
+  gst_element_set_state(pipeline.get(), GST_STATE_NULL);
+}
+
 TEST(a_schedule_may_be_set_while_a_clip_plays) {
   Pipeline pipeline(scheduled("countersrc name=clip frames=10", {}));
   const Traffic traffic(pipeline);
@@ -224,9 +253,10 @@ TEST(an_end_time_ends_an_endless_clip_and_stills_end_nothing) {
 
 TEST(it_ends_behind_a_tee_whose_other_branch_goes_on) {
   Pipeline pipeline(
-      comp("countersrc frames=200 ! tee name=t ! queue ! fakesink sync=false t. ! queue",
+      comp("countersrc frames=200 ! tee name=t ! queue ! appsink name=rest sync=false t. ! queue",
            "countersrc frames=4", "end-with=layers"));
   EXPECT_EQ(pipeline.play().values(), {0, 1, 2, 3});
+  EXPECT_EQ(pipeline.values(SIZE_MAX, "rest"), counting(0, 200));
   EXPECT_EQ(pipeline.wait_for().errors, {});
 }
 

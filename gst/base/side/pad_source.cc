@@ -30,6 +30,7 @@ bool clips_are_over(std::span<const Pick> picks) {
 
 void PadSource::reset() {
   time_ = {};
+  has_ended_early_ = false;
   may_have_been_sought_ = has_had_frame_ = warned_of_missing_ = knows_upstream_ = false;
   seeks_.update([](Seeks& seeks) { seeks = {}; });
   pads_.update_main_state([](MainState& main) { main = {}; });
@@ -59,10 +60,12 @@ void PadSource::observe(GstEvent* event, const GstSegment& segment) {
       may_have_been_sought_ = true;
       return;
     case GST_EVENT_FLUSH_STOP:
+      has_ended_early_ = false;
       may_have_been_sought_ = resets_time(event);
       seeks_.update([&](Seeks& seeks) { seeks.note_flush(gst_event_get_seqnum(event)); });
       return pads_.update_main_state([](MainState& main) { main.flushing = main.ended = false; });
     case GST_EVENT_STREAM_START:
+      has_ended_early_ = false;
       return pads_.update_main_state([](MainState& main) { main.ended = false; });
     case GST_EVENT_EOS:
       return pads_.update_main_state([](MainState& main) { main.ended = true; });
@@ -139,6 +142,7 @@ Latency PadSource::upstream() {
 }
 
 void PadSource::begin_frame(const MainFrame& frame) {
+  if (has_ended_early_) throw FlowStop{flow_after_end()};
   demand_ = time_.next_frame(frame.segment, GST_BUFFER_PTS(frame.buffer),
                              frame_duration(frame.buffer, frame.video.info));
   if (demand_.position) gst_object_sync_values(GST_OBJECT_CAST(element_), *demand_.position);
@@ -192,15 +196,26 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
   if (plan.verdict == Plan::Verdict::kDraw) placer_.place(shown, frame, plan);
 }
 
-/// Behind a tee or a demuxer, upstream would not answer the refusal with an end of its own.
+/// Upstream may not answer a refusal with an end of its own, or may not be refused at all.
 void PadSource::end_main_stream() {
   CUDAOPS_DEBUG(element_, "ending the stream: every clip has been shown");
-  GstPad* sink = GST_BASE_TRANSFORM_SINK_PAD(element_);
+  has_ended_early_ = true;
+  pads_.update_main_state([](MainState& main) { main.ended = true; });
   GstEvent* end = gst_event_new_eos();
-  if (const EventRef segment{gst_pad_get_sticky_event(sink, GST_EVENT_SEGMENT, 0)})
+  GstPad* src = GST_BASE_TRANSFORM_SRC_PAD(element_);
+  if (const EventRef segment{gst_pad_get_sticky_event(src, GST_EVENT_SEGMENT, 0)})
     gst_event_set_seqnum(end, gst_event_get_seqnum(segment.get()));
-  gst_pad_send_event(sink, end);
-  throw FlowStop{GST_FLOW_EOS};
+  gst_pad_push_event(src, end);
+  throw FlowStop{flow_after_end()};
+}
+
+/// A tee that is told to stop on one branch stops them all.
+GstFlowReturn PadSource::flow_after_end() const {
+  GstPad* sink = GST_BASE_TRANSFORM_SINK_PAD(element_);
+  const bool is_behind_tee = std::ranges::any_of(pads_feeding(sink), [](const auto& pad) {
+    return owner_of_type(pad.get(), "GstTee") != nullptr;
+  });
+  return is_behind_tee && is_read_elsewhere(sink) ? GST_FLOW_OK : GST_FLOW_EOS;
 }
 
 /// Forgets the pads that have been released, but for one that frames cannot do without.

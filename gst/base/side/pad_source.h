@@ -72,6 +72,7 @@ class PadSource final : public LayerSource {
   void survey_again();
   Latency upstream();
   [[noreturn]] void end_main_stream();
+  GstFlowReturn flow_after_end() const;
   void note(Record& record, bool has_frame);
   void go_without(const char* name, OnMissing how, bool for_good, Plan& plan);
   void account_for_absent(const char* indispensable, Plan& plan);
@@ -88,6 +89,7 @@ class PadSource final : public LayerSource {
   std::map<std::string, Record, std::less<>> records_;
   bool may_have_been_sought_ = false;
   bool has_had_frame_ = false;
+  bool has_ended_early_ = false;
   bool warned_of_missing_ = false;
 };
 

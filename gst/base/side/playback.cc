@@ -35,13 +35,13 @@ bool Playback::note(Timeline::Entry entry, std::optional<std::size_t> bytes) {
 }
 
 void Playback::note_end(double period) {
-  // Containers round timestamps to the millisecond, which would add up over the passes.
-  constexpr double kRounding = 2e6;
   const std::optional<Time> end = last_start_ ? reached_ : duration_;
   if (length_ || was_refused_ || end <= 0) return;
   const auto stated = static_cast<double>(*end);
   const double frames = period > 0 ? std::round(stated / period) * period : 0;
-  length_ = frames >= 1 && std::abs(frames - stated) < kRounding ? std::llround(frames) : *end;
+  // Containers round timestamps, and shift the first for their sound. That would add up.
+  length_ = frames >= 1 && std::abs(frames - stated) < period / 4 ? std::llround(frames) : *end;
+  is_all_on_reel_ = is_in_step_ && last_start_;
 }
 
 void Playback::follow(const Demand& demand, const Schedule& schedule, Time shift) {
@@ -67,11 +67,13 @@ std::optional<Time> Playback::shift() const {
 }
 
 std::optional<Timeline::Showing> Playback::from_reel() const {
-  return time_ && *time_ < reel_.end() ? std::optional(reel_.show(*time_)) : std::nullopt;
+  const bool has_it = has_begun() && time_ && (*time_ < reel_.end() || (is_all_on_reel_ && loops_));
+  return has_it ? std::optional(reel_.show(*time_)) : std::nullopt;
 }
 
 std::optional<Playback::Seek> Playback::take_seek(const Timeline& timeline) {
   if (!may_seek_ || !time_ || !(is_cut_ || timeline.has_had_several())) return std::nullopt;
+  if (is_all_on_reel_ && loops_) return std::nullopt;
   const Time needed = std::max(*time_, reel_.end());
   // While the reel fills, reading on does no work in vain.
   const bool fills_reel = can_record() || (loops_ && !reel_.is_full() && *time_ < kSeekTime);

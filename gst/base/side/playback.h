@@ -16,6 +16,7 @@ class Playback {
   void start_segment(const std::optional<SegmentOrigin>& origin, bool is_landing);
   bool has_begun() const { return own_zero_.has_value(); }
   bool can_record() const { return is_in_step_ && !reel_.is_full(); }
+  bool has_filled_reel() const { return reel_.is_full(); }
   /// Sees each entry. With `bytes`, it puts it on the reel, and returns whether it could.
   bool note(Timeline::Entry entry, std::optional<std::size_t> bytes);
   /// It has been told to stop, so its end is not the clip's.
@@ -59,6 +60,7 @@ class Playback {
   std::optional<Time> length_;
   std::optional<Time> duration_;  ///< As the source states it, which may include its sound.
   Reel reel_;
+  bool is_all_on_reel_ = false;
 
   // Since the last flush, in clip time:
   Time landed_ = 0;

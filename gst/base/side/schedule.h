@@ -18,8 +18,8 @@ struct Schedule {
   /// Whether the clip's own timestamps no longer say when it shows.
   bool moves_the_clip() const { return loop || GST_CLOCK_TIME_IS_VALID(start_time); }
 
-  bool is_early(const Demand& demand) const {
-    return demand.stream_moment() < known_time(start_time);
+  bool hides(const Demand& demand) const {
+    return demand.stream_moment() < known_time(start_time) || is_over(demand);
   }
 
   bool is_over(const Demand& demand) const {

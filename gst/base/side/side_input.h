@@ -70,6 +70,7 @@ class SideInput {
   void set_expected(bool expected);
   void note_link();
   bool was_ever_linked();
+  bool takes_no_more();
   /// Something upstream may have changed, such as its latency.
   void survey_again();
 
@@ -131,6 +132,7 @@ class SideInput {
     Timeline timeline;
     FramePlacer placer;
     Playback playback;
+    std::optional<Timeline::Entry> gap_in_doubt;  ///< Of a loop; it counts if a frame follows it.
     std::optional<Time> appeared;  ///< The stream time of the first main frame that showed it.
     std::shared_ptr<const VideoStream> video;
     GstSegment segment{};
@@ -160,6 +162,7 @@ class SideInput {
   // side_input_receive.cc
   GstFlowReturn enqueue(GstElement* element, std::shared_ptr<const LayerFrame> frame,
                         GstClockTime timestamp, GstClockTime duration, GstClockTime length);
+  bool take_in(Timeline::Entry entry, std::optional<std::size_t> bytes_to_keep);
   void start_segment(GstEvent* event);
   void flush();
 
@@ -174,13 +177,13 @@ class SideInput {
   bool starves_another_pad(Lock& lock);
   void yield_if_starving(GstElement* element, bool starves_other, Lock& lock);
   bool is_awaited();
-  bool takes_no_more();
 
   // side_input_pick.cc
   bool is_starved(GstElement* element, std::optional<SteadyTime>& stuck_since, Lock& lock);
   bool wait_until_settled(GstElement* element, const Demand& demand, bool required, Lock& lock);
   std::chrono::nanoseconds patience(GstElement* element, const Demand& demand, bool required,
                                     Lock& lock);
+  void stop_waiting_for_end(GstElement* element, const Demand& demand, Lock& lock);
   Pick::Run run_of(const Timeline::Showing& showing, bool loops) const;
   Time age_of(const LayerFrame& frame, const Demand& demand);
 
@@ -191,6 +194,7 @@ class SideInput {
   bool seek_if_astray(GstElement* element, Lock& lock);
   std::optional<std::size_t> copy_for_reel(std::shared_ptr<const LayerFrame>& frame, Lock& lock);
   void refuse_unless_it_can_loop(Lock& lock);
+  Error cannot_loop() const;
   void note_end_of_clip();
   void forget_clip();
   Pick pick_hidden(const Schedule& schedule, const Demand& demand) const;
@@ -220,5 +224,8 @@ class SideInput {
   bool ever_linked_ = false;
   bool is_awaited_ = false;  ///< By a main frame.
 };
+
+/// Whether some sink or side pad that has not ended is fed by this pad's source too.
+bool is_read_elsewhere(GstPad* sink_pad);
 
 }  // namespace cudaops

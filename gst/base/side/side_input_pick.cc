@@ -36,9 +36,13 @@ void SideInput::skip_to(const Moment& moment) {
 Pick SideInput::pick(GstElement* element, const Demand& demand, bool required) {
   Lock lock(mutex_);
   const SideSettings settings = settings_.get();
-  if (settings.is_early(demand) || settings.is_over(demand)) return pick_hidden(settings, demand);
-  if (!wait_until_settled(element, demand, required, lock)) return {};
   Timeline& timeline = stream_.timeline;
+  if (settings.hides(demand)) {
+    // A pipeline that prerolls before a decodebin in it has, may never post its end.
+    if (!timeline.has_had_frame()) wait_until_settled(element, demand, false, lock);
+    return pick_hidden(settings, demand);
+  }
+  if (!wait_until_settled(element, demand, required, lock)) return {};
   const char* name = GST_PAD_NAME(pad_);
   if (required && timeline.ended() && !timeline.has_had_frame()) {
     throw Error(GST_STREAM_ERROR_FAILED, text("The stream on pad ", name,
@@ -148,7 +152,12 @@ nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool 
   const char* name = GST_PAD_NAME(pad_);
   const bool live = demand.upstream.live;
   const nanoseconds waited = std::chrono::steady_clock::now() - demand.arrival;
+  if ((live || branch_.latency.live || branch_.is_pushed) && settings_.get().hides(demand))
+    return 0ns;
+  const bool may_never_end = !required && !stream_.is_dry && stream_.placer.is_stuck_in_time();
   if (live || branch_.latency.live) {
+    if (may_never_end && demand.arrival - stream_.last_arrival > kLongWait)
+      stop_waiting_for_end(element, demand, lock);
     // There is no clock before PLAYING, and a file would lose all its frames in the meantime.
     if (!main_.playing) return required && !live ? kPollInterval : 0ns;
     const nanoseconds until_due = until_running_time(element, demand.due());
@@ -157,16 +166,8 @@ nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool 
   if (branch_.kinship == Kinship::kSameThread || branch_.given_up || stream_.is_dry) return 0ns;
   if (waited < kLongWait) return kPollInterval;
 
-  // As with a GIF, whose demuxer may never end its stream.
-  if (!required && stream_.placer.is_stuck_in_time()) {
-    stream_.is_dry = true;
-    note_end_of_clip();
-    keep_to_schedule(demand);
-    warn_once(
-        element, lock, Warning::kStalled,
-        text("The stream on pad ", name,
-             " has timestamps that do not advance, and has sent nothing for 5 s, not even its "
-             "end. Going on with its last frame."));
+  if (may_never_end) {
+    stop_waiting_for_end(element, demand, lock);
     return 0ns;
   }
   if (gst_pad_is_linked(pad_)) {
@@ -181,6 +182,17 @@ nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool 
   branch_.given_up = true;
   warn_once(element, lock, Warning::kStalled, what + "; going on without it.");
   return 0ns;
+}
+
+/// As with a GIF, whose demuxer may never end its stream.
+void SideInput::stop_waiting_for_end(GstElement* element, const Demand& demand, Lock& lock) {
+  stream_.is_dry = true;
+  note_end_of_clip();
+  keep_to_schedule(demand);
+  warn_once(element, lock, Warning::kStalled,
+            text("The stream on pad ", GST_PAD_NAME(pad_),
+                 " has timestamps that do not advance, and has sent nothing for 5 s, not even its "
+                 "end. Going on as if it had ended."));
 }
 
 /// Since the frame arrived, in the main stream's time, and never less for a seek.

@@ -73,16 +73,20 @@ SideInput::AfterEnd SideInput::wait_for_room(GstElement* element, Lock& lock) {
 SideInput::AfterEnd SideInput::after_end(GstElement* element, Lock& lock) {
   if (branch_.latency.live) return AfterEnd::kDiscard;
   lock.unlock();
-  const bool is_read_elsewhere = std::ranges::any_of(other_readers(pad_), [](const auto& reader) {
-    if (is_side_pad(reader.get())) return !input_of(reader.get()).takes_no_more();
-    return gst_pad_get_last_flow_return(reader.get()) != GST_FLOW_EOS;
-  });
+  const bool is_shared = is_read_elsewhere(pad_);
   // Only a seek starts a source again once it has been told to stop.
   const bool may_be_missed = !can_seek(pad_) && can_seek(GST_BASE_TRANSFORM_SINK_PAD(element));
   lock.lock();
   // A tee that is told to stop on one branch stops them all.
-  if (is_read_elsewhere) return AfterEnd::kDiscard;
+  if (is_shared) return AfterEnd::kDiscard;
   return may_be_missed ? AfterEnd::kKeepPace : AfterEnd::kStop;
+}
+
+bool is_read_elsewhere(GstPad* sink_pad) {
+  return std::ranges::any_of(other_readers(sink_pad), [](const auto& reader) {
+    if (is_side_pad(reader.get())) return !input_of(reader.get()).takes_no_more();
+    return gst_pad_get_last_flow_return(reader.get()) != GST_FLOW_EOS;
+  });
 }
 
 bool SideInput::takes_no_more() {

@@ -62,34 +62,46 @@ GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const Laye
              GST_PAD_NAME(pad_), "::sync=false."));
     if (flushing_) return GST_FLOW_FLUSHING;
   }
-  Playback& playback = stream_.playback;
   Timeline::Entry entry{std::move(frame),      place.span.start, place.span.end,
                         known_time(timestamp), place.proof,      segment.rate < 0};
-  auto& start = entry.start;
-  if (!playback.has_begun() && plays_by_schedule()) {
+  if (!stream_.playback.has_begun() && plays_by_schedule()) {
     // Its times count from its first frame.
     if (!entry.frame) return GST_FLOW_OK;
-    if (!start) start = now;
+    if (!entry.start) entry.start = now;
   }
-  const bool is_on_reel = playback.note(entry, bytes_to_keep);
-  const bool fills_reel = bytes_to_keep && start && !is_on_reel;
-  anchor();
-  if (start) *start += stream_.shift;
-  if (entry.end) *entry.end += stream_.shift;
-  CUDAOPS_LOG(pad_, entry.frame ? "a frame" : "a gap", " with timestamp ",
-              time_text(entry.timestamp), " is for running time ", time_text(start), " to ",
-              time_text(entry.end));
-  timeline.push(entry);
+  // Demuxers send gaps for as long as a clip's sound outlasts it, even ahead of its last frames.
+  if (!entry.frame && settings_.get().loop && plays_by_schedule()) {
+    if (!stream_.gap_in_doubt) stream_.gap_in_doubt = entry;
+    return GST_FLOW_OK;
+  }
+  const std::optional<Timeline::Entry> gap = std::exchange(stream_.gap_in_doubt, std::nullopt);
+  if (gap && gap->start < entry.start)
+    take_in(*gap, bytes_to_keep ? std::optional(0) : std::nullopt);
+  const bool fills_reel = !take_in(entry, bytes_to_keep) && bytes_to_keep && entry.start;
   stream_.is_dry = false;
   stream_.last_arrival = std::chrono::steady_clock::now();
 
-  if (!sync || is_on_reel) timeline.skip_to_newest();
-  if (fate == AfterEnd::kDiscard && start) timeline.skip_until(*start);
+  if (!sync) timeline.skip_to_newest();
+  if (fate == AfterEnd::kDiscard && entry.start) timeline.skip_until(*entry.start + stream_.shift);
   while (fate == AfterEnd::kDiscard && timeline.waiting() > 0) timeline.drop_oldest();
   if (fills_reel) refuse_unless_it_can_loop(lock);
   lock.unlock();
   changed_.notify_all();
   return GST_FLOW_OK;
+}
+
+/// Its times are the stream's own. Returns whether it has gone on the reel too.
+bool SideInput::take_in(Timeline::Entry entry, std::optional<std::size_t> bytes_to_keep) {
+  const bool is_on_reel = stream_.playback.note(entry, bytes_to_keep);
+  anchor();
+  if (entry.start) *entry.start += stream_.shift;
+  if (entry.end) *entry.end += stream_.shift;
+  CUDAOPS_LOG(pad_, entry.frame ? "a frame" : "a gap", " with timestamp ",
+              time_text(entry.timestamp), " is for running time ", time_text(entry.start), " to ",
+              time_text(entry.end));
+  stream_.timeline.push(std::move(entry));
+  if (is_on_reel) stream_.timeline.skip_to_newest();
+  return is_on_reel;
 }
 
 bool SideInput::receive(GstElement* element, GstEvent* event) {
@@ -153,6 +165,7 @@ bool SideInput::receive(GstElement* element, GstEvent* event) {
 void SideInput::flush() {
   stream_.shift = 0;
   stream_.has_segment = false;
+  stream_.gap_in_doubt.reset();
   stream_.is_dry = false;
   stream_.to_align = std::exchange(stream_.sought, std::nullopt);
   stream_.placer = {};

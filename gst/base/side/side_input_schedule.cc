@@ -32,12 +32,16 @@ bool SideInput::seek_if_astray(GstElement* element, Lock& lock) {
   gst_pad_peer_query_duration(pad_, GST_FORMAT_TIME, &duration);
   lock.lock();
   if (duration > 0) stream_.playback.note_duration(*known_time(duration));
+  // Its timestamps would not tell where it had landed.
+  const bool is_timeless = stream_.placer.is_stuck_in_time();
   lock.unlock();
-  const bool obeyed = seek_alone(seek->position);
+  const bool obeyed = !is_timeless && seek_alone(seek->position);
   CUDAOPS_DEBUG(pad_, obeyed ? "sought upstream to " : "upstream cannot seek to ",
                 time_text(seek->position), ", where the schedule has the clip");
   lock.lock();
   if (obeyed || !seek->goes_back) return true;
+  // Some sources say that they can seek, and cannot.
+  if (settings_.get().loop && stream_.playback.has_filled_reel()) throw cannot_loop();
   warn_once(element, lock, Warning::kCannotGoBack,
             text("The clip on pad ", GST_PAD_NAME(pad_),
                  " should go back, and its source cannot seek. It is out of step until the main "
@@ -70,14 +74,16 @@ void SideInput::refuse_unless_it_can_loop(Lock& lock) {
   CUDAOPS_DEBUG(pad_, "the loop is too long to keep, and will be decoded for each pass");
   const bool is_alone = branch_.kinship == Kinship::kSeparate;
   lock.unlock();
-  if (!is_alone || !can_seek(pad_)) {
-    throw Error(
-        GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-        text("The clip on pad ", GST_PAD_NAME(pad_),
-             " cannot loop: its source cannot seek, and the limit for the frames that are kept is ",
-             Reel::kMostBytes >> 20, " MiB. Read it from a file, or make it smaller."));
-  }
+  if (!is_alone || !can_seek(pad_)) throw cannot_loop();
   lock.lock();
+}
+
+Error SideInput::cannot_loop() const {
+  return {
+      GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+      text("The clip on pad ", GST_PAD_NAME(pad_),
+           " cannot loop: its source cannot seek, and the limit for the frames that are kept is ",
+           Reel::kMostBytes >> 20, " MiB. Read it from a file, or make it smaller.")};
 }
 
 void SideInput::note_end_of_clip() {
@@ -93,6 +99,7 @@ void SideInput::forget_clip() {
     stream_.shift = 0;
   }
   stream_.playback = {};
+  stream_.gap_in_doubt.reset();
 }
 
 Pick SideInput::pick_hidden(const Schedule& schedule, const Demand& demand) const {

@@ -123,7 +123,9 @@ Timeline::Showing Timeline::show(bool repeat_after_end) {
   current_was_shown_ = true;
   const bool holds = repeat_after_end && !(current_.reversed && current_.end);
   Showing showing = is_spent() && over && !holds ? Showing{} : current_.shown_at(now);
-  showing.is_past_end = over && waiting_.empty();
+  showing.is_past_end =
+      (over || !current_.frame) &&
+      std::ranges::none_of(waiting_, [](const Entry& entry) { return entry.frame != nullptr; });
   return showing;
 }
 

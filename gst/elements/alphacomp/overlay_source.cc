@@ -1,7 +1,5 @@
 #include "elements/alphacomp/overlay_source.h"
 
-#include <set>
-
 #include "core/sprite_args.h"
 #include "support/error.h"
 
@@ -60,20 +58,24 @@ void OverlaySource::configure(bool draws) {
 
 void OverlaySource::gather(GstBuffer* frame) {
   rectangles_.clear();
+  // Sequence numbers rise, so these are the oldest.
+  while (copies_.size() > kMaxSprites) copies_.erase(copies_.begin());
   void* state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
              frame, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)) {
     GstVideoOverlayComposition* composition =
         reinterpret_cast<GstVideoOverlayCompositionMeta*>(meta)->overlay;
-    // In GStreamer 1.22, an overlay element copies the rectangles of the meta that it was given.
+    // In GStreamer 1.22, an overlay element copies the rectangles of the meta that it was given,
+    // and may go on sending those copies when they are out of date.
     std::set<Likeness> earlier;
     for (GstVideoOverlayRectangle* rectangle : rectangles_) earlier.insert(likeness_of(rectangle));
     const guint count = gst_video_overlay_composition_n_rectangles(composition);
     for (guint i = 0; i < count; ++i) {
       GstVideoOverlayRectangle* rectangle =
           gst_video_overlay_composition_get_rectangle(composition, i);
-      if (earlier.empty() || !earlier.contains(likeness_of(rectangle)))
-        rectangles_.push_back(rectangle);
+      const guint seqnum = gst_video_overlay_rectangle_get_seqnum(rectangle);
+      if (!earlier.empty() && earlier.contains(likeness_of(rectangle))) copies_.insert(seqnum);
+      if (!copies_.contains(seqnum)) rectangles_.push_back(rectangle);
     }
     if (rectangles_.size() > kMaxSprites) {
       throw Error(GST_STREAM_ERROR_FORMAT,

@@ -1,6 +1,7 @@
 // The rectangles of a frame's overlay composition metas, as a source of layers.
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "base/render/layer_source.h"
@@ -36,6 +37,7 @@ class OverlaySource final : public LayerSource {
 
   bool draws_ = false;
   std::unordered_map<guint, Picture> pictures_;
+  std::set<guint> copies_;  ///< Sequence numbers of rectangles that only repeat others.
   // Of the current frame, whose buffer keeps them alive:
   std::vector<GstVideoOverlayRectangle*> rectangles_;
   std::vector<Shown> shown_;
