@@ -1,5 +1,5 @@
-// Auto-exposure: cudasumln measures each frame's key (its log-average luminance), and that steers
-// the gain of the cudamulscale before it.
+// Reading a meter's meta on each frame, and steering another element by it: here cudasumln's
+// log-average sets the gain of a cudamulscale. To expose video, use cudatonemap auto-exposure=true.
 //
 //   auto_exposure [VIDEO-FILE]
 //

@@ -166,6 +166,28 @@ def write_broadcast_samples(folder: Path, scene: list[Image.Image]) -> None:
     )
 
 
+def in_pq(picture: Image.Image) -> bytes:
+    """RGBA64_LE in BT.2100 PQ. The picture's brightest parts are raised to 1000 cd/m2."""
+    relative = (np.asarray(picture) / 255) ** 2.4
+    light = 203 * relative * (1 + 4.5 * relative.max(axis=2, keepdims=True) ** 12)
+    to_bt2020 = [[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]]
+    power = (light @ np.transpose(to_bt2020) / 10000) ** (2610 / 16384)
+    signal = ((107 + 2413 * power) / (128 + 2392 * power)) ** (2523 / 32)
+    return bytes(np.rint(65535 * np.dstack([signal, np.ones((HEIGHT, WIDTH))])).astype("<u2"))
+
+
+def write_hdr_samples(folder: Path, scene: list[Image.Image]) -> None:
+    launch(
+        f"{READ.format('rgba64-le', *SIZE)} ! capssetter caps=video/x-raw,colorimetry=1:1:14:7 "
+        "! videoconvert ! video/x-raw,format=I420_10LE,colorimetry=bt2100-pq "
+        "! x265enc speed-preset=ultrafast ! h265parse ! mp4mux ! filesink location=hdr.mp4",
+        folder,
+        b"".join(map(in_pq, scene)),
+    )
+    dim = [frame.point(lambda code: code // 2) for frame in scene]
+    write_clip(folder / "dark.mp4", dim + 3 * scene)
+
+
 def write_samples(folder: Path) -> None:
     folder.mkdir(parents=True)
     scene = [landscape(frame) for frame in range(FRAMES)]
@@ -187,6 +209,7 @@ def write_samples(folder: Path) -> None:
     red, green, blue, alpha = caption.convert("RGBa").split()
     (folder / "page.bgra").write_bytes(Image.merge("RGBA", (blue, green, red, alpha)).tobytes())
     write_broadcast_samples(folder, scene)
+    write_hdr_samples(folder, scene)
 
 
 def main() -> None:

@@ -2,6 +2,7 @@ gst_include = include_directories('.')
 
 memory_sources = files(
   'memory/allocator.cc',
+  'memory/colour_tables.cc',
   'memory/engine.cc',
   'memory/frame_writer.cc',
   'memory/job.cc',
@@ -99,6 +100,9 @@ plugin = shared_module('gstcudaops',
   'elements/mulscale/mulscale.cc',
   'elements/plugin.cc',
   'elements/sumln/sumln.cc',
+  'elements/tonemap/auto_exposure.cc',
+  'elements/tonemap/output_caps.cc',
+  'elements/tonemap/tonemap.cc',
   'elements/zerocrossing/zerocrossing.cc',
   cpp_args: '-DCUDAOPS_VERSION="@0@"'.format(meson.project_version()),
   cpp_pch: 'pch/common.h',

@@ -11,11 +11,13 @@ highway_dep = declare_dependency(
 kernel_sources = files(
   'core/chroma_key.cc',
   'core/coding.cc',
+  'core/colour.cc',
   'core/format.cc',
   'core/pixel_args.cc',
   'cpu/backend.cc',
   'cpu/composite.cc',
   'cpu/composite_packed.cc',
+  'cpu/convert.cc',
   'cpu/meter.cc',
   'cpu/multiply.cc',
   'cpu/multiply_samples.cc',

@@ -28,7 +28,8 @@ support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
 support_dep = declare_dependency(
   dependencies: support_deps,
   link_whole: static_library('test_support',
-    'reference/meters.cc', 'reference/picture.cc', 'reference/pixels.cc', 'reference/views.cc',
+    'reference/colour.cc', 'reference/meters.cc', 'reference/picture.cc', 'reference/pixels.cc',
+    'reference/views.cc',
     'support/noise.cc', 'support/test.cc',
     get_option('b_sanitize').contains('address') ? 'support/startup_leaks.cc' : [],
     get_option('b_sanitize').contains('thread') ? 'support/glib_ordering.cc' : [],
@@ -52,9 +53,10 @@ programs = {
     'dependencies': [cudaops_dep, gst_app_deps, pixman_dep, cuda_runtime_deps],
   },
   'elements': {
-    'suites': ['audio_meters', 'bad_input', 'extremes', 'limits', 'masks', 'memory', 'missing',
-      'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing', 'properties', 'races',
-      'schedules', 'seeking', 'streams', 'stress', 'timing', 'video_meters'],
+    'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'limits', 'masks', 'memory',
+      'missing', 'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing',
+      'properties', 'races', 'schedules', 'seeking', 'streams', 'stress', 'timing', 'tonemap',
+      'video_meters'],
     'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc',
         'elements/geometry.cc', '../gst/elements/alphacomp/geometry.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),

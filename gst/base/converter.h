@@ -16,18 +16,22 @@ class Converter : public Filter {
   // From any thread.
   /// What the other pad can have while the one of this direction has `caps`, best first.
   virtual CapsRef counterpart(GstPadDirection direction, const GstCaps* caps) const = 0;
+  /// The fixed caps to send for `input`, out of those that downstream takes of its counterpart.
+  virtual CapsRef choose(const GstCaps* /*input*/, CapsRef possible) const {
+    return CapsRef(gst_caps_fixate(possible.release()));
+  }
+
+  void observe(GstEvent* event) override;
 
  protected:
   /// Comes before the first frame of new caps, or of a new engine. Throws Error if it cannot be
   /// done.
   virtual void prepare(const VideoStream& from, const VideoStream& to) = 0;
-  /// Asked for each frame whose caps stay the same: whether it may pass untouched.
-  virtual bool changes_nothing() const { return true; }
-  /// Queues the kernels that write all of `dst`.
-  virtual void convert(Job& job, const Image& src, const Image& dst) = 0;
-
-  /// A subclass that holds the engine's memory drops it here too.
-  void unconfigure() override { state_.reset(); }
+  /// Asked for each frame whose format, range and matrix stay the same: whether it may pass
+  /// untouched.
+  virtual bool changes_nothing() { return true; }
+  /// Queues the kernels that write all of `dst`. `input` is for its times and flags.
+  virtual void convert(Job& job, GstBuffer* input, const Image& src, const Image& dst) = 0;
 
  private:
   struct State {
@@ -35,11 +39,12 @@ class Converter : public Filter {
 
     VideoStream from;
     VideoStream to;
-    bool same_caps;
+    bool same_codes;
     FrameWriter writer;
   };
 
   void configure(GstCaps* caps) override;
+  void unconfigure() override { state_.reset(); }
   BufferRef process(BufferRef buffer) override;
 
   std::optional<State> state_;

@@ -111,6 +111,7 @@ std::unique_ptr<Engine> Filter::open_gpu(const FilterSettings& settings) {
 }
 
 void Filter::set_engine(std::unique_ptr<Engine> engine) {
+  release_engine();
   BackendChoice active = BackendChoice::kAuto;
   if (engine) active = engine->works_on_host() ? BackendChoice::kCpu : BackendChoice::kCuda;
   {

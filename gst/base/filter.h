@@ -77,6 +77,8 @@ class Filter {
   virtual void conclude() {}
   /// Drops that state.
   virtual void unconfigure() = 0;
+  /// Drops what has outlived unconfigure() in the engine's memory, as the engine is about to go.
+  virtual void release_engine() {}
   virtual void stop() {}
   /// Returns the buffer to push, or null to drop it.
   virtual BufferRef process(BufferRef buffer) = 0;

@@ -81,6 +81,16 @@ class Scratch {
     return block_.get();
   }
 
+  /// Queues a copy of some values, which need not outlive the call.
+  template <typename T>
+  const T* hold(Engine& engine, std::span<const T> values) {
+    const auto bytes = static_cast<std::ptrdiff_t>(values.size_bytes());
+    std::uint8_t* copy = reserve(engine, bytes);
+    auto* own = reinterpret_cast<std::uint8_t*>(const_cast<T*>(values.data()));
+    engine.copy(Direction::kToEngine, {copy, bytes}, {own, bytes}, bytes, 1);
+    return reinterpret_cast<const T*>(copy);
+  }
+
  private:
   Block block_;
   std::size_t size_ = 0;

@@ -8,10 +8,6 @@ namespace cudaops {
 
 void Reducer::reduce(Job& job, GstBuffer* buffer, const VideoStream& stream,
                      std::span<const Accumulator> accumulators) {
-  starts_.assign(1, 0);
-  for (const Accumulator& one : accumulators) starts_.push_back(starts_.back() + one.grid.count());
-  reserve();
-
   MappedImage mapped = job.map(buffer, stream, GST_MAP_READ);
   if (!mapped.reachable) {
     Rect area;
@@ -24,10 +20,17 @@ void Reducer::reduce(Job& job, GstBuffer* buffer, const VideoStream& stream,
     }
     mapped.image = job.upload(mapped.image, area, staging_);
   }
+  reduce(job, mapped.image, accumulators);
+}
+
+void Reducer::reduce(Job& job, const Image& image, std::span<const Accumulator> accumulators) {
+  starts_.assign(1, 0);
+  for (const Accumulator& one : accumulators) starts_.push_back(starts_.back() + one.grid.count());
+  reserve();
   for (std::size_t i = 0; i < accumulators.size(); ++i) {
     const Accumulator& one = accumulators[i];
     job.run(&Backend::measure_frame,
-            FrameMeterArgs{mapped.image, one.probe, one.grid, one.measure, output_for(i)});
+            FrameMeterArgs{image, one.probe, one.grid, one.measure, output_for(i)});
   }
 }
 

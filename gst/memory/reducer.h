@@ -23,6 +23,8 @@ class Reducer {
   /// Maps the frame, and uploads what the accumulators read of it, once for all of them.
   void reduce(Job& job, GstBuffer* buffer, const VideoStream& stream,
               std::span<const Accumulator> accumulators);
+  /// The same of an image that the engine can reach.
+  void reduce(Job& job, const Image& image, std::span<const Accumulator> accumulators);
   /// A signal in the engine's memory counts as one accumulator, with a tally a channel.
   void reduce(Job& job, const Signal& signal, const Measure& measure);
 

@@ -1,6 +1,7 @@
 #include "memory/video_caps.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "memory/device.h"
@@ -45,17 +46,51 @@ std::string caps_text(const char* media, const char* heights, Filter includes) {
               ",framerate=(fraction)[0/1,max];");
 }
 
-/// GStreamer takes YUV with no matrix for a mistake, and replaces all of its colorimetry.
+/// GStreamer takes YUV with no matrix for a mistake, and replaces all of its colorimetry. It also
+/// guesses primaries by the height, which says nothing of them.
 void restore_stated_colorimetry(const GstCaps* caps, GstVideoColorimetry& used) {
   const char* words = gst_structure_get_string(gst_caps_get_structure(caps, 0), "colorimetry");
   GstVideoColorimetry stated{};
-  if (words == nullptr || !gst_video_colorimetry_from_string(&stated, words)) return;
+  if (words == nullptr || !gst_video_colorimetry_from_string(&stated, words)) stated = {};
   if (stated.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) used.range = stated.range;
   if (stated.transfer != GST_VIDEO_TRANSFER_UNKNOWN) used.transfer = stated.transfer;
-  if (stated.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) used.primaries = stated.primaries;
+  used.primaries = stated.primaries;
+}
+
+/// Real files have zeros here, and peaks in the wrong unit.
+std::optional<double> stated_peak(const GstCaps* caps) {
+  constexpr double kLeastCredible = 100;
+  constexpr double kMasteringUnit = 1e-4;
+  GstVideoContentLightLevel content{};
+  if (gst_video_content_light_level_from_caps(&content, caps) &&
+      content.max_content_light_level >= kLeastCredible) {
+    return content.max_content_light_level;
+  }
+  GstVideoMasteringDisplayInfo display{};
+  const double peak = gst_video_mastering_display_info_from_caps(&display, caps)
+                          ? display.max_display_mastering_luminance * kMasteringUnit
+                          : 0;
+  return peak >= kLeastCredible ? std::optional(peak) : std::nullopt;
 }
 
 }  // namespace
+
+ColourSpace colour_space_of(const GstVideoColorimetry& colorimetry) {
+  Transfer transfer = Transfer::kSdr;
+  if (colorimetry.transfer == GST_VIDEO_TRANSFER_SMPTE2084) transfer = Transfer::kPq;
+  if (colorimetry.transfer == GST_VIDEO_TRANSFER_ARIB_STD_B67) transfer = Transfer::kHlg;
+  const GstVideoColorPrimaries usual = transfer == Transfer::kSdr
+                                           ? GST_VIDEO_COLOR_PRIMARIES_BT709
+                                           : GST_VIDEO_COLOR_PRIMARIES_BT2020;
+  const bool is_known = colorimetry.primaries > GST_VIDEO_COLOR_PRIMARIES_UNKNOWN &&
+                        colorimetry.primaries <= GST_VIDEO_COLOR_PRIMARIES_EBU3213;
+  const GstVideoColorPrimariesInfo& xy =
+      *gst_video_color_primaries_get_info(is_known ? colorimetry.primaries : usual);
+  // GStreamer gives D65 a digit more than the ITU does.
+  const auto rounded = [](double value) { return std::round(value * 1e4) / 1e4; };
+  return {transfer,
+          {{{xy.Rx, xy.Ry}, {xy.Gx, xy.Gy}, {xy.Bx, xy.By}, {rounded(xy.Wx), rounded(xy.Wy)}}}};
+}
 
 Colorimetry colorimetry_of(const GstVideoInfo& info) {
   const bool yuv = GST_VIDEO_INFO_IS_YUV(&info);
@@ -117,6 +152,8 @@ VideoStream parse_video_caps(const GstCaps* caps, const char* pad) {
     throw refuse("has its fields apart; only whole frames are supported");
   }
   restore_stated_colorimetry(caps, stream.info.colorimetry);
+  stream.space = colour_space_of(stream.info.colorimetry);
+  stream.pq_peak = stated_peak(caps).value_or(stream.pq_peak);
   stream.shape = {.planes = {},
                   .width = width,
                   .height = height,
@@ -134,6 +171,7 @@ VideoStream make_video_stream(GstVideoFormat format, int width, int height,
                               const Colorimetry& colorimetry) {
   VideoStream stream{};
   gst_video_info_set_format(&stream.info, format, width, height);
+  stream.space = colour_space_of({});
   const Format& known = *find_format(GST_VIDEO_INFO_NAME(&stream.info));
   stream.shape = {{}, width, height, known, false, make_coding(known, colorimetry)};
   return stream;

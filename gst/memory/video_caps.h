@@ -3,8 +3,7 @@
 
 #include <gst/video/video.h>
 
-#include "core/image.h"
-#include "core/pixel_args.h"
+#include "core/colour.h"
 #include "support/refs.h"
 
 namespace cudaops {
@@ -18,6 +17,8 @@ CapsRef video_caps();
 struct VideoStream {
   GstVideoInfo info;
   Image shape;  ///< Everything but the planes.
+  ColourSpace space;
+  double pq_peak = 1000;  ///< In cd/m2, as far as the caps tell.
 };
 
 /// Throws for caps that cannot be worked on. `pad` is named in the error.
@@ -28,6 +29,8 @@ VideoStream make_video_stream(GstVideoFormat format, int width, int height,
                               const Colorimetry& colorimetry);
 
 bool has_cuda_feature(const GstCaps* caps, guint structure = 0);
+
+ColourSpace colour_space_of(const GstVideoColorimetry& colorimetry);
 
 /// The matrix and range by which a stream is read.
 Colorimetry colorimetry_of(const GstVideoInfo& info);

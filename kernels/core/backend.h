@@ -1,7 +1,7 @@
 // The one door to the kernels.
 #pragma once
 
-#include "core/meter_args.h"
+#include "core/convert_args.h"
 #include "core/orientation.h"
 #include "core/patch_args.h"
 #include "core/sprite_args.h"
@@ -54,6 +54,8 @@ struct Backend {
   Status (*draw_sprites)(const SpriteArgs&, const Context&) noexcept;
   Status (*turn)(const TurnArgs&, const Context&) noexcept;
   Status (*key)(const KeyArgs&, const Context&) noexcept;
+  Status (*convert)(const ConvertArgs&, const Context&) noexcept;
+  Status (*adapt)(const AdaptArgs&, const Context&) noexcept;
   Status (*scale)(const ScaleArgs&, const Context&) noexcept;
   Status (*fill_patches)(const PatchArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;

@@ -47,6 +47,9 @@ constexpr CpuVariant<SampleProductArgs> kMultiplySamples[] = {{kAnyJob, cpu::mul
 constexpr CpuVariant<SpriteArgs> kDrawSprites[] = {{kAnyJob, cpu::draw_sprites}};
 constexpr CpuVariant<TurnArgs> kTurn[] = {{kAnyJob, cpu::turn}};
 constexpr CpuVariant<KeyArgs> kKey[] = {{kAnyJob, cpu::key}};
+constexpr CpuVariant<ConvertArgs> kConvert[] = {{kAnyJob, cpu::convert}};
+constexpr CpuVariant<AdaptArgs> kAdapt[] = {
+    {kAnyJob, [](const AdaptArgs& args, const Context&) noexcept { args.run(); }}};
 constexpr CpuVariant<ScaleArgs> kScale[] = {{kAnyJob, cpu::scale}};
 constexpr CpuVariant<PatchArgs> kFillPatches[] = {{kAnyJob, cpu::fill_patches}};
 constexpr CpuVariant<FrameMeterArgs> kMeasureFrame[] = {{kAnyJob, cpu::measure_frame}};
@@ -70,6 +73,8 @@ const Backend& cpu_backend() noexcept {
       .draw_sprites = run_first_fit<kDrawSprites>,
       .turn = run_first_fit<kTurn>,
       .key = run_first_fit<kKey>,
+      .convert = run_first_fit<kConvert>,
+      .adapt = run_first_fit<kAdapt>,
       .scale = run_first_fit<kScale>,
       .fill_patches = run_first_fit<kFillPatches>,
       .measure_frame = run_first_fit<kMeasureFrame>,

@@ -11,6 +11,7 @@ void composite(const CompositeArgs& args, const Context& context) noexcept;
 void draw_sprites(const SpriteArgs& args, const Context& context) noexcept;
 void turn(const TurnArgs& args, const Context& context) noexcept;
 void key(const KeyArgs& args, const Context& context) noexcept;
+void convert(const ConvertArgs& args, const Context& context) noexcept;
 void scale(const ScaleArgs& args, const Context& context) noexcept;
 void fill_patches(const PatchArgs& args, const Context& context) noexcept;
 void measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;

@@ -12,8 +12,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/convert_args.h"
 #include "core/partial.h"
-#include "core/pixel_args.h"
 
 #define CUDAOPS_FORMULA HWY_INLINE
 #define CUDAOPS_LAMBDA HWY_ATTR __attribute__((always_inline))

@@ -60,7 +60,7 @@ HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float
   };
 
   const auto load_whole = [](const std::uint8_t* from) CUDAOPS_LAMBDA { return Row::load(from); };
-  constexpr std::integral_constant<int, 4 / kStep> kSeveral;
+  constexpr std::integral_constant<int, divide_up(4, kStep)> kSeveral;
   constexpr std::integral_constant<int, 1> kOne;
   int x = begin;
   for (; x + kSeveral * kLanes <= end; x += kSeveral * kLanes) filter(kSeveral, x, load_whole);
@@ -91,18 +91,19 @@ HWY_NOINLINE void filter_codes_down(const TapRows& rows, const Sample sample, in
       });
 }
 
-template <AlphaMode kMode, int kPitch>
+template <int kBytes, AlphaMode kMode, int kPitch>
 HWY_NOINLINE void filter_rgba_down(const TapRows& rows, const Image& image, int begin, int end,
                                    float* stage) {
   const Coding coding = image.coding;
   const Format format = image.format;
   const Ints absent_alpha = Splat(format.has_alpha ? 0 : 0xFF);
-  filter_groups_down<4, kComponents, kPitch>(
-      rows, begin, end, stage, [&](const Groups<4>& groups) CUDAOPS_LAMBDA {
+  constexpr Sample kSample{kBytes, 8 * kBytes};
+  filter_groups_down<4 * kBytes, kComponents, kPitch>(
+      rows, begin, end, stage, [&](const Groups<4 * kBytes>& groups) CUDAOPS_LAMBDA {
         Codes codes;
         CUDAOPS_UNROLL
         for (int c = 0; c < kComponents; ++c)
-          codes.of[c] = groups.code(format.components[c].offset, {});
+          codes.of[c] = groups.code(format.components[c].offset, kSample);
         codes.of[kAlpha] = As<float>(As<std::int32_t>(codes.of[kAlpha]) | absent_alpha);
         return read_tap(coding, {.model = Model::kRgb, .from_zero = true}, kMode, false, codes);
       });
@@ -214,11 +215,13 @@ void SpanScaler::filter_pixels_down(const ScaledSource& source, int y, int begin
   const Taps& down = source.scaling.down;
   const AlphaMode mode = source.mode;
   const int values = source.values;
-  if (image.format.is_packed_rgb(1) && image.coding.full_range && mode != AlphaMode::kMatte &&
-      values == kComponents) {
-    const auto filter = mode == AlphaMode::kStraight
-                            ? filter_rgba_down<AlphaMode::kStraight, kPitch>
-                            : filter_rgba_down<AlphaMode::kPremultiplied, kPitch>;
+  const bool deep = image.format.is_packed_rgb(2) && mode == AlphaMode::kStraight;
+  if ((deep || image.format.is_packed_rgb(1)) && image.coding.full_range &&
+      mode != AlphaMode::kMatte && values == kComponents) {
+    const auto filter = deep ? filter_rgba_down<2, AlphaMode::kStraight, kPitch>
+                        : mode == AlphaMode::kStraight
+                            ? filter_rgba_down<1, AlphaMode::kStraight, kPitch>
+                            : filter_rgba_down<1, AlphaMode::kPremultiplied, kPitch>;
     return filter({image.planes[0], image.width, down, y}, image, begin, end, stage_);
   }
 

@@ -12,6 +12,8 @@ const Backend* cuda_backend() noexcept {
       .draw_sprites = cuda::draw_sprites,
       .turn = cuda::turn,
       .key = cuda::key,
+      .convert = cuda::convert,
+      .adapt = cuda::adapt,
       .scale = cuda::scale,
       .fill_patches = cuda::fill_patches,
       .measure_frame = cuda::measure_frame,

@@ -6,8 +6,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "core/convert_args.h"
 #include "core/partial.h"
-#include "core/pixel_args.h"
 
 #define CUDAOPS_FORMULA __device__ __forceinline__
 #define CUDAOPS_LAMBDA

@@ -35,9 +35,9 @@ struct StackVariant {
   {{&stack_module, "stack_" #contents "_on_" #frame}, frame, Contents::contents},
 StackVariant stack_variants[] = {CUDAOPS_STACK_VARIANTS(STACK_ROW)};
 
-#define SCALED_RGBA_ROW(frame) \
-  {{&stack_module, "scaled_rgba_on_" #frame}, frame, kRgba, kFilterTile},
-Variant scaled_rgba_variants[] = {CUDAOPS_SCALING_FRAMES(SCALED_RGBA_ROW)};
+#define SCALED_RGBA_ROW(frame, source) \
+  {{&stack_module, "scaled_" #source "_on_" #frame}, frame, source, kFilterTile},
+Variant scaled_rgba_variants[] = {CUDAOPS_SCALED_LAYER_VARIANTS(SCALED_RGBA_ROW)};
 
 bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId frame) {
   const auto takes_layer = [&](const Layer& layer) {
@@ -119,12 +119,15 @@ Kernel& stack_kernel(const CompositeArgs& args, LayoutId layout, const StackFram
 Status launch_stack(const CompositeArgs& args, LayoutId layout, const StackFrame& frame,
                     const Rect& area, const Context& context) {
   const Grid blocks = blocks_for(frame.area, kFilterTile);
-  if (args.layers.size() == 1 && args.layers[0].scaling.applies() && frame.layouts[0] == kRgba) {
+  Variant* const lone = std::ranges::find_if(scaled_rgba_variants, [&](const Variant& variant) {
+    return variant.takes(layout, frame.layouts[0]);
+  });
+  if (args.layers.size() == 1 && args.layers[0].scaling.applies() &&
+      lone != std::end(scaled_rgba_variants)) {
     const auto look = [&](PrefetchPlan& ahead) {
       if (args.layers[0].area == area) look_at(args, area, ahead);
     };
-    Kernel& kernel = std::ranges::find(scaled_rgba_variants, layout, &Variant::frame)->kernel;
-    return launch_ahead(kernel, blocks, context, look, frame, args.layers[0]);
+    return launch_ahead(lone->kernel, blocks, context, look, frame, args.layers[0]);
   }
   const void* in_scratch = args.layers.size() > kInlineLayers ? args.scratch : nullptr;
   if (in_scratch != nullptr) {

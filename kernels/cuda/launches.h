@@ -11,6 +11,8 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept;
 Status draw_sprites(const SpriteArgs& args, const Context& context) noexcept;
 Status turn(const TurnArgs& args, const Context& context) noexcept;
 Status key(const KeyArgs& args, const Context& context) noexcept;
+Status convert(const ConvertArgs& args, const Context& context) noexcept;
+Status adapt(const AdaptArgs& args, const Context& context) noexcept;
 Status scale(const ScaleArgs& args, const Context& context) noexcept;
 Status fill_patches(const PatchArgs& args, const Context& context) noexcept;
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;

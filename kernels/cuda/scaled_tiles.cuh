@@ -25,6 +25,8 @@ struct ScaledPixels {
       if (layout == LayoutId::kScaled) {
         filter_down<FloatPlanes<Model::kRgb, 1, 1>>(image, AlphaMode::kPremultiplied, scaling.clips,
                                                     down, stage, begin, end);
+      } else if (layout == LayoutId::kRgba64) {
+        filter_down<Packed16<1, 1>>(image, without_matte(mode), false, down, stage, begin, end);
       } else if (layout != LayoutId::kRgba) {
         filter_down<AnyFormat<1, 1>>(image, mode, scaling.clips, down, stage, begin, end);
       } else if (mode == AlphaMode::kStraight) {

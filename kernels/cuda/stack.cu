@@ -114,6 +114,9 @@ struct Stack {
     }
     if (layout == LayoutId::kRgba)
       return read_plain<Packed8<kFilterTileWidth, 2>>(layer, without_matte(layer.alpha_mode), part);
+    if (layout == LayoutId::kRgba64)
+      return read_plain<Packed16<kFilterTileWidth, 2>>(layer, without_matte(layer.alpha_mode),
+                                                       part);
     if (layout == kFrame) return read_plain<Frame>(layer, kAsItIs, part);
     if (layout == LayoutId::kScaled)
       return read_plain<FloatPlanes<Model::kRgb, kFilterTileWidth, 2>>(layer, kAsItIs, part);
@@ -206,8 +209,8 @@ struct Stack {
     }
   }
 
-  /// For one scaled layer of LayoutId::kRgba, as graphics are. It needs far fewer registers.
-  CUDAOPS_FORMULA void run_scaled_rgba(const Layer& layer) const {
+  /// For one scaled layer of packed RGBA, as graphics are. It needs far fewer registers.
+  CUDAOPS_FORMULA void run_scaled_rgba(const Layer& layer, LayoutId layout) const {
     if (passes_through()) return;
     const bool changes = layer.area.overlaps(strip) || args.alpha.converts();
     if (!changes && args.canvas.in_place()) return;
@@ -216,8 +219,8 @@ struct Stack {
     if (!changes) return copy(frame);
     const FilterTile part = tile.within(layer.area);
     Scaled source;
-    source.load(layer.image, LayoutId::kRgba, layer.alpha_mode, layer.scaling,
-                wanted_of(layer, part), stage_memory<Scaled::kStageSize>());
+    source.load(layer.image, layout, layer.alpha_mode, layer.scaling, wanted_of(layer, part),
+                stage_memory<Scaled::kStageSize>());
     const auto paint = [&](auto covered, const FilterTile& area) {
       Backdrop<Frame> backdrop;
       backdrop.read(args, frame);
@@ -241,14 +244,14 @@ struct Stack {
   }
 CUDAOPS_STACK_VARIANTS(STACK_KERNEL)
 
-#define SCALED_RGBA_KERNEL(frame)                                                            \
+#define SCALED_RGBA_KERNEL(frame, source)                                                    \
   extern "C" __global__ void __launch_bounds__(kBlockThreads, kScaledRgbaBlocksPerProcessor) \
-      scaled_rgba_on_##frame(const __grid_constant__ PrefetchPlan ahead,                     \
-                             const __grid_constant__ StackFrame args,                        \
-                             const __grid_constant__ Layer layer) {                          \
+      scaled_##source##_on_##frame(const __grid_constant__ PrefetchPlan ahead,               \
+                                   const __grid_constant__ StackFrame args,                  \
+                                   const __grid_constant__ Layer layer) {                    \
     prefetch(ahead);                                                                         \
-    Stack<LayoutId::frame, Contents::kAny>{args}.run_scaled_rgba(layer);                     \
+    Stack<LayoutId::frame, Contents::kAny>{args}.run_scaled_rgba(layer, LayoutId::source);   \
   }
-CUDAOPS_SCALING_FRAMES(SCALED_RGBA_KERNEL)
+CUDAOPS_SCALED_LAYER_VARIANTS(SCALED_RGBA_KERNEL)
 
 }  // namespace cudaops::cuda

@@ -34,6 +34,9 @@ inline constexpr int kPatchRows = 4;
 inline constexpr int kPatchRun = 8;
 inline constexpr int kPatchBlocksPerProcessor = 8;
 
+/// Blocks that convert stay, and go down the frame, as each begins by copying the curves.
+inline constexpr int kConvertBlocksPerProcessor = 7;
+
 /// The rows that a block turns.
 inline constexpr int kTurnRows = 32;
 

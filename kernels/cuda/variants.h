@@ -38,6 +38,14 @@ inline constexpr int kInlineLayers = 8;
 // is for the very layouts of the job.
 #define CUDAOPS_SCALING_FRAMES(ROW) ROW(kRgba) ROW(kNv12) ROW(kP010) ROW(kI420)
 
+// Frame and layer, for a lone one that is scaled. A layer that has been converted is kRgba64.
+#define CUDAOPS_SCALED_LAYER_VARIANTS(ROW) \
+  ROW(kRgba, kRgba)                        \
+  ROW(kNv12, kRgba)                        \
+  ROW(kP010, kRgba)                        \
+  ROW(kI420, kRgba)                        \
+  ROW(kP010, kRgba64)
+
 // Frame, Contents, and the blocks that must fit on a multiprocessor.
 #define CUDAOPS_STACK_VARIANTS(ROW) \
   ROW(kNv12, kOpaqueCodes, 7)       \
@@ -63,6 +71,7 @@ inline constexpr int kInlineLayers = 8;
   ROW(kNv12, kRgba, 4, 2, kOver, kInlineLayers, 0)  \
   ROW(kNv12, kNv12, 8, 2, kOver, 1, 0)              \
   ROW(kP010, kRgba, 4, 2, kOver, 1, 0)              \
+  ROW(kP010, kRgba64, 4, 2, kOver, 1, 0)            \
   ROW(kI420, kRgba, 4, 2, kOver, 1, 0)              \
   ROW(kY41b, kAny, 4, 1, kBlend, kMaxLayers, 0)     \
   ROW(kAny, kAny, 4, 2, kOver, 1, 4)                \
@@ -76,6 +85,17 @@ inline constexpr int kInlineLayers = 8;
   ROW(kP010, kP010, 4)              \
   ROW(kRgba, kRgba, 4)              \
   ROW(kAny, kAny, 2)
+
+// The source and the result of a conversion, and the width and height of a tile.
+#define CUDAOPS_CONVERT_VARIANTS(ROW) \
+  ROW(kP010, kNv12, 4, 2)             \
+  ROW(kP010, kP010, 4, 2)             \
+  ROW(kNv12, kP010, 4, 2)             \
+  ROW(kNv12, kNv12, 4, 2)             \
+  ROW(kNv12, kRgba64, 2, 2)           \
+  ROW(kRgba, kRgba64, 2, 2)           \
+  ROW(kAny, kY41b, 4, 1)              \
+  ROW(kAny, kAny, 2, 2)
 
 // Frame under sprites, and the width and height of a tile.
 #define CUDAOPS_SPRITE_VARIANTS(ROW) \

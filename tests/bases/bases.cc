@@ -30,7 +30,7 @@ class Expander final : public Converter {
  private:
   void prepare(const VideoStream& /*from*/, const VideoStream& /*to*/) override {}
 
-  void convert(Job& job, const Image& src, const Image& dst) override {
+  void convert(Job& job, GstBuffer* /*input*/, const Image& src, const Image& dst) override {
     const Layer whole{.area = src.bounds(), .op = operators::kSource, .image = src};
     job.run(&Backend::composite, CompositeArgs{{dst, dst.planes}, {}, {&whole, 1}});
   }

@@ -188,6 +188,8 @@ void add_c_api(const Size& size) {
 
 bool has_gpu() { return cudaFree(nullptr) == cudaSuccess; }
 
+Timing time_halving(std::size_t bytes_written) { return streaming_ceiling(bytes_written); }
+
 double time_empty_launch_with_wait() {
   return time_calls(500, [](int) {
     launch_nothing(gpu().stream);

@@ -178,6 +178,7 @@ void add_gpu_pipelines() {
   add_scenes({"GPU scenes", "cudacompositor", ""}, "cudaalphacomp", "cudacompositor", device());
   add_relative_costs();
   add_text();
+  add_gpu_tone_mapping(device());
   for (const Size& size : {k1080p, k4k}) add_choice_of_backend(size);
   for (const Size& size : kSizes) add_compositing(size);
   for (const Size& size : kSizes) add_analysers(size);

@@ -68,6 +68,7 @@ void add_graphics(const Table& table, const std::string& element, const Device* 
   add_row(table, {""}, "The same on NV12, scaled to 1280x720",
           layered("NV12", " layer_1::width=1280 layer_1::alpha-mode=chroma-key"),
           layered("NV12", " layer_1::width=1280 layer_1::alpha=0.5"));
+  add_hdr_graphics(table, element, device);
 }
 
 }  // namespace bench

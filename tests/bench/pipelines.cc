@@ -23,11 +23,11 @@ class Frames {
  public:
   Frames(const Feed& feed, std::size_t least_bytes, const Device* device)
       : kind_(feed.kind),
-        caps_(gst_caps_from_string(text("video/x-raw",
-                                        feed.in_cuda_memory ? "(memory:CUDAMemory)" : "",
-                                        ",format=", feed.format, ",width=", feed.size.width,
-                                        ",height=", feed.size.height, ",framerate=25/1")
-                                       .c_str())),
+        caps_(gst_caps_from_string(
+            text("video/x-raw", feed.in_cuda_memory ? "(memory:CUDAMemory)" : "",
+                 ",format=", feed.format, ",width=", feed.size.width, ",height=", feed.size.height,
+                 ",framerate=25/1", feed.more_caps)
+                .c_str())),
         pool_(feed.in_cuda_memory ? device->make_pool(caps_.get()) : make_pool(caps_.get())) {
     gst_buffer_pool_set_active(pool_.get(), TRUE);
     for (std::size_t bytes = 0;
@@ -176,7 +176,7 @@ Timing measure(const Scene& scene, double Cost::*figure) {
     std::string wanted;
     for (const Feed& feed : scene.feeds)
       wanted += text(feed.format, feed.size.width, "x", feed.size.height,
-                     static_cast<int>(feed.kind), feed.in_cuda_memory);
+                     static_cast<int>(feed.kind), feed.in_cuda_memory, feed.more_caps);
     if (wanted != inputs_are) {
       inputs.clear();
       // Together, more than a cache holds.
@@ -210,6 +210,7 @@ void add_cpu_pipelines() {
              nullptr);
   add_graphics({"CPU work beside its plainest kind", "Plain", ""},
                "cudaalphacomp backend=cpu n-threads=1", nullptr);
+  add_cpu_tone_mapping();
   const Table table{"CPU pipelines", "Peer", ""};
   const std::string one_thread = " backend=cpu n-threads=1";
   for (const Size& size : kSizes) {

@@ -19,6 +19,7 @@ struct Feed {
   Kind kind = Kind::kShared;
   bool in_cuda_memory = false;
   std::function<void(GstBuffer*, int number)> dress;  ///< Is given each frame, if set.
+  std::string more_caps;                              ///< Each field begins with a comma.
 };
 
 /// What the benchmarks need of a GPU.
@@ -53,5 +54,10 @@ void add_scenes(const Table& table, const std::string& ours, const std::string& 
 
 /// Rows for keys and overlay rectangles, each beside the plainest work of its kind.
 void add_graphics(const Table& table, const std::string& element, const Device* device);
+
+/// The same for SDR graphics on HDR video.
+void add_hdr_graphics(const Table& table, const std::string& element, const Device* device);
+void add_cpu_tone_mapping();
+void add_gpu_tone_mapping(const Device* device);
 
 }  // namespace bench

@@ -39,7 +39,7 @@ TEST(restarts_use_the_applications_context_and_leak_nothing) {
   std::size_t after_second = 0;
   for (int cycle = 1; cycle <= 100; ++cycle) {
     {
-      Pipeline pipeline(all_four(10, "width=1280,height=720"));
+      Pipeline pipeline(all_in_a_row(10, "width=1280,height=720"));
       EXPECT_EQ(pipeline.play().frames().size(), 10);
       EXPECT(gst_bus_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_MESSAGE_HAVE_CONTEXT) ==
              nullptr);
@@ -51,7 +51,7 @@ TEST(restarts_use_the_applications_context_and_leak_nothing) {
 
 TEST(memory_stays_flat_while_frames_flow) {
   const int frames = rounds(5000);
-  Pipeline pipeline(all_four(-1));
+  Pipeline pipeline(all_in_a_row(-1));
   gst_bus_set_flushing(GST_ELEMENT_BUS(pipeline.play().get()), TRUE);
   pipeline.frames(2000);
   const std::size_t device = free_device_bytes();

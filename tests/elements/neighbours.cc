@@ -78,7 +78,7 @@ TEST(a_layer_whose_timestamps_stop_and_that_never_ends_is_held) {
   Rig rig("cudaalphacomp");
   for (const int value : {1, 2}) rig.push(grey(value), 0, kFrame, "layer_0");
   for (int n = 0; n < 30; ++n) EXPECT_EQ(show(rig, n), n == 0 ? 1 : 2);
-  rig.messages().expect_warning("Going on with its last frame");
+  rig.messages().expect_warning("Going on as if it had ended");
 }
 
 TEST(one_repeated_timestamp_shifts_no_later_frame) {

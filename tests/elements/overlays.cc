@@ -44,6 +44,7 @@ void check_overlays(Random& random, const Picture& main, std::vector<reference::
                     const std::vector<reference::Layer>& layers, double further_error) {
   const Note note(text(rectangles.size(), " rectangles under ", layers.size(), " layers"));
   const Composition composition = composition_of(rectangles);
+  for (reference::Layer& rectangle : rectangles) rectangle.convert = "auto";
   rectangles.insert(rectangles.end(), layers.begin(), layers.end());
   reference::Expected expected = reference::composite(main, rectangles, {});
   expected.tolerance += further_error;
@@ -185,7 +186,7 @@ TEST(the_feature_and_the_meta_are_offered_as_the_property_says) {
     for (const std::string memory : {"", "memory:SystemMemory,", "memory:CUDAMemory,"}) {
       const bool cuda = memory == "memory:CUDAMemory,";
       if (cuda && !on_cuda()) continue;
-      const Note note(when + " " + memory);
+      const Note note(text(when, " ", memory));
       const bool offered = when == "always" || (when == "auto" && cuda);
       const std::string caps =
           text("video/x-raw(", memory, feature, "),format=NV12,width=8,height=8,framerate=25/1");

@@ -46,9 +46,9 @@ class Pipeline {
   Messages messages_;
 };
 
-/// The four elements in a row on NV12, with a still mask, an endless layer and the appsink "out".
+/// Every element, on NV12, with a still mask, an endless layer and the appsink "out".
 /// With -1 frames it never ends.
-std::string all_four(int frames, const char* size = "width=64,height=64");
+std::string all_in_a_row(int frames, const char* size = "width=64,height=64");
 
 /// first, first + step, ...
 std::vector<int> counting(int first, int count, int step = 1);

@@ -14,7 +14,8 @@ void set_properties(void* object, const std::string& properties) {
 }
 
 std::vector<std::string> every_element() {
-  return {"cudamulscale gain=2", "cudaalphacomp", "cudasumln", "cudazerocrossing"};
+  return {"cudamulscale gain=2", "cudaalphacomp", "cudatonemap exposure=1", "cudasumln",
+          "cudazerocrossing"};
 }
 
 BufferRef timed(BufferRef buffer, GstClockTime timestamp, GstClockTime duration) {
@@ -120,6 +121,7 @@ Picture Rig::run(const Picture& main, Where where, bool writable) {
            "a shared input was changed");
     return result;
   }
+  if (g_type_is_a(G_OBJECT_TYPE(element()), g_type_from_name("GstCudaOpsConverter"))) return result;
   EXPECT(output.get() == address, "a writable frame was copied");
   if (where == Where::kSystem) {
     Picture whole = main;

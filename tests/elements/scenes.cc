@@ -74,7 +74,8 @@ std::string properties_of(const reference::Layer& layer) {
               " crop-right=", layer.crop[1], " crop-top=", layer.crop[2],
               " crop-bottom=", layer.crop[3], layer.tag.empty() ? "" : " anchor=top-left",
               " key-color=", layer.key.colour, " key-similarity=", layer.key.similarity,
-              " key-blend=", layer.key.blend, " key-spill=", layer.key.spill);
+              " key-blend=", layer.key.blend, " key-spill=", layer.key.spill,
+              " convert-color=", layer.convert);
 }
 
 void add_layers(Random& random, Rig& rig, const std::vector<reference::Layer>& layers) {
@@ -96,7 +97,8 @@ void check_composite(Random& random, const Picture& main,
   const Note note(text("on ", options.tag, ", layers:", scene));
   check_scene(random,
               text("cudaalphacomp operator=", options.op, " input-alpha-mode=", options.input_mode,
-                   " output-alpha-mode=", options.output_mode),
+                   " output-alpha-mode=", options.output_mode,
+                   " graphics-white=", layers.empty() ? 203 : layers[0].grading.white),
               main, reference::composite(main, layers, options), repeats,
               [&](Rig& rig, Where where) {
                 add_layers(random, rig, layers);

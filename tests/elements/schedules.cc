@@ -95,9 +95,14 @@ TEST(without_a_start_time_a_layer_fades_in_from_when_it_first_shows) {
 TEST(a_live_layer_is_only_hidden_until_its_time) {
   Pipeline pipeline(comp("countersrc frames=12 live=1", "countersrc live=1 fps=50",
                          "layer_0::start-time=200000000 layer_0::loop=true latency=1000000000"));
-  const Values values = pipeline.play().values();
-  EXPECT_EQ(Values(values.begin(), values.begin() + 5), counting(0, 5));
-  EXPECT(values[5] >= 8, values);
+  const std::vector<Pipeline::Frame> frames = pipeline.play().frames();
+  EXPECT_EQ(frames.size(), 12);
+  // Live sources each start their clock where they happen to, so the layer is known by its pace.
+  for (int n = 0; n < 12; ++n) {
+    if (frames[n].timestamp + 2 * kFrame / 5 < 5 * kFrame) EXPECT_EQ(frames[n].value, n);
+  }
+  EXPECT_EQ(frames[11].value - frames[9].value, 4);
+  EXPECT(frames[11].value > 14, frames[11].value);
 }
 
 TEST(a_short_clip_is_decoded_once_and_is_in_phase_after_any_seek) {

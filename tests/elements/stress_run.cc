@@ -43,7 +43,7 @@ class Stress {
             return GST_PAD_PROBE_OK;
           });
     gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline_.get()), refuse_errors, this, nullptr);
-    watch("out", "sink", GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+    watch("checked", "sink", GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
           [](GstPad* pad, GstPadProbeInfo* info, void* self) {
             static_cast<Stress*>(self)->inspect(pad, info);
             return GST_PAD_PROBE_OK;
@@ -294,6 +294,7 @@ class Stress {
         {{"multiplier", "gain", layout_.is_plain() ? 2 : 1},
          {"multiplier", "n-threads", 4},
          {"compositor", "latency", 1'000'000},
+         {"mapper", "exposure", 3},
          {"sums", "zone-rows", 64},
          {"sums", "interval", GST_SECOND},
          {"crossings", "zone-columns", 8},
@@ -301,6 +302,8 @@ class Stress {
          {"crossings", "domain", 2},
          {"crossings", "roi-x", 80}});
     set_properties(pipeline_[element], text(name, "=", random.between(1, most)));
+    if (random.one_in(20))
+      set_properties(pipeline_["mapper"], text("exposure=0 auto-exposure=", random.one_in(2)));
     return "property changes";
   }
 

@@ -1,4 +1,4 @@
-// Threads that do seeded random things to a pipeline of all four elements, while every frame that
+// Threads that do seeded random things to a pipeline of all the elements, while every frame that
 // leaves it is checked. A seed fixes what each thread does, though not how the threads interleave.
 #pragma once
 

@@ -42,6 +42,9 @@ std::vector<Scene> scenes() {
            1},
           {"cudaalphacomp", Input::kCuda, {}, 16, "", 9},
           {"cudamulscale", Input::kCuda, {"mask"}, 16, "upright=true"},
+          {"cudatonemap exposure=1", Input::kSystem},
+          {"cudatonemap exposure=1", Input::kOtherDevice},
+          {"cudatonemap auto-exposure=true", Input::kCuda},
           {"cudasumln domain=linear", Input::kSystem},
           {"cudazerocrossing zone-rows=2", Input::kCuda},
           {"cudazerocrossing", Input::kAudio}};

@@ -1,6 +1,6 @@
 // Every kernel of the build is reached by name, with arguments of its own size.
 #include "elements/overlay_metas.h"
-#include "elements/rig.h"
+#include "elements/tone_mapper.h"
 #include "fake_cuda/tidy.h"
 
 namespace test {
@@ -44,6 +44,16 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
     labelled.run(main);
     for (const char* meter : {"cudasumln", "cudasumln domain=linear", "cudazerocrossing"})
       Rig(meter).run(main);
+  }
+  for (const char* from : {"NV12", "P010_10LE", "RGBA"}) {
+    const Picture source(from, 32, 8);
+    for (const char* to : {"NV12", "P010_10LE", "Y41B", "RGBA64_LE"})
+      ToneMapper("auto-exposure=true", Picture(to, 32, 8)).map(source);
+    for (const char* size : {"width=0", "width=20"}) {
+      Rig rig("cudaalphacomp");
+      rig.still("layer_0", source, size);
+      rig.run(Picture("P010_10LE", 32, 8, kPq));
+    }
   }
   for (const char* format : {"S16LE", "F32LE", "F64LE"}) {
     for (const char* meter : {"cudasumln", "cudazerocrossing"}) {

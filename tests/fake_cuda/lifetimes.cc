@@ -14,7 +14,7 @@ constexpr bool kMemoryHasStream = GST_CHECK_VERSION(1, 24, 0);
 
 TEST(the_elements_of_a_pipeline_share_one_context) {
   const Tidy tidy;
-  Pipeline pipeline(all_four(3) + " countersrc frames=1 ! cudasumln ! fakesink");
+  Pipeline pipeline(all_in_a_row(3) + " countersrc frames=1 ! cudasumln ! fakesink");
   EXPECT_EQ(pipeline.play().frames().size(), 3);
   EXPECT_EQ(fake_cuda::counts().contexts_made, 1);
 }
@@ -22,7 +22,7 @@ TEST(the_elements_of_a_pipeline_share_one_context) {
 TEST(restarts_use_the_applications_context_and_keep_nothing_else) {
   const Tidy tidy;
   const CudaBuffers application;
-  Pipeline pipeline(all_four(3));
+  Pipeline pipeline(all_in_a_row(3));
   application.give_context_to(pipeline.get());
   set_properties(pipeline["out"], "drop=true wait-on-eos=false");
   for (const GstState state : {GST_STATE_READY, GST_STATE_NULL, GST_STATE_READY}) {

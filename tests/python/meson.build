@@ -11,8 +11,8 @@ python_env.set('CUDAOPS_LIBRARY', cudaops_lib.full_path())
 python_env.set('PYTHONDONTWRITEBYTECODE', '1')
 python_env.set('PYTHONPATH', meson.current_source_dir(), meson.project_source_root() / 'examples')
 
-needs = {'broadcast': [], 'debug': [], 'hosts': [], 'interface': [cudaops_lib], 'log_files': [],
-  'logs': [], 'messages': [], 'overlays': [], 'recipes': [], 'scaling': []}
+needs = {'broadcast': [], 'debug': [], 'hdr': [], 'hosts': [], 'interface': [cudaops_lib],
+  'log_files': [], 'logs': [], 'messages': [], 'overlays': [], 'recipes': [], 'scaling': []}
 if not get_option('examples').disabled()
   python_env.set('CUDAOPS_EXAMPLES', examples_dir)
   needs += {'examples': examples}

@@ -9,6 +9,7 @@ from support import ROOT, run
 
 PAGE = ROOT / "docs/recipes.md"
 BROADCAST_PAGE = ROOT / "docs/broadcast.md"
+HDR_PAGE = ROOT / "docs/hdr.md"
 WIDTH, HEIGHT = 640, 360
 
 
@@ -22,8 +23,8 @@ class Recipe:
 
     @property
     def output(self) -> str:
-        [name] = re.findall(r"(?<!filesrc) location=(\S+)", self.command)
-        return str(name)
+        """The first, if there are several."""
+        return str(re.findall(r"(?<!filesrc) location=(\S+)", self.command)[0])
 
     @property
     def nvidia_elements(self) -> list[str]:

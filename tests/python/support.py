@@ -46,10 +46,12 @@ def launch(description: str, **options: Any) -> bytes:
     return run("gst-launch-1.0", "-q", *description.split(), **options)
 
 
-def decode(video: Path, width: int, height: int, video_format: str = "RGB") -> Any:
+def decode(
+    video: Path, width: int, height: int, video_format: str = "RGB", through: str = "identity"
+) -> Any:
     """A file's frames, indexed by frame, row, column and channel."""
     data = launch(
-        f"filesrc location={video.name} ! decodebin ! videoconvert "
+        f"filesrc location={video.name} ! decodebin ! video/x-raw ! {through} ! videoconvert "
         f"! video/x-raw,format={video_format},width={width},height={height} ! fdsink sync=false",
         cwd=video.parent,
     )

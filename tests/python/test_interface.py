@@ -11,9 +11,10 @@ PAGES = {
     "cudaalphacomp": "cudaalphacomp.md",
     "cudamulscale": "cudamulscale.md",
     "cudasumln": "measurements.md",
+    "cudatonemap": "hdr.md",
     "cudazerocrossing": "measurements.md",
 }
-PAGES_FOR_ALL = ("embedding.md", "graphics.md", "timing.md")
+PAGES_FOR_ALL = ("embedding.md", "graphics.md", "hdr.md", "timing.md")
 
 
 class Interface(unittest.TestCase):

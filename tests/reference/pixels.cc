@@ -101,7 +101,13 @@ Colour keyed(const Colour& colour, const Key& key) {
           colour[3] * unit((distance - key.similarity) / key.blend)};
 }
 
-View premultiplied(const Layer& layer, bool straight) {
+bool is_converted(const Layer& layer, const Picture& main) {
+  return layer.convert != "never" &&
+         (differs_in_transfer(layer.picture, main) ||
+          (layer.convert == "always" && differs_in_primaries(layer.picture, main)));
+}
+
+View premultiplied(const Layer& layer, const Picture& main, bool straight) {
   const Picture& picture = layer.picture;
   const auto at = [&, straight](int x, int y) {
     Colour colour = read(picture, x, y);
@@ -110,6 +116,10 @@ View premultiplied(const Layer& layer, bool straight) {
                     unit(picture.is_yuv() ? normalized(picture, 0, x, y) : bt709_luma(colour))};
     const bool is_keyed = layer.mode == "chroma-key";
     if (is_keyed) colour = keyed(colour, layer.key);
+    if (is_converted(layer, main)) {
+      if (!straight && !is_keyed) colour = times(colour, colour[3] > 0 ? 1 / colour[3] : 0);
+      return times(convert(colour, picture, main, layer.grading), colour[3]);
+    }
     return straight || is_keyed ? times(colour, colour[3]) : colour;
   };
   return {picture.width(), picture.height(), at};
@@ -124,7 +134,7 @@ bool lay(const Picture& main, const std::string& main_tag, const Layer& layer, s
          std::vector<ExpectedPixel>& pixels) {
   const bool straight = is_straight(layer.mode, !op.ends_with("-premul"));
   if (op.ends_with("-premul")) op.resize(op.size() - 7);
-  View own = cropped(premultiplied(layer, straight), layer.crop);
+  View own = cropped(premultiplied(layer, main, straight), layer.crop);
   if (own.width <= 0 || own.height <= 0) return false;
   if (!layer.tag.empty()) own = as_seen(own, layer.tag);
   const auto kept_in_shape = [](int length, int other, int other_own) {
@@ -196,7 +206,9 @@ Expected composite(const Picture& main, std::vector<Layer> layers,
       pixel.colour_is_bounded &= !is_doubtful(alpha);
     }
   }
-  return {pixels, tolerance_of(main, scaled, demanding)};
+  const bool converts =
+      std::ranges::any_of(layers, [&](const Layer& layer) { return is_converted(layer, main); });
+  return {pixels, converts ? conversion_tolerance(main) : tolerance_of(main, scaled, demanding)};
 }
 
 Expected multiply(const Picture& main, const Picture* mask, const MultiplyOptions& options) {

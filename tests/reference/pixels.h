@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "reference/colour.h"
 #include "reference/views.h"
 
 namespace reference {
@@ -57,6 +58,8 @@ struct Layer {
   /// seen.
   std::string tag;
   Key key;
+  std::string convert = "never";
+  Grading grading;
 };
 
 struct CompositeOptions {

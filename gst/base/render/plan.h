@@ -29,7 +29,8 @@ std::uint64_t new_content();
 
 enum class Channel { kColor, kAlpha, kInverseAlpha };
 
-/// What is wanted of a LayerFrame. It is cropped, turned, keyed and scaled, in that order.
+/// What is wanted of a LayerFrame. It is cropped, turned, keyed, converted and scaled, in that
+/// order.
 struct View {
   int width;  ///< The size to scale it to; the one that it has by then for none.
   int height;
@@ -40,6 +41,7 @@ struct View {
   std::optional<Rect> crop;  ///< The part to keep; not empty.
   Orientation turn;
   std::optional<ChromaKey> key;  ///< With a premultiplied `alpha_mode`, as its result is.
+  std::optional<ColourChange> colour;
   // The renderer's choices:
   bool is_stamp = false;     ///< See stamps.h.
   bool keeps_clear = false;  ///< See ScaleArgs.
@@ -59,7 +61,7 @@ struct PlannedSprite {
   Rect whole;  ///< What it is scaled to fill. It overlaps the frame.
   Opacity opacity;
   AlphaMode alpha_mode;
-  bool is_plain;  ///< BGRA, and of that size.
+  bool is_plain;  ///< BGRA of that size, whose colour needs no change.
 };
 
 struct Plan {
@@ -73,6 +75,7 @@ struct Plan {
   std::vector<PlannedSprite> sprites;  ///< Below the layers; bottom first.
   /// The picture of sprite i. Few are ever asked for.
   std::function<std::shared_ptr<const LayerFrame>(std::size_t i)> frame_of_sprite;
+  std::optional<ColourChange> colour_of_sprites;
   Verdict verdict = Verdict::kDraw;
 
   void withhold(Verdict how) { verdict = std::max(verdict, how); }

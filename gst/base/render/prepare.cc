@@ -52,17 +52,18 @@ const ChromaKey* Preparer::prepare(Job& job, const Canvas& canvas, std::span<Pla
     PlannedLayer& planned = layers[i];
     View& view = planned.view;
     view.keeps_clear = keeps_clear;
+    if (view.colour) planned.layer.alpha_mode = AlphaMode::kStraight;
     const Staged staged = Staged::of(planned);
     if (staged.is_scaled_by(view)) {
       prepare_scaled(job, planned, staged, may_defer);
       continue;
     }
     const bool is_alone = i + 1 == layers.size() && (i == 0 || layers[i - 1].view.is_stamp);
-    if (view.key && may_defer && is_alone) deferred_key = &*view.key;
+    if (view.key && !view.colour && may_defer && is_alone) deferred_key = &*view.key;
     Layer& layer = planned.layer;
     layer.image =
         run_stages(job, products_, planned, view.window.moved(staged.part.left, staged.part.top),
-                   deferred_key != nullptr ? Stage::kTurn : Stage::kKey);
+                   deferred_key != nullptr ? Stage::kTurn : Stage::kConvert);
     layer.x -= staged.part.left;
     layer.y -= staged.part.top;
   }
@@ -139,6 +140,7 @@ Image Preparer::scale(Job& job, const PlannedLayer& planned, const Staged& stage
 
   View view = planned.view;
   view.window = product.area;
+  if (view.colour) view.alpha_mode = AlphaMode::kStraight;
   std::optional<View> first = halfway(staged, view);
   if (!first) {
     const Scaling scaling = scalings_.of(engine, staged, view, true);

@@ -19,7 +19,11 @@ View recipe_of(Stage stage, const View& view) {
     recipe.crop = view.crop;
     recipe.turn = view.turn;
   }
-  if (stage == Stage::kKey) recipe.key = view.key;
+  if (stage >= Stage::kKey) recipe.key = view.key;
+  if (stage == Stage::kConvert) {
+    recipe.colour = view.colour;
+    recipe.alpha_mode = view.alpha_mode;
+  }
   return recipe;
 }
 
@@ -30,7 +34,7 @@ std::int64_t bytes_prepared(const PlannedLayer& planned) {
   const Rect own = planned.frame->stream->shape.bounds();
   const Rect scaled{0, 0, view.width, view.height};
   const auto stored = static_cast<std::int64_t>(planned.frame->stream->info.size);
-  return stored * (view.turn.turns() ? 3 : 1) +
+  return stored * (view.turn.turns() ? 3 : 1) + (view.colour ? 8 * pixels_in(own) : 0) +
          kFloatPixelBytes *
              ((view.key ? pixels_in(own) : 0) + (scaled != own ? pixels_in(scaled) : 0));
 }
@@ -40,12 +44,22 @@ std::int64_t bytes_prepared(const PlannedLayer& planned) {
 void Products::begin_frame() {
   constexpr int kFramesBetweenSweeps = 64;
   for (Shelf<Product>& shelf : common_) shelf.begin_frame();
+  tables_.begin_frame();
   if (++now_ % kFramesBetweenSweeps != 0) return;
   std::erase_if(keepsakes_, [&](const auto& numbered) {
     const bool is_gone = numbered.second.frame.expired();
     if (is_gone) keepsake_bytes_ -= numbered.second.bytes;
     return is_gone;
   });
+}
+
+const Conversion& Products::conversion(Engine& engine, const ColourChange& change) {
+  ColourTables* tables = tables_.find([&](const ColourTables& one) { return one.is_for(change); });
+  // One that the last frame used is likely wanted again by a later layer of this one.
+  if (tables == nullptr)
+    tables =
+        &tables_.make_room([](const ColourTables&, std::uint64_t unused) { return unused > 1; });
+  return tables->conversion(engine, change);
 }
 
 Shelf<Product>& Products::shelf_for(Stage stage, const PlannedLayer& planned) {

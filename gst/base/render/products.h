@@ -5,11 +5,11 @@
 
 #include "base/render/plan.h"
 #include "base/render/shelf.h"
-#include "memory/engine.h"
+#include "memory/colour_tables.h"
 
 namespace cudaops {
 
-enum class Stage { kUpload, kTurn, kKey, kScale };
+enum class Stage { kUpload, kTurn, kKey, kConvert, kScale };
 
 /// One stage's output for one content.
 struct Product {
@@ -34,8 +34,11 @@ class Products {
   /// changes: one that slides into view is then prepared twice, not on every frame.
   Product& add(Stage stage, const PlannedLayer& planned, const Rect& area, const Rect& whole);
 
+  /// Valid for this frame.
+  const Conversion& conversion(Engine& engine, const ColourChange& change);
+
  private:
-  using Shelves = std::array<Shelf<Product>, 4>;
+  using Shelves = std::array<Shelf<Product>, 5>;
 
   /// What is kept of a frame that recurs.
   struct Keepsake {
@@ -48,6 +51,7 @@ class Products {
   Shelf<Product>& shelf_for(Stage stage, const PlannedLayer& planned);
 
   Shelves common_;
+  Shelf<ColourTables> tables_;
   std::unordered_map<std::uint64_t, Keepsake> keepsakes_;
   std::int64_t keepsake_bytes_ = 0;
   std::uint64_t now_ = 0;

@@ -1,6 +1,7 @@
 #include "base/render/sprites.h"
 
 #include <unordered_set>
+#include <utility>
 
 #include "support/debug.h"
 #include "support/error.h"
@@ -9,10 +10,15 @@ namespace cudaops {
 namespace {
 
 PlannedLayer as_layer(std::shared_ptr<const LayerFrame> picture, const Rect& whole,
-                      const Rect& frame, Opacity opacity, AlphaMode mode) {
+                      const Rect& frame, Opacity opacity, AlphaMode mode,
+                      const std::optional<ColourChange>& colour) {
   const Rect area = whole.intersection(frame);
   return {std::move(picture),
-          {whole.width(), whole.height(), area.moved(-whole.left, -whole.top), mode},
+          {.width = whole.width(),
+           .height = whole.height(),
+           .window = area.moved(-whole.left, -whole.top),
+           .alpha_mode = mode,
+           .colour = colour},
           {area, whole.left, whole.top, opacity, mode}};
 }
 
@@ -39,8 +45,8 @@ void promote_sprites(const Rect& frame, Plan& plan) {
   plan.layers.insert(plan.layers.begin(), count, {});
   for (std::size_t i = 0; i < count; ++i) {
     const PlannedSprite& sprite = plan.sprites[i];
-    plan.layers[i] =
-        as_layer(plan.frame_of_sprite(i), sprite.whole, frame, sprite.opacity, sprite.alpha_mode);
+    plan.layers[i] = as_layer(plan.frame_of_sprite(i), sprite.whole, frame, sprite.opacity,
+                              sprite.alpha_mode, plan.colour_of_sprites);
   }
   plan.sprites.clear();
 }
@@ -68,6 +74,7 @@ std::size_t SpriteSheet::Hash::operator()(const Cutting& cutting) const {
 void SpriteSheet::draw(Job& job, const Canvas& canvas, FrameAlpha alpha, const Plan& plan) {
   Engine& engine = job.engine();
   const Rect frame = canvas.src.bounds();
+  if (std::exchange(colour_, plan.colour_of_sprites) != plan.colour_of_sprites) size_ = 0;
   try {
     if (!find_all(plan, frame)) start_afresh(engine, plan, frame);
     if (!fresh_.empty()) send_fresh(engine, plan, frame);
@@ -157,7 +164,8 @@ void SpriteSheet::paint(Job& on_host, const Cutting& cutting,
   deep.width = cutting.width;
   deep.height = cutting.height;
   const Canvas canvas{deep, deep.planes};
-  PlannedLayer planned = as_layer(frame, cutting.whole, deep.bounds(), {}, cutting.alpha_mode);
+  PlannedLayer planned =
+      as_layer(frame, cutting.whole, deep.bounds(), {}, cutting.alpha_mode, colour_);
   preparer_.prepare(on_host, canvas, {&planned, 1});
   on_host.run(&Backend::composite, CompositeArgs{canvas, {}, {&planned.layer, 1}});
 }

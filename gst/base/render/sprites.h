@@ -42,6 +42,7 @@ class SpriteSheet {
   void paint(Job& on_host, const Cutting& cutting, const std::shared_ptr<const LayerFrame>& frame,
              const Plane& into);
 
+  std::optional<ColourChange> colour_;
   Scratch memory_;
   std::uint8_t* base_ = nullptr;
   std::size_t size_ = 0;

@@ -35,6 +35,13 @@ Image keyed_shape(const Image& image) {
   return {{}, image.width, image.height, floats, false, make_coding(floats, {})};
 }
 
+/// Straight, and fine enough for the conversion's bounds at half the bytes of floats.
+Image converted_shape(const Image& image) {
+  static const Format deep = *find_format("RGBA64_LE");
+  static const Coding coding = make_coding(deep, {});
+  return {{}, image.width, image.height, deep, false, coding};
+}
+
 /// Up to the stage `last`.
 Staged staged_after(const PlannedLayer& planned, Stage last) {
   const View& view = planned.view;
@@ -45,6 +52,7 @@ Staged staged_after(const PlannedLayer& planned, Stage last) {
     staged.part = staged.shape.bounds();
   }
   if (last >= Stage::kKey && view.key) staged.shape = keyed_shape(staged.shape);
+  if (last >= Stage::kConvert && view.colour) staged.shape = converted_shape(staged.shape);
   return staged;
 }
 
@@ -78,8 +86,9 @@ struct Stager {
       product = &products.add(stage, planned, image.snap(area), image.bounds());
     image.planes = lay_out(job.engine(), image, product->area, product->memory);
     make(image, product->area);
-    CUDAOPS_LOG(job.engine().element(), stage == Stage::kTurn ? "turned " : "keyed ",
-                product->area.width(), "x", product->area.height(), " pixels");
+    constexpr std::array kDone{"", "turned ", "keyed ", "converted the colour of "};
+    CUDAOPS_LOG(job.engine().element(), kDone[static_cast<int>(stage)], product->area.width(), "x",
+                product->area.height(), " pixels");
     product->image = image;
     product->is_made = true;
     return image;
@@ -127,16 +136,27 @@ struct Stager {
       job.run(&Backend::key, KeyArgs{turned(window), *view.key, window, dst.planes});
     });
   }
+
+  Image converted(const Rect& area) const {
+    if (!view.colour) return keyed(area);
+    return kept(Stage::kConvert, area, [&](const Image& dst, const Rect& window) {
+      job.run(&Backend::convert, ConvertArgs{keyed(window),
+                                             {dst, dst.planes},
+                                             window,
+                                             products.conversion(job.engine(), *view.colour),
+                                             view.alpha_mode == AlphaMode::kPremultiplied});
+    });
+  }
 };
 
 }  // namespace
 
-Staged Staged::of(const PlannedLayer& planned) { return staged_after(planned, Stage::kKey); }
+Staged Staged::of(const PlannedLayer& planned) { return staged_after(planned, Stage::kConvert); }
 
 Image run_stages(Job& job, Products& products, const PlannedLayer& planned, const Rect& area,
                  Stage last) {
   const Stager stager{job, products, planned};
-  return last == Stage::kKey ? stager.keyed(area) : stager.turned(area);
+  return last == Stage::kConvert ? stager.converted(area) : stager.turned(area);
 }
 
 }  // namespace cudaops

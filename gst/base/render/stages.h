@@ -1,5 +1,5 @@
 // The stages that a picture goes through before it is scaled: choose the channel, upload, turn,
-// key.
+// key, convert the colour.
 #pragma once
 
 #include "base/render/products.h"
@@ -21,6 +21,6 @@ struct Staged {
 
 /// The staged image, valid within `area`, by way of the stages up to `last`.
 Image run_stages(Job& job, Products& products, const PlannedLayer& planned, const Rect& area,
-                 Stage last = Stage::kKey);
+                 Stage last = Stage::kConvert);
 
 }  // namespace cudaops

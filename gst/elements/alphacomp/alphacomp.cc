@@ -33,6 +33,9 @@ class AlphaComp final : public Painter {
     frame_settings_ = settings_.get();
     const FrameAlpha alpha = frame_alpha(frame_settings_, frame.video.shape.format);
     plan.work = alpha;
+    if (frame.video.space.transfer != Transfer::kSdr)
+      plan.colour_of_sprites = {colour_space_of({}), frame.video.space,
+                                frame_settings_.graphics_white};
     if (alpha.converts()) plan.changed.push_back(frame.video.shape.bounds());
   }
 
@@ -141,6 +144,10 @@ static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) 
                           "When to draw the text and subtitles of textoverlay and its like, which "
                           "then attach them as metas",
                           draw_overlays, 0, kWhileStopped)},
+       {&Settings::graphics_white,
+        g_param_spec_double("graphics-white", "Graphics white",
+                            "The light of SDR white on HDR video, in cd/m2", 50, 1000, 203,
+                            kControllable)},
        {&Settings::end_with,
         g_param_spec_enum("end-with", "End with", "What ends the stream that goes out", end_with, 0,
                           kAnyTime)}});

@@ -58,6 +58,12 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
                      {"keep-aspect-ratio", "Fit it inside the box, and centre it"},
                      {"keep-aspect-ratio-with-crop", "Fill the box, and cut the overhang evenly"}});
 
+  const GType convert =
+      register_enum("GstCudaOpsConvertColor",
+                    {{"auto", "When the transfer functions differ, and one is PQ or HLG"},
+                     {"always", "Whenever the primaries differ too"},
+                     {"never", "Lay its codes as they are"}});
+
   constexpr double kMostPictures = 1000;
   const auto fraction = [](const char* name, const char* nick, const char* blurb, double least) {
     return g_param_spec_double(name, nick, blurb, least, kMostPictures, 0, kControllable);
@@ -125,6 +131,11 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
                           op, kInherit, kAnyTime)},
        {&S::mode, g_param_spec_enum("alpha-mode", "Alpha mode",
                                     "How to read the layer's colour and alpha", mode, 0, kAnyTime)},
+       {&S::convert_color,
+        g_param_spec_enum(
+            "convert-color", "Convert colour",
+            "When to convert the layer to the main stream's transfer function and primaries",
+            convert, 0, kAnyTime)},
        {&S::key_color,
         g_param_spec_uint("key-color", "Key colour",
                           "The colour of the screen for alpha-mode=chroma-key, as 0xRRGGBB", 0,

@@ -133,9 +133,10 @@ void OverlaySource::add_to(Plan& plan, const MainFrame& frame) {
     const Rect area = whole.intersection(bounds);
     if (area.empty()) continue;
     const Picture& picture = picture_of(rectangle, frame.video);
-    plan.sprites.push_back(
-        {picture.content, whole, Opacity::of(alpha), picture.alpha_mode,
-         picture.is_rgb && picture.width == whole.width() && picture.height == whole.height()});
+    plan.sprites.push_back({picture.content, whole, Opacity::of(alpha), picture.alpha_mode,
+                            picture.is_rgb && !plan.colour_of_sprites &&
+                                picture.width == whole.width() &&
+                                picture.height == whole.height()});
     plan.changed.push_back(area);
     shown_.push_back({rectangle, &picture});
   }

@@ -22,6 +22,11 @@ AlphaMode alpha_mode_of(ModeChoice choice, const NamedOperator& named) {
                                                           : AlphaMode::kPremultiplied;
 }
 
+bool converts_colour(const LayerSettings& layer, const ColourSpace& from, const ColourSpace& to) {
+  if (layer.mode == ModeChoice::kMatte || layer.convert_color == ConvertColor::kNever) return false;
+  return layer.convert_color == ConvertColor::kAlways ? from != to : from.transfer != to.transfer;
+}
+
 }  // namespace
 
 FrameAlpha frame_alpha(const Settings& settings, const Format& format) {
@@ -59,6 +64,9 @@ std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSett
     view.key =
         make_chroma_key(layer.key_color, layer.key_similarity, layer.key_blend, layer.key_spill);
   }
+  const VideoStream& own = *shown.frame->stream;
+  if (converts_colour(layer, own.space, frame.video.space))
+    view.colour = {own.space, frame.video.space, settings.graphics_white, own.pq_peak};
   return PlannedLayer{
       shown.frame, view, {area, x, y, Opacity::of(alpha), view.alpha_mode, named.op}};
 }

@@ -8,6 +8,7 @@
 namespace cudaops::alphacomp {
 
 enum class ModeChoice { kAuto, kStraight, kPremultiplied, kMatte, kChromaKey };
+enum class ConvertColor { kAuto, kAlways, kNever };
 enum class EndWith { kMain, kLayers };
 
 inline constexpr int kInherit = -1;
@@ -17,6 +18,7 @@ struct Settings {
   ModeChoice input_mode;
   ModeChoice output_mode;
   DrawOverlays draw_overlays;
+  double graphics_white;
   EndWith end_with;
 };
 
@@ -25,6 +27,7 @@ struct LayerSettings : Placing {
   unsigned zorder;
   int op;  ///< Or kInherit.
   ModeChoice mode;
+  ConvertColor convert_color;
   unsigned key_color;
   double key_similarity;
   double key_blend;

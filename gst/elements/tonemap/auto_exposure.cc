@@ -1,0 +1,61 @@
+#include "elements/tonemap/auto_exposure.h"
+
+#include <cmath>
+#include <utility>
+
+namespace cudaops::tonemap {
+
+const int* AutoExposure::adapt(Job& job, const Image& frame, const ColourSpace& space,
+                               const AutoSettings& settings, const RunningSpan& time) {
+  const Basis basis{frame.format, frame.coding.full_range, space, settings.white};
+  if (basis != basis_) {
+    basis_.reset();
+    make_probe(job.engine(), frame, space, settings.white);
+    basis_ = basis;
+  }
+  const Accumulator light{probe_, {}, {frame.bounds()}};
+  reducer_.reduce(job, frame, {&light, 1});
+  auto* state = reinterpret_cast<Adaptation*>(state_.reserve(job.engine(), sizeof(Adaptation)));
+  job.run(&Backend::adapt,
+          AdaptArgs{reducer_.on_device(0), state, static_cast<double>(frame.width) * frame.height,
+                    std::log(settings.key * settings.white), settings.most_stops,
+                    share_of_the_way(time, settings.adaptation_time),
+                    (settings.exposure - kLeastStopsInAll) * kStepsPerStop});
+  has_state_ = true;
+  return &state->step;
+}
+
+/// It reads the luma as a grey's display light.
+void AutoExposure::make_probe(Engine& engine, const Image& frame, const ColourSpace& space,
+                              double white) {
+  constexpr double kFloor = 0.05;
+  CodeRange range = code_range(frame.format, frame.coding.full_range, 0);
+  probe_ = {.kind = Probe::Kind::kCodeTable};
+  std::vector<float> table(frame.format.sample.max_code() + 1);
+  if (frame.format.model == Model::kRgb) {
+    const Conversion weights = make_conversion({space, space, white});
+    probe_.kind = Probe::Kind::kMatrixTable;
+    probe_.zeros.fill(static_cast<float>(range.zero));
+    for (int c = 0; c < 3; ++c)
+      probe_.factors[c] = weights.source_luminance[c] / static_cast<float>(range.span);
+    range = {0, Probe::kCurveSteps};
+    table.resize(Probe::kCurveSteps + 2);
+  }
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const double signal = (static_cast<double>(i) - range.zero) / range.span;
+    table[i] = static_cast<float>(std::max(light_of_grey(space.transfer, signal, white), kFloor));
+  }
+  probe_.table = table_.hold(engine, std::span<const float>(table));
+}
+
+double AutoExposure::share_of_the_way(const RunningSpan& time, guint64 adaptation_time) {
+  // For frames that tell nothing of time.
+  constexpr Time kUsualFrame = 40'000'000;
+  const std::optional<Time> before = std::exchange(last_start_, time.start);
+  if (!has_state_ || adaptation_time == 0) return 1;
+  Time elapsed = time.end ? *time.end - time.start.value_or(0) : kUsualFrame;
+  if (before && time.start > before) elapsed = *time.start - *before;
+  return -std::expm1(-static_cast<double>(elapsed) / static_cast<double>(adaptation_time));
+}
+
+}  // namespace cudaops::tonemap

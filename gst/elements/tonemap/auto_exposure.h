@@ -1,0 +1,52 @@
+// The exposure that a frame's own light asks for. It stays in the engine's memory, so that no frame
+// waits for the host.
+#pragma once
+
+#include "base/side/running_time.h"
+#include "memory/reducer.h"
+
+namespace cudaops::tonemap {
+
+/// The properties of these names.
+struct AutoSettings {
+  double white;
+  double exposure;
+  double key;
+  double most_stops;
+  guint64 adaptation_time;
+};
+
+/// The limit of `exposure`, and of what is added to it.
+inline constexpr int kMostStops = 10;
+/// Steps count from this many stops.
+inline constexpr int kLeastStopsInAll = -2 * kMostStops;
+inline constexpr int kExposureSteps = 4 * kMostStops * kStepsPerStop + 1;
+
+/// Lasts as long as the engine does.
+class AutoExposure {
+ public:
+  explicit AutoExposure(Engine& engine) : reducer_(engine) {}
+
+  /// Queues the work, and returns where the frame's step will be.
+  const int* adapt(Job& job, const Image& frame, const ColourSpace& space,
+                   const AutoSettings& settings, const RunningSpan& time);
+  /// The next frame takes its aim at once.
+  void forget() { has_state_ = false; }
+
+ private:
+  /// What the probe was made for.
+  using Basis = std::tuple<Format, bool, ColourSpace, double>;
+
+  void make_probe(Engine& engine, const Image& frame, const ColourSpace& space, double white);
+  double share_of_the_way(const RunningSpan& time, guint64 adaptation_time);
+
+  Reducer reducer_;
+  std::optional<Basis> basis_;
+  Probe probe_;
+  Scratch table_;
+  Scratch state_;
+  bool has_state_ = false;
+  std::optional<Time> last_start_;
+};
+
+}  // namespace cudaops::tonemap

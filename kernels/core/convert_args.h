@@ -1,0 +1,82 @@
+// What the kernels that convert colour are given. core/colour.h makes the parts.
+#pragma once
+
+#include "core/curve.h"
+#include "core/meter_args.h"
+#include "core/pixel_args.h"
+
+namespace cudaops {
+
+enum CurveId : std::uint8_t {
+  kDecode,     ///< From a signal to the square root of its light, which bends less. HLG's is the
+               ///< scene's.
+  kToDisplay,  ///< HLG: from the scene's luminance, what turns its light into the display's.
+  kToScene,    ///< The way back.
+  kEncode,     ///< From light to a signal.
+  kTone,       ///< See Exposure.
+  kCurves,
+};
+
+using ConversionCurves = std::array<Curve, kTone>;
+
+/// What depends on the exposure. Light is in units of the target's peak.
+struct Exposure {
+  float gain;
+  /// A greatest channel m becomes min(m, knee) + tone((m - knee) * per_range).
+  float knee;
+  float per_range;  ///< 0 if there is only the knee.
+  Curve tone;
+};
+
+inline constexpr int kStepsPerStop = 64;
+
+struct Conversion {
+  bool from_hlg;
+  bool to_hlg;
+  bool may_leave_gamut;
+  std::array<std::array<float, 3>, 3> matrix;  ///< From the source's primaries and units.
+  std::array<float, 3> source_luminance;
+  std::array<float, 3> target_luminance;
+  const ConversionCurves* curves = nullptr;
+  const Exposure* exposures = nullptr;
+  const int* step = nullptr;  ///< Which of those; the first if null.
+};
+
+/// Writes the part `window` of a picture of the same size as `src`.
+struct ConvertArgs {
+  Image src;
+  Canvas canvas;  ///< In place, and not read. Its format has no padding.
+  Rect window;    ///< Snapped.
+  Conversion conversion;
+  bool is_premultiplied = false;  ///< The source; the result is straight.
+  bool flattens = false;          ///< On black.
+  bool dithers = false;
+};
+
+/// Where automatic exposure has got to.
+struct Adaptation {
+  double stops;
+  int step;
+};
+
+/// Moves an Adaptation towards the aim for one frame.
+struct AdaptArgs {
+  const Tally* light;  ///< The sum of logarithms of the frame's.
+  Adaptation* state;
+  double pixels;
+  double ln_wanted;
+  double most_stops;
+  double share;         ///< Of the way. With 1, the state need not have been set.
+  double step_at_zero;  ///< For no stops added.
+
+  constexpr void run() const {
+    constexpr double kPerLn2 = 1.4426950408889634;
+    const double aim =
+        std::max(-most_stops, std::min((ln_wanted - light->value / pixels) * kPerLn2, most_stops));
+    state->stops = share == 1 ? aim : state->stops + share * (aim - state->stops);
+    const double half_up = step_at_zero + state->stops * kStepsPerStop + 0.5;
+    state->step = static_cast<int>(half_up);
+  }
+};
+
+}  // namespace cudaops

@@ -1,0 +1,166 @@
+// Converting colour, from any format to any other.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/convert.cc"
+#include <hwy/foreach_target.h>
+
+#include "cpu/kernels.h"
+#include "cpu/paint-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudaops::HWY_NAMESPACE {
+namespace {
+
+/// Gathers would take most of the time, so the wide targets do without them.
+class CurveReader {
+ public:
+  CurveReader(const ConversionCurves& curves, const Curve& tone) {
+    for (int id = 0; id < kCurves; ++id) {
+      const Curve& curve = id == kTone ? tone : curves[id];
+      for (int i = 0; i < 4 * Curve::kPieces; ++i)
+        table_[id][kByPower ? i % 4 * Curve::kPieces + i / 4 : i] = curve.pieces[i / 4].of[i % 4];
+    }
+  }
+
+  template <CurveId kId, int kShift>
+  HWY_INLINE Cubic piece(Ints bits) const {
+    const float* table = table_[kId];
+    Cubic cubic;
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 4; ++i, table += Curve::kPieces) {
+      cubic.of[i].raw = _mm512_permutex2var_ps(load(table).raw, ShiftRight<kShift>(bits).raw,
+                                               load(table + kLanes).raw);
+    }
+#elif HWY_TARGET == HWY_AVX2
+    alignas(32) std::uint32_t starts[kLanes];
+    store(As<std::uint32_t>(ShiftRight<kShift - 2>(bits) & Splat(4 * Curve::kPieces - 4)), starts);
+    // Read back from memory, which is quicker than taking the vector apart.
+    asm("" : "+m"(starts));
+    const hn::Half<Tag<float> > half;
+    Floats rows[4];
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      rows[i] = hn::Combine(Tag<float>(), hn::Load(half, table + starts[i + 4]),
+                            hn::Load(half, table + starts[i]));
+    }
+    const auto interleave = [](auto a, auto b) CUDAOPS_LAMBDA {
+      const hn::DFromV<decltype(a)> tag;
+      return std::array{hn::InterleaveLower(tag, a, b), hn::InterleaveUpper(tag, a, b)};
+    };
+    const auto first = interleave(rows[0], rows[1]);
+    const auto second = interleave(rows[2], rows[3]);
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 4; ++i)
+      cubic.of[i] =
+          As<float>(interleave(As<double>(first[i / 2]), As<double>(second[i / 2]))[i % 2]);
+#else
+    const Ints number = ShiftRight<kShift>(bits) & Splat(Curve::kPieces - 1);
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 4; ++i) cubic.of[i] = Gather(table + i * Curve::kPieces, number);
+#endif
+    return cubic;
+  }
+
+ private:
+  static constexpr bool kByPower = HWY_TARGET != HWY_AVX2;
+
+  alignas(64) float table_[kCurves][4 * Curve::kPieces];
+};
+
+class ConvertProgram {
+ public:
+  explicit ConvertProgram(const ConvertArgs& args)
+      : ConvertProgram(
+            args, args.conversion
+                      .exposures[args.conversion.step != nullptr ? *args.conversion.step : 0]) {}
+
+  static Rect next_span(const Rect& rest) {
+    return {rest.left, rest.top, std::min(rest.left + kSpan, rest.right), rest.bottom};
+  }
+
+  bool paint_pairs(const Rect& span, const PairedRows& rows) {
+    convert_span(span.left, span.top, span.width(), components_[0]);
+    convert_span(span.left, span.bottom - 1, span.width(), components_[1]);
+    rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
+      Codes pair[2];
+      UnpackedPairs{components_}.load(row, x, pair);
+      after[0] = {pair[0], Splat(1)};
+      after[1] = {pair[1], Splat(1)};
+    });
+    return true;
+  }
+
+  void paint(int x, int y, int count, PaintedRow& row) {
+    convert_span(x, y, count, components_[0]);
+    const Image dst = args_.canvas.src;
+    for (int i = 0; i < count; i += kLanes) {
+      row.set_components(dst.coding, dst.format.chroma.x != 0, i, components_[0].get(i));
+      store(Splat(1), row.ink.at(i));
+    }
+  }
+
+ private:
+  /// Vectors in flight, which hide the length of each one's chain of arithmetic.
+  static constexpr int kTogether = kLanes >= 16 ? 4 : 2;
+
+  ConvertProgram(const ConvertArgs& args, const Exposure& exposure)
+      : curves_(*args.conversion.curves, exposure.tone),
+        args_(args),
+        converting_(Converting::of(args.conversion, exposure)) {}
+
+  /// Leaves the real values that the result's format stores.
+  HWY_NOINLINE void convert_span(int x, int y, int count, CodeSpan& span) const {
+    constexpr Reading kAnyModel{.model = Model::kYuv, .branchless = true};
+    const ConvertArgs& args = args_;
+    const Converting converting = converting_;
+    const Coding from = args.src.coding;
+    const Coding to = args.canvas.src.coding;
+    const bool is_float = args.src.format.sample.is_float();
+    unpack(args.src, x, y, count, span);
+    for (int first = 0; first < count; first += kTogether * kLanes) {
+      Pixel pixels[kTogether];
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kTogether; ++i) {
+        const Codes codes = span.get(first + i * kLanes);
+        pixels[i] = is_float ? decode(from, scaled_reading(Model::kRgb), codes)
+                             : decode(from, kAnyModel, codes);
+        if (args.is_premultiplied) pixels[i] = straighten(pixels[i]);
+      }
+      converting.convert(curves_, pixels);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kTogether; ++i)
+        span.set(first + i * kLanes,
+                 to_components(to, to.model, args.flattens ? flatten(pixels[i]) : pixels[i]));
+    }
+    for (int i = 0; args.dithers && i < count; i += kLanes) {
+      Codes components = span.get(i);
+      dither(args.canvas.src, hn::Iota(Tag<std::int32_t>(), x + i), y, components);
+      span.set(i, components);
+    }
+  }
+
+  CodeSpan components_[2];
+  const CurveReader curves_;
+  const ConvertArgs& args_;
+  const Converting converting_;
+};
+
+void run_convert(const ConvertArgs& args, const Context& context) {
+  paint<ConvertProgram>(args, args.window, pixels_in(args.window), context);
+}
+
+}  // namespace
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cudaops {
+
+HWY_EXPORT(run_convert);
+
+void cpu::convert(const ConvertArgs& args, const Context& context) noexcept {
+  HWY_DYNAMIC_DISPATCH(run_convert)(args, context);
+}
+
+}  // namespace cudaops
+#endif
