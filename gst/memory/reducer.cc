@@ -58,7 +58,7 @@ void Reducer::reserve() {
   if (starts_.back() <= capacity_) return;
   const std::size_t wanted = divide_up<std::size_t>(starts_.back(), kMaxParts) * kMaxParts;
   capacity_ = 0;
-  results_ = engine_.allocate_results(wanted * sizeof(Tally));
+  results_ = for_kernels_ ? nullptr : engine_.allocate_results(wanted * sizeof(Tally));
   fetched_.resize(results_ ? 0 : wanted);
   if (!results_) results_ = engine_.allocate(wanted * sizeof(Tally));
   tallies_ = reinterpret_cast<Tally*>(results_.get());

@@ -18,7 +18,9 @@ struct Accumulator {
 /// later in the same job may read them at once, and the host does by way of await().
 class Reducer {
  public:
-  explicit Reducer(Engine& engine) : engine_(engine) {}
+  /// Tallies that are `for_kernels` lie in the engine's own memory, and cost the host a copy.
+  explicit Reducer(Engine& engine, bool for_kernels = false)
+      : engine_(engine), for_kernels_(for_kernels) {}
 
   /// Maps the frame, and uploads what the accumulators read of it, once for all of them.
   void reduce(Job& job, GstBuffer* buffer, const VideoStream& stream,
@@ -38,6 +40,7 @@ class Reducer {
   MeterOutput output_for(std::size_t accumulator);
 
   Engine& engine_;
+  bool for_kernels_;
   Scratch staging_;
   Scratch partials_;
   Block results_;

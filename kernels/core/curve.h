@@ -1,6 +1,7 @@
 // A smooth function of 0..1 as 32 cubics: few enough to stay in a CPU's registers.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -12,8 +13,6 @@ namespace cudaops {
 struct Spacing {
   float scale;
   int shift;  ///< The bits below those.
-
-  constexpr std::int32_t piece_mask() const { return -(1 << shift); }
 };
 
 /// Eight pieces an octave, for signals. HLG's knee, at 1/2, falls between two.
@@ -26,7 +25,7 @@ inline constexpr Spacing kToneSpacing{0xFFFF - 1, 22};
 struct Curve {
   static constexpr int kPieces = 32;
 
-  /// From the constant up, in the distance from the piece's start.
+  /// In x, from the constant up.
   struct alignas(16) Cubic {
     float of[4];
   };
@@ -43,25 +42,26 @@ struct Curve {
       const double start = std::bit_cast<float>(number << spacing.shift);
       const double next = std::bit_cast<float>((number + 1) << spacing.shift);
       const double end = spacing.scale + 1.0;
-      const double width = (start < end && end < next ? end : next) - start;
-      const auto at = [&](double share) {
-        const double x = (start + share * width - 1) / spacing.scale;
-        return function(x < 1 ? x : 1);
-      };
-      curve.pieces[number % kPieces] = through({at(0), at(0.25), at(0.75), at(1)}, width);
+      const double left = (start - 1) / spacing.scale;
+      const double width = ((start < end && end < next ? end : next) - start) / spacing.scale;
+      const auto at = [&](double share) { return function(std::min(left + share * width, 1.0)); };
+      curve.pieces[number % kPieces] = through({at(0), at(0.25), at(0.75), at(1)}, left, width);
     }
     return curve;
   }
 
  private:
   /// The values are at 0, 1/4, 3/4 and 1 of the width.
-  static Cubic through(const std::array<double, 4>& y, double width) {
+  static Cubic through(const std::array<double, 4>& y, double left, double width) {
     const double square = (32 * y[0] - 56 * y[1] + 40 * y[2] - 16 * y[3]) / 3;
     const double cube = (-16 * y[0] + 32 * y[1] - 32 * y[2] + 16 * y[3]) / 3;
-    const double line = y[3] - y[0] - square - cube;
-    return {{static_cast<float>(y[0]), static_cast<float>(line / width),
-             static_cast<float>(square / width / width),
-             static_cast<float>(cube / width / width / width)}};
+    // In the distance from `left`, which is then multiplied out.
+    const double a = (y[3] - y[0] - square - cube) / width;
+    const double b = square / width / width;
+    const double c = cube / width / width / width;
+    return {{static_cast<float>(y[0] - left * (a - left * (b - left * c))),
+             static_cast<float>(a - left * (2 * b - 3 * left * c)),
+             static_cast<float>(b - 3 * left * c), static_cast<float>(c)}};
   }
 };
 

@@ -47,8 +47,8 @@ inline LayoutId layout_of(const Canvas& canvas) {
 
 /// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
 inline LayoutId layout_on(const Layer& layer, const Image& frame) {
-  const bool lines_up =
-      layer.x % 2 == 0 && layer.y % 2 == 0 && !layer.image.interlaced && !frame.interlaced;
+  const bool lines_up = (layer.x | layer.y | layer.area.left | layer.area.top) % 2 == 0 &&
+                        !layer.image.interlaced && !frame.interlaced;
   return layer.image.format.chroma.y == 0 || lines_up ? layout_of(layer.image) : LayoutId::kAny;
 }
 

@@ -93,7 +93,7 @@ inline constexpr int kInlineLayers = 8;
   ROW(kNv12, kP010, 4, 2)             \
   ROW(kNv12, kNv12, 4, 2)             \
   ROW(kNv12, kRgba64, 2, 2)           \
-  ROW(kRgba, kRgba64, 2, 2)           \
+  ROW(kRgba, kRgba64, 4, 2)           \
   ROW(kAny, kY41b, 4, 1)              \
   ROW(kAny, kAny, 2, 2)
 

@@ -10,11 +10,8 @@ CUDAOPS_FORMULA Floats follow_curve(const Curves& curves, Floats x) {
                                : kId == kTone ? kToneSpacing
                                               : kLightSpacing;
   const Floats place = MulAdd(x, Splat(kSpacing.scale), Splat(1.0F));
-  const Ints bits = As<std::int32_t>(place);
-  const Cubic cubic = curves.template piece<kId, kSpacing.shift>(bits);
-  const Floats past = place - As<float>(bits & Splat(kSpacing.piece_mask()));
-  return MulAdd(MulAdd(MulAdd(cubic.of[3], past, cubic.of[2]), past, cubic.of[1]), past,
-                cubic.of[0]);
+  const Cubic cubic = curves.template piece<kId, kSpacing.shift>(As<std::int32_t>(place));
+  return MulAdd(MulAdd(MulAdd(cubic.of[3], x, cubic.of[2]), x, cubic.of[1]), x, cubic.of[0]);
 }
 
 CUDAOPS_FORMULA Floats dot(const std::array<float, 3>& weights, const Floats (&rgb)[3]) {
@@ -61,17 +58,16 @@ struct Converting {
       CUDAOPS_UNROLL
       for (int c = 0; c < 3; ++c) rgb[c] = dot(conversion.matrix[c], source);
     });
-    if (conversion.may_leave_gamut) each([&](Rgb& rgb) CUDAOPS_LAMBDA { pale_until_it_fits(rgb); });
+    // One case for each pair, so that its scalings are made as one.
+    const auto fit = [&](auto pales, auto rolls_off) CUDAOPS_LAMBDA {
+      each([&](Rgb& rgb) CUDAOPS_LAMBDA { fit_in_target<pales, rolls_off>(curves, rgb); });
+    };
+    constexpr std::true_type kYes;
+    constexpr std::false_type kNo;
     if (per_range != 0) {
-      each([&](Rgb& rgb) CUDAOPS_LAMBDA {
-        const Floats most = greatest(rgb);
-        const Floats above = Saturate(MulAdd(most, Splat(per_range), Splat(-knee * per_range)));
-        scale(rgb,
-              (Min(most, Splat(knee)) + follow_curve<kTone>(curves, above)) * Reciprocal(most));
-      });
+      conversion.may_leave_gamut ? fit(kYes, kYes) : fit(kNo, kYes);
     } else {
-      each([&](Rgb& rgb)
-               CUDAOPS_LAMBDA { scale(rgb, Min(Reciprocal(greatest(rgb)), Splat(1.0F))); });
+      conversion.may_leave_gamut ? fit(kYes, kNo) : fit(kNo, kNo);
     }
     if (conversion.to_hlg) {
       each([&](Rgb& rgb) CUDAOPS_LAMBDA {
@@ -90,16 +86,26 @@ struct Converting {
     for (Floats& channel : rgb) channel = Saturate(channel * factor);
   }
 
-  CUDAOPS_FORMULA static Floats greatest(const Floats (&rgb)[3]) {
-    return Max(Max(rgb[0], rgb[1]), Max(rgb[2], Splat(kLeastLight)));
-  }
-
-  CUDAOPS_FORMULA void pale_until_it_fits(Floats (&rgb)[3]) const {
-    const Floats least = Min(Min(rgb[0], rgb[1]), Min(rgb[2], Splat(-kLeastLight)));
-    const Floats luminance = Abs(dot(conversion.target_luminance, rgb));
-    const Floats share = luminance * Reciprocal(luminance - least);
-    CUDAOPS_UNROLL
-    for (Floats& channel : rgb) channel = (channel - least) * share;
+  /// Pales a colour until it is within the gamut, and then brings it under the peak.
+  template <bool kPales, bool kRollsOff, typename Curves>
+  CUDAOPS_FORMULA void fit_in_target(const Curves& curves, Floats (&rgb)[3]) const {
+    Floats share = Splat(1.0F);
+    if constexpr (kPales) {
+      const Floats least = Min(Min(rgb[0], rgb[1]), Min(rgb[2], Splat(-kLeastLight)));
+      const Floats luminance = Abs(dot(conversion.target_luminance, rgb));
+      share = luminance * Reciprocal(luminance - least);
+      CUDAOPS_UNROLL
+      for (Floats& channel : rgb) channel = channel - least;
+    }
+    const Floats greatest = Max(Max(rgb[0], rgb[1]), rgb[2]);
+    const Floats light = kPales ? greatest * share : greatest;
+    Floats wanted = Min(light, Splat(knee));
+    if constexpr (kRollsOff) {
+      wanted =
+          wanted + follow_curve<kTone>(
+                       curves, Saturate(MulAdd(light, Splat(per_range), Splat(-knee * per_range))));
+    }
+    scale(rgb, wanted * Reciprocal(greatest + Splat(kLeastLight)));
   }
 };
 

@@ -21,8 +21,8 @@ Timing time_ffmpeg(const std::string& filters) {
     const auto run = [](const std::string& more) {
       const std::string command = text(
           "ffmpeg -v error -filter_threads 1 -f lavfi -i "
-          "testsrc2=size=3840x2160,format=yuv420p10le,"
-          "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc -frames ",
+          "testsrc2=size=3840x2160,format=yuv420p10le "
+          "-frames ",
           kFrames, more, " -f null -");
       const gint64 start = g_get_monotonic_time();
       int status = 0;
@@ -59,14 +59,14 @@ void add_hdr_graphics(const Table& table, const std::string& element, const Devi
 }
 
 void add_cpu_tone_mapping() {
-  add_row(
-      {"CPU tone mapping on one thread", "FFmpeg", ""}, k4k,
-      "PQ I420_10LE to I420; zscale and tonemap",
-      time_pipeline({"in0. ! cudatonemap backend=cpu n-threads=1",
-                     {hdr_frames("I420_10LE", "pq", false)},
-                     10}),
-      time_ffmpeg("zscale=t=linear:npl=100,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
-                  "zscale=t=bt709:m=bt709:r=tv,format=yuv420p"));
+  add_row({"CPU tone mapping on one thread", "FFmpeg", ""}, k4k,
+          "PQ I420_10LE to I420; zscale and tonemap",
+          time_pipeline({"in0. ! cudatonemap backend=cpu n-threads=1",
+                         {hdr_frames("I420_10LE", "pq", false)},
+                         10}),
+          time_ffmpeg("zscale=tin=smpte2084:pin=bt2020:min=bt2020nc:rin=tv:t=linear:p=bt2020:npl="
+                      "100,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
+                      "zscale=t=bt709:m=bt709:r=tv,format=yuv420p"));
 }
 
 #ifdef CUDAOPS_TEST_CUDA

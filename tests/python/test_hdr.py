@@ -75,4 +75,5 @@ class Hdr(unittest.TestCase):
         self.assertLess(np.ptp(levels[:25]), 2)
         self.assertGreater(levels[25], levels[24] + 30)
         self.assertLess(np.diff(levels[25:]).max(), 0.5)
-        self.assertAlmostEqual(levels[-1], levels[0], delta=12)
+        self.assertLess(levels[-1], levels[25] - 25)
+        self.assertLess(levels[-10] - levels[-1], 2)

@@ -25,7 +25,7 @@ inline constexpr int kExposureSteps = 4 * kMostStops * kStepsPerStop + 1;
 /// Lasts as long as the engine does.
 class AutoExposure {
  public:
-  explicit AutoExposure(Engine& engine) : reducer_(engine) {}
+  explicit AutoExposure(Engine& engine) : reducer_(engine, true) {}
 
   /// Queues the work, and returns where the frame's step will be.
   const int* adapt(Job& job, const Image& frame, const ColourSpace& space,
