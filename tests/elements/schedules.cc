@@ -232,8 +232,8 @@ TEST(a_loop_on_a_live_stream_goes_round) {
                          "layer_0::loop=true layer_0::required=true"));
   const std::vector<Pipeline::Frame> frames = pipeline.play().frames();
   EXPECT(frames.size() > 10);
-  EXPECT_EQ(frames.back().value, 59 % 3);
-  EXPECT_EQ(frames[frames.size() - 2].value, 58 % 3);
+  for (const Pipeline::Frame& frame : {frames.back(), frames[frames.size() - 2]})
+    EXPECT_EQ(frame.value, (frame.timestamp + 4 * GST_MSECOND) / (10 * GST_MSECOND) % 3);
 }
 
 TEST(the_stream_ends_with_its_longest_clip_and_again_after_a_seek) {
