@@ -81,6 +81,8 @@ class Scratch {
     return block_.get();
   }
 
+  std::size_t size() const { return size_; }
+
   /// Queues a copy of some values, which need not outlive the call.
   template <typename T>
   const T* hold(Engine& engine, std::span<const T> values) {

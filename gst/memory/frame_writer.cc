@@ -70,6 +70,13 @@ void FrameWriter::edit_by_staging(Job& job, const Image& src, const Image& dst,
   }
   Image staged = src;
   staged.planes = lay_out(engine_, src, hull, staging_);
+  if (parts.size() > 1 && cleared_staging_ != staging_.size()) {
+    // A kernel may read between the parts. Nothing comes of that, but it hides real faults from a
+    // checker.
+    staging_.hold(engine_,
+                  std::span<const std::uint8_t>(std::vector<std::uint8_t>(staging_.size())));
+    cleared_staging_ = staging_.size();
+  }
   for (const Rect& part : parts) job.copy(Direction::kToEngine, staged, src, part);
   draw(job, staged, staged);
   for (const Rect& part : parts) job.copy(Direction::kToHost, dst, staged, part);

@@ -37,6 +37,7 @@ class FrameWriter {
   Engine& engine_;
   OutputPool pool_;
   Scratch staging_;
+  std::size_t cleared_staging_ = 0;
   Scratch output_staging_;
   bool must_complete_ = true;
   std::optional<const char*> told_;
