@@ -6,7 +6,10 @@ highway_dep = declare_dependency(
   # The formulas keep vectors in structs, which sizeless vectors cannot be. Arm uses NEON instead.
   # Highway 1.0.3 narrows to bytes wrongly on AVX3_DL, which -march=native may choose.
   compile_args: [
-    '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_AVX3_DL)'])
+    '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_AVX3_DL)']
+    # NEON needs no dispatch, whose attributes GCC would not give to those structs' constructors.
+    + (host_machine.cpu_family() == 'aarch64'
+       ? ['-DHWY_COMPILE_ONLY_STATIC', '-DHWY_DISABLE_ATTR'] : []))
 
 kernel_sources = files(
   'core/chroma_key.cc',
