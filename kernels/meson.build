@@ -9,7 +9,7 @@ highway_dep = declare_dependency(
     '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_AVX3_DL)']
     # NEON needs no dispatch, whose attributes GCC would not give to those structs' constructors.
     + (host_machine.cpu_family() == 'aarch64'
-       ? ['-DHWY_COMPILE_ONLY_STATIC', '-DHWY_DISABLE_ATTR'] : []))
+       ? ['-DHWY_COMPILE_ONLY_STATIC', '-DTOOLCHAIN_MISS_SYS_AUXV_H'] : []))
 
 kernel_sources = files(
   'core/chroma_key.cc',
