@@ -84,6 +84,24 @@ TEST(a_seek_that_each_of_two_sinks_sends_is_followed_each_time) {
   }
 }
 
+TEST(a_seek_is_followed_though_a_bare_flush_overtakes_it) {
+  Pipeline pipeline(
+      "countersrc name=main ! cudamulscale name=m ! appsink name=out sync=false max-buffers=1 "
+      "async=false countersrc ! m.mask");
+  pipeline.play().values(1);
+  // A pipeline holds this lock for a seek, and the mask is not sought until it is free.
+  GST_STATE_LOCK(pipeline.get());
+  pipeline.seek(4);
+  g_usleep(50'000);
+  gst_element_send_event(pipeline["main"], gst_event_new_flush_start());
+  gst_element_send_event(pipeline["main"], gst_event_new_flush_stop(FALSE));
+  GST_STATE_UNLOCK(pipeline.get());
+  for (const Pipeline::Frame& frame : pipeline.frames(5)) {
+    const auto n = static_cast<int>(frame.timestamp * 25 / GST_SECOND);
+    EXPECT_EQ(frame.value, (n * n + 127) / 255);
+  }
+}
+
 TEST(a_thread_that_feeds_two_layers_is_not_left_blocked_on_either) {
   Pipeline pipeline(
       "countersrc fps=5 frames=4 ! cudaalphacomp name=c ! appsink name=out sync=false "

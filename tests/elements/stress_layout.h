@@ -23,6 +23,9 @@ struct Layout {
   int fps() const { return live ? 500 : 25; }
   bool has(Neighbour neighbour) const { return std::ranges::count(neighbours, neighbour) != 0; }
 
+  bool forks() const {
+    return has(Neighbour::kTee) || mask == Mask::kSharedWithLayer || mask == Mask::kSharedWithMain;
+  }
   bool is_plain() const;
   /// Each frame waits for its mask and its layer.
   bool waits() const;

@@ -80,7 +80,7 @@ class Stress {
     }
     threads.clear();
     replay();
-    gst_element_set_state(pipeline_.get(), GST_STATE_NULL);
+    set_state(GST_STATE_NULL);
     for (const auto& of_thread : done) {
       for (const auto& [kind, count] : of_thread) counts[kind] += count;
     }
@@ -95,22 +95,29 @@ class Stress {
       return GST_BUS_DROP;
     }
     Stress& stress = *static_cast<Stress*>(self);
-    // Flushed or stopped at the wrong moment, these neighbours fail their source, whatever follows
-    // them. A stream that then ends early is rightly an error of ours too.
-    if (GST_IS_BASE_SRC(GST_MESSAGE_SRC(message)) &&
-        (stress.layout_.has(Layout::Neighbour::kConcat) ||
-         stress.layout_.has(Layout::Neighbour::kVideorate))) {
+    if (stress.is_a_neighbours_doing(message)) {
       ++stress.failed_sources_;
       gst_message_unref(message);
       return GST_BUS_DROP;
     }
     const Note note(text(GST_MESSAGE_SRC_NAME(message), " in", stress.layout_.description()));
+    const Note details(
+        cudaops::take_string(gst_structure_to_string(gst_message_get_structure(message))));
     Messages seen;
     seen.add(message);
     EXPECT(
         stress.failed_sources_ > 0 && seen.errors[0].find("without a frame") != std::string::npos,
         seen.errors);
     return GST_BUS_DROP;
+  }
+
+  /// Flushed or stopped at the wrong moment, some neighbours fail the thread that feeds them,
+  /// whatever follows them. A stream that then ends early is rightly an error of ours too.
+  bool is_a_neighbours_doing(GstMessage* error) const {
+    using enum Layout::Neighbour;
+    if (g_str_has_prefix(G_OBJECT_TYPE_NAME(GST_MESSAGE_SRC(error)), "GstCudaOps")) return false;
+    // A tee whose source pads have stopped refuses caps.
+    return layout_.has(kConcat) || layout_.has(kVideorate) || (is_stopping_ && layout_.forks());
   }
 
   void watch(const char* element, const char* name, int types, GstPadProbeCallback callback) {
@@ -193,7 +200,9 @@ class Stress {
   void set_state(GstState state) {
     std::unique_lock stopping(stopping_, std::defer_lock);
     if (state < GST_STATE_PAUSED) stopping.lock();
+    is_stopping_ = state < GST_STATE_PAUSED;
     EXPECT(gst_element_set_state(pipeline_.get(), state) != GST_STATE_CHANGE_FAILURE);
+    is_stopping_ = false;
     if (state < GST_STATE_PAUSED) frames_since_start_ = 0;
   }
 
@@ -312,6 +321,7 @@ class Stress {
   std::atomic<int> frames_since_start_ = 0;
   std::atomic<bool> seek_has_landed_ = false;
   std::atomic<bool> is_seeking_ = false;
+  std::atomic<bool> is_stopping_ = false;
   std::atomic<long> frames_ = 0;
   std::atomic<int> failed_sources_ = 0;
   GstSegment segment_{};

@@ -96,8 +96,8 @@ void PadSource::start_segment(GstEvent* event) {
       can_seek(GST_BASE_TRANSFORM_SINK_PAD(element_))) {
     seek = gst_event_get_seqnum(event);
   }
-  if (!seek || landed->format != GST_FORMAT_TIME) return;
-  for (const auto& pad : pads_.all()) input_of(pad.get()).follow_seek(*landed, *seek);
+  if (landed->format != GST_FORMAT_TIME) return;
+  for (const auto& pad : pads_.all()) input_of(pad.get()).follow_seek(*landed, seek);
 }
 
 void PadSource::skip_gap(const GstSegment& segment, GstClockTime timestamp, GstClockTime duration) {

@@ -82,7 +82,8 @@ class SideInput {
   void skip_to(const Moment& moment);
   /// Waits as long as is right. Throws Error or FlowStop.
   Pick pick(GstElement* element, const Demand& demand, bool required);
-  void follow_seek(const GstSegment& main_segment, guint32 seqnum);
+  /// For each segment of the main stream, with the seek that it answers, if any.
+  void follow_seek(const GstSegment& main_segment, std::optional<guint32> seek);
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -143,6 +144,7 @@ class SideInput {
     std::optional<SegmentOrigin> sought;
     std::optional<SegmentOrigin> to_align;
     std::optional<SteadyTime> seek_sent;  ///< While the call that sends it lasts.
+    std::optional<guint32> owed_seek;     ///< A flush came before it could be followed.
     guint32 sought_seqnum = GST_SEQNUM_INVALID;
     guint32 followed_seqnum = GST_SEQNUM_INVALID;  ///< Of a seek that another side pad has sent.
     guint32 flush_seqnum = GST_SEQNUM_INVALID;     ///< Of the last flush, until a main frame comes.

@@ -108,6 +108,8 @@ bool SideInput::wait_until_settled(GstElement* element, const Demand& demand, bo
     const bool is_scheduled = plays_by_schedule();
     if (is_scheduled && seek_if_astray(element, lock)) continue;
 
+    // A seek by way of another sink may have come meanwhile. This frame spends what it brought.
+    stream_.flush_seqnum = GST_SEQNUM_INVALID;
     const std::size_t waiting = stream_.timeline.waiting();
     const bool settled =
         timeline.advance(demand.moment) || (is_scheduled && stream_.playback.from_reel());

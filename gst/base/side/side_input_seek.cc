@@ -48,7 +48,14 @@ void SideInput::change_streams(const Pads& pads, Change change) {
   }
 }
 
-void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
+void SideInput::follow_seek(const GstSegment& main_segment, std::optional<guint32> seek) {
+  {
+    const std::scoped_lock lock(mutex_);
+    const std::optional<guint32> owed = std::exchange(stream_.owed_seek, std::nullopt);
+    if (!seek) seek = owed;
+  }
+  if (!seek) return;
+  const guint32 seqnum = *seek;
   const bool sought_with_main = is_sought_with_main(pad_);
   PipelineLock pipeline(pad_);
   {
@@ -57,7 +64,12 @@ void SideInput::follow_seek(const GstSegment& main_segment, guint32 seqnum) {
     if (plays_by_schedule()) return stream_.playback.note_main_seek();
     if (stream_.timeline.is_still()) return stream_.timeline.pin_still();
   }
-  if (!sought_with_main && settings_.get().sync && !await_turn_to_seek(pipeline)) return;
+  if (!sought_with_main && settings_.get().sync && !await_turn_to_seek(pipeline)) {
+    // That flush need not come of another seek.
+    const std::scoped_lock lock(mutex_);
+    stream_.owed_seek = seqnum;
+    return;
+  }
   {
     const std::scoped_lock lock(mutex_);
     // Each sink sends the same seek, and a source that obeys twice must be followed twice.
