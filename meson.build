@@ -20,6 +20,13 @@ foreach name : ['gstreamer', 'gstreamer-base', 'gstreamer-video', 'gstreamer-aud
   gst_deps += dependency(name + '-1.0', version: gst_version, include_type: 'system')
 endforeach
 
+# From GStreamer 1.24, in gst-plugins-bad.
+analytics_dep = dependency('gstreamer-analytics-1.0', include_type: 'system', required: false)
+if analytics_dep.found()
+  analytics_dep = declare_dependency(dependencies: analytics_dep,
+    compile_args: ['-DCUDAOPS_ANALYTICS', '-DGST_USE_UNSTABLE_API'])
+endif
+
 cuda_option = get_option('cuda')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: cuda_option)
 gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: gst_version, include_type: 'system',

@@ -16,11 +16,13 @@ kernel_sources = files(
   'core/coding.cc',
   'core/colour.cc',
   'core/format.cc',
+  'core/hide_args.cc',
   'core/pixel_args.cc',
   'cpu/backend.cc',
   'cpu/composite.cc',
   'cpu/composite_packed.cc',
   'cpu/convert.cc',
+  'cpu/hide.cc',
   'cpu/meter.cc',
   'cpu/multiply.cc',
   'cpu/multiply_samples.cc',
@@ -28,6 +30,7 @@ kernel_sources = files(
   'cpu/scale.cc',
   'cpu/scaler.cc',
   'cpu/sprites.cc',
+  'cpu/stencil.cc',
   'cpu/turn.cc',
 )
 kernel_deps = [highway_dep, dependency('threads')]

@@ -28,8 +28,8 @@ support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
 support_dep = declare_dependency(
   dependencies: support_deps,
   link_whole: static_library('test_support',
-    'reference/colour.cc', 'reference/meters.cc', 'reference/picture.cc', 'reference/pixels.cc',
-    'reference/views.cc',
+    'reference/colour.cc', 'reference/hiding.cc', 'reference/meters.cc', 'reference/picture.cc',
+    'reference/pixels.cc', 'reference/views.cc',
     'support/noise.cc', 'support/test.cc',
     get_option('b_sanitize').contains('address') ? 'support/startup_leaks.cc' : [],
     get_option('b_sanitize').contains('thread') ? 'support/glib_ordering.cc' : [],
@@ -55,12 +55,13 @@ programs = {
   'elements': {
     'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'limits', 'masks', 'memory',
       'missing', 'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing',
-      'properties', 'races', 'schedules', 'seeking', 'streams', 'stress', 'timing', 'tonemap',
-      'video_meters'],
+      'properties', 'races', 'redact_pixels', 'redact_regions', 'schedules', 'seeking', 'streams',
+      'stress', 'timing', 'tonemap', 'video_meters'],
     'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc',
         'elements/geometry.cc', '../gst/elements/alphacomp/geometry.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),
-    'dependencies': [rig_dep, declare_dependency(include_directories: kernels_include)],
+    'dependencies': [rig_dep, analytics_dep,
+      declare_dependency(include_directories: kernels_include)],
   },
   'bases': {
     'suites': ['bases'],

@@ -6,6 +6,7 @@
 static gboolean register_elements(GstPlugin* plugin) {
   for (const auto& [name, type] : {std::pair{"cudamulscale", gst_cuda_ops_mul_scale_get_type()},
                                    {"cudaalphacomp", gst_cuda_ops_alpha_comp_get_type()},
+                                   {"cudaredact", gst_cuda_ops_redact_get_type()},
                                    {"cudatonemap", gst_cuda_ops_tone_map_get_type()},
                                    {"cudasumln", gst_cuda_ops_sum_ln_get_type()},
                                    {"cudazerocrossing", gst_cuda_ops_zero_crossing_get_type()}}) {
@@ -17,5 +18,5 @@ static gboolean register_elements(GstPlugin* plugin) {
 #define PACKAGE "gst-cudaops"
 
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudaops,
-                  "Mask, composite, tone-map and meter video on CUDA or the CPU", register_elements,
-                  CUDAOPS_VERSION, "MIT/X11", PACKAGE, PACKAGE)
+                  "Mask, redact, composite, tone-map and meter video on CUDA or the CPU",
+                  register_elements, CUDAOPS_VERSION, "MIT/X11", PACKAGE, PACKAGE)

@@ -167,6 +167,18 @@ VideoStream parse_video_caps(const GstCaps* caps, const char* pad) {
   return stream;
 }
 
+VideoStream parse_video_size(const GstCaps* caps, const char* pad) {
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  VideoStream stream{};
+  gst_video_info_init(&stream.info);
+  gst_structure_get_fraction(fields, "framerate", &stream.info.fps_n, &stream.info.fps_d);
+  gst_structure_get_int(fields, "width", &stream.shape.width);
+  gst_structure_get_int(fields, "height", &stream.shape.height);
+  if (stream.shape.bounds().empty())
+    throw Error(GST_CORE_ERROR_NEGOTIATION, text("The video on pad ", pad, " states no size."));
+  return stream;
+}
+
 VideoStream make_video_stream(GstVideoFormat format, int width, int height,
                               const Colorimetry& colorimetry) {
   VideoStream stream{};

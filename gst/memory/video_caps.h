@@ -24,6 +24,9 @@ struct VideoStream {
 /// Throws for caps that cannot be worked on. `pad` is named in the error.
 VideoStream parse_video_caps(const GstCaps* caps, const char* pad);
 
+/// For a stream whose pixels are never read: the result has only its size and frame rate.
+VideoStream parse_video_size(const GstCaps* caps, const char* pad);
+
 /// For progressive frames in one of the known formats, which come without caps.
 VideoStream make_video_stream(GstVideoFormat format, int width, int height,
                               const Colorimetry& colorimetry);

@@ -84,6 +84,11 @@ struct Property {
         get([field](Settings& settings, GValue* value) { detail::write(settings.*field, value); }) {
   }
 
+  /// For a value that is parsed as it is set.
+  Property(GParamSpec* param_spec, void (*setter)(Settings&, const GValue*),
+           void (*getter)(Settings&, GValue*))
+      : spec(param_spec), set(setter), get(getter) {}
+
   GParamSpec* spec;
   std::function<void(Settings&, const GValue*)> set;
   std::function<void(Settings&, GValue*)> get;

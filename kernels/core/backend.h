@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/convert_args.h"
+#include "core/hide_args.h"
 #include "core/orientation.h"
 #include "core/patch_args.h"
 #include "core/sprite_args.h"
@@ -58,6 +59,9 @@ struct Backend {
   Status (*adapt)(const AdaptArgs&, const Context&) noexcept;
   Status (*scale)(const ScaleArgs&, const Context&) noexcept;
   Status (*fill_patches)(const PatchArgs&, const Context&) noexcept;
+  Status (*mark)(const MarkArgs&, const Context&) noexcept;
+  Status (*make_stencil)(const StencilArgs&, const Context&) noexcept;
+  Status (*hide)(const HideArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
   Status (*measure_signal)(const SignalMeterArgs&, const Context&) noexcept;
   /// Whether, on this canvas, a mask or layer may bring a scaling that is not steep. The bytes are

@@ -141,6 +141,24 @@ double light_of_grey(Transfer transfer, double signal, double white) noexcept {
          (transfer == Transfer::kHlg ? std::pow(light, kHlgGamma) : light);
 }
 
+std::array<double, 3> signal_of_sdr(const std::array<double, 3>& colour,
+                                    const ColourChange& change) noexcept {
+  const auto& [from, to, white, pq_peak] = change;
+  if (to.transfer == Transfer::kSdr) return colour;
+  Vector light = colour;
+  for (double& channel : light)
+    channel = decoded(Transfer::kSdr, channel) * white / top_of(to.transfer, white);
+  light = inverse(to_cones(to.primaries)) * to_cones(from.primaries) * light;
+  const double luminance = (to_xyz(to.primaries) * light)[1];
+  if (luminance <= 0) return {};
+  const double least = std::min(std::ranges::min(light), 0.0);
+  const double to_scene =
+      to.transfer == Transfer::kHlg ? std::pow(luminance, 1 / kHlgGamma - 1) : 1;
+  for (double& channel : light)
+    channel = encoded(to.transfer, (channel - least) * luminance / (luminance - least) * to_scene);
+  return light;
+}
+
 Conversion make_conversion(const ColourChange& change) noexcept {
   const auto& [from, to, white, pq_peak] = change;
   const Matrix matrix = from.primaries == to.primaries

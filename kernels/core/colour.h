@@ -34,6 +34,10 @@ struct ColourChange {
 /// The display light of a grey.
 double light_of_grey(Transfer transfer, double signal, double white) noexcept;
 
+/// One SDR colour of BT.709's primaries, as a signal of another space. SDR's needs no change.
+std::array<double, 3> signal_of_sdr(const std::array<double, 3>& colour,
+                                    const ColourChange& change) noexcept;
+
 /// All but its pointers.
 Conversion make_conversion(const ColourChange& change) noexcept;
 ConversionCurves make_curves(const ColourChange& change) noexcept;

@@ -52,6 +52,9 @@ constexpr CpuVariant<AdaptArgs> kAdapt[] = {
     {kAnyJob, [](const AdaptArgs& args, const Context&) noexcept { args.run(); }}};
 constexpr CpuVariant<ScaleArgs> kScale[] = {{kAnyJob, cpu::scale}};
 constexpr CpuVariant<PatchArgs> kFillPatches[] = {{kAnyJob, cpu::fill_patches}};
+constexpr CpuVariant<MarkArgs> kMark[] = {{kAnyJob, cpu::mark}};
+constexpr CpuVariant<StencilArgs> kMakeStencil[] = {{kAnyJob, cpu::make_stencil}};
+constexpr CpuVariant<HideArgs> kHide[] = {{kAnyJob, cpu::hide}};
 constexpr CpuVariant<FrameMeterArgs> kMeasureFrame[] = {{kAnyJob, cpu::measure_frame}};
 constexpr CpuVariant<SignalMeterArgs> kMeasureSignal[] = {{kAnyJob, cpu::measure_signal}};
 
@@ -77,6 +80,9 @@ const Backend& cpu_backend() noexcept {
       .adapt = run_first_fit<kAdapt>,
       .scale = run_first_fit<kScale>,
       .fill_patches = run_first_fit<kFillPatches>,
+      .mark = run_first_fit<kMark>,
+      .make_stencil = run_first_fit<kMakeStencil>,
+      .hide = run_first_fit<kHide>,
       .measure_frame = run_first_fit<kMeasureFrame>,
       .measure_signal = run_first_fit<kMeasureSignal>,
       .scales_as_it_draws = kAnyJob,

@@ -14,6 +14,9 @@ void key(const KeyArgs& args, const Context& context) noexcept;
 void convert(const ConvertArgs& args, const Context& context) noexcept;
 void scale(const ScaleArgs& args, const Context& context) noexcept;
 void fill_patches(const PatchArgs& args, const Context& context) noexcept;
+void mark(const MarkArgs& args, const Context& context) noexcept;
+void make_stencil(const StencilArgs& args, const Context& context) noexcept;
+void hide(const HideArgs& args, const Context& context) noexcept;
 void measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
 void measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
 

@@ -5,7 +5,7 @@
 
 #include "core/bands.h"
 #include "cpu/kernels.h"
-#include "cpu/spans-inl.h"
+#include "cpu/probing-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -115,37 +115,6 @@ Partial run_meter(const Measure& measure, bool codes, Feed feed) {
   return codes ? total_of(LogMeter<Real, true>(measure)) : total_of(LogMeter<Real, false>(measure));
 }
 
-/// The usual probe goes from bytes to samples in one step.
-HWY_INLINE void probe_codes(const FrameMeterArgs& args, int x, int y, int count, Span<float>& out) {
-  const Probe probe = args.probe;
-  const Component component = args.image.format.components[probe.component];
-  const Sample sample = args.image.format.sample;
-  with_step(component.step, [&](auto step) CUDAOPS_LAMBDA {
-    const auto read = [&](std::size_t offset, std::uint8_t*,
-                          const std::uint8_t* from) CUDAOPS_LAMBDA {
-      const Floats code = Groups<step>::load(from).code(component.offset, sample);
-      prefetch(from, kBytesAhead, 1);
-      store(probe_code(probe, code), out.at(offset / step));
-    };
-    for_each_piece<Groups<step>::kBytes>(count * step, read, nullptr,
-                                         args.image.planes[component.plane].row(y) + x * step);
-  });
-}
-
-void probe_span(const FrameMeterArgs& args, int x, int y, int count, CodeSpan& codes,
-                Span<float>& out) {
-  if (args.probe.kind == Probe::Kind::kCode) return probe_codes(args, x, y, count, out);
-  const Probe probe = args.probe;
-  if (probe.reads_one_component()) {
-    ComponentRows<float> wanted{};
-    wanted[probe.component] = codes.of[0].at(0);
-    unpack_components(args.image, x, y, count, wanted);
-  } else {
-    unpack(args.image, x, y, count, codes);
-  }
-  for (int i = 0; i < count; i += kLanes) store(probe_pixel(probe, codes.get(i)), out.at(i));
-}
-
 Partial measure_area(const FrameMeterArgs& args, const Rect& area, CodeSpan& codes,
                      Span<float>& samples) {
   return run_meter<float>(args.measure, args.probe.kind == Probe::Kind::kCode,
@@ -153,7 +122,7 @@ Partial measure_area(const FrameMeterArgs& args, const Rect& area, CodeSpan& cod
                             for (int y = area.top; y < area.bottom; ++y) {
                               for (int x = area.left; x < area.right; x += kSpan) {
                                 const int count = std::min(kSpan, area.right - x);
-                                probe_span(args, x, y, count, codes, samples);
+                                probe_span(args.image, args.probe, x, y, count, codes, samples);
                                 meter.add(samples.at(0), count, x != area.left);
                               }
                             }

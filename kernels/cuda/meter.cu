@@ -1,23 +1,10 @@
 // Reductions. Block (part, cell) writes one Partial, and finish() adds those of a cell up in a
 // fixed order. No atomics: the same input gives the same bits.
 #include "cuda/meter_sources.cuh"
+#include "cuda/warp.cuh"
 
 namespace cudaops::cuda {
 namespace {
-
-template <typename T, typename Combine>
-CUDAOPS_FORMULA T across_warp(T value, Combine combine) {
-  CUDAOPS_UNROLL
-  for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-    value = combine(value, __shfl_xor_sync(kWholeWarp, value, distance));
-  }
-  return value;
-}
-
-template <typename T>
-CUDAOPS_FORMULA T warp_sum(T value) {
-  return across_warp(value, [](T a, T b) { return a + b; });
-}
 
 /// 32 mantissas below 2 cannot overflow.
 template <typename Real>

@@ -40,6 +40,16 @@ inline constexpr int kConvertBlocksPerProcessor = 7;
 /// The rows that a block turns.
 inline constexpr int kTurnRows = 32;
 
+/// Hiding: a thread's samples, side by side.
+inline constexpr int kHideRun = 4;
+inline constexpr int kHideBlocksPerProcessor = 6;
+/// A block of threads averages about so many samples, of at least so many rows.
+inline constexpr int kAverageThreads = 256;
+inline constexpr int kAverageSamples = 16384;
+inline constexpr int kAverageRows = 16;
+inline constexpr int kAverageRowsInFlight = 8;
+inline constexpr int kAverageSums = kAverageSamples / 2;
+
 /// Reductions.
 inline constexpr int kMeterThreads = 256;
 inline constexpr int kMeterBlocksPerProcessor = 4;

@@ -11,6 +11,7 @@ using Ints = Lanes<std::int32_t>;
 #include "formula/scale-inl.h"
 #include "formula/key-inl.h"
 #include "formula/colour-inl.h"
+#include "formula/spline-inl.h"
 #include "formula/probe-inl.h"
 #include "formula/sum_ln-inl.h"
 #include "formula/crossing-inl.h"

@@ -43,7 +43,7 @@ class Stress {
             return GST_PAD_PROBE_OK;
           });
     gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline_.get()), refuse_errors, this, nullptr);
-    watch("checked", "sink", GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+    watch("mapper", "sink", GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
           [](GstPad* pad, GstPadProbeInfo* info, void* self) {
             static_cast<Stress*>(self)->inspect(pad, info);
             return GST_PAD_PROBE_OK;

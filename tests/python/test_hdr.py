@@ -76,4 +76,5 @@ class Hdr(unittest.TestCase):
         self.assertGreater(levels[25], levels[24] + 30)
         self.assertLess(np.diff(levels[25:]).max(), 0.5)
         self.assertLess(levels[-1], levels[25] - 25)
-        self.assertLess(levels[-10] - levels[-1], 2)
+        # In each second it goes 1 / e as far as in the one before.
+        self.assertAlmostEqual((levels[74] - levels[99]) / (levels[49] - levels[74]), 0.37, delta=0.1)

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/hide_args.h"
 #include "core/orientation.h"
 #include "core/pixel_args.h"
 #include "memory/video_caps.h"
@@ -64,12 +65,29 @@ struct PlannedSprite {
   bool is_plain;  ///< BGRA of that size, whose colour needs no change.
 };
 
+/// The pixels that some polygons cover. It never changes.
+struct Shapes {
+  std::vector<std::uint32_t> stencil;
+  Rect bounds;
+};
+
+/// Regions, and how to hide them. The plan's layer, if it has one, is a mask that adds to them.
+struct Hiding {
+  Style style;
+  unsigned colour;  ///< SDR 0xRRGGBB.
+  int block;        ///< A multiple of 4.
+  double mask_threshold;
+  bool inverts;                          ///< Hides all else instead.
+  std::vector<Box> boxes;                ///< At most kMaxBoxes; none is empty.
+  std::shared_ptr<const Shapes> shapes;  ///< Or null.
+};
+
 struct Plan {
   /// In rising order of caution.
   enum class Verdict { kDraw, kBlack, kDrop };
 
-  /// To composite the layers, or to multiply by the first, if there is one.
-  std::variant<FrameAlpha, MultiplyOptions> work;
+  /// To composite the layers, to multiply by the first, if there is one, or to hide.
+  std::variant<FrameAlpha, MultiplyOptions, Hiding> work;
   std::vector<PlannedLayer> layers;    ///< Bottom first.
   std::vector<Rect> changed;           ///< None is empty. With none, the frame passes as it is.
   std::vector<PlannedSprite> sprites;  ///< Below the layers; bottom first.

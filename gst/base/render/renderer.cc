@@ -16,6 +16,8 @@ BufferRef Renderer::render(BufferRef frame, Plan& plan) {
                         if (black) return draw_black(job, canvas);
                         if (std::holds_alternative<FrameAlpha>(plan.work))
                           return draw(job, canvas, plan);
+                        if (std::holds_alternative<Hiding>(plan.work))
+                          return hide(job, canvas, plan);
                         multiply(job, canvas, plan);
                       });
 }
@@ -53,6 +55,15 @@ void Renderer::draw(Job& job, Canvas canvas, Plan& plan) {
   if (stamps == all.size() && canvas.in_place() && !alpha.converts()) return;
   for (const PlannedLayer& planned : all.subspan(stamps)) layers_.push_back(planned.layer);
   composite(job, canvas, alpha, key);
+}
+
+void Renderer::hide(Job& job, const Canvas& canvas, const Plan& plan) {
+  const auto& hiding = std::get<Hiding>(plan.work);
+  if (!canvas.in_place() && !hides_all(hiding, canvas.src.bounds())) {
+    layers_.clear();
+    composite(job, canvas, {});
+  }
+  hider_.hide(job, canvas, video_, hiding, plan.layers.empty() ? nullptr : plan.layers.data());
 }
 
 /// Opaque, as the frame's own alpha could show a shape too.

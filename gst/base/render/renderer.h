@@ -1,6 +1,7 @@
 // Carries out a Plan. It knows nothing of pads, or of time.
 #pragma once
 
+#include "base/render/hider.h"
 #include "base/render/sprites.h"
 #include "memory/frame_writer.h"
 
@@ -20,6 +21,7 @@ class Renderer {
  private:
   void multiply(Job& job, const Canvas& canvas, Plan& plan);
   void draw(Job& job, Canvas canvas, Plan& plan);
+  void hide(Job& job, const Canvas& canvas, const Plan& plan);
   void draw_black(Job& job, const Canvas& canvas);
   void composite(Job& job, const Canvas& canvas, FrameAlpha alpha, const ChromaKey* key = nullptr);
 
@@ -27,6 +29,7 @@ class Renderer {
   FrameWriter writer_;
   Preparer preparer_;
   SpriteSheet sprites_;
+  Hider hider_;
   std::vector<Layer> layers_;
   std::vector<Patch> patches_;
   Scratch layer_table_;

@@ -178,7 +178,8 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
     Pick& pick = picks[i];
     Record& record = records_[GST_PAD_NAME(pad)];
     if (record.pad.get() != pad) {
-      record = {share_object(pad), is_indispensable(pad) ? record.state : Record::State::kNotYet};
+      const bool takes_over = record.pad && is_missed(record, indispensable);
+      record = {share_object(pad), takes_over ? record.state : Record::State::kNotYet};
     }
     record.is_current = true;
     if (pick.is_hidden) continue;
@@ -193,7 +194,8 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
   }
   account_for_absent(indispensable, plan);
   has_had_frame_ = true;
-  if (plan.verdict == Plan::Verdict::kDraw) placer_.place(shown, frame, plan);
+  if (plan.verdict != Plan::Verdict::kDraw) return placer_.pass_over(shown, frame);
+  placer_.place(shown, frame, plan);
 }
 
 /// Upstream may not answer a refusal with an end of its own, or may not be refused at all.
@@ -218,28 +220,31 @@ GstFlowReturn PadSource::flow_after_end() const {
   return is_behind_tee && is_read_elsewhere(sink) ? GST_FLOW_OK : GST_FLOW_EOS;
 }
 
-/// Forgets the pads that have been released, but for one that frames cannot do without.
+/// Whether frames cannot do without a pad even once it has been released.
+bool PadSource::is_missed(const Record& record, const char* indispensable) const {
+  return g_strcmp0(indispensable, GST_PAD_NAME(record.pad.get())) == 0 ||
+         (placer_.misses_released_pads() && input_of(record.pad.get()).settings().get().required);
+}
+
+/// Forgets the pads that have been released, but for those that are missed.
 void PadSource::account_for_absent(const char* indispensable, Plan& plan) {
   std::erase_if(records_, [&](const auto& named) {
-    return !named.second.is_current && g_strcmp0(indispensable, named.first.c_str()) != 0;
+    return !named.second.is_current && !is_missed(named.second, indispensable);
   });
-  if (indispensable != nullptr) {
-    const auto found = records_.find(indispensable);
-    if (found == records_.end() && !has_had_frame_) {
+  if (indispensable != nullptr && !records_.contains(indispensable)) {
+    if (!has_had_frame_) {
       throw Error(GST_CORE_ERROR_PAD,
                   text("require-", indispensable, " is set, and there is no ", indispensable,
                        " pad. Link one, as in \"... ! ",
                        take_string(gst_element_get_name(element_)), ".", indispensable, "\"."));
     }
-    if (found == records_.end()) {
-      go_without(indispensable, OnMissing::kDrop, false, plan);
-    } else if (Record& record = found->second; !record.is_current) {
-      note(record, false);
-      go_without(indispensable, input_of(record.pad.get()).settings().get().on_missing, false,
-                 plan);
-    }
+    go_without(indispensable, OnMissing::kDrop, false, plan);
   }
-  for (auto& [name, record] : records_) record.is_current = false;
+  for (auto& [name, record] : records_) {
+    if (std::exchange(record.is_current, false)) continue;
+    note(record, false);
+    go_without(name.c_str(), input_of(record.pad.get()).settings().get().on_missing, false, plan);
+  }
 }
 
 void PadSource::note(Record& record, bool has_frame) {

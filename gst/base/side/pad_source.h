@@ -27,6 +27,10 @@ class PadSource final : public LayerSource {
    public:
     /// Adds to the plan what the pads that have a frame come to.
     virtual void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) = 0;
+    /// Is called instead for a frame that is withheld.
+    virtual void pass_over(std::span<const Shown> /*shown*/, const MainFrame& /*frame*/) {}
+    /// Whether a required pad that has been released counts as missing until another has its name.
+    virtual bool misses_released_pads() const { return false; }
     /// The name of a pad that no frame may leave without, even if there is no such pad; or null.
     virtual const char* indispensable_pad() const { return nullptr; }
     /// Whether to end the main stream once the pads' clips are over.
@@ -57,6 +61,8 @@ class PadSource final : public LayerSource {
   /// Comes before add_to(): finds the frame's time, and sets the element's controlled properties.
   void begin_frame(const MainFrame& frame);
   void add_to(Plan& plan, const MainFrame& frame) override;
+  /// Of the current frame.
+  const Demand& demand() const { return demand_; }
 
  private:
   /// What became of a pad on the last frame.
@@ -75,6 +81,7 @@ class PadSource final : public LayerSource {
   GstFlowReturn flow_after_end() const;
   void note(Record& record, bool has_frame);
   void go_without(const char* name, OnMissing how, bool for_good, Plan& plan);
+  bool is_missed(const Record& record, const char* indispensable) const;
   void account_for_absent(const char* indispensable, Plan& plan);
 
   GstElement* element_;

@@ -53,6 +53,10 @@ class SideInput {
   Guarded<SideSettings>& settings() { return settings_; }
   ErrorBoundary& error_boundary() { return error_boundary_; }
 
+  /// For a pad's init: only the metas of its frames are of use, so any raw video will do.
+  void ignore_pixels() { reads_pixels_ = false; }
+  bool reads_pixels() const { return reads_pixels_; }
+
   // From the pad's own thread. They throw Error.
   GstFlowReturn receive(GstElement* element, BufferRef buffer);
   bool receive(GstElement* element, GstEvent* event);
@@ -211,6 +215,7 @@ class SideInput {
   void align();
 
   GstPad* pad_;
+  bool reads_pixels_ = true;
   Guarded<SideSettings> settings_;
   ErrorBoundary error_boundary_;
   OrientationTags tags_;  ///< For the pad's own thread.

@@ -4,6 +4,16 @@
 #include "base/side/side_input.h"
 
 namespace cudaops {
+namespace {
+
+/// So that upstream has its buffer back at once.
+BufferRef metas_of(GstBuffer* frame) {
+  BufferRef metas(gst_buffer_new());
+  gst_buffer_copy_into(metas.get(), frame, GST_BUFFER_COPY_META, 0, -1);
+  return metas;
+}
+
+}  // namespace
 
 GstFlowReturn SideInput::receive(GstElement* element, BufferRef buffer) {
   Lock lock(mutex_);
@@ -17,7 +27,11 @@ GstFlowReturn SideInput::receive(GstElement* element, BufferRef buffer) {
   const GstClockTime duration = GST_BUFFER_DURATION(buffer.get());
   const GstClockTime length = frame_duration(buffer.get(), video->info);
   if (is_empty_gap(buffer.get())) return enqueue(element, nullptr, timestamp, duration, length);
-  check_frame(buffer.get(), *video, GST_PAD_NAME(pad_));
+  if (reads_pixels_) {
+    check_frame(buffer.get(), *video, GST_PAD_NAME(pad_));
+  } else {
+    buffer = metas_of(buffer.get());
+  }
   return enqueue(element,
                  std::make_shared<LayerFrame>(
                      LayerFrame{std::move(buffer), video, new_content(), tags_.orientation()}),
@@ -127,7 +141,8 @@ bool SideInput::receive(GstElement* element, GstEvent* event) {
       GstCaps* caps = nullptr;
       gst_event_parse_caps(event, &caps);
       stream_.video.reset();
-      stream_.video = std::make_shared<VideoStream>(parse_video_caps(caps, GST_PAD_NAME(pad_)));
+      stream_.video = std::make_shared<VideoStream>(
+          (reads_pixels_ ? parse_video_caps : parse_video_size)(caps, GST_PAD_NAME(pad_)));
       break;
     }
     case GST_EVENT_SEGMENT:

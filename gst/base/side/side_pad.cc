@@ -43,6 +43,7 @@ gboolean handle_query(GstPad* pad, GstObject* parent, GstQuery* query) {
       return Filter::of(parent).device().answer(query);
     case GST_QUERY_ALLOCATION:
       gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+      if (!input_of(pad).reads_pixels()) return TRUE;
       within_boundary(pad, parent, [&](SideInput& input, GstElement* element) {
         propose_input_pool(pad, query, Filter::of(parent).host_allocator().get(),
                            input.promise_room(element));

@@ -1,5 +1,7 @@
 #include "elements/mulscale/mask_pad.h"
 
+#include "base/mask_channel.h"
+
 struct GstCudaOpsMaskPad {
   GstCudaOpsSidePad parent;
   cudaops::Guarded<cudaops::MaskSettings>* settings;
@@ -15,14 +17,8 @@ cudaops::Guarded<cudaops::MaskSettings>& cudaops::mask_settings_of(GObject* pad)
 static void gst_cuda_ops_mask_pad_class_init(GstCudaOpsMaskPadClass* klass) {
   using namespace cudaops;
   add_debug_category(klass, "cudamulscalepad", "What arrives on the mask pad of cudamulscale");
-  const GType channel = register_enum(
-      "GstCudaOpsMaskChannel", {{"color", "Its colour: white shows, and black hides"},
-                                {"alpha", "Its alpha: opaque shows, and clear hides"},
-                                {"inverse-alpha", "Its alpha: clear shows, and opaque hides"}});
   install_properties<MaskSettings, mask_settings_of>(
-      klass, {{&MaskSettings::channel,
-               g_param_spec_enum("channel", "Channel", "Which part of the mask holds its shape",
-                                 channel, 0, kAnyTime)},
+      klass, {{&MaskSettings::channel, mask_channel_spec()},
               {&MaskSettings::upright,
                g_param_spec_boolean("upright", "Upright",
                                     "The mask is drawn on the picture as a viewer sees it, and is "

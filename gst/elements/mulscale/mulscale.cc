@@ -1,8 +1,8 @@
 // cudamulscale: main x mask x gain.
+#include "base/mask_warnings.h"
 #include "base/painter.h"
 #include "elements/elements.h"
 #include "elements/mulscale/mask_pad.h"
-#include "elements/mulscale/mask_warnings.h"
 
 namespace cudaops {
 namespace {

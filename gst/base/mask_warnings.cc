@@ -1,4 +1,4 @@
-#include "elements/mulscale/mask_warnings.h"
+#include "base/mask_warnings.h"
 
 #include <utility>
 

@@ -1,0 +1,23 @@
+// Which pixels boxes and polygons cover.
+#pragma once
+
+#include "base/render/plan.h"
+#include "elements/redact/regions.h"
+
+namespace cudaops {
+
+/// Whether a pixel that a region covers in part counts as covered.
+enum class Partly { kCovered, kNotCovered };
+
+/// Adds a box given by two corners, in pixels, unless nothing of it is left on the frame.
+void add_box(Point from, Point to, int width, int height, Partly partly, std::vector<Box>& boxes);
+
+struct Covering {
+  std::vector<Box> boxes;
+  std::shared_ptr<const Shapes> shapes;  ///< Null if polygons cover nothing.
+};
+
+/// `turn` takes the picture that the regions were drawn on to the stored frame.
+Covering cover(const Regions& regions, int width, int height, Orientation turn, Partly partly);
+
+}  // namespace cudaops

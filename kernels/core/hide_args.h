@@ -1,0 +1,256 @@
+// What the kernels that hide parts of a frame are given. All their geometry is in whole numbers.
+#pragma once
+
+#include <span>
+
+#include "core/meter_args.h"
+#include "core/pixel_args.h"
+
+namespace cudaops {
+
+inline constexpr int kMaxBoxes = 4096;
+
+/// A Rect within a frame, in half the bytes.
+struct alignas(8) Box {
+  std::uint16_t left;
+  std::uint16_t top;
+  std::uint16_t right;
+  std::uint16_t bottom;
+
+  static constexpr Box of(const Rect& rect) {
+    return {static_cast<std::uint16_t>(rect.left), static_cast<std::uint16_t>(rect.top),
+            static_cast<std::uint16_t>(rect.right), static_cast<std::uint16_t>(rect.bottom)};
+  }
+
+  constexpr Rect rect() const { return {left, top, right, bottom}; }
+  constexpr bool operator==(const Box&) const = default;
+};
+
+inline constexpr std::size_t kBoxScratchBytes = kMaxBoxes * sizeof(Box);
+
+/// A stencil has a bit a pixel. Word `band * width + x` holds column x of a band, top row lowest.
+inline constexpr int kBandRows = 32;
+
+constexpr int bands_in(int rows) { return divide_up(rows, kBandRows); }
+
+/// The bits of rows [top, bottom), counted from a band's first.
+constexpr std::uint32_t row_bits(int top, int bottom) {
+  const auto below = [](int row) {
+    return row >= kBandRows ? ~0U : (1U << (row > 0 ? row : 0)) - 1;
+  };
+  return below(bottom) & ~below(top);
+}
+
+struct Range {
+  int begin;
+  int end;
+};
+
+/// Where `from` cells are stretched over `to`: those of the latter that a range overlaps at all.
+constexpr Range stretched(Range range, int from, int to) {
+  return {range.begin * to / from, (range.end * to + from - 1) / from};
+}
+
+/// Makes a stencil of a mask, with the mask's columns and the frame's rows.
+struct MarkArgs {
+  Image image;
+  Probe probe;
+  Limit above;
+  bool inverts;  ///< Marks what is not above.
+  int height;
+  std::uint32_t* marks;
+
+  constexpr Range rows_under(int band) const {
+    return stretched({band * kBandRows, std::min((band + 1) * kBandRows, height)}, height,
+                     image.height);
+  }
+
+  constexpr std::uint32_t bits_over(int row, int band) const {
+    const Range rows = stretched({row, row + 1}, image.height, height);
+    return row_bits(rows.begin - band * kBandRows, rows.end - band * kBandRows);
+  }
+};
+
+/// Joins all that can mark pixels into one stencil of those to hide.
+struct StencilPlan {
+  int width;
+  int height;
+  const std::uint32_t* shapes;  ///< A stencil, or null.
+  const std::uint32_t* marks;   ///< Likewise; made with the same `inverts`.
+  int mark_columns;
+  bool inverts;
+  std::uint32_t* stencil;
+
+  /// `boxed` is what the boxes cover of that word.
+  constexpr void write(int x, int band, std::uint32_t boxed) const {
+    const std::uint32_t regions = boxed | (shapes != nullptr ? shapes[band * width + x] : 0);
+    std::uint32_t marked = marks == nullptr && inverts ? ~0U : 0;
+    const Range columns = stretched({x, x + 1}, width, mark_columns);
+    for (int i = columns.begin; marks != nullptr && i < columns.end; ++i)
+      marked |= marks[band * mark_columns + i];
+    stencil[band * width + x] =
+        (inverts ? marked & ~regions : marked | regions) & row_bits(0, height - band * kBandRows);
+  }
+};
+
+struct StencilArgs {
+  StencilPlan plan;
+  std::span<const Box> boxes;  ///< In host memory.
+  void* scratch;               ///< Of kBoxScratchBytes.
+};
+
+enum class Style : std::uint8_t { kFill, kPixelate, kBlur };
+
+/// The components that share a plane and a step. Its rows are groups of `lanes` samples.
+struct Sheet {
+  Plane src;
+  Plane dst;
+  int lanes;
+  unsigned own_lanes;  ///< A bit each. In YUY2 the others belong to another sheet.
+  Subsampling shift;
+  bool has_fields;  ///< Its rows alternate between them.
+  int groups;
+  int rows;
+  float* means;  ///< Of its blocks, row by row, `lanes` for each.
+  std::array<std::uint16_t, kComponents> fill;
+
+  /// The groups and rows that hold an area whose edges, but for the frame's, are multiples of 4.
+  constexpr Rect part(const Rect& pixels) const {
+    return {pixels.left >> shift.x, pixels.top >> shift.y, ((pixels.right - 1) >> shift.x) + 1,
+            shift.y == 0 ? pixels.bottom : std::min(rows, divide_up(pixels.bottom, 4) * 2)};
+  }
+
+  /// The rows of one of its bands that cover any of the pixel rows [top, bottom).
+  constexpr std::uint32_t rows_covering(int top, int bottom, int band) const {
+    const int first = band * kBandRows;
+    if (shift.y == 0) return row_bits(top - first, bottom - first);
+    if (!has_fields) return row_bits((top >> 1) - first, ((bottom + 1) >> 1) - first);
+    const int base = 2 * first;
+    return halve(row_bits(top - base, bottom - base),
+                 row_bits(top - base - kBandRows, bottom - base - kBandRows));
+  }
+
+  /// From two bands of pixel rows to one of 4:2:0 chroma.
+  constexpr std::uint32_t halve(std::uint32_t upper, std::uint32_t lower) const {
+    const auto half = [&](std::uint32_t bits) {
+      if (has_fields) {
+        bits |= bits >> 2;
+      } else {
+        bits = (bits | bits >> 1) & 0x55555555;
+        bits |= bits >> 1;
+      }
+      bits &= 0x33333333;
+      bits = (bits | bits >> 2) & 0x0F0F0F0F;
+      bits = (bits | bits >> 4) & 0x00FF00FF;
+      return (bits | bits >> 8) & 0xFFFF;
+    };
+    return half(upper) | half(lower) << 16;
+  }
+};
+
+/// The four block means that a cubic B-spline takes at a sample.
+struct Knots {
+  int first;
+  std::array<float, 4> weights;
+
+  /// For blocks of `size` samples. Each mean stands at the middle of a whole block.
+  static constexpr Knots at(int sample, int size) {
+    const int halves = 2 * sample + 1 + size;
+    const int block = halves / (2 * size);
+    const float t = static_cast<float>(halves - block * 2 * size) / static_cast<float>(2 * size);
+    const auto outer = [](float near) { return near * near * near * (1.0F / 6); };
+    const auto inner = [](float far) { return (far * 0.5F - 1) * far * far + 2.0F / 3; };
+    return {block - 2, {outer(1 - t), inner(t), inner(1 - t), outer(t)}};
+  }
+
+  /// The same where the first and last of `count` means stand for all beyond them. In a grid of
+  /// fewer than four, the knots past its end have no weight.
+  constexpr Knots within(int count) const {
+    Knots held{std::max(std::min(first, count - 4), 0), {}};
+    if (held.first == first && count >= 4) return *this;
+    for (int from = 0; from < 4; ++from) {
+      const int place = std::min(std::max(first + from, 0), count - 1) - held.first;
+      for (int to = 0; to < 4; ++to) held.weights[to] += to == place ? weights[from] : 0;
+    }
+    return held;
+  }
+};
+
+/// A frame, and how it is to be hidden.
+struct Veil {
+  std::array<Sheet, kComponents> sheets;
+  int sheet_count;
+  Sample sample;
+  int width;
+  int height;
+  Style style;
+  int block;  ///< In pixels; a multiple of 4.
+  int block_columns;
+  int block_rows;
+  Rect area;                     ///< Holds all that is hidden.
+  const std::uint32_t* stencil;  ///< Hidden besides the boxes; or null.
+
+  /// The blocks whose means the hidden pixels of an area take.
+  constexpr Rect blocks_for(const Rect& pixels) const {
+    const int reach = style == Style::kBlur ? 2 : 0;
+    return {std::max(pixels.left / block - reach, 0), std::max(pixels.top / block - reach, 0),
+            std::min((pixels.right - 1) / block + 1 + reach, block_columns),
+            std::min((pixels.bottom - 1) / block + 1 + reach, block_rows)};
+  }
+
+  constexpr Rect pixels_of(const Rect& blocks) const {
+    return {blocks.left * block, blocks.top * block, std::min(blocks.right * block, width),
+            std::min(blocks.bottom * block, height)};
+  }
+
+  /// All that hiding an area may read or write.
+  constexpr Rect reach_of(const Rect& pixels) const {
+    return style == Style::kFill ? pixels : pixels_of(blocks_for(pixels));
+  }
+
+  /// What the stencil hides of one group's column in a band of a sheet.
+  constexpr std::uint32_t stencilled(const Sheet& sheet, int group, int band) const {
+    const auto word = [&](int pixel_band) {
+      std::uint32_t bits = 0;
+      if (pixel_band * kBandRows >= height) return bits;
+      const int end = std::min((group + 1) << sheet.shift.x, width);
+      for (int x = group << sheet.shift.x; x < end; ++x) bits |= stencil[pixel_band * width + x];
+      return bits;
+    };
+    return sheet.shift.y == 0 ? word(band) : sheet.halve(word(2 * band), word(2 * band + 1));
+  }
+};
+
+/// To the nearest code, halves up.
+template <typename Sum>
+constexpr float mean_of(Sum sum, Sum count) {
+  const Sum mean = (sum + count / 2) / count;
+  return static_cast<float>(mean);
+}
+
+/// A block of more samples than this is summed in parts on a GPU.
+inline constexpr int kMostSamplesInPart = 1 << 15;
+
+/// Writes the hidden samples, and no others.
+struct HideArgs {
+  Veil veil;
+  std::span<const Box> boxes;  ///< In host memory. None is empty.
+  void* box_scratch;           ///< Of kBoxScratchBytes.
+  void* sum_scratch;           ///< Of sum_scratch_bytes().
+};
+
+/// All of a Veil but its area, its stencil, and the means and fills of its sheets.
+Veil make_veil(const Canvas& canvas, Style style, int block) noexcept;
+
+/// Gives each sheet its share of mean_count() floats, which must all be finite.
+void place_means(Veil& veil, float* means) noexcept;
+std::size_t mean_count(const Veil& veil) noexcept;
+
+/// `codes` are by component; padding takes alpha's.
+void set_fill(Veil& veil, const Format& format, const std::array<int, kComponents>& codes) noexcept;
+
+/// Into how many bands of rows a GPU cuts each block.
+int parts_of_block(const Veil& veil) noexcept;
+std::size_t sum_scratch_bytes(const Veil& veil) noexcept;
+
+}  // namespace cudaops

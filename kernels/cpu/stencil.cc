@@ -1,0 +1,74 @@
+// From masks, shapes and boxes to the stencil of what is to be hidden.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/stencil.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/bands.h"
+#include "cpu/kernels.h"
+#include "cpu/probing-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudaops::HWY_NAMESPACE {
+namespace {
+
+void mark_bands(const MarkArgs& args, int begin, int end) {
+  CodeSpan codes;
+  Span<float> samples;
+  const int width = args.image.width;
+  const Floats limit = Splat(args.above.single);
+  for (int band = begin; band < end; ++band) {
+    const Range rows = args.rows_under(band);
+    for (int x = 0; x < width; x += kSpan) {
+      const int count = std::min(kSpan, width - x);
+      Span<std::uint32_t> marks;
+      for (int y = rows.begin; y < rows.end; ++y) {
+        probe_span(args.image, args.probe, x, y, count, codes, samples);
+        const std::uint32_t bits = args.bits_over(y, band);
+        const auto if_above = Splat(args.inverts ? 0 : bits);
+        const auto if_not = Splat(args.inverts ? bits : 0);
+        for (int i = 0; i < count; i += kLanes)
+          store(load(marks.at(i)) | Select(load(samples.at(i)) > limit, if_above, if_not),
+                marks.at(i));
+      }
+      std::copy_n(marks.at(0), count, args.marks + band * width + x);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cudaops {
+
+HWY_EXPORT(mark_bands);
+
+void cpu::mark(const MarkArgs& args, const Context& context) noexcept {
+  for_each_band(context, bands_in(args.height), pixels_in(args.image.bounds()) / 4,
+                [&](int begin, int end) {
+                  HWY_DYNAMIC_DISPATCH(mark_bands)
+                  (args, begin, end);
+                });
+}
+
+void cpu::make_stencil(const StencilArgs& args, const Context& context) noexcept {
+  const StencilPlan plan = args.plan;
+  const int bands = bands_in(plan.height);
+  for_each_band(context, bands, std::int64_t{bands} * plan.width * 4, [&](int begin, int end) {
+    for (int band = begin; band < end; ++band) {
+      std::uint32_t* boxed = plan.stencil + band * plan.width;
+      std::fill_n(boxed, plan.width, 0);
+      for (const Box& box : args.boxes) {
+        const std::uint32_t rows =
+            row_bits(box.top - band * kBandRows, box.bottom - band * kBandRows);
+        if (rows == 0) continue;
+        for (int x = box.left; x < box.right; ++x) boxed[x] |= rows;
+      }
+      for (int x = 0; x < plan.width; ++x) plan.write(x, band, boxed[x]);
+    }
+  });
+}
+
+}  // namespace cudaops
+#endif

@@ -1,0 +1,263 @@
+// Where cudaredact's regions come from, for how long they last, and how it fails.
+#ifdef CUDAOPS_ANALYTICS
+#include <gst/analytics/analytics.h>
+#endif
+
+#include "elements/detections.h"
+#include "elements/pipeline.h"
+
+namespace test {
+namespace {
+
+constexpr GstClockTime kTenth = GST_SECOND / 10;
+
+Picture white(int width = 10, int height = 1) {
+  return Picture("GRAY8", width, height).fill({255});
+}
+
+/// "#" for each hidden pixel, and "/" between rows.
+std::string sketch(const Picture& result) {
+  std::string marks;
+  for (int y = 0; y < result.height(); ++y) {
+    if (y > 0) marks += '/';
+    for (int x = 0; x < result.width(); ++x) marks += result.code(0, x, y) == 0 ? '#' : '.';
+  }
+  return marks;
+}
+
+class Redactor : public Rig {
+ public:
+  explicit Redactor(const std::string& properties = "")
+      : Rig("cudaredact margin=0 " + properties) {}
+
+  /// "dropped" if no frame leaves.
+  std::string frame(int tenths, const Detections& detections = {}, const Picture& main = white()) {
+    set_caps(caps_of(main));
+    BufferRef buffer = timed(to_buffer(main), tenths * kTenth, kTenth);
+    attach(buffer.get(), detections);
+    EXPECT(push(std::move(buffer)) == GST_FLOW_OK, messages().errors);
+    const BufferRef result = pull();
+    return result ? sketch(to_picture(result.get(), main)) : "dropped";
+  }
+
+  /// With no memory at all, so that mapping it would fail.
+  void detect(int tenths, const Detections& detections, const char* size = "width=10,height=1") {
+    set_caps(text("video/x-raw(memory:Unheard),format=v210,framerate=10/1,", size), "detections");
+    BufferRef buffer = timed(BufferRef(gst_buffer_new()), tenths * kTenth, kTenth);
+    attach(buffer.get(), detections);
+    EXPECT_EQ(push(std::move(buffer), "detections"), GST_FLOW_OK);
+  }
+};
+
+TEST(with_no_regions_a_frame_passes_as_it_is) {
+  EXPECT_EQ(Redactor().frame(0), "..........");
+  EXPECT_EQ(Redactor("invert=true").frame(0), "##########");
+}
+
+TEST(boxes_of_any_size_and_place_have_a_result) {
+  const std::vector<std::pair<Detection, std::string>> cases{
+      {{2, 0, 0, 1}, ".........."},
+      {{8, 0, 5, 9}, "........##"},
+      {{-2, -1, 4, 2}, "##........"},
+      {{3, 0, G_MAXUINT, G_MAXUINT}, "...#######"},
+      {{G_MAXINT, 0, G_MAXUINT, 1}, ".........."},
+      {{G_MININT, G_MININT, G_MAXUINT, G_MAXUINT}, "##########"}};
+  for (const auto& [box, wanted] : cases) EXPECT_EQ(Redactor().frame(0, {box}), wanted);
+  EXPECT_EQ(Redactor("regions=<<-1e300,-1e300,1e308,1e308>>").frame(0), "##########");
+  EXPECT_EQ(Redactor("regions=<<0.1,0,0.2,1>,<0.75,0,0,1>,<0.89,0,0.02,1>>").frame(0),
+            ".##.....##");
+}
+
+TEST(a_margin_moves_each_side_out) {
+  EXPECT_EQ(Redactor("margin=0.5").frame(0, {{4, 0, 2, 1}}), "...####...");
+  EXPECT_EQ(Redactor("margin=0.15").frame(0, {{4, 0, 2, 1}}), "...####...");
+}
+
+TEST(a_polygon_that_winds_twice_has_no_hole) {
+  const std::string ring = "0.2,0.2,0.8,0.2,0.8,0.8,0.2,0.8";
+  EXPECT_EQ(Redactor(text("regions=<<", ring, ",", ring, ">>")).frame(0, {}, white(5, 5)),
+            "...../.###./.###./.###./.....");
+}
+
+TEST(malformed_regions_are_an_error_and_no_frame_leaves) {
+  for (const auto& [regions, cause] : {std::pair{"<0,0,1,1>", "is not an array"},
+                                       {"<<0,0,1>>", "neither 4 numbers"},
+                                       {"<<0,0,1,1>,<0,0,1,1,1>>", "Region 2"},
+                                       {"<<0,0,-1,1>>", "negative size"},
+                                       {"<<0,0,1,0,(double)nan,1>>", "no finite number"},
+                                       {"<<0,0,(double)inf,1>>", "no finite number"},
+                                       {"<<0,0,half,1>>", "no finite number"},
+                                       {"<<0,0,1,0,1e9,1>>", "limit"}}) {
+    const Note note(regions);
+    Redactor rig(text("regions=", regions));
+    rig.expect_refusal(rig.push(white(), 0, kTenth), cause);
+  }
+}
+
+TEST(regions_in_pixels_get_a_warning) {
+  Redactor rig("regions=<<2,0,3,1>>");
+  rig.frame(0);
+  rig.messages().expect_warning("not in pixels");
+}
+
+TEST(regions_and_the_mask_follow_the_viewer_and_detections_the_stored_frame) {
+  for (const bool upright : {true, false}) {
+    Redactor rig(text("regions=<<0,0,0.3,0.3>> upright=", upright));
+    rig.still("mask", Picture("GRAY8", 3, 3).set_pixel(1, 0, {1}));
+    rig.set_orientation(caps_of(white(3, 3)), "rotate-90");
+    EXPECT_EQ(rig.frame(0, {{2, 2, 1, 1}}, white(3, 3)), upright ? ".../#../#.#" : "##./.../..#");
+  }
+}
+
+TEST(labels_and_confidence_choose_detections_and_doubt_hides) {
+  const Detections all{{0, 0, 1, 1, "FACE", 0.7},
+                       {1, 0, 1, 1, "car", 0.9},
+                       {2, 0, 1, 1, "Größe"},
+                       {3, 0, 1, 1, "face", 0.69},
+                       {4, 0, 1, 1, nullptr, 0.9}};
+  EXPECT_EQ(Redactor().frame(0, all), "#####.....");
+  EXPECT_EQ(Redactor("labels=all min-confidence=0.7").frame(0, all), "###.#.....");
+  Redactor rig;
+  g_object_set(rig.element(), "labels", " Face , GRÖSSE,", nullptr);
+  EXPECT_EQ(rig.frame(0, all), "#.###.....");
+}
+
+TEST(a_detection_is_held_up_to_the_hold_and_no_longer) {
+  Redactor rig("hold=200000000");
+  EXPECT_EQ(rig.frame(0, {{0, 0, 2, 1}}), "##........");
+  EXPECT_EQ(rig.frame(1, {{4, 0, 1, 1}}), "##..#.....");
+  EXPECT_EQ(rig.frame(2, {}, white(5)), "#.#..");
+  EXPECT_EQ(rig.frame(3, {}, white(5)), "..#..");
+  EXPECT_EQ(rig.frame(4), "..........");
+}
+
+TEST(a_timestamp_that_stumbles_keeps_what_is_held_and_a_seek_back_does_not) {
+  Redactor rig;
+  rig.frame(9, {{0, 0, 1, 1}});
+  EXPECT_EQ(rig.frame(8), "#.........");
+  GstSegment segment;
+  gst_segment_init(&segment, GST_FORMAT_TIME);
+  gst_harness_push_event(rig.pad(), gst_event_new_segment(&segment));
+  EXPECT_EQ(rig.frame(0), "..........");
+}
+
+TEST(past_the_limit_the_whole_frame_is_hidden_with_one_warning) {
+  for (const bool invert : {false, true}) {
+    Redactor rig(text("hold=100000000 invert=", invert));
+    const std::string usual = invert ? ".#########" : "#.........";
+    for (const int tenths : {0, 1})
+      EXPECT_EQ(rig.frame(tenths, Detections(4096, {0, 0, 1, 1})), usual);
+    EXPECT_EQ(rig.frame(2, {{1, 0, 1, 1}}), "##########");
+    EXPECT_EQ(rig.frame(4, Detections(4097, {0, 0, 1, 1})), "##########");
+    EXPECT_EQ(rig.frame(5), "##########");
+    EXPECT_EQ(rig.frame(6, {{0, 0, 1, 1}}), usual);
+    rig.messages().expect_warning("4096");
+  }
+  std::string corners;
+  for (int i = 0; i < 65536; ++i) corners += "0,0,";
+  Redactor rig(text("regions=<<", corners, "0,0>>"));
+  EXPECT_EQ(rig.frame(0), "##########");
+  rig.messages().expect_warning("65536");
+}
+
+TEST(detections_on_their_pad_are_scaled_from_its_size) {
+  Redactor rig("hold=0");
+  rig.detect(0, {{1, 0, 1, 1}}, "width=4,height=1");
+  rig.detect(1, {{90000, 0, 10000, 7}}, "width=100000,height=7");
+  EXPECT_EQ(rig.frame(0), "..###.....");
+  EXPECT_EQ(rig.frame(1, {{0, 0, 1, 1}}), "#........#");
+}
+
+TEST(frames_are_withheld_when_the_detector_stops) {
+  Redactor rig;
+  rig.set_pad("detections", "max-last-buffer-repeat=0");
+  rig.detect(0, {});
+  rig.end("detections");
+  EXPECT_EQ(rig.frame(0), "..........");
+  EXPECT_EQ(rig.frame(1), "dropped");
+  rig.set_pad("detections", "on-missing=black");
+  EXPECT_EQ(rig.frame(2), "##########");
+}
+
+TEST(detections_that_grow_old_get_a_warning) {
+  Redactor rig;
+  rig.detect(0, {{0, 0, 1, 1}});
+  rig.end("detections");
+  for (const int tenths : {0, 20}) EXPECT_EQ(rig.frame(tenths), "#.........");
+  EXPECT_EQ(rig.messages().warnings, {});
+  rig.frame(21);
+  rig.messages().expect_warning("max-last-buffer-repeat");
+}
+
+TEST(a_detector_that_ends_without_a_frame_is_an_error) {
+  Redactor rig;
+  rig.end("detections");
+  rig.expect_refusal(rig.push(white(), 0, kTenth), "without a frame");
+}
+
+TEST(a_released_pad_is_missed_until_another_takes_its_place) {
+  Redactor rig("hold=200000000");
+  rig.detect(0, {});
+  rig.frame(0);
+  rig.release("detections");
+  EXPECT_EQ(rig.frame(1, {{0, 0, 1, 1}}), "dropped");
+  rig.detect(2, {{1, 0, 1, 1}});
+  EXPECT_EQ(rig.frame(2), "##........");
+  rig.set_pad("detections", "required=false");
+  rig.release("detections");
+  EXPECT_EQ(rig.frame(9), "..........");
+}
+
+TEST(a_mask_that_lacks_its_channel_hides_everything) {
+  Redactor rig;
+  rig.still("mask", Picture("RGB", 2, 2), "channel=inverse-alpha");
+  EXPECT_EQ(rig.frame(0), "##########");
+  rig.messages().expect_warning("lacks");
+}
+
+TEST(changes_while_playing_reach_a_still_mask_and_polygons) {
+  Redactor rig("regions=<<0,0,0.1,0,0.1,1,0,1>>");
+  rig.still("mask", Picture("GRAY8", 5, 1).set_pixel(3, 0, {100}).set_pixel(4, 0, {200}));
+  EXPECT_EQ(rig.frame(0), "#.....####");
+  set_properties(rig.element(), "mask-threshold=0.5");
+  EXPECT_EQ(rig.frame(1), "#.......##");
+  set_properties(rig.element(), "regions=<<0.1,0,0.2,0,0.2,1,0.1,1>>");
+  EXPECT_EQ(rig.frame(2), ".#......##");
+  set_properties(rig.element(), "invert=true hold=0");
+  EXPECT_EQ(rig.frame(3), "#.######..");
+  EXPECT_EQ(rig.frame(4, {{4, 0, 1, 1}}), "#.##.###..");
+  EXPECT_EQ(rig.frame(5, {}, white(20)), "##..############....");
+}
+
+TEST(the_other_branch_of_a_tee_keeps_the_clear_picture) {
+  Pipeline pipeline(
+      "countersrc frames=9 ! tee name=t ! queue ! cudaredact invert=true ! appsink name=out "
+      "sync=false t. ! queue ! appsink name=clear sync=false");
+  EXPECT_EQ(pipeline.play().values(), std::vector(9, 0));
+  EXPECT_EQ(pipeline.values(9, "clear"), counting(0, 9));
+}
+
+#ifdef CUDAOPS_ANALYTICS
+TEST(the_analytics_metas_objects_are_hidden_on_either_pad) {
+  const auto with_objects = [](BufferRef frame, int x) {
+    GstAnalyticsRelationMeta* meta = gst_buffer_add_analytics_relation_meta(frame.get());
+    const auto add = [&](const char* label, int left, float confidence) {
+      GstAnalyticsODMtd object;
+      gst_analytics_relation_meta_add_od_mtd(meta, g_quark_from_string(label), left, 0, 2, 1,
+                                             confidence, &object);
+    };
+    add("face", x, 0.9F);
+    add("face", 3, 0.1F);
+    add("car", 5, 0.9F);
+    return timed(std::move(frame), 0, kTenth);
+  };
+  Redactor rig("labels=face min-confidence=0.5");
+  for (const char* pad : {"detections", "sink"}) rig.set_caps(caps_of(white()), pad);
+  rig.push(with_objects(to_buffer(white()), -1), "detections");
+  rig.push(with_objects(to_buffer(white()), 8));
+  EXPECT_EQ(sketch(to_picture(rig.pull().get(), white())), "#.......##");
+}
+#endif
+
+}  // namespace
+}  // namespace test
