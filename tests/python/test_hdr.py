@@ -76,5 +76,6 @@ class Hdr(unittest.TestCase):
         self.assertGreater(levels[25], levels[24] + 30)
         self.assertLess(np.diff(levels[25:]).max(), 0.5)
         self.assertLess(levels[-1], levels[25] - 25)
-        # In each second it goes 1 / e as far as in the one before.
-        self.assertAlmostEqual((levels[74] - levels[99]) / (levels[49] - levels[74]), 0.37, delta=0.1)
+        # The aim falls from 2.8 stops to 0.33, and after three seconds a twentieth of that is left.
+        fixed = self.frames("dark", "cudatonemap exposure=0.45")
+        self.assertAlmostEqual(levels[-1], fixed[-1].mean(), delta=2)
