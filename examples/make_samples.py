@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageFont, ImageOps
 
 WIDTH, HEIGHT, FRAMES = 640, 360, 25
 SIZE = (WIDTH, HEIGHT)
@@ -56,6 +56,25 @@ def speaker(frame: int, backdrop: tuple[str, str] = ("#503060", "#b06878")) -> I
     pen = ImageDraw.Draw(picture)
     pen.ellipse((190, 230, 450, 520), "#283048")
     pen.ellipse((245 + frame, 70, 385 + frame, 240), "#d8a880")
+    return picture
+
+
+def portrait(frame: int) -> Image.Image:
+    """Enough of a face for OpenCV's cascade."""
+    face = Image.new("RGBA", SIZE)
+    pen = ImageDraw.Draw(face)
+    pen.ellipse((190, 250, 450, 520), "#283048")
+    pen.ellipse((240, 50, 400, 220), "#403020")
+    pen.ellipse((250, 75, 390, 260), "#e0b090")
+    for left in (272, 332):
+        pen.ellipse((left - 2, 132, left + 38, 140), "#503828")
+        pen.ellipse((left, 144, left + 36, 162), "#987860")
+        pen.ellipse((left + 10, 146, left + 26, 160), "#282020")
+    pen.ellipse((306, 188, 334, 198), "#a87860")
+    pen.ellipse((294, 214, 346, 226), "#984848")
+    picture = landscape(0)
+    face = face.filter(ImageFilter.GaussianBlur(2))
+    picture.paste(face, (4 * frame - 150, 0), face)
     return picture
 
 
@@ -144,13 +163,13 @@ def write_broadcast_samples(folder: Path, scene: list[Image.Image]) -> None:
         (frame.resize((360, 288)) for frame in scene),
         via=f"capssetter caps=video/x-raw,pixel-aspect-ratio=64/45 ! {H264}",
     )
-    portrait = (400, 0, 602, HEIGHT)
+    upright = (400, 0, 602, HEIGHT)
     write_clip(
         folder / "phone.mp4",
-        (frame.resize((360, 640), box=portrait).rotate(90, expand=True) for frame in scene),
+        (frame.resize((360, 640), box=upright).rotate(90, expand=True) for frame in scene),
     )
     mark_as_turned_right(folder / "phone.mp4")
-    privacy_mask().resize((360, 640), box=portrait).save(folder / "phone-mask.png")
+    privacy_mask().resize((360, 640), box=upright).save(folder / "phone-mask.png")
     write_clip(folder / "spinner.mov", map(spinner, range(20)), via="pngenc")
     lower_third().crop((0, 280, WIDTH, 336)).save(folder / "caption.png")
     (folder / "subtitles.srt").write_text(SUBTITLES)
@@ -188,6 +207,19 @@ def write_hdr_samples(folder: Path, scene: list[Image.Image]) -> None:
     write_clip(folder / "dark.mp4", dim + 3 * scene)
 
 
+def write_redaction_samples(folder: Path) -> None:
+    def in_front(frame: int) -> tuple[Image.Image, Image.Image]:
+        outline = (
+            speaker(frame, ("black", "black")).convert("L").point(lambda code: 255 * (code > 0))
+        )
+        return Image.composite(speaker(frame), landscape(0), outline), outline.reduce(2)
+
+    call, person = zip(*map(in_front, range(FRAMES)), strict=True)
+    write_clip(folder / "call.mp4", call)
+    write_clip(folder / "person.mp4", person)
+    write_clip(folder / "face.mp4", map(portrait, range(FRAMES)))
+
+
 def write_samples(folder: Path) -> None:
     folder.mkdir(parents=True)
     scene = [landscape(frame) for frame in range(FRAMES)]
@@ -210,6 +242,7 @@ def write_samples(folder: Path) -> None:
     (folder / "page.bgra").write_bytes(Image.merge("RGBA", (blue, green, red, alpha)).tobytes())
     write_broadcast_samples(folder, scene)
     write_hdr_samples(folder, scene)
+    write_redaction_samples(folder)
 
 
 def main() -> None:

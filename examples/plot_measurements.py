@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Plot a media file's log-average luminance and crossing rates, and a heat map of its zones."""
+"""Plot a media file's brightness, sharpness, motion and crossing rates, with its events marked."""
 
 import argparse
 import os
@@ -20,7 +20,8 @@ ZONE_COLUMNS, ZONE_ROWS = 16, 9
 # What to do with the first stream of each kind. The names are those of Measurements' fields.
 BRANCHES = {
     "video/x-raw": "videoconvert ! cudasumln name=luminance domain=linear "
-    f"zone-columns={ZONE_COLUMNS} zone-rows={ZONE_ROWS} ! cudazerocrossing name=video_rate",
+    f"zone-columns={ZONE_COLUMNS} zone-rows={ZONE_ROWS} ! cudazerocrossing name=video_rate "
+    "! cudastats domain=normalized",
     "audio/x-raw": "audioconvert ! cudazerocrossing name=audio_rate interval=50000000",
 }
 
@@ -40,21 +41,34 @@ class Measurements:
     luminance: Series = field(default_factory=Series)
     video_rate: Series = field(default_factory=Series)
     audio_rate: Series = field(default_factory=Series)
+    mean: Series = field(default_factory=Series)
+    sharpness: Series = field(default_factory=Series)
+    motion: Series = field(default_factory=Series)
+    events: list[tuple[str, float, float]] = field(default_factory=list)  # Name, time, duration.
     zone_log_sums: Any = field(default_factory=lambda: np.zeros((ZONE_ROWS, ZONE_COLUMNS)))
 
     def add(self, message: Gst.Message) -> None:
         figures = message.get_structure()
-        if figures.get_name() == "cudasumln":
-            value = figures.get_value("geometric-mean")
-            self.zone_log_sums += np.log(figures.get_value("zones")).reshape(ZONE_ROWS, -1)
-        elif figures.get_name() == "cudazerocrossing":
-            value = figures.get_value("rate")
-        else:
+        kind, element = figures.get_name(), message.src.get_name()
+        if not kind.startswith("cuda"):
             return
         time = figures.get_value("stream-time")
-        series = getattr(self, message.src.get_name())
-        series.seconds.append(np.nan if time == Gst.CLOCK_TIME_NONE else time / Gst.SECOND)
-        series.values.append(value)
+        seconds = np.nan if time == Gst.CLOCK_TIME_NONE else time / Gst.SECOND
+        if kind == "cudastats-event":
+            duration = figures.get_value("duration") / Gst.SECOND
+            self.events.append((figures.get_value("event"), seconds, duration))
+            return
+        if kind == "cudasumln":
+            self.zone_log_sums += np.log(figures.get_value("zones")).reshape(ZONE_ROWS, -1)
+        fields = {
+            "cudasumln": {element: "geometric-mean"},
+            "cudazerocrossing": {element: "rate"},
+            "cudastats": {name: name for name in ("mean", "sharpness", "motion")},
+        }
+        for name, figure in fields[kind].items():
+            series = getattr(self, name)
+            series.seconds.append(seconds)
+            series.values.append(figures.get_value(figure))
 
     def zones(self) -> Any:
         """Each zone's log-average luminance over all frames."""
@@ -124,26 +138,43 @@ def measure(path: Path) -> Measurements:
     return measurements
 
 
+def mark_events(axes: Any, events: list[tuple[str, float, float]]) -> None:
+    for name, seconds, duration in events:
+        if name == "scene-change":
+            axes.axvline(seconds, color="crimson", linestyle="--", linewidth=1, label="cut")
+        elif name.endswith("-end"):
+            label, colour = ("black", "grey") if name == "black-end" else ("frozen", "skyblue")
+            axes.axvspan(seconds - duration, seconds, color=colour, alpha=0.35, label=label)
+
+
 def draw(measurements: Measurements, title: str) -> Figure:
     curves = [
-        (measurements.luminance, "Log-average luminance", "linear light"),
-        (measurements.video_rate, "Video: crossings of mid-level luma", "per pixel pair"),
-        (measurements.audio_rate, "Audio: zero crossings", "per sample pair"),
+        (measurements.luminance, "Log-average luminance, in linear light"),
+        (measurements.video_rate, "Crossings of mid-level luma, per pixel pair"),
+        (measurements.mean, "Mean luma, from 0 to 1"),
+        (measurements.sharpness, "Sharpness: the mean square of the Laplacian"),
+        (measurements.motion, "Motion: the mean difference from the frame before"),
+        (measurements.audio_rate, "Audio: zero crossings, per sample pair"),
     ]
     curves = [curve for curve in curves if curve[0].values]
     has_video = bool(measurements.luminance.values)
 
-    figure = Figure(figsize=(11, 5.5), layout="constrained")
+    figure = Figure(figsize=(11, 2 + 1.1 * len(curves)), layout="constrained")
     figure.suptitle(title, parse_math=False)
     grid = figure.add_gridspec(len(curves), 2 if has_video else 1)
     axes: Any = None
-    for row, (series, name, unit) in enumerate(curves):
-        axes = figure.add_subplot(grid[row, 0], sharex=axes, ylabel=unit)
+    for row, (series, name) in enumerate(curves):
+        axes = figure.add_subplot(grid[row, 0], sharex=axes)
         marker = "o" if len(series.values) == 1 else ""
         axes.plot(series.seconds, series.values, color=f"C{row}", marker=marker)
         axes.set_title(name, loc="left")
         axes.grid(alpha=0.3)
+        axes.tick_params(labelbottom=row == len(curves) - 1)
+        mark_events(axes, measurements.events)
     axes.set_xlabel("seconds")
+    marks, labels = axes.get_legend_handles_labels()
+    if kinds := dict(zip(labels, marks, strict=True)):
+        figure.legend(kinds.values(), kinds.keys(), loc="upper right", ncol=len(kinds))
 
     if has_video:
         axes = figure.add_subplot(grid[:, 1], xlabel="zone column", ylabel="zone row")

@@ -31,6 +31,7 @@ kernel_sources = files(
   'cpu/scaler.cc',
   'cpu/sprites.cc',
   'cpu/stencil.cc',
+  'cpu/survey.cc',
   'cpu/turn.cc',
 )
 kernel_deps = [highway_dep, dependency('threads')]

@@ -15,8 +15,8 @@ prerequisites=(g++ meson pkgconf libhwy-dev libgstreamer1.0-dev libgstreamer-plu
 if has_nvcc; then prerequisites+=(libgstreamer-plugins-bad1.0-dev); fi
 # What the tests and the benchmarks need besides.
 test_packages=(lib{pixman-1,lz4,zstd}-dev locales gir1.2-{gstreamer,gst-plugins-base}-1.0
-  gstreamer1.0-x python3-{gi,matplotlib,numpy,pil,tqdm})
-benchmark_packages=(lib{benchmark,pixman-1,yuv}-dev gstreamer1.0-x)
+  gstreamer1.0-{opencv,x} opencv-data ffmpeg python3-{distributed,gi,matplotlib,numpy,pil,tqdm})
+benchmark_packages=(lib{benchmark,opencv-imgproc,pixman-1,yuv}-dev gstreamer1.0-x)
 
 # install_packages NAME...: installs those that are missing.
 install_packages() {

@@ -55,8 +55,8 @@ programs = {
   'elements': {
     'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'limits', 'masks', 'memory',
       'missing', 'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing',
-      'properties', 'races', 'redact_pixels', 'redact_regions', 'schedules', 'seeking', 'streams',
-      'stress', 'timing', 'tonemap', 'video_meters'],
+      'properties', 'races', 'redact_pixels', 'redact_regions', 'redact_stress', 'schedules',
+      'seeking', 'stats_events', 'stats_figures', 'streams', 'stress', 'timing', 'tonemap', 'video_meters'],
     'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc',
         'elements/geometry.cc', '../gst/elements/alphacomp/geometry.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),

@@ -8,6 +8,7 @@ static gboolean register_elements(GstPlugin* plugin) {
                                    {"cudaalphacomp", gst_cuda_ops_alpha_comp_get_type()},
                                    {"cudaredact", gst_cuda_ops_redact_get_type()},
                                    {"cudatonemap", gst_cuda_ops_tone_map_get_type()},
+                                   {"cudastats", gst_cuda_ops_stats_get_type()},
                                    {"cudasumln", gst_cuda_ops_sum_ln_get_type()},
                                    {"cudazerocrossing", gst_cuda_ops_zero_crossing_get_type()}}) {
     if (!gst_element_register(plugin, name, GST_RANK_NONE, type)) return FALSE;

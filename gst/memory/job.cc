@@ -72,6 +72,16 @@ MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags a
   return mapped;
 }
 
+Image Job::read(GstBuffer* buffer, const VideoStream& stream, const Rect& area, unsigned components,
+                Scratch& staging) {
+  MappedImage mapped = map(buffer, stream, GST_MAP_READ);
+  if (mapped.reachable) return mapped.image;
+  for (int c = 0; c < kComponents; ++c) {
+    if ((components >> c & 1) == 0) mapped.image.format.components[c] = {};
+  }
+  return upload(mapped.image, area, staging);
+}
+
 Image Job::upload(const Image& host, const Rect& area, Scratch& scratch) {
   Image uploaded = host;
   uploaded.planes = lay_out(engine_, host, host.snap(area), scratch);

@@ -27,6 +27,11 @@ class Job {
   /// Maps a frame that has passed check_frame(), until the job is destroyed.
   MappedImage map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access);
 
+  /// Maps a frame for kernels to read. Of one that they cannot reach, it uploads just an area of
+  /// the components that have their bit set.
+  Image read(GstBuffer* buffer, const VideoStream& stream, const Rect& area, unsigned components,
+             Scratch& staging);
+
   /// Copies an area of a host image into `scratch`. The result has the same coordinates, and is
   /// valid within that area alone.
   Image upload(const Image& host, const Rect& area, Scratch& scratch);

@@ -8,19 +8,13 @@ namespace cudaops {
 
 void Reducer::reduce(Job& job, GstBuffer* buffer, const VideoStream& stream,
                      std::span<const Accumulator> accumulators) {
-  MappedImage mapped = job.map(buffer, stream, GST_MAP_READ);
-  if (!mapped.reachable) {
-    Rect area;
-    for (const Accumulator& one : accumulators) area = area.hull(one.grid.region);
-    for (int c = 0; c < kComponents; ++c) {
-      const bool is_read = std::ranges::any_of(accumulators, [&](const Accumulator& one) {
-        return !one.probe.reads_one_component() || one.probe.component == c;
-      });
-      if (!is_read) mapped.image.format.components[c] = {};
-    }
-    mapped.image = job.upload(mapped.image, area, staging_);
+  Rect area;
+  unsigned components = 0;
+  for (const Accumulator& one : accumulators) {
+    area = area.hull(one.grid.region);
+    components |= one.probe.components_read();
   }
-  reduce(job, mapped.image, accumulators);
+  reduce(job, job.read(buffer, stream, area, components, staging_), accumulators);
 }
 
 void Reducer::reduce(Job& job, const Image& image, std::span<const Accumulator> accumulators) {
@@ -41,32 +35,19 @@ void Reducer::reduce(Job& job, const Signal& signal, const Measure& measure) {
 }
 
 std::span<const Tally> Reducer::await(Job& job, std::size_t accumulator) {
-  if (!std::exchange(awaited_, true)) {
-    if (!fetched_.empty()) {
-      const auto bytes = static_cast<std::ptrdiff_t>(starts_.back() * sizeof(Tally));
-      engine_.copy(Direction::kToHost, {reinterpret_cast<std::uint8_t*>(fetched_.data()), bytes},
-                   {results_.get(), bytes}, bytes, 1);
-    }
-    job.wait();
-  }
-  const Tally* all = fetched_.empty() ? tallies_ : fetched_.data();
+  if (!std::exchange(awaited_, true)) tallies_.fetch(job, starts_.back());
+  const Tally* all = tallies_.on_host();
   return {all + starts_[accumulator], all + starts_[accumulator + 1]};
 }
 
 void Reducer::reserve() {
   awaited_ = false;
-  if (starts_.back() <= capacity_) return;
-  const std::size_t wanted = divide_up<std::size_t>(starts_.back(), kMaxParts) * kMaxParts;
-  capacity_ = 0;
-  results_ = for_kernels_ ? nullptr : engine_.allocate_results(wanted * sizeof(Tally));
-  fetched_.resize(results_ ? 0 : wanted);
-  if (!results_) results_ = engine_.allocate(wanted * sizeof(Tally));
-  tallies_ = reinterpret_cast<Tally*>(results_.get());
-  capacity_ = wanted;
+  tallies_.reserve(engine_, divide_up<std::size_t>(starts_.back(), kMaxParts) * kMaxParts,
+                   for_kernels_);
 }
 
 MeterOutput Reducer::output_for(std::size_t accumulator) {
-  return {tallies_ + starts_[accumulator], ResultType::kTally,
+  return {tallies_.on_device() + starts_[accumulator], ResultType::kTally,
           partials_.reserve(engine_, kMeterScratchBytes)};
 }
 

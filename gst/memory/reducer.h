@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "memory/job.h"
+#include "memory/results.h"
 
 namespace cudaops {
 
@@ -31,7 +31,9 @@ class Reducer {
   void reduce(Job& job, const Signal& signal, const Measure& measure);
 
   /// An accumulator's tallies, in memory that kernels can read. Nothing is waited for.
-  const Tally* on_device(std::size_t accumulator) const { return tallies_ + starts_[accumulator]; }
+  const Tally* on_device(std::size_t accumulator) const {
+    return tallies_.on_device() + starts_[accumulator];
+  }
   /// The same, once they are complete. Only the first call after reduce() waits.
   std::span<const Tally> await(Job& job, std::size_t accumulator = 0);
 
@@ -43,10 +45,7 @@ class Reducer {
   bool for_kernels_;
   Scratch staging_;
   Scratch partials_;
-  Block results_;
-  std::size_t capacity_ = 0;
-  std::vector<Tally> fetched_;  ///< Not empty if the host cannot read `results_`.
-  Tally* tallies_ = nullptr;
+  Results<Tally> tallies_;
   std::vector<std::size_t> starts_;  ///< Of each accumulator's tallies, and then their end.
   bool awaited_ = false;
 };

@@ -6,6 +6,7 @@
 #include "core/orientation.h"
 #include "core/patch_args.h"
 #include "core/sprite_args.h"
+#include "core/survey_args.h"
 
 namespace cudaops {
 
@@ -64,6 +65,7 @@ struct Backend {
   Status (*hide)(const HideArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
   Status (*measure_signal)(const SignalMeterArgs&, const Context&) noexcept;
+  Status (*survey)(const SurveyArgs&, const Context&) noexcept;
   /// Whether, on this canvas, a mask or layer may bring a scaling that is not steep. The bytes are
   /// those that it would give after scale().
   bool (*scales_as_it_draws)(const Canvas&) noexcept;

@@ -85,6 +85,10 @@ struct Probe {
   const float* table = nullptr;
 
   constexpr bool reads_one_component() const { return kind <= Kind::kCodeTable; }
+  /// A bit for each.
+  constexpr unsigned components_read() const {
+    return reads_one_component() ? 1U << component : ~0U;
+  }
 };
 
 inline constexpr int kMaxZonesPerSide = 64;

@@ -55,6 +55,7 @@ constexpr CpuVariant<PatchArgs> kFillPatches[] = {{kAnyJob, cpu::fill_patches}};
 constexpr CpuVariant<MarkArgs> kMark[] = {{kAnyJob, cpu::mark}};
 constexpr CpuVariant<StencilArgs> kMakeStencil[] = {{kAnyJob, cpu::make_stencil}};
 constexpr CpuVariant<HideArgs> kHide[] = {{kAnyJob, cpu::hide}};
+constexpr CpuVariant<SurveyArgs> kSurvey[] = {{kAnyJob, cpu::survey}};
 constexpr CpuVariant<FrameMeterArgs> kMeasureFrame[] = {{kAnyJob, cpu::measure_frame}};
 constexpr CpuVariant<SignalMeterArgs> kMeasureSignal[] = {{kAnyJob, cpu::measure_signal}};
 
@@ -85,6 +86,7 @@ const Backend& cpu_backend() noexcept {
       .hide = run_first_fit<kHide>,
       .measure_frame = run_first_fit<kMeasureFrame>,
       .measure_signal = run_first_fit<kMeasureSignal>,
+      .survey = run_first_fit<kSurvey>,
       .scales_as_it_draws = kAnyJob,
   };
   return kBackend;

@@ -59,7 +59,7 @@ HWY_INLINE void for_each_piece(std::ptrdiff_t bytes, Body body, std::uint8_t* ds
   if (offset >= bytes) return;
 
   const auto rest = static_cast<std::size_t>(bytes - offset) % kStep;
-  const auto padded = [&](const std::uint8_t* row) {
+  [[maybe_unused]] const auto padded = [&](const std::uint8_t* row) {
     std::array<std::uint8_t, kStep> copy{};
     std::memcpy(copy.data(), row + offset, rest);
     return copy;

@@ -18,6 +18,7 @@ void mark(const MarkArgs& args, const Context& context) noexcept;
 void make_stencil(const StencilArgs& args, const Context& context) noexcept;
 void hide(const HideArgs& args, const Context& context) noexcept;
 void measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
+void survey(const SurveyArgs& args, const Context& context) noexcept;
 void measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
 
 /// For one layer on a frame, both packed RGB of one depth. Gives the bytes that composite() would.

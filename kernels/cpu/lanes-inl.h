@@ -14,6 +14,7 @@
 
 #include "core/convert_args.h"
 #include "core/partial.h"
+#include "core/survey_args.h"
 
 #define CUDAOPS_FORMULA HWY_INLINE
 #define CUDAOPS_LAMBDA HWY_ATTR __attribute__((always_inline))

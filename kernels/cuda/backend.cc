@@ -21,6 +21,7 @@ const Backend* cuda_backend() noexcept {
       .hide = cuda::hide,
       .measure_frame = cuda::measure_frame,
       .measure_signal = cuda::measure_signal,
+      .survey = cuda::survey,
       .scales_as_it_draws = cuda::scales_as_it_draws,
   };
   return &kBackend;

@@ -20,6 +20,7 @@ Status make_stencil(const StencilArgs& args, const Context& context) noexcept;
 Status hide(const HideArgs& args, const Context& context) noexcept;
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
 Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
+Status survey(const SurveyArgs& args, const Context& context) noexcept;
 bool scales_as_it_draws(const Canvas& canvas) noexcept;
 
 }  // namespace cudaops::cuda

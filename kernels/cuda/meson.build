@@ -22,7 +22,7 @@ nvcc_fatbin = [nvcc, '-fatbin', nvcc_language,
 bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
 
 foreach name : ['composite', 'convert', 'hide', 'key', 'meter', 'multiply', 'patches', 'scale',
-                'sprites', 'stack', 'turn']
+                'sprites', 'stack', 'survey', 'turn']
   if get_option('fatbins_from') == ''
     fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
       command: nvcc_fatbin)
@@ -35,7 +35,8 @@ endforeach
 
 kernel_sources += files('backend.cc', 'driver.cc', 'launch_composite.cc', 'launch_convert.cc',
   'launch_hide.cc', 'launch_key.cc', 'launch_meters.cc', 'launch_multiply.cc', 'launch_patches.cc',
-  'launch_scale.cc', 'launch_sprites.cc', 'launch_turn.cc', 'prefetch_plan.cc')
+  'launch_scale.cc', 'launch_sprites.cc', 'launch_survey.cc', 'launch_turn.cc',
+  'prefetch_plan.cc')
 architectures_dep = declare_dependency(
   compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))
 kernel_deps += [cuda_headers_dep, architectures_dep, dependency('dl')]

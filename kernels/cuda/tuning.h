@@ -50,6 +50,12 @@ inline constexpr int kAverageRows = 16;
 inline constexpr int kAverageRowsInFlight = 8;
 inline constexpr int kAverageSums = kAverageSamples / 2;
 
+/// Surveys: the rows of a thread's plot, for 8-bit planes and for the rest.
+inline constexpr int kSurveyByteRows = 4;
+inline constexpr int kSurveyRows = 8;
+inline constexpr int kSurveyThreads = 256;
+inline constexpr int kSurveyBlocksPerProcessor = 2;
+
 /// Reductions.
 inline constexpr int kMeterThreads = 256;
 inline constexpr int kMeterBlocksPerProcessor = 4;

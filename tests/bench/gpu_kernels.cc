@@ -86,11 +86,11 @@ Timing on_device(const std::function<void()>& call) {
 }
 
 /// The fastest of several sizes of block, with and without prefetching.
-Timing streaming_ceiling(std::size_t bytes, bool reads_destination = false) {
+Timing streaming_ceiling(std::size_t bytes, bool reads_destination = false, bool reads_two = true) {
   const auto timed = [=](unsigned threads, bool prefetches) {
     return on_device([=] {
       void* dst = gpu().outputs.take(bytes);
-      stream_through(gpu().noise.take(bytes), gpu().noise.take(bytes),
+      stream_through(gpu().noise.take(bytes), reads_two ? gpu().noise.take(bytes) : nullptr,
                      reads_destination ? dst : nullptr, dst, bytes, threads, prefetches,
                      gpu().stream);
     })();
@@ -189,6 +189,8 @@ void add_c_api(const Size& size) {
 bool has_gpu() { return cudaFree(nullptr) == cudaSuccess; }
 
 Timing time_halving(std::size_t bytes_written) { return streaming_ceiling(bytes_written); }
+
+Timing time_copy(std::size_t bytes) { return streaming_ceiling(bytes, false, false); }
 
 double time_empty_launch_with_wait() {
   return time_calls(500, [](int) {

@@ -35,7 +35,7 @@ Device make_device() {
     CuStreamSynchronize(nullptr);
     gst_cuda_context_pop(nullptr);
   };
-  return {gst_context_new_cuda_context(context), make_pool, wait, device_bytes_in_use};
+  return {gst_context_new_cuda_context(context), make_pool, wait, device_bytes_in_use, time_copy};
 }
 
 const Device* device() {
@@ -179,6 +179,8 @@ void add_gpu_pipelines() {
   add_relative_costs();
   add_text();
   add_gpu_tone_mapping(device());
+  add_gpu_redaction(device());
+  add_gpu_stats(device());
   for (const Size& size : {k1080p, k4k}) add_choice_of_backend(size);
   for (const Size& size : kSizes) add_compositing(size);
   for (const Size& size : kSizes) add_analysers(size);

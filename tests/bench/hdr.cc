@@ -13,28 +13,6 @@ Feed hdr_frames(const char* format, const char* transfer, bool on_gpu,
   return {format, k4k, kind, on_gpu, nullptr, text(",colorimetry=bt2100-", transfer)};
 }
 
-/// Seconds a frame, less those of making the frames. Null if FFmpeg is not installed.
-Timing time_ffmpeg(const std::string& filters) {
-  if (cudaops::take_string(g_find_program_in_path("ffmpeg")).empty()) return nullptr;
-  return [filters] {
-    static constexpr int kFrames = 6;
-    const auto run = [](const std::string& more) {
-      const std::string command = text(
-          "ffmpeg -v error -filter_threads 1 -f lavfi -i "
-          "testsrc2=size=3840x2160,format=yuv420p10le "
-          "-frames ",
-          kFrames, more, " -f null -");
-      const gint64 start = g_get_monotonic_time();
-      int status = 0;
-      if (!g_spawn_command_line_sync(command.c_str(), nullptr, nullptr, &status, nullptr) ||
-          status != 0)
-        give_up("this failed: " + command);
-      return 1e-6 * static_cast<double>(g_get_monotonic_time() - start) / kFrames;
-    };
-    return run(" -vf " + filters) - run("");
-  };
-}
-
 }  // namespace
 
 void add_hdr_graphics(const Table& table, const std::string& element, const Device* device) {
@@ -64,9 +42,11 @@ void add_cpu_tone_mapping() {
           time_pipeline({"in0. ! cudatonemap backend=cpu n-threads=1",
                          {hdr_frames("I420_10LE", "pq", false)},
                          10}),
-          time_ffmpeg("zscale=tin=smpte2084:pin=bt2020:min=bt2020nc:rin=tv:t=linear:p=bt2020:npl="
+          time_ffmpeg("yuv420p10le",
+                      "zscale=tin=smpte2084:pin=bt2020:min=bt2020nc:rin=tv:t=linear:p=bt2020:npl="
                       "100,format=gbrpf32le,zscale=p=bt709,tonemap=hable:desat=0,"
-                      "zscale=t=bt709:m=bt709:r=tv,format=yuv420p"));
+                      "zscale=t=bt709:m=bt709:r=tv,format=yuv420p",
+                      6));
 }
 
 #ifdef CUDAOPS_TEST_CUDA

@@ -1,7 +1,14 @@
-bench_sources = files('cpu_kernels.cc', 'graphics.cc', 'hdr.cc', 'jobs.cc', 'pipelines.cc',
-  'rows.cc', 'scenes.cc')
+bench_sources = files('cpu_kernels.cc', 'ffmpeg.cc', 'graphics.cc', 'hdr.cc', 'jobs.cc',
+  'pipelines.cc', 'privacy.cc', 'rows.cc', 'scenes.cc', 'stats.cc')
 bench_deps = [gst_deps, gst_app_deps, cudaops_dep, kernels_dep, cxx.find_library('yuv'),
   dependency('pixman-1', include_type: 'system'), dependency('benchmark', include_type: 'system')]
+
+# Its pkg-config file comes only with all of OpenCV.
+opencv_headers = declare_dependency(compile_args: ['-isystem', '/usr/include/opencv4'])
+if cxx.has_header('opencv2/imgproc.hpp', dependencies: opencv_headers)
+  bench_deps += [opencv_headers, declare_dependency(compile_args: '-DCUDAOPS_BENCH_OPENCV'),
+    cxx.find_library('opencv_core'), cxx.find_library('opencv_imgproc')]
+endif
 
 if with_cuda
   bench_sources += files('gpu_kernels.cc', 'gpu_pipelines.cc')

@@ -211,6 +211,8 @@ void add_cpu_pipelines() {
   add_graphics({"CPU work beside its plainest kind", "Plain", ""},
                "cudaalphacomp backend=cpu n-threads=1", nullptr);
   add_cpu_tone_mapping();
+  add_cpu_redaction();
+  add_cpu_stats();
   const Table table{"CPU pipelines", "Peer", ""};
   const std::string one_thread = " backend=cpu n-threads=1";
   for (const Size& size : kSizes) {

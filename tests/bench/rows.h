@@ -58,6 +58,8 @@ void add_gpu_kernels();
 void add_gpu_pipelines();
 /// The quickest plain kernel that reads twice as many bytes as it writes.
 Timing time_halving(std::size_t bytes_written);
+/// The same for a copy.
+Timing time_copy(std::size_t bytes);
 double time_empty_launch_with_wait();
 double device_bytes_in_use();
 

@@ -107,6 +107,7 @@ std::string all_in_a_row(int frames, const char* size) {
   return text("videotestsrc pattern=black num-buffers=", frames, " ! video/x-raw,format=NV12,",
               size,
               " ! cudamulscale name=m ! cudaalphacomp name=c layer_0::width=30"
+              " ! cudaredact regions=<<0.5,0.5,0.2,0.2>> style=pixelate ! cudastats"
               " ! cudatonemap auto-exposure=true ! cudasumln domain=linear ! cudazerocrossing"
               " ! appsink name=out sync=false max-buffers=2"
               " countersrc frames=1 ! m.mask countersrc ! c.layer_0");

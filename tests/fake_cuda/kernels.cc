@@ -42,8 +42,14 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
     labelled.set_orientation(caps_of(main), "rotate-90");
     labelled.still("layer_0", Picture("RGBA", 1, 1), "anchor=top-left ypos=20");
     labelled.run(main);
-    for (const char* meter : {"cudasumln", "cudasumln domain=linear", "cudazerocrossing"})
+    for (const char* meter :
+         {"cudasumln", "cudasumln domain=linear", "cudazerocrossing", "cudastats"})
       Rig(meter).run(main);
+    for (const char* style : {"fill", "pixelate", "blur"}) {
+      Rig rig(text("cudaredact block-size=256 style=", style));
+      rig.still("mask", main);
+      rig.run(Picture(format, 200, 200));
+    }
   }
   for (const char* from : {"NV12", "P010_10LE", "RGBA"}) {
     const Picture source(from, 32, 8);

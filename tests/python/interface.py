@@ -17,13 +17,18 @@ FLAGS = {
     "control": Gst.PARAM_CONTROLLABLE,
     "when-playing": Gst.PARAM_MUTABLE_PLAYING,
 }
-METAS = ("GstCudaOpsSumLnMeta", "GstCudaOpsZeroCrossingMeta")
+METAS = ("GstCudaOpsStatsMeta", "GstCudaOpsSumLnMeta", "GstCudaOpsZeroCrossingMeta")
 NEWER_FORMATS = {"GBR_16LE", "A444_12LE"}  # GStreamer knows them from 1.24.
 STREAMS = {
     "video": "videotestsrc num-buffers=1 ! {}",
     "video with zones": "videotestsrc num-buffers=1 ! {} zone-rows=2",
     "stamped video": "videotestsrc num-buffers=1 ! {} stamp=true",
     "audio": "audiotestsrc num-buffers=1 ! {}",
+}
+STATS_STREAMS = {
+    "PQ": "videotestsrc num-buffers=1 ! video/x-raw,format=P010_10LE,colorimetry=bt2100-pq "
+    "! {} bins=2 light-levels=true",
+    "black": "videotestsrc num-buffers=1 pattern=black ! {} black-duration=0",
 }
 
 
@@ -53,7 +58,13 @@ def enum_values(spec: Any) -> dict[int, Any]:
 
 
 def describe_property(owner: Gst.Object, spec: Any) -> str:
-    default = owner.get_property(spec.name)
+    # Python reads no GstValueArray unaided.
+    is_array = spec.value_type.name == "GstValueArray"
+    default = (
+        Gst.util_get_object_array(owner, spec.name)[1].n_values
+        if is_array
+        else owner.get_property(spec.name)
+    )
     words = [spec.name, spec.value_type.name]
     if values := enum_values(spec):
         words.append(f"default={values[default].value_nick}")
@@ -69,7 +80,9 @@ def system_formats(caps: Gst.Caps) -> Iterator[str]:
     """Those in CUDA memory vary with the build and with GStreamer's version."""
     for i in range(caps.get_size()):
         others = ("memory:CUDAMemory", "meta:GstVideoOverlayComposition")
-        if not any(map(caps.get_features(i).contains, others)):
+        if caps.get_features(i).is_any():
+            yield "any"
+        elif not any(map(caps.get_features(i).contains, others)):
             listed = re.findall(r"format=\(string\)\{ (.*?) \}", caps.get_structure(i).to_string())
             yield from set(listed[0].split(", ")) - NEWER_FORMATS
 
@@ -89,8 +102,11 @@ def describe_element(factory: Gst.ElementFactory) -> Iterator[str]:
 
 
 def describe_messages(element: str) -> Iterator[str]:
-    for stream, description in STREAMS.items():
-        [message] = play(description.format(element) + " ! fakesink")
+    streams = STREAMS
+    if element == "cudastats":
+        streams = {name: one for name, one in STREAMS.items() if name != "audio"} | STATS_STREAMS
+    for stream, description in streams.items():
+        message = play(description.format(element) + " ! fakesink")[0]
         figures = message.get_structure()
         names = map(figures.nth_field_name, range(figures.n_fields()))
         typed = " ".join(f"{name}:{figures.get_field_type(name).name}" for name in names)

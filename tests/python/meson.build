@@ -1,6 +1,6 @@
 # The system's interpreter is the one that has the distribution's GStreamer bindings.
 python = import('python').find_installation('/usr/bin/python3',
-  modules: ['gi', 'matplotlib', 'numpy', 'PIL', 'tqdm'], required: get_option('tests'))
+  modules: ['distributed', 'gi', 'matplotlib', 'numpy', 'PIL', 'tqdm'], required: get_option('tests'))
 # It cannot load a plugin that was built with a sanitizer.
 if not python.found() or get_option('b_sanitize') != 'none'
   subdir_done()
@@ -11,8 +11,9 @@ python_env.set('CUDAOPS_LIBRARY', cudaops_lib.full_path())
 python_env.set('PYTHONDONTWRITEBYTECODE', '1')
 python_env.set('PYTHONPATH', meson.current_source_dir(), meson.project_source_root() / 'examples')
 
-needs = {'broadcast': [], 'debug': [], 'hdr': [], 'hosts': [], 'interface': [cudaops_lib],
-  'log_files': [], 'logs': [], 'messages': [], 'overlays': [], 'recipes': [], 'scaling': []}
+needs = {'archive': [], 'broadcast': [], 'debug': [], 'hdr': [], 'hosts': [], 'interface': [cudaops_lib],
+  'log_files': [], 'logs': [], 'messages': [], 'overlays': [], 'recipes': [], 'redact': [],
+  'scaling': [], 'stats': []}
 if not get_option('examples').disabled()
   python_env.set('CUDAOPS_EXAMPLES', examples_dir)
   needs += {'examples': examples}

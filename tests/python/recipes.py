@@ -10,6 +10,7 @@ from support import ROOT, run
 PAGE = ROOT / "docs/recipes.md"
 BROADCAST_PAGE = ROOT / "docs/broadcast.md"
 HDR_PAGE = ROOT / "docs/hdr.md"
+REDACT_PAGE = ROOT / "docs/cudaredact.md"
 WIDTH, HEIGHT = 640, 360
 
 

@@ -11,7 +11,7 @@ from typing import IO, Any
 import numpy as np
 from PIL import Image
 
-from plot_measurements import measure
+from plot_measurements import draw, measure
 from support import ROOT, TIMEOUT, InFolder, launch, run
 
 SOURCES = ROOT / "examples"
@@ -77,6 +77,14 @@ class Plot(Example):
         low, _, high = np.reshape(found.audio_rate.values, (3, 40)).mean(axis=1) * 24000
         np.testing.assert_allclose([low, high], [440, 2400], rtol=0.01)
         self.assertAlmostEqual(np.log(found.zones()).mean(), np.log(found.luminance.values).mean())
+
+    def test_it_marks_cuts_and_states(self) -> None:
+        found = measure(self.grey_clip(0, 60))
+        ends = [event for event in found.events if event[0].endswith("-end")]
+        self.assertEqual(ends, [("black-end", 2.4, 2.4), ("freeze-end", 2.4, 2.4)])
+        found.events.append(("scene-change", 1, 0))
+        [legend] = draw(found, "").legends
+        self.assertEqual([one.get_text() for one in legend.texts], ["black", "frozen", "cut"])
 
     def test_it_draws_a_file_of_any_name_with_a_progress_bar(self) -> None:
         video = self.grey_clip(128, 3).rename(self.folder / 'a $\\b$ "c" ! %s é.mkv')

@@ -10,11 +10,13 @@ from support import ROOT
 PAGES = {
     "cudaalphacomp": "cudaalphacomp.md",
     "cudamulscale": "cudamulscale.md",
+    "cudaredact": "cudaredact.md",
+    "cudastats": "cudastats.md",
     "cudasumln": "measurements.md",
     "cudatonemap": "hdr.md",
     "cudazerocrossing": "measurements.md",
 }
-PAGES_FOR_ALL = ("embedding.md", "graphics.md", "hdr.md", "timing.md")
+PAGES_FOR_ALL = ("embedding.md", "graphics.md", "hdr.md", "measurements.md", "timing.md")
 
 
 class Interface(unittest.TestCase):

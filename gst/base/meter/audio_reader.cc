@@ -15,8 +15,10 @@ Signal part_of(Signal signal, std::size_t first, std::size_t length) {
 
 class AudioReader final : public Reader {
  public:
-  AudioReader(GstCaps* caps, Engine& engine, Report report)
+  AudioReader(GstCaps* caps, Engine& engine, Report report, ReductionFor reduction_for)
       : Reader(engine, std::move(report)),
+        reduction_for_(std::move(reduction_for)),
+        reducer_(engine),
         info_(parse_audio_caps(caps)),
         type_(sample_type_of(info_)) {}
 
@@ -27,8 +29,7 @@ class AudioReader final : public Reader {
   }
 
  private:
-  Window measure(GstBuffer* buffer, const MeterSettings& settings,
-                 const ReductionFor& reduction_for) override {
+  Window measure(GstBuffer* buffer, const MeterSettings& settings) override {
     if (GST_BUFFER_IS_DISCONT(buffer)) {
       close_window();
       restart();
@@ -38,7 +39,7 @@ class AudioReader final : public Reader {
     const std::size_t length = audio.length();
     if (length == 0) return {};
     const bool silent = GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP);
-    const Reduction reduction = reduction_for(audio_sampling(info_, settings.domain));
+    const Reduction reduction = reduction_for_(audio_sampling(info_, settings.domain));
     const GstClockTime start =
         GST_BUFFER_PTS_IS_VALID(buffer) ? GST_BUFFER_PTS(buffer) : next_timestamp_;
     const auto time_at = [&](std::size_t frame) {
@@ -119,8 +120,8 @@ class AudioReader final : public Reader {
     if (on_host) {
       tallies = tally_on_host(reduction, signal);
     } else {
-      reducer().reduce(job, signal, reduction.measure);
-      std::ranges::copy(reducer().await(job), tallies.begin());
+      reducer_.reduce(job, signal, reduction.measure);
+      std::ranges::copy(reducer_.await(job), tallies.begin());
     }
     std::vector<Totals> cells(signal.channels);
     for (int c = 0; c < signal.channels; ++c)
@@ -156,6 +157,8 @@ class AudioReader final : public Reader {
 
   std::size_t frame_bytes() const { return info_.channels * sample_bytes(type_); }
 
+  ReductionFor reduction_for_;
+  Reducer reducer_;
   GstAudioInfo info_;
   SampleType type_;
   std::vector<double> widened_;
@@ -176,8 +179,9 @@ CapsRef audio_caps() {
                            "rate=(int)[1,max],channels=(int)[1,max]"));
 }
 
-std::unique_ptr<Reader> make_audio_reader(GstCaps* caps, Engine& engine, Report report) {
-  return std::make_unique<AudioReader>(caps, engine, std::move(report));
+std::unique_ptr<Reader> make_audio_reader(GstCaps* caps, Engine& engine, Report report,
+                                          ReductionFor reduction_for) {
+  return std::make_unique<AudioReader>(caps, engine, std::move(report), std::move(reduction_for));
 }
 
 }  // namespace cudaops

@@ -5,26 +5,6 @@
 namespace cudaops {
 namespace {
 
-// Deprecated, but it is what `level` posts, and the one kind of array that Python reads unaided.
-G_GNUC_BEGIN_IGNORE_DEPRECATIONS
-template <typename Figure>
-void set_array(GstStructure* message, const char* name, const std::vector<Totals>& cells,
-               Figure figure) {
-  GValueArray* array = g_value_array_new(static_cast<guint>(cells.size()));
-  GValue item = G_VALUE_INIT;
-  g_value_init(&item, G_TYPE_DOUBLE);
-  for (const Totals& cell : cells) {
-    g_value_set_double(&item, figure(cell));
-    // A double's GValue owns nothing. Copying it spares the type checks of each append.
-    g_value_array_append(array, nullptr);
-    array->values[array->n_values - 1] = item;
-  }
-  GValue field = G_VALUE_INIT;
-  g_value_take_boxed(g_value_init(&field, g_value_array_get_type()), array);
-  gst_structure_take_value(message, name, &field);
-}
-G_GNUC_END_IGNORE_DEPRECATIONS
-
 std::string utc_text(gint64 microseconds) {
   GDateTime* whole = g_date_time_new_from_unix_utc(microseconds / G_USEC_PER_SEC);
   GDateTime* time = g_date_time_add(whole, microseconds % G_USEC_PER_SEC);
@@ -36,10 +16,27 @@ std::string utc_text(gint64 microseconds) {
 
 }  // namespace
 
+// Deprecated, but it is what `level` posts, and the one kind of array that Python reads unaided.
+G_GNUC_BEGIN_IGNORE_DEPRECATIONS
+void set_array(GstStructure* message, const char* name, std::size_t count,
+               const std::function<double(std::size_t)>& item) {
+  GValueArray* array = g_value_array_new(static_cast<guint>(count));
+  GValue value = G_VALUE_INIT;
+  g_value_init(&value, G_TYPE_DOUBLE);
+  for (std::size_t i = 0; i < count; ++i) {
+    g_value_set_double(&value, item(i));
+    // A double's GValue owns nothing. Copying it spares the type checks of each append.
+    g_value_array_append(array, nullptr);
+    array->values[array->n_values - 1] = value;
+  }
+  GValue field = G_VALUE_INIT;
+  g_value_take_boxed(g_value_init(&field, g_value_array_get_type()), array);
+  gst_structure_take_value(message, name, &field);
+}
+G_GNUC_END_IGNORE_DEPRECATIONS
+
 void Meter::configure(GstCaps* caps) {
-  const bool audio = gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw");
-  reader_ = (audio ? make_audio_reader : make_video_reader)(
-      caps, engine(), [this](const Window& window) { report(window); });
+  reader_ = make_reader(caps, [this](const Window& window) { report(window); });
 }
 
 void Meter::observe(GstEvent* event) {
@@ -58,8 +55,7 @@ void Meter::observe(GstEvent* event) {
 
 BufferRef Meter::process(BufferRef buffer) {
   const MeterSettings settings = settings_.get();
-  const Window own = reader_->read(
-      buffer.get(), settings, [this](const Sampling& sampling) { return reduction_for(sampling); });
+  const Window own = reader_->read(buffer.get(), settings);
   if (!settings.attach_meta || own.empty()) return buffer;
 
   // This shares the memory of a buffer that is not ours to change; it does not copy it.
@@ -73,26 +69,23 @@ BufferRef Meter::process(BufferRef buffer) {
 }
 
 void Meter::fill(GstStructure* message, const Window& window, bool stamp) const {
-  const auto convert = [&](auto function) -> guint64 {
-    return segment().format == GST_FORMAT_TIME
-               ? function(&segment(), GST_FORMAT_TIME, window.timestamp)
-               : GST_CLOCK_TIME_NONE;
-  };
-  gst_structure_set(message, "timestamp", G_TYPE_UINT64, window.timestamp,  //
-                    "stream-time", G_TYPE_UINT64, convert(gst_segment_to_stream_time),
-                    "running-time", G_TYPE_UINT64, convert(gst_segment_to_running_time), "duration",
-                    G_TYPE_UINT64, window.duration, nullptr);
-  describe(window.overall(), window.sample_rate, message);
-  const bool audio = window.sample_rate != 0;
-  if (audio || window.cells.size() > 1) {
-    set_array(message, audio ? "channels" : "zones", window.cells,
-              [this](const Totals& cell) { return headline(cell); });
-  }
-  if (!stamp) return;
+  set_times(message, Times::in(segment(), window.timestamp), window.duration);
+  describe(window, message);
+  if (stamp) add_stamp(message, window.measured_at);
+}
+
+void Meter::set_times(GstStructure* message, const Times& times, GstClockTime duration) {
+  gst_structure_set(message, "timestamp", G_TYPE_UINT64, times.timestamp,  //
+                    "stream-time", G_TYPE_UINT64, times.stream,            //
+                    "running-time", G_TYPE_UINT64, times.running,          //
+                    "duration", G_TYPE_UINT64, duration, nullptr);
+}
+
+void Meter::add_stamp(GstStructure* message, gint64 microseconds) const {
   const std::string name = take_string(gst_object_get_name(GST_OBJECT_CAST(element())));
   gst_structure_set(message, "element", G_TYPE_STRING,
                     take_string(g_utf8_make_valid(name.c_str(), -1)).c_str(),  //
-                    "utc", G_TYPE_STRING, utc_text(window.measured_at).c_str(), nullptr);
+                    "utc", G_TYPE_STRING, utc_text(microseconds).c_str(), nullptr);
 }
 
 void Meter::report(const Window& window) {
@@ -104,6 +97,21 @@ void Meter::report(const Window& window) {
   if (!settings.post_messages) return;
   gst_element_post_message(element(),
                            gst_message_new_element(GST_OBJECT_CAST(element()), message.release()));
+}
+
+std::unique_ptr<Reader> ReducingMeter::make_reader(GstCaps* caps, Report report) {
+  const bool audio = gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw");
+  return (audio ? make_audio_reader : make_video_reader)(
+      caps, engine(), std::move(report),
+      [this](const Sampling& sampling) { return reduction_for(sampling); });
+}
+
+void ReducingMeter::describe(const Window& window, GstStructure* message) const {
+  describe_totals(window.overall(), window.sample_rate, message);
+  const bool audio = window.sample_rate != 0;
+  if (!audio && window.cells.size() == 1) return;
+  set_array(message, audio ? "channels" : "zones", window.cells.size(),
+            [&](std::size_t i) { return headline(window.cells[i]); });
 }
 
 }  // namespace cudaops

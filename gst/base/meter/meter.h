@@ -21,18 +21,21 @@ class Meter : public Filter {
   void observe(GstEvent* event) override;
 
  protected:
-  virtual Reduction reduction_for(const Sampling& sampling) const = 0;
-  /// Adds the fields that cover everything measured. `sample_rate` is 0 for video.
-  virtual void describe(const Totals& totals, int sample_rate, GstStructure* message) const = 0;
-  /// The one figure given for a zone or channel.
-  virtual double headline(const Totals& totals) const = 0;
+  virtual std::unique_ptr<Reader> make_reader(GstCaps* caps, Report report) = 0;
+  /// Adds the fields that come between the times and the stamp.
+  virtual void describe(const Window& window, GstStructure* message) const = 0;
+
+  /// The fields that every message begins with.
+  static void set_times(GstStructure* message, const Times& times, GstClockTime duration);
+  void add_stamp(GstStructure* message, gint64 microseconds) const;
+
+  void start() override { log_.start(settings_.get()); }
+  void conclude() override { reader_->close_window(); }
+  void stop() override { log_.stop(); }
 
  private:
-  void start() override { log_.start(settings_.get()); }
   void configure(GstCaps* caps) override;
-  void conclude() override { reader_->close_window(); }
   void unconfigure() override { reader_.reset(); }
-  void stop() override { log_.stop(); }
   BufferRef process(BufferRef buffer) override;
 
   void fill(GstStructure* message, const Window& window, bool stamp) const;
@@ -45,8 +48,30 @@ class Meter : public Filter {
   std::unique_ptr<Reader> reader_;
 };
 
+/// A meter of one reduction, of video or audio.
+class ReducingMeter : public Meter {
+ public:
+  using Meter::Meter;
+
+ protected:
+  virtual Reduction reduction_for(const Sampling& sampling) const = 0;
+  /// Adds the fields that cover everything measured. `sample_rate` is 0 for video.
+  virtual void describe_totals(const Totals& totals, int sample_rate,
+                               GstStructure* message) const = 0;
+  /// The one figure given for a zone or channel.
+  virtual double headline(const Totals& totals) const = 0;
+
+ private:
+  std::unique_ptr<Reader> make_reader(GstCaps* caps, Report report) final;
+  void describe(const Window& window, GstStructure* message) const final;
+};
+
+/// Sets a field to a GValueArray of `count` doubles.
+void set_array(GstStructure* message, const char* name, std::size_t count,
+               const std::function<double(std::size_t)>& item);
+
 /// Adds the always pads, and registers the element's meta.
-void add_meter_pads(void* element_class, const char* meta_name);
+void add_meter_pads(void* element_class, const char* meta_name, bool takes_audio = true);
 
 }  // namespace cudaops
 

@@ -12,8 +12,9 @@ Guarded<MeterSettings>& meter_settings_of(GObject* self) {
 
 }  // namespace
 
-void add_meter_pads(void* element_class, const char* meta_name) {
-  const CapsRef caps(gst_caps_merge(video_caps().release(), audio_caps().release()));
+void add_meter_pads(void* element_class, const char* meta_name, bool takes_audio) {
+  CapsRef caps = video_caps();
+  if (takes_audio) caps.reset(gst_caps_merge(caps.release(), audio_caps().release()));
   add_main_pads(element_class, caps.get());
   // With no tags, the meta survives the elements downstream that copy a buffer.
   std::array<const char*, 1> no_tags{};

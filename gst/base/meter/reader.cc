@@ -14,10 +14,9 @@ Totals Reduction::totals(const Tally& tally, std::uint64_t columns, std::uint64_
   return {sum, count, tally.floored};
 }
 
-Window Reader::read(GstBuffer* buffer, const MeterSettings& settings,
-                    const ReductionFor& reduction_for) {
+Window Reader::read(GstBuffer* buffer, const MeterSettings& settings) {
   if (std::exchange(subject_, settings) != settings) close_window();
-  return measure(buffer, settings, reduction_for);
+  return measure(buffer, settings);
 }
 
 void Reader::close_window() {

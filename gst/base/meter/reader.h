@@ -1,4 +1,4 @@
-// Reading one stream's buffers into windows. One implementation for video, and one for audio.
+// Reading one stream's buffers into windows.
 #pragma once
 
 #include <functional>
@@ -26,35 +26,33 @@ using Report = std::function<void(const Window&)>;
 
 class Reader {
  public:
-  Reader(Engine& engine, Report report)
-      : engine_(engine), reducer_(engine), report_(std::move(report)) {}
+  Reader(Engine& engine, Report report) : engine_(engine), report_(std::move(report)) {}
   virtual ~Reader() = default;
 
   /// Reports each window that the buffer completes, and returns the buffer's own figures.
-  Window read(GstBuffer* buffer, const MeterSettings& settings, const ReductionFor& reduction_for);
+  Window read(GstBuffer* buffer, const MeterSettings& settings);
   /// Reports the open window, if there is one.
   void close_window();
   /// Forgets the open window, and everything else that links the next buffer to the last.
   virtual void restart() { open_ = {}; }
 
  protected:
-  virtual Window measure(GstBuffer* buffer, const MeterSettings& settings,
-                         const ReductionFor& reduction_for) = 0;
+  virtual Window measure(GstBuffer* buffer, const MeterSettings& settings) = 0;
 
   Engine& engine() const { return engine_; }
   Window& open_window() { return open_; }
-  Reducer& reducer() { return reducer_; }
 
  private:
   Engine& engine_;
-  Reducer reducer_;
   Report report_;
   Window open_;
   Subject subject_{};
 };
 
-std::unique_ptr<Reader> make_video_reader(GstCaps* caps, Engine& engine, Report report);
-std::unique_ptr<Reader> make_audio_reader(GstCaps* caps, Engine& engine, Report report);
+std::unique_ptr<Reader> make_video_reader(GstCaps* caps, Engine& engine, Report report,
+                                          ReductionFor reduction_for);
+std::unique_ptr<Reader> make_audio_reader(GstCaps* caps, Engine& engine, Report report,
+                                          ReductionFor reduction_for);
 
 /// What the analysers take besides video.
 CapsRef audio_caps();

@@ -69,8 +69,7 @@ class SamplingMaker {
     if (domain_ != Domain::kLinear) return converted(probe, 1);
     probe.kind = Probe::Kind::kMatrixTable;
     const float one_code = transfer_table(video_.info, 2, {0, max_code()})[1];
-    return {{1, 0.5, one_code, probe},
-            transfer_table(video_.info, Probe::kCurveSteps + 2, {0, Probe::kCurveSteps})};
+    return {{1, 0.5, one_code, probe}, light_curve(video_.info)};
   }
 
  private:
@@ -108,6 +107,22 @@ VideoSampling video_sampling(const VideoStream& video, MeterComponent component,
   const int channel = static_cast<int>(component) - static_cast<int>(MeterComponent::kRed);
   if (format.model == Model::kRgb) return maker.stored(channel);
   return format.model == Model::kGrey ? maker.colour_of_grey() : maker.colour_of_yuv(channel);
+}
+
+std::vector<float> light_curve(const GstVideoInfo& info) {
+  return transfer_table(info, Probe::kCurveSteps + 2, {0, Probe::kCurveSteps});
+}
+
+const Sampling& HeldSampling::of(Engine& engine, const VideoStream& video, MeterComponent component,
+                                 Domain domain) {
+  const std::pair wanted{component, domain};
+  if (sampled_ == wanted) return sampling_;
+  sampled_.reset();
+  const auto [sampling, table] = video_sampling(video, component, domain);
+  sampling_ = sampling;
+  if (!table.empty()) sampling_.probe.table = table_.hold(engine, std::span(table));
+  sampled_ = wanted;
+  return sampling_;
 }
 
 Sampling audio_sampling(const GstAudioInfo& audio, Domain domain) {

@@ -3,10 +3,12 @@
 
 #include <gst/audio/audio.h>
 
+#include <optional>
 #include <vector>
 
 #include "base/meter/settings.h"
 #include "core/meter_args.h"
+#include "memory/engine.h"
 #include "memory/video_caps.h"
 
 namespace cudaops {
@@ -27,6 +29,22 @@ struct VideoSampling {
 
 VideoSampling video_sampling(const VideoStream& video, MeterComponent component, Domain domain);
 Sampling audio_sampling(const GstAudioInfo& audio, Domain domain);
+
+/// Linear light from a normalized value, for Probe's kMatrixTable.
+std::vector<float> light_curve(const GstVideoInfo& info);
+
+/// One stream's sampling, with its table in an engine's memory.
+class HeldSampling {
+ public:
+  /// Within a job. It is made again only if the component or the domain changes.
+  const Sampling& of(Engine& engine, const VideoStream& video, MeterComponent component,
+                     Domain domain);
+
+ private:
+  std::optional<std::pair<MeterComponent, Domain>> sampled_;
+  Sampling sampling_;
+  Scratch table_;
+};
 
 /// The region, clipped to the frame, and its zones.
 ZoneGrid zone_grid(const Subject& subject, const Rect& frame);

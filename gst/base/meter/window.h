@@ -6,19 +6,37 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/meter/spread.h"
+
 namespace cudaops {
 
 /// For one zone or channel, in the domain's units.
 struct Totals {
-  double value = 0;         ///< The sum of logarithms, or the crossings.
+  double value = 0;         ///< The sum of the samples or their logarithms, or the crossings.
   std::uint64_t count = 0;  ///< Samples, or pairs.
   std::uint64_t floored = 0;
+  double motion = 0;  ///< The sum of absolute differences from the frame before.
 
   Totals& operator+=(const Totals& other) {
     value += other.value;
     count += other.count;
     floored += other.floored;
+    motion += other.motion;
     return *this;
+  }
+};
+
+/// A moment on a stream's three clocks. Each may be GST_CLOCK_TIME_NONE.
+struct Times {
+  GstClockTime timestamp;
+  GstClockTime stream;
+  GstClockTime running;
+
+  static Times in(const GstSegment& segment, GstClockTime timestamp) {
+    if (segment.format != GST_FORMAT_TIME)
+      return {timestamp, GST_CLOCK_TIME_NONE, GST_CLOCK_TIME_NONE};
+    return {timestamp, gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, timestamp),
+            gst_segment_to_running_time(&segment, GST_FORMAT_TIME, timestamp)};
   }
 };
 
@@ -28,6 +46,7 @@ struct Window {
   std::vector<Totals> cells;
   int sample_rate = 0;                     ///< 0 for video.
   gint64 measured_at = g_get_real_time();  ///< Of its last buffer, in microseconds since 1970.
+  Spread spread;                           ///< Of cudastats alone.
 
   bool empty() const { return cells.empty(); }
 
@@ -38,6 +57,7 @@ struct Window {
       return;
     }
     for (std::size_t i = 0; i < cells.size(); ++i) cells[i] += next.cells[i];
+    spread.extend(next.spread);
     measured_at = next.measured_at;
   }
 

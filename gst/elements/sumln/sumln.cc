@@ -16,9 +16,9 @@ double mean_ln(const Totals& totals) {
   return totals.count != 0 ? totals.value / static_cast<double>(totals.count) : NAN;
 }
 
-class SumLn final : public Meter {
+class SumLn final : public ReducingMeter {
  public:
-  explicit SumLn(GstElement* element) : Meter(element, "cudasumln", kSumLnMeta) {}
+  explicit SumLn(GstElement* element) : ReducingMeter(element, "cudasumln", kSumLnMeta) {}
 
   static Guarded<SumLnSettings>& settings_of(GObject* self) {
     return static_cast<SumLn&>(of(self)).settings_;
@@ -38,7 +38,8 @@ class SumLn final : public Meter {
             by_default ? floor / sampling.per_unit : settings.floor};
   }
 
-  void describe(const Totals& totals, int /*sample_rate*/, GstStructure* message) const override {
+  void describe_totals(const Totals& totals, int /*sample_rate*/,
+                       GstStructure* message) const override {
     gst_structure_set(message, "sum-ln", G_TYPE_DOUBLE, totals.value,     //
                       "mean-ln", G_TYPE_DOUBLE, mean_ln(totals),          //
                       "geometric-mean", G_TYPE_DOUBLE, headline(totals),  //

@@ -13,9 +13,10 @@ struct CrossingSettings {
   double level;
 };
 
-class ZeroCrossing final : public Meter {
+class ZeroCrossing final : public ReducingMeter {
  public:
-  explicit ZeroCrossing(GstElement* element) : Meter(element, "cudazerocrossing", kCrossingMeta) {}
+  explicit ZeroCrossing(GstElement* element)
+      : ReducingMeter(element, "cudazerocrossing", kCrossingMeta) {}
 
   static Guarded<CrossingSettings>& settings_of(GObject* self) {
     return static_cast<ZeroCrossing&>(of(self)).settings_;
@@ -40,7 +41,8 @@ class ZeroCrossing final : public Meter {
             probe};
   }
 
-  void describe(const Totals& totals, int sample_rate, GstStructure* message) const override {
+  void describe_totals(const Totals& totals, int sample_rate,
+                       GstStructure* message) const override {
     gst_structure_set(message, "crossings", G_TYPE_DOUBLE, totals.value,  //
                       "count", G_TYPE_UINT64, totals.count,               //
                       "rate", G_TYPE_DOUBLE, headline(totals), nullptr);

@@ -1,0 +1,182 @@
+#!/usr/bin/python3
+"""Find the black, frozen and cut pictures in a folder of videos, on a Dask cluster."""
+
+import argparse
+import csv
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from distributed import Client, KilledWorker, LocalCluster, as_completed
+from tqdm import tqdm
+
+COLUMNS = ["file", "event", "seconds", "duration", "detail"]
+# Both decodebin and cudastats take the worker's GPU if it has one.
+PIPELINE = (
+    "uridecodebin name=file caps=video/x-raw(ANY) expose-all-streams=false "
+    "! videoconvert ! cudastats name=stats ! fakesink"
+)
+STALL_SECONDS = 60
+# A picture may end this long before its file says that it does, as sound may outlast it.
+SHORTFALL_SECONDS = 1
+
+Row = dict[str, str | float]
+
+
+class SetUpError(Exception):
+    """A worker could check no file at all."""
+
+
+def read_bus(gst: Any, pipeline: Any) -> Iterator[Row]:
+    reached = stated = 0
+    while message := pipeline.get_bus().timed_pop(STALL_SECONDS * gst.SECOND):
+        if message.type == gst.MessageType.ERROR:
+            yield {"event": "error", "detail": message.parse_error()[0].message}
+            return
+        if message.type == gst.MessageType.WARNING:
+            detail = message.parse_warning()[0].message
+            yield {"event": "warning", "seconds": reached / gst.SECOND, "detail": detail}
+        elif message.type == gst.MessageType.EOS:
+            if stated - reached > SHORTFALL_SECONDS * gst.SECOND:
+                detail = f"The picture ends early; the file says {stated / gst.SECOND:.2f} s."
+                yield {"event": "error", "seconds": reached / gst.SECOND, "detail": detail}
+            return
+        elif message.src.get_name() == "stats" and message.type == gst.MessageType.ELEMENT:
+            fields = message.get_structure()
+            start, length = (fields.get_value(name) for name in ("stream-time", "duration"))
+            start, length = (0 if one == gst.CLOCK_TIME_NONE else one for one in (start, length))
+            if message.has_name("cudastats"):
+                reached = max(reached, start + length)
+                stated = max(stated, pipeline.query_duration(gst.Format.TIME)[1])
+                continue
+            event = fields.get_value("event")
+            yield {"event": event, "seconds": start / gst.SECOND, "duration": length / gst.SECOND}
+    yield {"event": "error", "detail": f"Nothing was decoded for {STALL_SECONDS} s."}
+
+
+def check_file(uri: str) -> list[Row]:
+    """Runs on a worker, so the client needs no GStreamer."""
+    import gi
+
+    gi.require_version("Gst", "1.0")
+    from gi.repository import Gst
+
+    Gst.init([])
+    if not Gst.ElementFactory.find("cudastats"):
+        raise SetUpError("A worker lacks the cudaops plugin; set its GST_PLUGIN_PATH.")
+    pipeline = Gst.parse_launch(PIPELINE)
+    pipeline.get_by_name("file").props.uri = uri
+    pipeline.set_state(Gst.State.PLAYING)
+    try:
+        return list(read_bus(Gst, pipeline))
+    finally:
+        pipeline.set_state(Gst.State.NULL)
+
+
+class Journal:
+    """The results so far, a line a file. A file that has changed is no longer done."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.done: dict[str, list[Row]] = {}
+        for line in path.read_bytes().splitlines() if path.exists() else []:
+            try:
+                self.done.update(json.loads(line))
+            except ValueError:
+                continue  # A run was killed as it wrote this, so the file is checked again.
+
+    @staticmethod
+    def key(file: Path) -> str:
+        status = file.stat()
+        return f"{file.as_uri()} {status.st_size} {status.st_mtime_ns}"
+
+    def add(self, key: str, rows: list[Row]) -> None:
+        self.done[key] = rows
+        with self.path.open("a") as lines:
+            lines.write("\n" + json.dumps({key: rows}))
+
+
+def check_all(client: Client, waiting: dict[Path, str], journal: Journal) -> None:
+    files = {client.submit(check_file, file.as_uri(), pure=False): file for file in waiting}
+    for future in tqdm(as_completed(files), total=len(files), desc="Checking", unit="file"):
+        file = files.pop(future)
+        try:
+            rows = future.result()
+        except KilledWorker:
+            rows = [{"event": "error", "detail": "Each worker that tried this file died."}]
+        if any(row["event"] == "error" for row in rows):
+            # It may be the worker's fault, as with a missing codec, so the next run tries again.
+            journal.done[waiting[file]] = rows
+        else:
+            journal.add(waiting[file], rows)
+
+
+def as_text(words: str) -> str:
+    """For a spreadsheet, which takes what does not begin with a letter for a formula or number."""
+    words = os.fsencode(words).decode(errors="backslashreplace")
+    return words if words[:1].isalpha() or not words else "'" + words
+
+
+def write_report(path: Path, results: dict[str, list[Row]]) -> None:
+    unfinished = path.with_name(path.name + ".part")
+    with unfinished.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, COLUMNS)
+        writer.writeheader()
+        for name, rows in results.items():
+            for row in rows or [{"event": "none"}]:
+                detail = as_text(str(row.get("detail", "")))
+                writer.writerow({**row, "file": as_text(name), "detail": detail})
+    unfinished.replace(path)
+
+
+def run(folder: Path, report: Path, pattern: str, scheduler: str | None, workers: int) -> None:
+    if not folder.is_dir():
+        raise SetUpError(f"{folder} is not a folder.")
+    journal = Journal(report.with_name(report.name + ".done"))
+    files = {
+        file: Journal.key(file)
+        for file in sorted(folder.rglob(pattern))
+        if file.is_file() and file not in (report, journal.path)
+    }
+    waiting = {file: key for file, key in files.items() if key not in journal.done}
+    if waiting:
+        with ExitStack() as stack:
+            cluster = scheduler or stack.enter_context(
+                LocalCluster(
+                    n_workers=workers,
+                    threads_per_worker=1,
+                    host="127.0.0.1",
+                    dashboard_address=None,
+                )
+            )
+            check_all(stack.enter_context(Client(cluster)), waiting, journal)
+    write_report(report, {str(f.relative_to(folder)): journal.done[k] for f, k in files.items()})
+    print(f"Checked {len(waiting)} files, skipped {len(files) - len(waiting)}, and wrote {report}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="every worker must see it at this path")
+    parser.add_argument(
+        "-o", "--report", type=Path, default="events.csv", help="default: %(default)s"
+    )
+    parser.add_argument("--pattern", default="*", help="the names to check, as in '*.mp4'")
+    parser.add_argument("--scheduler", help="as in tcp://10.0.0.5:8786; default: a local cluster")
+    parser.add_argument("--workers", type=int, default=2, help="local ones; default: %(default)s")
+    args = parser.parse_args()
+    if args.workers < 1:
+        parser.error("--workers must be 1 or more")
+    try:
+        run(
+            args.folder.resolve(), args.report.resolve(), args.pattern, args.scheduler, args.workers
+        )
+    except (SetUpError, OSError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,231 @@
+// cudastats: how bright, sharp and lively the picture is, and when it is black, frozen or cut.
+#include "base/meter/frame_reader.h"
+#include "base/meter/meter.h"
+#include "elements/elements.h"
+#include "elements/stats/events.h"
+
+namespace cudaops {
+namespace {
+
+constexpr const char* kStatsMeta = "GstCudaOpsStatsMeta";
+
+struct StatsSettings : SurveySettings, EventSettings {
+  std::string event_location;
+};
+
+class Stats final : public Meter {
+ public:
+  explicit Stats(GstElement* element)
+      : Meter(element, "cudastats", kStatsMeta), event_log_(element) {}
+
+  static Stats& of(void* element) { return static_cast<Stats&>(Filter::of(element)); }
+  static Guarded<StatsSettings>& settings_of(GObject* self) { return of(self).settings_; }
+  Log& event_log() { return event_log_; }
+
+ private:
+  class SurveyReader final : public FrameReader {
+   public:
+    SurveyReader(GstCaps* caps, Report report, Stats& stats)
+        : FrameReader(caps, stats.engine(), std::move(report)),
+          stats_(stats),
+          surveyor_(stats.engine(), video()) {}
+
+    void restart() override {
+      FrameReader::restart();
+      surveyor_.forget();
+    }
+
+   private:
+    void measure_frame(GstBuffer* buffer, const Subject& subject, const ZoneGrid& grid,
+                       Window& frame) override {
+      const StatsSettings settings = stats_.settings_.get();
+      if (std::exchange(bins_, settings.bins) != settings.bins) close_window();
+      const Symptoms symptoms = surveyor_.survey(buffer, subject, grid, settings, frame);
+      if (stats_.judge(buffer, frame, symptoms, settings)) surveyor_.drop_anchor();
+    }
+
+    Stats& stats_;
+    Surveyor surveyor_;
+    int bins_ = 0;
+  };
+
+  std::unique_ptr<Reader> make_reader(GstCaps* caps, Report report) override {
+    return std::make_unique<SurveyReader>(caps, std::move(report), *this);
+  }
+
+  void start() override {
+    Meter::start();
+    event_log_.start(event_log_settings());
+    judge_ = make_judge();
+    light_ = {};
+  }
+
+  void conclude() override {
+    Meter::conclude();
+    judge_.end_states();
+  }
+
+  void stop() override {
+    Meter::stop();
+    event_log_.stop();
+  }
+
+  void observe(GstEvent* event) override {
+    Meter::observe(event);
+    const GstEventType type = GST_EVENT_TYPE(event);
+    if (type == GST_EVENT_SEGMENT) judge_.note_segment();
+    if (type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_STOP) judge_.end_states();
+    if (type == GST_EVENT_STREAM_START) start_stream(event);
+  }
+
+  /// After a flush, the same stream may be announced again.
+  void start_stream(GstEvent* event) {
+    const char* id = nullptr;
+    gst_event_parse_stream_start(event, &id);
+    if (stream_id_ != id) light_ = {};
+    stream_id_ = id;
+  }
+
+  bool judge(GstBuffer* buffer, Window& frame, const Symptoms& symptoms,
+             const EventSettings& settings) {
+    if (std::optional<LightLevels>& own = frame.spread.light) {
+      own = light_ = {std::max(light_.max_cll, own->max_cll),
+                      std::max(light_.max_fall, own->max_fall)};
+    }
+    const Times start = Times::in(segment(), frame.timestamp);
+    return judge_.judge(
+        {start, end_of(start, frame.duration), frame.duration, GST_BUFFER_DURATION_IS_VALID(buffer),
+         GST_BUFFER_IS_DISCONT(buffer), symptoms},
+        settings);
+  }
+
+  Times end_of(const Times& start, GstClockTime duration) const {
+    if (!GST_CLOCK_TIME_IS_VALID(start.timestamp) || !GST_CLOCK_TIME_IS_VALID(duration) ||
+        segment().rate < 0)
+      return start;
+    return Times::in(
+        segment(), std::min(start.timestamp + duration, std::max(segment().stop, start.timestamp)));
+  }
+
+  EventJudge make_judge() {
+    return EventJudge([this](const std::string& event, const Times& times, GstClockTime duration) {
+      StructurePtr message(
+          gst_structure_new("cudastats-event", "event", G_TYPE_STRING, event.c_str(), nullptr));
+      set_times(message.get(), times, duration);
+      if (meter_settings().get().stamp) add_stamp(message.get(), g_get_real_time());
+      CUDAOPS_DEBUG(element(), take_string(gst_structure_to_string(message.get())));
+      event_log_.write(event_log_settings(), message.get());
+      gst_element_post_message(
+          element(), gst_message_new_element(GST_OBJECT_CAST(element()), message.release()));
+    });
+  }
+
+  LogSettings event_log_settings() {
+    const MeterSettings meter = meter_settings().get();
+    return {settings_.get().event_location, meter.append, meter.errors};
+  }
+
+  void describe(const Window& window, GstStructure* message) const override {
+    const Totals totals = window.overall();
+    const Spread& spread = window.spread;
+    const auto share = [&](double sum) { return spread.count != 0 ? sum / spread.count : NAN; };
+    gst_structure_set(
+        message, "count", G_TYPE_UINT64, totals.count,                                          //
+        "mean", G_TYPE_DOUBLE, share(totals.value),                                             //
+        "stddev", G_TYPE_DOUBLE, std::sqrt(share(spread.deviations)),                           //
+        "min", G_TYPE_DOUBLE, spread.least,                                                     //
+        "max", G_TYPE_DOUBLE, spread.most,                                                      //
+        "dark", G_TYPE_DOUBLE, share(spread.dark),                                              //
+        "bright", G_TYPE_DOUBLE, share(spread.bright),                                          //
+        "out-of-range", G_TYPE_DOUBLE, share(spread.out_of_range),                              //
+        "sharpness", G_TYPE_DOUBLE, spread.inner != 0 ? spread.laplacian / spread.inner : 0.0,  //
+        "motion", G_TYPE_DOUBLE, spread.count != 0 ? share(totals.motion) : 0.0, nullptr);
+    if (spread.light) {
+      gst_structure_set(message, "max-cll", G_TYPE_DOUBLE, spread.light->max_cll,  //
+                        "max-fall", G_TYPE_DOUBLE, spread.light->max_fall, nullptr);
+    }
+    if (!spread.histogram.empty())
+      set_array(message, "histogram", spread.histogram.size(),
+                [&](std::size_t i) { return spread.histogram[i]; });
+    if (window.cells.size() == 1) return;
+    for (const auto& [name, sum] :
+         {std::pair{"zones", &Totals::value}, {"zone-motion", &Totals::motion}}) {
+      set_array(message, name, window.cells.size(), [&window, field = sum](std::size_t i) {
+        const Totals& zone = window.cells[i];
+        return zone.count != 0 ? zone.*field / static_cast<double>(zone.count) : NAN;
+      });
+    }
+  }
+
+  Guarded<StatsSettings> settings_;
+  Log event_log_;
+  EventJudge judge_ = make_judge();
+  LightLevels light_;
+  std::string stream_id_;
+};
+
+void install_stats_properties(void* klass) {
+  const auto fraction = [](const char* name, const char* nick, const char* blurb, double usual) {
+    return g_param_spec_double(name, nick, blurb, 0, 1, usual, kAnyTime);
+  };
+  const auto duration = [](const char* name, const char* nick, const char* blurb) {
+    return g_param_spec_uint64(name, nick, blurb, 0, G_MAXUINT64, 2 * GST_SECOND, kAnyTime);
+  };
+  using S = StatsSettings;
+  install_properties<S, Stats::settings_of>(
+      klass,
+      {{&S::dark_level,
+        fraction("dark-level", "Dark level",
+                 "A sample at or below this is dark; black is 0 and white is 1", 0.1)},
+       {&S::bright_level,
+        fraction("bright-level", "Bright level", "A sample at or above this is bright", 0.98)},
+       {&S::bins,
+        g_param_spec_int(
+            "bins", "Bins",
+            "The equal parts of the code range that the field histogram counts; 0 for none", 0,
+            kMaxBins, 0, kAnyTime)},
+       {&S::light_levels,
+        g_param_spec_boolean("light-levels", "Light levels",
+                             "PQ video: add the fields max-cll and max-fall", FALSE, kAnyTime)},
+       {&S::black_share, fraction("black-share", "Black share",
+                                  "A frame is black if at least this share of it is dark", 0.98)},
+       {&S::black_duration, duration("black-duration", "Black duration",
+                                     "Nanoseconds of black frames that make a black-start")},
+       {&S::freeze_threshold,
+        fraction("freeze-threshold", "Freeze threshold",
+                 "The most that a frozen frame differs from the first of its run, on average",
+                 0.001)},
+       {&S::freeze_duration, duration("freeze-duration", "Freeze duration",
+                                      "Nanoseconds of frozen frames that make a freeze-start")},
+       {&S::scene_threshold,
+        fraction("scene-threshold", "Scene threshold",
+                 "A scene-change has both its motion and the change in that above this", 0.1)},
+       {&S::event_location,
+        g_param_spec_string("event-location", "Event location",
+                            "A file to write each event to, as location does measurements", nullptr,
+                            kAnyTime)}});
+}
+
+}  // namespace
+}  // namespace cudaops
+
+using GstCudaOpsStats = GstCudaOpsMeter;
+using GstCudaOpsStatsClass = GstCudaOpsMeterClass;
+G_DEFINE_TYPE(GstCudaOpsStats, gst_cuda_ops_stats, gst_cuda_ops_meter_get_type())
+
+static void gst_cuda_ops_stats_class_init(GstCudaOpsStatsClass* klass) {
+  using namespace cudaops;
+  describe_element(klass, "cudastats", "Picture statistics", "Filter/Analyzer/Video/Hardware",
+                   "Posts the levels, sharpness and motion of video, and when it is black, frozen "
+                   "or cut, on CUDA or the CPU");
+  add_meter_pads(klass, kStatsMeta, false);
+  install_stats_properties(klass);
+}
+
+static void gst_cuda_ops_stats_init(GstCudaOpsStats* self) {
+  self->parent.filter = new cudaops::Stats(GST_ELEMENT_CAST(self));
+  const auto note = +[](GObject* stats, GParamSpec*, void*) {
+    cudaops::Stats::of(stats).event_log().note_location_set();
+  };
+  g_signal_connect(self, "notify::event-location", G_CALLBACK(note), nullptr);
+}

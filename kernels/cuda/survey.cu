@@ -1,0 +1,432 @@
+// The figures of cudastats. Block (part, zone) adds its share to the scratch, and hand_over() moves
+// that to where the host reads it. A thread takes plots: a run of samples, a few rows high.
+#include "cuda/any_format.cuh"
+#include "cuda/prologue.cuh"
+#include "cuda/warp.cuh"
+
+namespace cudaops::cuda {
+namespace {
+
+using Total = unsigned long long;
+
+/// One thread's share. Each stays below 2^52.
+struct Sums {
+  Total figures[kFirstZone] = {};
+  Total values = 0;
+  Total motion = 0;
+
+  CUDAOPS_FORMULA void add_wide(Figure low, Total sum) {
+    figures[low] += sum & UINT32_MAX;
+    figures[low + 1] += sum >> 32;
+  }
+
+  CUDAOPS_FORMULA void raise(Figure figure, unsigned to) {
+    figures[figure] = max(static_cast<unsigned>(figures[figure]), to);
+  }
+};
+
+/// Bit i of each mask is for column x + i.
+struct Plot {
+  int x;
+  int top;
+  int bottom;
+  unsigned own;
+  unsigned readable;
+  unsigned inner;
+  bool has_left;
+  bool has_right;
+};
+
+/// Rows outside the region are read as its edge's, and count for nothing.
+CUDAOPS_FORMULA int held_row(const SurveyArgs& args, int y) {
+  return min(max(y, args.grid.region.top), args.grid.region.bottom - 1);
+}
+
+/// A plane of 8-bit codes, four to an instruction.
+struct ByteSurveyor {
+  static constexpr int kRun = 16;
+  static constexpr int kRows = kSurveyByteRows;
+  using Run = RowPiece<kRun, 1>;
+
+  const SurveyArgs& args;
+  Sums& sums;
+  unsigned* bins;
+
+  CUDAOPS_FORMULA static int dot(unsigned bytes, unsigned signed_weights, int sum) {
+    asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(signed_weights));
+    return sum;
+  }
+
+  /// 0xFF for each of the four bits of a word.
+  CUDAOPS_FORMULA static unsigned byte_mask(unsigned bits, int word) {
+    return ((bits >> 4 * word & 15) * 0x204081 & 0x01010101) * 0xFF;
+  }
+
+  CUDAOPS_FORMULA static unsigned distance(unsigned a, unsigned b, unsigned sum) {
+    asm("vabsdiff4.u32.u32.u32.add %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+    return sum;
+  }
+
+  /// `before` and `after` are the bytes on each side of the run.
+  CUDAOPS_FORMULA static unsigned laplacian(const Run& above, const Run& own, const Run& below,
+                                            unsigned before, unsigned after, unsigned inner) {
+    unsigned sum = 0;
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kRun; ++i) {
+      const int w = i / 4;
+      unsigned window = own.words[w];
+      if (i % 4 == 0)
+        window = __byte_perm(window, w == 0 ? before << 24 : own.words[w - 1], 0x2107);
+      if (i % 4 == 3) window = __byte_perm(window, w == 3 ? after : own.words[w + 1], 0x4321);
+      const unsigned minus = 0xFFU << i % 4 * 8;
+      const int value = dot(window, i % 4 < 2 ? 0x00FF04FF : 0xFF04FF00,
+                            dot(above.words[w], minus, dot(below.words[w], minus, 0)));
+      if ((inner >> i & 1) != 0) sum += value * value;
+    }
+    return sum;
+  }
+
+  CUDAOPS_FORMULA void add(const Plot& plot) const {
+    const Plane& plane = args.plane();
+    const bool is_dense = plot.readable == low_bits(kRun) &&
+                          (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) % kRun == 0;
+    Run rows[kRows + 2];
+    Run previous[kRows];
+    Run anchor[kRows];
+    const auto load_all = [&](auto load) {
+      CUDAOPS_UNROLL
+      for (int r = 0; r < kRows + 2; ++r)
+        load(rows[r], address_in(plane, held_row(args, plot.top + r - 1), plot.x));
+      CUDAOPS_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        const int y = min(plot.top + r, plot.bottom - 1);
+        previous[r] = anchor[r] = {};
+        if (args.previous.exists()) load(previous[r], address_in(args.previous.signals, y, plot.x));
+        if (args.anchor.exists()) load(anchor[r], address_in(args.anchor.signals, y, plot.x));
+      }
+    };
+    if (is_dense) {
+      load_all([](Run& run, const std::uint8_t* from) { run.load_whole(from); });
+    } else {
+      load_all([&](Run& run, const std::uint8_t* from) { run.load(from, plot.readable); });
+    }
+    unsigned before[kRows];
+    unsigned after[kRows];
+    CUDAOPS_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      const std::uint8_t* row = address_in(plane, held_row(args, plot.top + r), plot.x);
+      before[r] = plot.has_left ? row[-1] : 0;
+      after[r] = plot.has_right ? row[kRun] : 0;
+    }
+
+    unsigned values = 0;
+    unsigned squares = 0;
+    unsigned motion = 0;
+    unsigned drift = 0;
+    unsigned edges = 0;
+    unsigned reaching[kLevels] = {};  // Times 128.
+    unsigned least = ~0U;
+    unsigned most = 0;
+    CUDAOPS_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      const int y = plot.top + r;
+      if (y >= plot.bottom) break;
+      const Run& run = rows[r + 1];
+      run.store(address_in(args.kept.signals, y, plot.x), plot.own);
+      CUDAOPS_UNROLL
+      for (int w = 0; w < Run::kWords; ++w) {
+        const unsigned mask = byte_mask(plot.own, w);
+        const unsigned word = run.words[w] & mask;
+        values = __dp4a(word, 0x01010101U, values);
+        squares = __dp4a(word, word, squares);
+        motion = distance(word, previous[r].words[w] & mask, motion);
+        drift = distance(word, anchor[r].words[w] & mask, drift);
+        // A 16-bit half is compared by its upper byte first, so one shift serves the other two.
+        least = __vminu2(__vminu2(least, word | ~mask), (word | ~mask) << 8);
+        most = __vmaxu2(__vmaxu2(most, word), word << 8);
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kLevels; ++i) {
+          // The carry out of each byte of word + (256 - level).
+          const unsigned rest = (256 - min(max(args.levels[i], 1), 256)) * 0x01010101U;
+          const unsigned low = (word & 0x7F7F7F7F) + (rest & 0x7F7F7F7F);
+          const unsigned carries = (word & rest) | (low & (word | rest));
+          reaching[i] = __dp4a(carries & 0x80808080, 0x01010101U, reaching[i]);
+        }
+      }
+      if (args.inner().has_row(y))
+        edges += laplacian(rows[r], run, rows[r + 2], before[r], after[r], plot.inner);
+      if (args.bins == 0) continue;
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kRun; ++i) {
+        if ((plot.own >> i & 1) != 0)
+          atomicAdd(bins + (run.get<std::uint8_t>(i) * args.bins >> 8), 1);
+      }
+    }
+    sums.values += values;
+    if (args.previous.exists()) sums.motion += motion;
+    if (args.anchor.exists()) sums.figures[kDrift] += drift;
+    sums.figures[kSquaresLow] += squares;
+    sums.figures[kLaplacianLow] += edges;
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kLevels; ++i) {
+      sums.figures[kAtLeast + i] +=
+          args.levels[i] <= 0 ? __popc(plot.own) * (plot.bottom - plot.top) : reaching[i] >> 7;
+    }
+    sums.raise(kLeast, kLightSteps - min(least >> 8 & 0xFF, least >> 24));
+    sums.raise(kMost, max(most >> 8 & 0xFF, most >> 24));
+  }
+};
+
+/// A run of a row, with a neighbour on each side.
+template <int kRun>
+struct Line {
+  int signals[kRun];
+  int values[kRun + 2];
+};
+
+struct WordSource {
+  static constexpr int kRun = 8;
+  static constexpr int kKeptBytes = 2;
+  static constexpr bool kHasLight = false;
+
+  CUDAOPS_FORMULA static Line<kRun> read(const SurveyArgs& args, const Plot& plot, int y, Sums*) {
+    const Sample& sample = args.image.format.sample;
+    const auto code = [&](int bits) { return bits >> sample.shift & sample.max_code(); };
+    const std::uint8_t* from = address_in(args.plane(), y, 2 * plot.x);
+    const auto* words = reinterpret_cast<const std::uint16_t*>(from);
+    RowPiece<kRun, 2> run;
+    run.load(from, plot.readable);
+    Line<kRun> line;
+    line.values[0] = plot.has_left ? code(words[-1]) : 0;
+    line.values[kRun + 1] = plot.has_right ? code(words[kRun]) : 0;
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kRun; ++i)
+      line.signals[i] = line.values[i + 1] = code(run.get<std::uint16_t>(2 * i));
+    return line;
+  }
+};
+
+struct AnySource {
+  static constexpr int kRun = 4;
+  static constexpr int kKeptBytes = 4;
+  static constexpr bool kHasLight = true;
+
+  CUDAOPS_FORMULA static float probed(const Probe& probe, Codes codes) {
+    CUDAOPS_UNROLL
+    for (int c = 1; c < kComponents; ++c) {
+      if (probe.component == c) codes.of[0] = codes.of[c];
+    }
+    return probe_pixel(probe, codes);
+  }
+
+  /// Adds the light of the plot's own pixels to `sums`, unless that is null.
+  CUDAOPS_FORMULA static Line<kRun> read(const SurveyArgs& args, const Plot& plot, int y,
+                                         Sums* sums) {
+    const Signals& signals = args.signals;
+    Line<kRun> line;
+    const auto take = [&](const Codes& codes, int& value) {
+      const int signal = steps_of(probed(signals.probe, codes), signals.scale, signals.bias);
+      value = signals.has_light ? steps_of(probed(signals.light, codes), kLightSteps, 0) : signal;
+      return signal;
+    };
+    AnyFormat<kRun, 1> pixels;
+    AnyFormat<1, 1> sides[2];
+    pixels.load(args.image, {plot.x, {y}, {plot.readable}});
+    sides[0].load(args.image, {plot.x - 1, {y}, {plot.has_left ? 1U : 0}});
+    sides[1].load(args.image, {plot.x + kRun, {y}, {plot.has_right ? 1U : 0}});
+    take(sides[0].codes(args.image, 0, 0), line.values[0]);
+    take(sides[1].codes(args.image, 0, 0), line.values[kRun + 1]);
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kRun; ++i) {
+      const Codes codes = pixels.codes(args.image, 0, i);
+      line.signals[i] = take(codes, line.values[i + 1]);
+      if (sums == nullptr || args.light_table == nullptr || (plot.own >> i & 1) == 0) continue;
+      const int light = greatest_light(args.image.coding, args.light_table, codes);
+      sums->figures[kLightSum] += light;
+      sums->raise(kLightMost, light);
+    }
+    return line;
+  }
+};
+
+/// A sample at a time, going down the plot.
+template <typename Source>
+struct LineSurveyor {
+  static constexpr int kRun = Source::kRun;
+  static constexpr int kRows = kSurveyRows;
+  static constexpr bool kHasLight = Source::kHasLight;
+  static constexpr int kBytes = Source::kKeptBytes;
+  using Run = RowPiece<kRun, kBytes>;
+
+  const SurveyArgs& args;
+  Sums& sums;
+  unsigned* bins;
+
+  CUDAOPS_FORMULA static unsigned distance(const Plane& plane, const Plot& plot, int y,
+                                           const int* now) {
+    Run then;
+    then.load(address_in(plane, y, plot.x * kBytes), plot.own);
+    unsigned sum = 0;
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kRun; ++i) {
+      if ((plot.own >> i & 1) != 0)
+        sum = __usad(now[i], then.template get<Access<kBytes>>(i * kBytes), sum);
+    }
+    return sum;
+  }
+
+  CUDAOPS_FORMULA static void keep(const Plane& plane, const Plot& plot, int y, const int* now) {
+    Run run;
+    CUDAOPS_UNROLL
+    for (int w = 0; w < Run::kWords; ++w)
+      run.words[w] =
+          kBytes == 4 ? now[w] : __byte_perm(now[2 * w % kRun], now[(2 * w + 1) % kRun], 0x5410);
+    run.store(address_in(plane, y, plot.x * kBytes), plot.own);
+  }
+
+  CUDAOPS_FORMULA void compare_and_keep(const Plot& plot, int y, const Line<kRun>& line) const {
+    const bool has_light = kHasLight && args.signals.has_light;
+    if (args.previous.exists()) {
+      const unsigned moved = distance(args.previous.signals, plot, y, line.signals);
+      sums.motion += has_light ? distance(args.previous.values, plot, y, line.values + 1) : moved;
+      if (has_light) sums.figures[kSignalMotion] += moved;
+    }
+    if (args.anchor.exists())
+      sums.figures[kDrift] += distance(args.anchor.signals, plot, y, line.signals);
+    keep(args.kept.signals, plot, y, line.signals);
+    if (has_light) keep(args.kept.values, plot, y, line.values + 1);
+  }
+
+  CUDAOPS_FORMULA void add(const Plot& plot) const {
+    Line<kRun> above{};
+    Line<kRun> own{};
+    unsigned values = 0;
+    unsigned reaching[kLevels] = {};
+    Total squares = 0;
+    Total edges = 0;
+#pragma unroll 1
+    for (int y = plot.top - 2; y < plot.bottom; ++y) {
+      const bool next_is_own = y + 1 >= plot.top && y + 1 < plot.bottom;
+      const Line<kRun> below =
+          Source::read(args, plot, held_row(args, y + 1), next_is_own ? &sums : nullptr);
+      if (y >= plot.top) {
+        compare_and_keep(plot, y, own);
+        const unsigned inner = args.inner().has_row(y) ? plot.inner : 0;
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kRun; ++i) {
+          if ((plot.own >> i & 1) == 0) continue;
+          const unsigned value = own.values[i + 1];
+          const int edge = 4 * own.values[i + 1] - own.values[i] - own.values[i + 2] -
+                           above.values[i + 1] - below.values[i + 1];
+          values += value;
+          squares += Total{value} * value;
+          if ((inner >> i & 1) != 0) edges += std::int64_t{edge} * edge;
+          sums.raise(kMost, value);
+          sums.raise(kLeast, kLightSteps - value);
+          CUDAOPS_UNROLL
+          for (int k = 0; k < kLevels; ++k) reaching[k] += own.signals[i] >= args.levels[k] ? 1 : 0;
+          if (args.bins != 0) atomicAdd(bins + args.signals.bin(own.signals[i], args.bins), 1);
+        }
+      }
+      above = own;
+      own = below;
+    }
+    sums.values += values;
+    sums.add_wide(kSquaresLow, squares);
+    sums.add_wide(kLaplacianLow, edges);
+    CUDAOPS_UNROLL
+    for (int k = 0; k < kLevels; ++k) sums.figures[kAtLeast + k] += reaching[k];
+  }
+};
+
+CUDAOPS_FORMULA Total sum_of_warp(Total value) {
+#if __CUDA_ARCH__ >= 800
+  constexpr int kLowBits = 26;
+  return __reduce_add_sync(kWholeWarp, static_cast<unsigned>(value) & low_bits(kLowBits)) +
+         (Total{__reduce_add_sync(kWholeWarp, static_cast<unsigned>(value >> kLowBits))}
+          << kLowBits);
+#else
+  return warp_sum(value);
+#endif
+}
+
+CUDAOPS_FORMULA void add_to_scratch(const SurveyArgs& args, const Sums& sums,
+                                    const unsigned* bins) {
+  constexpr int kWarps = kSurveyThreads / kWarp;
+  constexpr int kCount = kFirstZone + 2;
+  __shared__ Total of_warps[kCount][kWarps];
+  const auto thread = static_cast<int>(threadIdx.x);
+  CUDAOPS_UNROLL
+  for (int i = 0; i < kCount; ++i) {
+    const Total own = i < kFirstZone    ? sums.figures[i % kFirstZone]
+                      : i == kFirstZone ? sums.values
+                                        : sums.motion;
+    const Total joined = i >= kMost && i < kFirstZone
+                             ? across_warp(static_cast<unsigned>(own),
+                                           [](unsigned a, unsigned b) { return max(a, b); })
+                             : sum_of_warp(own);
+    if (thread % kWarp == 0) of_warps[i][thread / kWarp] = joined;
+  }
+  __syncthreads();
+  auto* scratch = reinterpret_cast<Total*>(args.scratch);
+  for (int i = thread; i < args.bins; i += kSurveyThreads) {
+    if (bins[i] != 0) atomicAdd(scratch + args.first_bin() + i, Total{bins[i]});
+  }
+  if (thread >= kCount) return;
+  const bool is_maximum = thread >= kMost && thread < kFirstZone;
+  Total joined = 0;
+  CUDAOPS_UNROLL
+  for (const Total one : of_warps[thread]) joined = is_maximum ? max(joined, one) : joined + one;
+  Total* place = scratch + thread + (thread >= kFirstZone ? 2 * blockIdx.y : 0);
+  if (joined != 0) is_maximum ? atomicMax(place, joined) : atomicAdd(place, joined);
+}
+
+template <typename Surveyor>
+CUDAOPS_FORMULA void survey(const SurveyArgs& args) {
+  constexpr int kRun = Surveyor::kRun;
+  __shared__ unsigned bins[kMaxBins];
+  for (auto i = static_cast<int>(threadIdx.x); i < args.bins; i += kSurveyThreads) bins[i] = 0;
+  __syncthreads();
+  const Rect& region = args.grid.region;
+  const Rect zone = args.grid.zone(static_cast<int>(blockIdx.y));
+  const int first_run = zone.left / kRun;
+  const int runs = divide_up(zone.right, kRun) - first_run;
+  const int plots = zone.empty() ? 0 : runs * divide_up(zone.height(), Surveyor::kRows);
+  Sums sums;
+  await_turn();
+#pragma unroll 1
+  for (auto i = static_cast<int>(blockIdx.x * kSurveyThreads + threadIdx.x); i < plots;
+       i += static_cast<int>(gridDim.x) * kSurveyThreads) {
+    const int row = i / runs;
+    const int x = (first_run + i - row * runs) * kRun;
+    const int top = zone.top + row * Surveyor::kRows;
+    const unsigned own = bits_between(zone.left - x, zone.right - x, kRun);
+    Surveyor{args, sums, bins}.add(
+        {x, top, min(top + Surveyor::kRows, zone.bottom), own,
+         bits_between(region.left - x, region.right - x, kRun),
+         own & bits_between(region.left + 1 - x, region.right - 1 - x, kRun), x > region.left,
+         x + kRun < region.right});
+  }
+  add_to_scratch(args, sums, bins);
+}
+
+}  // namespace
+
+#define SURVEY_KERNEL(name, ...)                                                          \
+  extern "C" __global__ void __launch_bounds__(kSurveyThreads, kSurveyBlocksPerProcessor) \
+      survey_##name(const __grid_constant__ SurveyArgs args) {                            \
+    survey<__VA_ARGS__>(args);                                                            \
+  }
+SURVEY_KERNEL(bytes, ByteSurveyor)
+SURVEY_KERNEL(words, LineSurveyor<WordSource>)
+SURVEY_KERNEL(pixels, LineSurveyor<AnySource>)
+
+extern "C" __global__ void hand_over(std::uint64_t* scratch, std::uint64_t* figures, int count) {
+  const auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  await_turn();
+  if (i >= count) return;
+  figures[i] = scratch[i];
+  scratch[i] = 0;
+}
+
+}  // namespace cudaops::cuda

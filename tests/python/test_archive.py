@@ -1,0 +1,84 @@
+"""examples/check_archive.py, with two worker processes on loopback."""
+
+import csv
+import os
+import signal
+import subprocess
+import sys
+import time
+
+from distributed import LocalCluster
+
+from support import ROOT, TIMEOUT, InFolder, launch, run
+
+SCRIPT = (sys.executable, ROOT / "examples/check_archive.py")
+
+
+class Archive(InFolder):
+    def setUp(self):
+        super().setUp()
+        self.files = self.folder / "archive"
+        (self.files / "day 2").mkdir(parents=True)
+
+    def add_clip(self, name, source, size="width=64,height=64"):
+        launch(
+            f"videotestsrc {source} ! video/x-raw,format=I420,{size},framerate=25/1 "
+            "! jpegenc ! matroskamux ! filesink location=new",
+            cwd=self.folder,
+        )
+        return (self.folder / "new").rename(self.files / name)
+
+    def report(self):
+        with (self.folder / "events.csv").open(newline="") as file:
+            return [(row["file"], row["event"], row["seconds"]) for row in csv.DictReader(file)]
+
+    def test_one_report_has_events_and_damage_and_a_second_run_skips_what_is_done(self):
+        self.add_clip("=black!.mkv", "num-buffers=60 pattern=black")
+        self.add_clip("day 2/fine.mkv", "num-buffers=60")
+        short = self.add_clip("short.mkv", "num-buffers=100")
+        short.write_bytes(short.read_bytes()[: short.stat().st_size // 3])
+        (self.files / "text.mkv").write_text("These are not pictures.\n" * 20)
+        self.assertIn(b"Checked 4 files, skipped 0", run(*SCRIPT, "archive", cwd=self.folder))
+        first = self.report()
+        self.assertEqual(
+            [row[:2] if row[1] == "error" else row for row in first if row[1] != "warning"],
+            [
+                ("'=black!.mkv", "black-start", "0.0"),
+                ("'=black!.mkv", "freeze-start", "0.0"),
+                ("'=black!.mkv", "black-end", "2.4"),
+                ("'=black!.mkv", "freeze-end", "2.4"),
+                ("day 2/fine.mkv", "none", ""),
+                ("short.mkv", "error"),
+                ("text.mkv", "error"),
+            ],
+        )
+
+        with (self.folder / "events.csv.done").open("a") as journal:
+            journal.write('\n{"torn')
+        self.add_clip("day 2/fine.mkv", "num-buffers=61")
+        self.assertIn(b"Checked 3 files, skipped 1", run(*SCRIPT, "archive", cwd=self.folder))
+        self.assertEqual(self.report(), first)
+
+    def test_a_killed_worker_costs_only_a_retry(self):
+        clip = self.add_clip("clip0.mkv", "num-buffers=100", "width=640,height=360")
+        for i in range(1, 8):
+            os.link(clip, self.files / f"clip{i}.mkv")
+        with (
+            LocalCluster(
+                n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            ) as cluster,
+            subprocess.Popen(
+                [*SCRIPT, "archive", "--scheduler", cluster.scheduler_address],
+                cwd=self.folder,
+                stderr=subprocess.PIPE,
+            ) as client,
+        ):
+            while not (
+                busy := [one for one in list(cluster.scheduler.workers.values()) if one.processing]
+            ):
+                self.assertIsNone(client.poll())
+                time.sleep(0.005)
+            os.kill(busy[0].pid, signal.SIGKILL)
+            self.assertIn(b"Checking", client.communicate(timeout=TIMEOUT)[1])
+        self.assertEqual(client.returncode, 0)
+        self.assertEqual(self.report(), [(f"clip{i}.mkv", "none", "") for i in range(8)])

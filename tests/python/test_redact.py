@@ -1,0 +1,73 @@
+"""The commands of docs/cudaredact.md, run as printed, and the example that hides faces."""
+
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+from recipes import HEIGHT, REDACT_PAGE, WIDTH, make_samples, read_recipes
+from support import ROOT, TIMEOUT, decode, run
+
+
+class Redact(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        parent = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(parent.cleanup)
+        cls.folder = make_samples(Path(parent.name))
+
+    def frames(self, name):
+        return decode(self.folder / name, WIDTH, HEIGHT).mean(axis=3)
+
+    def cook(self, name):
+        [recipe] = [one for one in read_recipes(REDACT_PAGE) if one.output == f"{name}.mp4"]
+        recipe.run(self.folder)
+        return self.frames(recipe.inputs[0]), self.frames(recipe.output)
+
+    def check_faces(self, before, after):
+        self.assertEqual(len(after), len(before))
+        for n in range(len(before)):
+            eye = np.s_[n, 146:160, 4 * n + 132 : 4 * n + 148]
+            self.assertGreater(after[eye].mean(), before[eye].mean() + 30, n)
+        self.assertLess(np.abs(after - before)[:, :, 520:].mean(), 2)
+
+    def test_every_command_on_the_page_has_a_test(self):
+        outputs = [f"test_{Path(one.output).stem}_recipe" for one in read_recipes(REDACT_PAGE)]
+        self.assertCountEqual(outputs, [name for name in dir(self) if name.endswith("_recipe")])
+
+    def test_zones_recipe(self):
+        before, after = self.cook("zones")
+        for hidden in (np.s_[:, 208:248, 448:552], np.s_[:, 300:350, 20:100]):
+            self.assertLess(after[hidden].max(), 24)
+        self.assertLess(np.abs(after - before)[:, :160].mean(), 2)
+
+    def test_faces_recipe(self):
+        self.check_faces(*self.cook("faces"))
+
+    def test_background_recipe(self):
+        before, after = self.cook("background")
+        house = np.s_[:, 195:275, 470:560]
+        self.assertLess(after[house].std(), before[house].std() / 2)
+        self.assertLess(np.abs(after - before)[:, 110:200, 290:360].mean(), 2)
+
+    def test_the_example_takes_files_of_any_name(self):
+        source, result = self.folder / 'a "b" ! c=d.mp4', self.folder / "-e f!.mp4"
+        source.write_bytes((self.folder / "face.mp4").read_bytes())
+        run(ROOT / "examples/hide-faces", source, result, "block-size=64")
+        result.rename(self.folder / "hidden.mp4")
+        self.check_faces(self.frames("face.mp4"), self.frames("hidden.mp4"))
+
+    def test_the_example_writes_nothing_that_it_could_not_check(self):
+        (self.folder / "empty.xml").write_text("")
+        for source, target, environment in (
+            ("logo.png", "face.mp4", []),
+            ("subtitles.srt", "refused.mp4", []),
+            ("face.mp4", "refused.mp4", ["CASCADE=empty.xml"]),
+        ):
+            command = ["env", *environment, ROOT / "examples/hide-faces", source, target]
+            result = subprocess.run(command, cwd=self.folder, capture_output=True, timeout=TIMEOUT)
+            self.assertEqual(result.returncode, 1)
+            self.assertFalse((self.folder / "refused.mp4").exists())
+        self.assertEqual(len(self.frames("face.mp4")), 25)
