@@ -166,8 +166,9 @@ struct Knots {
   /// The same where the first and last of `count` means stand for all beyond them. In a grid of
   /// fewer than four, the knots past its end have no weight.
   constexpr Knots within(int count) const {
-    Knots held{std::max(std::min(first, count - 4), 0), {}};
-    if (held.first == first && count >= 4) return *this;
+    // Not as a clamp and a test of whether that has moved it, which CUDA 13.0 gets wrong on sm_90.
+    if (first >= 0 && first + 4 <= count) return *this;
+    Knots held{first < 0 || count < 4 ? 0 : count - 4, {}};
     for (int from = 0; from < 4; ++from) {
       const int place = std::min(std::max(first + from, 0), count - 1) - held.first;
       for (int to = 0; to < 4; ++to) held.weights[to] += to == place ? weights[from] : 0;

@@ -24,8 +24,9 @@ __global__ void through(const __grid_constant__ PrefetchPlan ahead, const uint4*
   await_turn();
   const std::size_t i = thread_index();
   if (i >= count) return;
+  const uint4 second = b != nullptr ? b[i] : uint4{};
   const uint4 third = c != nullptr ? c[i] : uint4{};
-  dst[i] = mix(mix(a[i], b[i]), third);
+  dst[i] = mix(mix(a[i], second), third);
 }
 
 __global__ void in(const uint4* __restrict__ src, std::size_t count) {
