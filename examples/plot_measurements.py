@@ -177,7 +177,7 @@ def draw(measurements: Measurements, title: str) -> Figure:
         figure.legend(kinds.values(), kinds.keys(), loc="upper right", ncol=len(kinds))
 
     if has_video:
-        axes = figure.add_subplot(grid[:, 1], xlabel="zone column", ylabel="zone row")
+        axes = figure.add_subplot(grid[1:4, 1], xlabel="zone column", ylabel="zone row")
         axes.set_title("Log-average luminance by zone, over the whole file", loc="left")
         image = axes.imshow(measurements.zones(), cmap="magma")
         figure.colorbar(image, label="linear light", location="bottom")

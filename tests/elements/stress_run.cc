@@ -116,8 +116,9 @@ class Stress {
   bool is_a_neighbours_doing(GstMessage* error) const {
     using enum Layout::Neighbour;
     if (g_str_has_prefix(G_OBJECT_TYPE_NAME(GST_MESSAGE_SRC(error)), "GstCudaOps")) return false;
-    // A tee whose source pads have stopped refuses caps.
-    return layout_.has(kConcat) || layout_.has(kVideorate) || (is_stopping_ && layout_.forks());
+    // These refuse caps once their source pads have stopped.
+    const bool may_refuse = layout_.forks() || layout_.has(kSelector) || layout_.has(kValve);
+    return layout_.has(kConcat) || layout_.has(kVideorate) || (is_stopping_ && may_refuse);
   }
 
   void watch(const char* element, const char* name, int types, GstPadProbeCallback callback) {
