@@ -5,7 +5,7 @@
 #endif
 
 #include <cmath>
-#include <ranges>
+#include <sstream>
 
 #include "support/error.h"
 
@@ -70,8 +70,9 @@ void DetectionReader::set(const DetectionSettings& settings, Partly partly) {
   if (settings.labels != settings_.labels) {
     labels_.clear();
     verdicts_.clear();
-    for (const auto& label : std::views::split(settings.labels, ',')) {
-      const std::string name = folded(std::string(label.begin(), label.end()));
+    std::istringstream list(settings.labels);
+    for (std::string label; std::getline(list, label, ',');) {
+      const std::string name = folded(label);
       if (!name.empty()) labels_.push_back(name);
     }
     if (std::ranges::count(labels_, "all") != 0) labels_.clear();
