@@ -109,6 +109,20 @@ TEST(regions_and_the_mask_follow_the_viewer_and_detections_the_stored_frame) {
   }
 }
 
+TEST(a_mask_that_is_tagged_as_the_video_is_lies_on_it_as_stored) {
+  for (const char* element : {"cudaredact", "cudamulscale"}) {
+    Rig rig(element);
+    const bool white_hides = element == std::string("cudaredact");
+    if (!white_hides) rig.set_pad("mask", "upright=true");
+    Picture mask("GRAY8", 3, 2);
+    mask.fill({white_hides ? 0 : 255}).set_pixel(0, 0, {white_hides ? 255 : 0});
+    rig.set_orientation(caps_of(mask), "rotate-90", "mask");
+    rig.still("mask", mask);
+    rig.set_orientation(caps_of(white(3, 2)), "rotate-90");
+    EXPECT_EQ(sketch(rig.run(white(3, 2))), "#../...");
+  }
+}
+
 TEST(labels_and_confidence_choose_detections_and_doubt_hides) {
   const Detections all{{0, 0, 1, 1, "FACE", 0.7},
                        {1, 0, 1, 1, "car", 0.9},
@@ -131,12 +145,16 @@ TEST(a_detection_is_held_up_to_the_hold_and_no_longer) {
   EXPECT_EQ(rig.frame(4), "..........");
 }
 
-TEST(a_timestamp_that_stumbles_keeps_what_is_held_and_a_seek_back_does_not) {
+TEST(what_is_held_outlasts_a_stumbling_timestamp_and_a_join_but_not_a_seek_back) {
   Redactor rig;
   rig.frame(9, {{0, 0, 1, 1}});
   EXPECT_EQ(rig.frame(8), "#.........");
   GstSegment segment;
   gst_segment_init(&segment, GST_FORMAT_TIME);
+  gst_harness_push_event(rig.pad(), gst_event_new_segment(&segment));
+  EXPECT_EQ(rig.frame(1), "#.........");
+  gst_harness_push_event(rig.pad(), gst_event_new_flush_start());
+  gst_harness_push_event(rig.pad(), gst_event_new_flush_stop(TRUE));
   gst_harness_push_event(rig.pad(), gst_event_new_segment(&segment));
   EXPECT_EQ(rig.frame(0), "..........");
 }

@@ -29,6 +29,10 @@ class Watcher : public Rig {
   Watcher& seek(int frame) {
     gst_harness_push_event(pad(), gst_event_new_flush_start());
     gst_harness_push_event(pad(), gst_event_new_flush_stop(TRUE));
+    return start_segment(frame);
+  }
+
+  Watcher& start_segment(int frame) {
     GstSegment segment;
     gst_segment_init(&segment, GST_FORMAT_TIME);
     segment.start = segment.time = frame * kFrame;
@@ -98,6 +102,15 @@ TEST(the_end_a_seek_and_a_stop_each_end_an_open_state) {
 TEST(a_seek_joins_no_runs_and_is_no_cut_even_in_fast_motion) {
   EXPECT_EQ(Watcher().play({0, 0}).seek(90).play({0, 0}).ended(), {});
   EXPECT_EQ(Watcher().play({50, 70, 110, 150}).seek(0).play({250, 210, 170}).ended(), {});
+}
+
+TEST(after_a_seek_the_next_frame_tells_a_cut_from_fast_motion) {
+  for (const auto seek : {&Watcher::seek, &Watcher::start_segment}) {
+    EXPECT_EQ((Watcher().play({50, 51}).*seek)(20).play({250, 210, 170}).ended(), {});
+    EXPECT_EQ((Watcher().play({50, 51}).*seek)(20).play({250, 50, 51}).ended(),
+              {"scene-change 21"});
+  }
+  EXPECT_EQ(Watcher().play({50, 51}).start_segment(2).play({200}).ended(), {"scene-change 2"});
 }
 
 TEST(lost_frames_are_no_cut_and_make_no_state_of_what_is_short) {

@@ -61,6 +61,31 @@ TEST(durations_that_overlap_are_no_longer_believed) {
   EXPECT_EQ(at(timeline, 2), kUnsettled);
 }
 
+TEST(a_main_frame_takes_its_twin_however_uneven_the_timestamps) {
+  Timeline timeline;
+  const auto twin_of = [&](Time start, int repeats = 0) {
+    const Time moment = (start + 4) * kSecond;
+    return timeline.advance({moment, moment}, cudaops::Original{start * kSecond, repeats})
+               ? showing(timeline)
+               : kUnsettled;
+  };
+  push(timeline, 1, 0, 10);
+  push(timeline, 2, 1, 11);
+  EXPECT_EQ(twin_of(0), 1);
+  timeline.skip_until(4 * kSecond);
+  EXPECT_EQ(showing(timeline), 1);
+  EXPECT_EQ(twin_of(1), 2);
+  EXPECT_EQ(twin_of(1, 1), kUnsettled);
+  push(timeline, 3, 1, 11);
+  push(timeline, 4, 2);
+  push(timeline, 5, 7, 17);
+  for (int again = 0; again < 2; ++again) EXPECT_EQ(twin_of(1, 1), 3);
+  EXPECT_EQ(twin_of(1, 2), 3);
+  EXPECT_EQ(twin_of(2), 4);
+  EXPECT_EQ(timeline.show(true).overdue, 0);
+  EXPECT_EQ(twin_of(6), kUnsettled);
+}
+
 TEST(a_gap_hides_and_a_frame_without_a_time_shows_at_once) {
   Timeline timeline;
   push(timeline, 1, 0, 1);

@@ -59,12 +59,18 @@ class Redact(unittest.TestCase):
         result.rename(self.folder / "hidden.mp4")
         self.check_faces(self.frames("face.mp4"), self.frames("hidden.mp4"))
 
+    def test_the_example_refuses_rotated_video_that_it_cannot_turn(self):
+        command = [ROOT / "examples/hide-faces", "--gpu", "phone.mp4", "refused.mp4"]
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, timeout=TIMEOUT)
+        self.assertIn(b"stored rotated", result.stderr)
+        self.assertFalse((self.folder / "refused.mp4").exists())
+
     def test_the_example_writes_nothing_that_it_could_not_check(self):
-        (self.folder / "empty.xml").write_text("")
+        (self.folder / "torn.xml").write_text("<?xml version='1.0'?><opencv_storage><cascade>")
         for source, target, environment in (
             ("logo.png", "face.mp4", []),
             ("subtitles.srt", "refused.mp4", []),
-            ("face.mp4", "refused.mp4", ["CASCADE=empty.xml"]),
+            ("face.mp4", "refused.mp4", ["CASCADE=torn.xml"]),
         ):
             command = ["env", *environment, ROOT / "examples/hide-faces", source, target]
             result = subprocess.run(command, cwd=self.folder, capture_output=True, timeout=TIMEOUT)

@@ -1,6 +1,7 @@
 #include "base/side/main_time.h"
 
 #include <algorithm>
+#include <climits>
 
 namespace cudaops {
 
@@ -31,6 +32,8 @@ Demand MainTime::next_frame(const GstSegment& segment, GstClockTime timestamp,
   demand.next_moment_after = std::max(demand.moment.running, demand.start + step + step / 5);
 
   constexpr auto kLatest = static_cast<Time>(kLatestTime);
+  repeats_ = last_start_ == demand.start ? std::min(repeats_, INT_MAX - 1) + 1 : 0;
+  if (span.start) demand.original = Original{demand.start, repeats_};
   last_start_ = demand.start;
   next_start_ = std::min(demand.start + demand.length, kLatest);
   next_position_ = demand.position;

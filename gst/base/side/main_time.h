@@ -15,9 +15,10 @@ struct Demand {
   Moment moment;
   Time start = 0;  ///< In running time, as are the next two.
   Time length = 0;
-  Time next_moment_after = 0;    ///< No later frame is expected to ask for an earlier moment.
-  std::optional<Time> position;  ///< The stream time of its start.
-  bool timeless = false;         ///< It has no timestamp, and no length that would move time on.
+  Time next_moment_after = 0;        ///< No later frame is expected to ask for an earlier moment.
+  std::optional<Time> position;      ///< The stream time of its start.
+  std::optional<Original> original;  ///< None if it has no timestamp.
+  bool timeless = false;  ///< It has no timestamp, and no length that would move time on.
   SteadyTime arrival = std::chrono::steady_clock::now();
   Latency upstream;
   GstClockTime latency = 0;  ///< The element's own.
@@ -44,6 +45,7 @@ class MainTime {
   Time next_start_ = 0;
   std::optional<Time> next_position_;
   std::optional<Time> last_start_;
+  int repeats_ = 0;
 };
 
 }  // namespace cudaops

@@ -272,7 +272,8 @@ void PadSource::go_without(const char* name, OnMissing how, bool for_good, Plan&
   if (std::exchange(warned_of_missing_, true)) return;
   post_warning(element_,
                text(drops ? "Dropping" : "Blacking out", " frames for which the required pad ",
-                    name, " has nothing to show."));
+                    name, " has nothing to show.",
+                    demand_.upstream.live ? " If its frames only come late, raise latency." : ""));
 }
 
 }  // namespace cudaops

@@ -185,6 +185,7 @@ class SideInput {
   bool is_awaited();
 
   // side_input_pick.cc
+  bool advance_to(const Demand& demand);
   bool is_starved(GstElement* element, std::optional<SteadyTime>& stuck_since, Lock& lock);
   bool wait_until_settled(GstElement* element, const Demand& demand, bool required, Lock& lock);
   std::chrono::nanoseconds patience(GstElement* element, const Demand& demand, bool required,

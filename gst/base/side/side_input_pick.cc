@@ -22,11 +22,16 @@ void SideInput::announce(const Demand& demand) {
   progress_ = {demand.start, demand.moment.running, demand.arrival};
   keep_to_schedule(demand);
   const std::size_t waiting = stream_.timeline.waiting();
-  stream_.timeline.advance(demand.moment);
+  advance_to(demand);
   const bool wakes = has_run_low(waiting);
   // First, or the thread that is woken would only go to sleep on the lock.
   lock.unlock();
   if (wakes) changed_.notify_all();
+}
+
+bool SideInput::advance_to(const Demand& demand) {
+  const bool has_twins = branch_.kinship != Kinship::kSeparate && !plays_by_schedule();
+  return stream_.timeline.advance(demand.moment, has_twins ? demand.original : std::nullopt);
 }
 
 void SideInput::skip_to(const Moment& moment) {
@@ -111,8 +116,7 @@ bool SideInput::wait_until_settled(GstElement* element, const Demand& demand, bo
     // A seek by way of another sink may have come meanwhile. This frame spends what it brought.
     stream_.flush_seqnum = GST_SEQNUM_INVALID;
     const std::size_t waiting = stream_.timeline.waiting();
-    const bool settled =
-        timeline.advance(demand.moment) || (is_scheduled && stream_.playback.from_reel());
+    const bool settled = advance_to(demand) || (is_scheduled && stream_.playback.from_reel());
     if (!sync) timeline.skip_to_newest();
     if (has_run_low(waiting)) changed_.notify_all();
     if (settled) stream_.playback.settle();

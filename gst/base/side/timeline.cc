@@ -43,6 +43,7 @@ void Timeline::flush(bool keep_showing) {
   ended_ = is_still();
   cut_short_ = !ended_;
   waiting_.clear();
+  original_.reset();
   current_ = {.frame = keep_showing ? current_.frame : nullptr, .proof = Proof::kSuccessor};
   // The kept frame is only a stand-in: the stream has yet to say what shows now.
   if (current_.frame) current_.start = INT64_MIN;
@@ -74,17 +75,39 @@ void Timeline::pin_still() {
   if (!still_offset_) still_offset_ = first_.start > 0 ? now_.running - now_.stream : 0;
 }
 
-bool Timeline::advance(const Moment& moment) {
+bool Timeline::advance(const Moment& moment, std::optional<Original> original) {
   now_ = {std::max<Time>(moment.running, 0), moment.stream};
-  while (!waiting_.empty() && waiting_.front().start <= now_.running) take_next();
+  original_ = original;
+  while (!is_at_twin() && !waiting_.empty() && waiting_.front().start <= now_.running) take_next();
+  if (is_at_twin()) return reach_repeated_twin();
   if (ended_ || !waiting_.empty() || now_.running < complete_until_) return true;
   if (current_.proof == Proof::kNone) return current_.frame != nullptr;
   return current_.proof == Proof::kDuration && !overlaps_ && now_.running < current_.end;
 }
 
+/// With uneven timestamps, the next frame may start before the moment too.
+bool Timeline::is_at_twin() const {
+  return original_ && current_.frame && current_.proof == Proof::kDuration &&
+         current_.start == original_->start;
+}
+
+bool Timeline::reach_repeated_twin() {
+  while (repeats_taken_ < original_->repeats) {
+    if (waiting_.empty()) return ended_;
+    if (!waiting_.front().frame || waiting_.front().timestamp != current_.timestamp) break;
+    current_.frame = std::move(waiting_.front().frame);
+    waiting_.pop_front();
+    ++repeats_taken_;
+  }
+  return true;
+}
+
 void Timeline::skip_until(Time running) {
+  if (running > now_.running) original_.reset();
   now_.running = std::max(now_.running, running);
-  while (!waiting_.empty() && !next_has_no_time() && waiting_.front().start <= running) take_next();
+  while (!is_at_twin() && !waiting_.empty() && !next_has_no_time() &&
+         waiting_.front().start <= running)
+    take_next();
 }
 
 void Timeline::skip_to_newest() {
@@ -96,6 +119,7 @@ void Timeline::take_next() {
   current_ = std::move(waiting_.front());
   waiting_.pop_front();
   current_was_shown_ = false;
+  repeats_taken_ = 0;
 }
 
 Time Timeline::time_of_still() const {
@@ -111,6 +135,10 @@ Timeline::Showing Timeline::show(bool repeat_after_end) {
     const Time time = time_of_still();
     const bool over = !repeat_after_end && first_.end && time >= *first_.end;
     return first_.start <= time && !over ? first_.shown_at(time) : Showing{};
+  }
+  if (is_at_twin()) {
+    current_was_shown_ = true;
+    return {current_.frame, current_.start, 0};
   }
   const Time now = now_.running;
   if (!waiting_.empty() && waiting_.front().reversed &&

@@ -19,6 +19,12 @@ struct Moment {
   Time stream = 0;
 };
 
+/// A main frame, to a stream that comes from the same source and so has a twin of it.
+struct Original {
+  Time start = 0;
+  int repeats = 0;  ///< The main frames before it that had this start too.
+};
+
 /// A frame's span in running time, earliest end first even in reverse.
 struct RunningSpan {
   std::optional<Time> start;
@@ -69,8 +75,8 @@ class Timeline {
   void pin_still();
   void unpin_still() { still_offset_.reset(); }
 
-  /// Moves on to `moment`, and says whether what shows then is settled.
-  bool advance(const Moment& moment);
+  /// Moves on to `moment`, or only as far as the twin, and says whether what shows is settled.
+  bool advance(const Moment& moment, std::optional<Original> original = {});
   /// Passes over the frames that no moment from `running` on can need.
   void skip_until(Time running);
   /// Moves on to the last entry.
@@ -104,12 +110,16 @@ class Timeline {
  private:
   void count_frame(const Entry& entry);
   void take_next();
+  bool is_at_twin() const;
+  bool reach_repeated_twin();
   Time time_of_still() const;
 
   std::deque<Entry> waiting_;
   Entry current_;
   Entry first_;  ///< Kept while the stream may yet prove to be a still.
   Moment now_;
+  std::optional<Original> original_;
+  int repeats_taken_ = 0;  ///< Of the current entry's timestamp.
   std::optional<Time> complete_until_;
   std::optional<Time> last_end_;
   std::optional<Time> still_offset_;  ///< From the main stream's position to the still's time.

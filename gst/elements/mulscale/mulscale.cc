@@ -54,13 +54,14 @@ class MulScale final : public Painter {
       options.black_if_absent = channel == Channel::kInverseAlpha;
       return;
     }
-    plan.layers.push_back({mask,
-                           {.width = main.width,
-                            .height = main.height,
-                            .window = main.bounds(),
-                            .is_mask = true,
-                            .channel = channel,
-                            .turn = upright ? frame.orientation.inverse() : Orientation{}}});
+    plan.layers.push_back(
+        {mask,
+         {.width = main.width,
+          .height = main.height,
+          .window = main.bounds(),
+          .is_mask = true,
+          .channel = channel,
+          .turn = upright ? mask->orientation.then(frame.orientation.inverse()) : Orientation{}}});
   }
 
   Guarded<MulScaleSettings> settings_;

@@ -12,8 +12,8 @@ class HeldBoxes {
  public:
   /// Comes first for each frame. `position` rises as the stream plays.
   void begin_frame(Time position, Time hold, const Image& frame, Partly partly);
-  /// The position may now go back for good.
-  void note_segment() { may_jump_ = true; }
+  /// The position may now go back for good. Without a flush it does so where files are joined.
+  void note_flush() { may_jump_ = true; }
   /// The current frame's boxes.
   void add(std::vector<Box> boxes);
 

@@ -57,7 +57,7 @@ class Redact final : public Painter {
   }
 
   void observe(GstEvent* event) override {
-    if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) held_.note_segment();
+    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) held_.note_flush();
     Painter::observe(event);
   }
 
@@ -149,6 +149,7 @@ class Redact final : public Painter {
       return false;
     }
     mask_warnings_.check(engine(), *mask->frame, channel, false);
+    if (now_.upright) turn = mask->frame->orientation.then(turn);
     plan.layers.push_back({mask->frame, {.is_mask = true, .channel = channel, .turn = turn}});
     return true;
   }

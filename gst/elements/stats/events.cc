@@ -15,6 +15,8 @@ constexpr GstClockTime kLongestBridge = GST_SECOND;
 
 GstClockTime length_of(const JudgedFrame& frame) { return known_time(frame.duration).value_or(0); }
 
+GstClockTime longest_step(GstClockTime length) { return length + length / 2 + kRounding; }
+
 }  // namespace
 
 bool EventJudge::judge(const JudgedFrame& frame, const EventSettings& settings) {
@@ -32,12 +34,18 @@ EventJudge::Step EventJudge::step_to(const JudgedFrame& frame) const {
   const GstClockTime length = length_of(*last_);
   const std::optional<Time> from = known_time(last_->start.timestamp);
   const std::optional<Time> to = known_time(frame.start.timestamp);
-  if (!from || !to || has_new_segment_) return {length, length, frame.is_discontinuous};
+  if (!from || !to) return {length, length, frame.is_discontinuous};
+  if (has_new_segment_) {
+    const Time moved = known_time(frame.start.stream).value_or(*to) -
+                       known_time(last_->start.stream).value_or(*from);
+    const bool is_seek = static_cast<GstClockTime>(std::abs(moved)) > longest_step(length);
+    return {length, length, frame.is_discontinuous || is_seek, is_seek};
+  }
   // In backwards play timestamps fall, but running times do not.
   const bool has_gone_back = *to < *from && frame.start.running <= last_->start.running;
   if (has_gone_back) return {length, length, true};
   const auto span = static_cast<GstClockTime>(std::abs(*to - *from));
-  const bool is_late = span > length + length / 2 + kRounding;
+  const bool is_late = span > longest_step(length);
   const bool is_hole = frame.is_discontinuous || (is_late && last_->states_duration);
   return {span, is_hole && is_late ? length : span, is_hole};
 }
@@ -62,6 +70,11 @@ void EventJudge::end_states() {
   if (!last_) return;
   const JudgedFrame last = *std::exchange(last_, std::nullopt);
   for (Run* run : {&black_, &freeze_}) end(*run, last.end, length_of(last));
+}
+
+void EventJudge::note_flush() {
+  end_states();
+  last_motion_.reset();
 }
 
 void EventJudge::judge_black(const JudgedFrame& frame, const Step& step,
@@ -97,12 +110,20 @@ bool EventJudge::judge_freeze(const JudgedFrame& frame, const Step& step,
 }
 
 /// Across a hole anything may have moved. The motion from before it stays the measure of what is
-/// usual.
+/// usual. After a seek there is none, and the first motion is held against the second instead.
 void EventJudge::judge_cut(const JudgedFrame& frame, const Step& step, double threshold) {
   const double motion = frame.symptoms.motion;
+  const std::optional<Times> in_doubt = std::exchange(cut_in_doubt_, std::nullopt);
+  if (step.is_seek) last_motion_.reset();
   if (std::isnan(motion) || step.is_hole || !last_) return;
-  const double change = std::abs(motion - std::exchange(last_motion_, motion));
-  if (std::min(motion, change) > threshold) post_("scene-change", frame.start, 0);
+  const std::optional<double> before = std::exchange(last_motion_, motion);
+  if (!before) {
+    cut_in_doubt_ = frame.start;
+    return;
+  }
+  if (in_doubt && *before - motion > threshold) return post_("scene-change", *in_doubt, 0);
+  if (std::min(motion, std::abs(motion - *before)) > threshold)
+    post_("scene-change", frame.start, 0);
 }
 
 }  // namespace cudaops

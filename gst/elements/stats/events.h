@@ -37,6 +37,7 @@ class EventJudge {
   void note_segment() { has_new_segment_ = true; }
   /// Ends the open states with the last frame.
   void end_states();
+  void note_flush();
 
  private:
   /// Frames in a row that are all black, or all alike.
@@ -53,6 +54,7 @@ class EventJudge {
     GstClockTime span = 0;
     GstClockTime shown = 0;  ///< The part that the last frame filled.
     bool is_hole = false;
+    bool is_seek = false;  ///< One with no flush.
   };
 
   Step step_to(const JudgedFrame& frame) const;
@@ -69,7 +71,8 @@ class EventJudge {
   Run black_{"black"};
   Run freeze_{"freeze"};
   bool freeze_has_second_frame_ = false;
-  double last_motion_ = 0;
+  std::optional<double> last_motion_ = 0;  ///< None after a seek.
+  std::optional<Times> cut_in_doubt_;
 };
 
 }  // namespace cudaops

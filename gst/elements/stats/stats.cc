@@ -74,7 +74,8 @@ class Stats final : public Meter {
     Meter::observe(event);
     const GstEventType type = GST_EVENT_TYPE(event);
     if (type == GST_EVENT_SEGMENT) judge_.note_segment();
-    if (type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_STOP) judge_.end_states();
+    if (type == GST_EVENT_EOS) judge_.end_states();
+    if (type == GST_EVENT_FLUSH_STOP) judge_.note_flush();
     if (type == GST_EVENT_STREAM_START) start_stream(event);
   }
 
