@@ -16,12 +16,9 @@ from tqdm import tqdm
 
 COLUMNS = ["file", "event", "seconds", "duration", "detail"]
 # Both decodebin and cudastats take the worker's GPU if it has one.
-PIPELINE = (
-    "uridecodebin name=file caps=video/x-raw(ANY) expose-all-streams=false "
-    "! videoconvert ! cudastats name=stats ! fakesink"
-)
+PIPELINE = "uridecodebin name=file ! videoconvert ! cudastats name=stats ! fakesink name=picture"
 STALL_SECONDS = 60
-# A picture may end this long before its file says that it does, as sound may outlast it.
+# For this long there may be no picture, or nothing at all at the end of a file.
 SHORTFALL_SECONDS = 1
 
 Row = dict[str, str | float]
@@ -31,17 +28,40 @@ class SetUpError(Exception):
     """A worker could check no file at all."""
 
 
-def read_bus(gst: Any, pipeline: Any) -> Iterator[Row]:
+def play_sound(decoder: Any, pad: Any, gst: Any, sinks: list[Any]) -> None:
+    """Sound may outlast the picture, and then tells whether the file is whole."""
+    if not pad.query_caps().to_string().startswith("audio/"):
+        return
+    sink = gst.ElementFactory.make("fakesink")
+    sink.set_property("async", False)
+    decoder.get_parent().add(sink)
+    sink.sync_state_with_parent()
+    pad.link(sink.sinkpads[0])
+    sinks.append(sink)
+
+
+def last_timestamp(gst: Any, sink: Any) -> int:
+    """Not its stream time, as the length of a Matroska file includes a late start."""
+    sample = sink.props.last_sample
+    stamp: int = sample.get_buffer().pts if sample else 0
+    return 0 if stamp == gst.CLOCK_TIME_NONE else stamp
+
+
+def read_bus(gst: Any, pipeline: Any, sinks: list[Any]) -> Iterator[Row]:
     reached = stated = 0
     while message := pipeline.get_bus().timed_pop(STALL_SECONDS * gst.SECOND):
         if message.type == gst.MessageType.ERROR:
             yield {"event": "error", "detail": message.parse_error()[0].message}
             return
         if message.type == gst.MessageType.WARNING:
-            detail = message.parse_warning()[0].message
-            yield {"event": "warning", "seconds": reached / gst.SECOND, "detail": detail}
+            warning = message.parse_warning()[0]
+            if warning.matches(gst.parse_error_quark(), gst.ParseError.DELAYED_LINK):
+                yield {"event": "error", "detail": "There is no video that can be decoded."}
+                return
+            yield {"event": "warning", "seconds": reached / gst.SECOND, "detail": warning.message}
         elif message.type == gst.MessageType.EOS:
-            if stated - reached > SHORTFALL_SECONDS * gst.SECOND:
+            end = max(reached, *(last_timestamp(gst, sink) for sink in sinks))
+            if stated - end > SHORTFALL_SECONDS * gst.SECOND:
                 detail = f"The picture ends early; the file says {stated / gst.SECOND:.2f} s."
                 yield {"event": "error", "seconds": reached / gst.SECOND, "detail": detail}
             return
@@ -50,6 +70,9 @@ def read_bus(gst: Any, pipeline: Any) -> Iterator[Row]:
             start, length = (fields.get_value(name) for name in ("stream-time", "duration"))
             start, length = (0 if one == gst.CLOCK_TIME_NONE else one for one in (start, length))
             if message.has_name("cudastats"):
+                if reached and start - reached > SHORTFALL_SECONDS * gst.SECOND:
+                    detail = f"There is no picture until {start / gst.SECOND:.2f} s."
+                    yield {"event": "warning", "seconds": reached / gst.SECOND, "detail": detail}
                 reached = max(reached, start + length)
                 stated = max(stated, pipeline.query_duration(gst.Format.TIME)[1])
                 continue
@@ -70,9 +93,11 @@ def check_file(uri: str) -> list[Row]:
         raise SetUpError("A worker lacks the cudaops plugin; set its GST_PLUGIN_PATH.")
     pipeline = Gst.parse_launch(PIPELINE)
     pipeline.get_by_name("file").props.uri = uri
+    sinks = [pipeline.get_by_name("picture")]
+    pipeline.get_by_name("file").connect("pad-added", play_sound, Gst, sinks)
     pipeline.set_state(Gst.State.PLAYING)
     try:
-        return list(read_bus(Gst, pipeline))
+        return list(read_bus(Gst, pipeline, sinks))
     finally:
         pipeline.set_state(Gst.State.NULL)
 

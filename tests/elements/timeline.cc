@@ -82,7 +82,7 @@ TEST(a_main_frame_takes_its_twin_however_uneven_the_timestamps) {
   for (int again = 0; again < 2; ++again) EXPECT_EQ(twin_of(1, 1), 3);
   EXPECT_EQ(twin_of(1, 2), 3);
   EXPECT_EQ(twin_of(2), 4);
-  EXPECT_EQ(timeline.show(true).overdue, 0);
+  EXPECT_EQ(timeline.show(true).overdue.value_or(-1), 0);
   EXPECT_EQ(twin_of(6), kUnsettled);
 }
 

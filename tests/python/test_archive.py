@@ -59,6 +59,26 @@ class Archive(InFolder):
         self.assertIn(b"Checked 3 files, skipped 1", run(*SCRIPT, "archive", cwd=self.folder))
         self.assertEqual(self.report(), first)
 
+    def test_longer_sound_and_a_late_start_are_no_damage_but_a_hole_is(self):
+        picture, sound = "-f lavfi -i testsrc2=s=64x64:d=4", "-f lavfi -i sine=d=7"
+        for command in (
+            f"{picture} -vf select='lt(t,1)+gte(t,3)' -fps_mode passthrough hole.mkv",
+            f"{picture} -output_ts_offset 10 late.mkv",
+            f"{picture} {sound} long.mp4",
+            f"{sound} sound.wav",
+        ):
+            run("ffmpeg", "-nostdin", *command.split(), cwd=self.files)
+        run(*SCRIPT, "archive", cwd=self.folder)
+        self.assertEqual(
+            self.report(),
+            [
+                ("hole.mkv", "warning", "1.0"),
+                ("late.mkv", "none", ""),
+                ("long.mp4", "none", ""),
+                ("sound.wav", "error", ""),
+            ],
+        )
+
     def test_a_killed_worker_costs_only_a_retry(self):
         clip = self.add_clip("clip0.mkv", "num-buffers=100", "width=640,height=360")
         for i in range(1, 8):
