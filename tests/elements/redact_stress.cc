@@ -81,7 +81,8 @@ class RedactStress {
     gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, callback, this, nullptr);
   }
 
-  void send_mask() { mask_->send(Picture("GRAY8", 2, 2).set_pixel(1, 1, {255}), Where::kSystem); }
+  /// The visitor tags it as turned right.
+  void send_mask() { mask_->send(Picture("GRAY8", 2, 2).set_pixel(1, 0, {255}), Where::kSystem); }
 
   /// Until a frame has seen the mask's pad, nothing would miss it.
   void restart() {
