@@ -75,6 +75,19 @@ TEST(hundreds_are_within_bounds_on_every_format) {
   }
 }
 
+TEST(the_faintest_keep_their_converted_colour_on_clear_hdr_video) {
+  Random random(0);
+  const Picture main("RGBA64_LE", 200, 40, "colorimetry=(string)1:1:14:7");
+  std::vector<reference::Layer> rectangles = random_rectangles(random, main, 100, true);
+  for (reference::Layer& rectangle : rectangles) {
+    Picture& pixels = rectangle.picture;
+    for (int i = 0; i < pixels.width() * pixels.height(); ++i)
+      pixels.set_code(3, i % pixels.width(), i / pixels.width(), 1);
+    rectangle.mode = "straight";
+  }
+  check_overlays(random, main, rectangles, {}, 0);
+}
+
 TEST(many_that_are_scaled_or_yuv_pass_through_sixteen_bits) {
   for (int seed = 0; seed < rounds(20); ++seed) {
     Random random(seed);

@@ -105,8 +105,8 @@ bool SpriteSheet::find_all(const Plan& plan, const Rect& frame) {
     Plane pixels{base_ + found->second, cutting.row_bytes()};
     if (sprite.is_plain)
       pixels.data = pixels.row(area.top - sprite.whole.top) + 4 * (area.left - sprite.whole.left);
-    sprites_.push_back({area, pixels, sprite.opacity,
-                        sprite.is_plain ? sprite.alpha_mode : AlphaMode::kPremultiplied,
+    const AlphaMode painted = paints_straight() ? AlphaMode::kStraight : AlphaMode::kPremultiplied;
+    sprites_.push_back({area, pixels, sprite.opacity, sprite.is_plain ? sprite.alpha_mode : painted,
                         !sprite.is_plain});
   }
   return true;
@@ -167,7 +167,8 @@ void SpriteSheet::paint(Job& on_host, const Cutting& cutting,
   PlannedLayer planned =
       as_layer(frame, cutting.whole, deep.bounds(), {}, cutting.alpha_mode, colour_);
   preparer_.prepare(on_host, canvas, {&planned, 1});
-  on_host.run(&Backend::composite, CompositeArgs{canvas, {}, {&planned.layer, 1}});
+  on_host.run(&Backend::composite,
+              CompositeArgs{canvas, {paints_straight(), paints_straight()}, {&planned.layer, 1}});
 }
 
 }  // namespace cudaops

@@ -39,6 +39,8 @@ class SpriteSheet {
   bool find_all(const Plan& plan, const Rect& frame);
   void start_afresh(Engine& engine, const Plan& plan, const Rect& frame);
   void send_fresh(Engine& engine, const Plan& plan, const Rect& frame);
+  /// Premultiplied, a converted colour would keep only 8 bits where it is faintest.
+  bool paints_straight() const { return colour_.has_value(); }
   void paint(Job& on_host, const Cutting& cutting, const std::shared_ptr<const LayerFrame>& frame,
              const Plane& into);
 
