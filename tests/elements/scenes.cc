@@ -32,6 +32,8 @@ void check_scene(Random& random, const std::string& element, const Picture& main
       EXPECT(rig.run(main, where, i % 2 == 0).bytes() == first.bytes(), "a held frame changes");
     return first;
   };
+  // Later scenes must not depend on how many targets this processor has.
+  const int next_seed = random.between(0, INT32_MAX);
   on_each_target([&] {
     const Picture result = render("");
     const auto wrong = mismatch(expected, main, result);
@@ -39,6 +41,7 @@ void check_scene(Random& random, const std::string& element, const Picture& main
     expect_same_padding_byte(main, result);
     if (on_cuda()) EXPECT(result.bytes() == render(" backend=cpu").bytes(), "the back ends differ");
   });
+  random.reseed(next_seed);
 }
 
 reference::Layer random_layer(Random& random, const Picture& main, bool plain,

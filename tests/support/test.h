@@ -65,6 +65,8 @@ class Random {
  public:
   explicit Random(int seed) : note_(text("seed ", seed)), engine_(seed) {}
 
+  void reseed(int seed) { engine_.seed(seed); }
+
   int between(int least, int most) { return std::uniform_int_distribution(least, most)(engine_); }
   double real(double least, double most) {
     return std::uniform_real_distribution(least, most)(engine_);
