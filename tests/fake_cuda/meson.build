@@ -24,6 +24,7 @@ stand_in_runner = executable('test_fake_cuda', 'devices.cc', 'failures.cc', 'lif
   override_options: test_options)
 
 foreach suite : ['devices', 'failures', 'kernels', 'lifetimes', 'memory', 'stress', 'uploads']
+  # The longest starts first, or it would end alone.
   test(suite, stand_in_runner, args: ['stand-in', suite], suite: 'fake_cuda', env: test_env,
-    depends: plugin, timeout: 300)
+    depends: plugin, timeout: 300, priority: suite == 'failures' ? 1 : 0)
 endforeach

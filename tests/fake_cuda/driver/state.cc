@@ -56,9 +56,11 @@ CUcontext current_context() {
 std::uintptr_t make(Kind kind, std::size_t size) {
   CUcontext context = kind == Kind::kContext ? nullptr : current_context();
   if (size == 0) throw Refusal{CUDA_ERROR_INVALID_VALUE, "the size is 0"};
-  auto bytes = std::make_unique<std::uint8_t[]>(size);
-  // New memory is not clear.
+  auto bytes = std::make_unique_for_overwrite<std::uint8_t[]>(size);
+  // New memory is not clear. ThreadSanitizer would spend minutes on recording these writes.
+#ifndef __SANITIZE_THREAD__
   std::memset(bytes.get(), 0xA5, size);
+#endif
   const std::uintptr_t handle = reinterpret_cast<std::uintptr_t>(bytes.get()) |
                                 (kind == Kind::kDeviceMemory ? kDeviceBit : 0);
   state().resources.emplace(handle, Resource{kind, context, size, std::move(bytes)});
