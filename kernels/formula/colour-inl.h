@@ -60,7 +60,10 @@ struct Converting {
     });
     // One case for each pair, so that its scalings are made as one.
     const auto fit = [&](auto pales, auto rolls_off) CUDAOPS_LAMBDA {
-      each([&](Rgb& rgb) CUDAOPS_LAMBDA { fit_in_target<pales, rolls_off>(curves, rgb); });
+      // CUDA 12.0's compiler crashes if the inner lambda takes these two as values.
+      each([&](Rgb& rgb) CUDAOPS_LAMBDA {
+        fit_in_target<decltype(pales)::value, decltype(rolls_off)::value>(curves, rgb);
+      });
     };
     constexpr std::true_type kYes;
     constexpr std::false_type kNo;
