@@ -2,6 +2,7 @@
 // as those libraries are not instrumented. These wrappers, linked in its builds alone, declare it.
 #include <dlfcn.h>
 #include <gst/gst.h>
+#include <pthread.h>
 #include <sanitizer/tsan_interface.h>
 
 #include <atomic>
@@ -86,4 +87,10 @@ gboolean gst_mini_object_is_writable(const GstMiniObject* object) {
   const gboolean alone = REAL(gst_mini_object_is_writable)(object);
   if (alone) __tsan_acquire(const_cast<GstMiniObject*>(object));
   return alone;
+}
+
+// GStreamer unmaps CUDA memory by a function whose unlock is a tail call. That would seem to come
+// from a library whose calls are ignored, and the lock would stay held.
+int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
+  return REAL(pthread_mutex_unlock)(mutex);
 }
