@@ -1,11 +1,19 @@
 #include "fake_cuda/driver/state.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <utility>
 
 namespace fake_cuda {
 namespace {
+
+#ifdef __SANITIZE_THREAD__
+// It would spend minutes on recording the writes to staging buffers.
+constexpr std::size_t kMostSoiledBytes = 1 << 20;
+#else
+constexpr std::size_t kMostSoiledBytes = SIZE_MAX;
+#endif
 
 CUresult ask_hook(const char* name) { return state().hook ? state().hook(name) : CUDA_SUCCESS; }
 
@@ -57,10 +65,8 @@ std::uintptr_t make(Kind kind, std::size_t size) {
   CUcontext context = kind == Kind::kContext ? nullptr : current_context();
   if (size == 0) throw Refusal{CUDA_ERROR_INVALID_VALUE, "the size is 0"};
   auto bytes = std::make_unique_for_overwrite<std::uint8_t[]>(size);
-  // New memory is not clear. ThreadSanitizer would spend minutes on recording these writes.
-#ifndef __SANITIZE_THREAD__
-  std::memset(bytes.get(), 0xA5, size);
-#endif
+  // New memory is not clear.
+  std::memset(bytes.get(), 0xA5, std::min(size, kMostSoiledBytes));
   const std::uintptr_t handle = reinterpret_cast<std::uintptr_t>(bytes.get()) |
                                 (kind == Kind::kDeviceMemory ? kDeviceBit : 0);
   state().resources.emplace(handle, Resource{kind, context, size, std::move(bytes)});
