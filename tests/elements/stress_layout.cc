@@ -97,7 +97,8 @@ bool Layout::is_lossless() const {
          !has(Neighbour::kVideorate);
 }
 
-void Layout::check_frame(GstBuffer* buffer, const GstCaps* caps, int n) const {
+void Layout::check_frame(GstBuffer* buffer, const GstCaps* caps, int n,
+                         const MaskHistory<kFrames>& masks) const {
   GstVideoInfo info;
   EXPECT(gst_video_info_from_caps(&info, caps));
   const Picture frame =
@@ -116,7 +117,9 @@ void Layout::check_frame(GstBuffer* buffer, const GstCaps* caps, int n) const {
     most = kFrames - 1;
   } else if (neighbours[1] == Neighbour::kVideorate) {
     --least;
-    ++most;
+    most = masks.latest_from_videorate_for(n);
+  } else if (live) {
+    least = masks.earliest_for(n);
   }
   const auto product = [&](int value, int gain) {
     return std::min(255, (2 * gain * n * value + 255) / 510);

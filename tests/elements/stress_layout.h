@@ -2,6 +2,7 @@
 #pragma once
 
 #include "elements/buffers.h"
+#include "elements/mask_history.h"
 #include "support/test.h"
 
 namespace test {
@@ -31,7 +32,8 @@ struct Layout {
   bool waits() const;
   bool is_lossless() const;
   /// Fails unless frame n has a mask: its own, where times allow that to be told.
-  void check_frame(GstBuffer* buffer, const GstCaps* caps, int n) const;
+  void check_frame(GstBuffer* buffer, const GstCaps* caps, int n,
+                   const MaskHistory<kFrames>& masks) const;
 
   bool live = false;
   bool queues = true;  ///< After each tee that feeds two of the element's pads.

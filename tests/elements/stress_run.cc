@@ -57,6 +57,12 @@ class Stress {
               static_cast<Stress*>(self)->seek_has_landed_ = is_frame;
             return GST_PAD_PROBE_OK;
           });
+    watch(pipeline_["mask"] != nullptr ? "mask" : "main", "src",
+          GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+          [](GstPad*, GstPadProbeInfo* info, void* self) {
+            static_cast<Stress*>(self)->masks_.note(info);
+            return GST_PAD_PROBE_OK;
+          });
     // Every third frame is shared, and so cannot be worked on in place.
     watch("main", "src", GST_PAD_PROBE_TYPE_BUFFER, [](GstPad*, GstPadProbeInfo* info, void* self) {
       GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
@@ -147,7 +153,7 @@ class Stress {
            " follows ", *last_frame_);
     last_frame_ = n;
     const cudaops::CapsRef caps(gst_pad_get_current_caps(pad));
-    if (!on_stand_in()) layout_.check_frame(buffer, caps.get(), n);
+    if (!on_stand_in()) layout_.check_frame(buffer, caps.get(), n, masks_);
     ++frames_;
   }
 
@@ -332,6 +338,7 @@ class Stress {
   std::atomic<int> failed_sources_ = 0;
   GstSegment segment_{};
   std::optional<int> last_frame_;
+  MaskHistory<kFrames> masks_;
   BufferRef shared_frame_;
   /// GStreamer itself does a pipeline's state changes and seeks one at a time.
   std::mutex transport_;
