@@ -72,7 +72,14 @@ from_conda() { micromamba create -y -q -p "$tools/$1" -c conda-forge "${@:2}"; }
 
 # fetch_gstreamer VERSION
 fetch_gstreamer() {
-  from_conda "gstreamer-$1" "gstreamer=$1" gst-plugins-{base,good,bad}"=$1" glib expat zlib
+  if [[ $1 == 1.24 ]]; then
+    # conda-forge has no patch release of 1.24 with both the good and the bad plugins.
+    from_conda gstreamer-1.24 {gstreamer,gst-plugins-{base,bad}}=1.24.6 glib expat zlib
+    micromamba install -y -q --no-deps -p "$tools/gstreamer-1.24" -c conda-forge \
+      gst-plugins-good=1.24.5
+  else
+    from_conda "gstreamer-$1" "gstreamer=$1" gst-plugins-{base,good,bad}"=$1" glib expat zlib
+  fi
 }
 
 # use_gstreamer VERSION: later builds are for that fetched version.
