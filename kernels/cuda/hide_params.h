@@ -1,4 +1,4 @@
-// The parameters of the kernels in hide.cu.
+// The parameters of the kernels in average.cu, hide.cu and stencil.cu.
 #pragma once
 
 #include "core/hide_args.h"

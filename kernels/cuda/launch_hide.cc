@@ -1,20 +1,24 @@
 #include "cuda/hide_params.h"
 #include "cuda/launch_tiles.h"
 
+extern "C" const unsigned long long average_fatbin[];
 extern "C" const unsigned long long hide_fatbin[];
+extern "C" const unsigned long long stencil_fatbin[];
 
 namespace cudaops::cuda {
 namespace {
 
+Module average_module{average_fatbin};
 Module hide_module{hide_fatbin};
+Module stencil_module{stencil_fatbin};
 /// By Style, then by the bytes of a sample.
 Kernel hiders[3][2] = {{{&hide_module, "fill_1"}, {&hide_module, "fill_2"}},
                        {{&hide_module, "pixelate_1"}, {&hide_module, "pixelate_2"}},
                        {{&hide_module, "blur_1"}, {&hide_module, "blur_2"}}};
-Kernel averagers[2] = {{&hide_module, "average_1"}, {&hide_module, "average_2"}};
-Kernel join_parts{&hide_module, "join_parts"};
-Kernel marker{&hide_module, "mark"};
-Kernel stencil_maker{&hide_module, "make_stencil"};
+Kernel averagers[2] = {{&average_module, "average_1"}, {&average_module, "average_2"}};
+Kernel join_parts{&average_module, "join_parts"};
+Kernel marker{&stencil_module, "mark"};
+Kernel stencil_maker{&stencil_module, "make_stencil"};
 
 Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& context,
                   BoxList& list) {

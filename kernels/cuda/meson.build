@@ -21,8 +21,8 @@ nvcc_fatbin = [nvcc, '-fatbin', nvcc_language,
   '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
 bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
 
-foreach name : ['composite', 'convert', 'hide', 'key', 'meter', 'multiply', 'patches', 'scale',
-                'sprites', 'stack', 'survey', 'turn']
+foreach name : ['average', 'composite', 'convert', 'hide', 'key', 'meter', 'multiply', 'patches',
+                'scale', 'sprites', 'stack', 'stencil', 'survey', 'turn']
   if get_option('fatbins_from') == ''
     fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
       command: nvcc_fatbin)
