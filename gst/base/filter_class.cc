@@ -4,6 +4,7 @@
 #include "base/filter.h"
 #include "memory/pools.h"
 #include "support/error.h"
+#include "support/stream_lock.h"
 
 G_DEFINE_ABSTRACT_TYPE(GstCudaOpsFilter, gst_cuda_ops_filter, GST_TYPE_BASE_TRANSFORM)
 
@@ -53,6 +54,12 @@ GstFlowReturn sink_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {
   if (flushing) return GST_FLOW_FLUSHING;
   if (has_ended) return GST_FLOW_OK;
   return type == GST_EVENT_CAPS ? GST_FLOW_NOT_NEGOTIATED : GST_FLOW_ERROR;
+}
+
+/// A pad opens before the element is started. An upstream that is already running must wait.
+gboolean activate_sink(GstPad* pad, GstObject* /*element*/) {
+  const StreamLock lock(pad);
+  return gst_pad_activate_mode(pad, GST_PAD_MODE_PUSH, TRUE);
 }
 
 gboolean src_event(GstBaseTransform* self, GstEvent* event) {
@@ -171,4 +178,5 @@ static void gst_cuda_ops_filter_class_init(GstCudaOpsFilterClass* klass) {
 
 static void gst_cuda_ops_filter_init(GstCudaOpsFilter* self) {
   gst_pad_set_event_full_function(GST_BASE_TRANSFORM_SINK_PAD(self), cudaops::sink_event);
+  gst_pad_set_activate_function(GST_BASE_TRANSFORM_SINK_PAD(self), cudaops::activate_sink);
 }

@@ -1,4 +1,6 @@
 // Orders of events that threads produce only now and then, each played step by step.
+#include <future>
+
 #include "elements/pipeline.h"
 
 namespace test {
@@ -119,6 +121,72 @@ TEST(a_frame_that_enters_a_pad_as_it_stops_is_no_error) {
   };
   gst_pad_add_probe(mask.get(), GST_PAD_PROBE_TYPE_BUFFER, stop, nullptr, nullptr);
   EXPECT_EQ(rig.push(Picture("RGB", 2, 2), 0, 1, "mask"), GST_FLOW_FLUSHING);
+}
+
+/// An upstream that is already running. GStreamer opens a pad before it tells the element, and this
+/// sends a stream's first events in between.
+class EarlyStream {
+ public:
+  EarlyStream(GstElement* element, const char* name, const Picture& picture, const char* tag)
+      : pad_(gst_element_get_static_pad(element, name)),
+        activate_(GST_PAD_ACTIVATEMODEFUNC(pad_.get())),
+        picture_(picture),
+        tag_(tag) {
+    gst_pad_set_activatemode_function_full(pad_.get(), activate_late, this, nullptr);
+  }
+  EarlyStream(const EarlyStream&) = delete;
+  EarlyStream& operator=(const EarlyStream&) = delete;
+  ~EarlyStream() { gst_pad_set_activatemode_function(pad_.get(), activate_); }
+
+  GstFlowReturn send_frame() {
+    events_.get();
+    return gst_pad_chain(pad_.get(), timed(to_buffer(picture_), 0, 1).release());
+  }
+
+ private:
+  static gboolean activate_late(GstPad* pad, GstObject* parent, GstPadMode mode, gboolean active) {
+    auto& self = *static_cast<EarlyStream*>(pad->activatemodedata);
+    self.events_ = std::async(std::launch::async, [&] { self.send_events(); });
+    // The pad may hold them back instead.
+    self.events_.wait_for(std::chrono::milliseconds(100));
+    return self.activate_(pad, parent, mode, active);
+  }
+
+  void send_events() {
+    const cudaops::CapsRef caps(gst_caps_from_string(caps_of(picture_).c_str()));
+    GstSegment segment;
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    for (GstEvent* event :
+         {gst_event_new_stream_start("early"), gst_event_new_caps(caps.get()),
+          gst_event_new_segment(&segment),
+          gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, tag_, nullptr))}) {
+      gst_pad_send_event(pad_.get(), event);
+    }
+  }
+
+  ObjectRef<GstPad> pad_;
+  GstPadActivateModeFunction activate_;
+  Picture picture_;
+  const char* tag_;
+  std::future<void> events_;
+};
+
+TEST(events_that_enter_a_pad_as_it_starts_are_kept) {
+  Rig rig("cudamulscale");
+  rig.pad();
+  rig.set_pad("mask", "upright=true");
+  gst_element_set_state(rig.element(), GST_STATE_READY);
+  Picture left_hidden = Picture("GRAY8", 2, 2).fill({255});
+  for (const int y : {0, 1}) left_hidden.set_pixel(0, y, {0});
+  const Picture picture = Picture("GRAY8", 2, 2).fill({9});
+  EarlyStream main(rig.element(), "sink", picture, "rotate-180");
+  EarlyStream mask(rig.element(), "mask", left_hidden, "rotate-0");
+  gst_element_set_state(rig.element(), GST_STATE_PLAYING);
+  EXPECT_EQ(mask.send_frame(), GST_FLOW_OK);
+  EXPECT_EQ(main.send_frame(), GST_FLOW_OK);
+  const Picture result = to_picture(rig.pull().get(), picture);
+  EXPECT_EQ(result.pixel(0, 0), {9});
+  EXPECT_EQ(result.pixel(1, 0), {0});
 }
 
 TEST(an_event_that_enters_an_element_as_it_stops_is_no_error) {

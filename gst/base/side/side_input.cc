@@ -3,6 +3,8 @@
 
 #include <gst/base/gstbasetransform.h>
 
+#include "support/stream_lock.h"
+
 namespace cudaops {
 
 void SideInput::fail() {
@@ -11,17 +13,30 @@ void SideInput::fail() {
   changed_.notify_all();
 }
 
-void SideInput::set_active(bool active) {
+/// The pad is open already, so what its thread writes is left alone here.
+void SideInput::activate() {
   const std::scoped_lock lock(mutex_);
-  flushing_ = !active;
-  error_boundary_.rearm();
-  stream_ = {};
+  flushing_ = false;
   branch_ = {};
   progress_ = {};
-  if (active) {
-    tags_ = {};
-    settings_.update([](SideSettings& settings) { settings.missed = 0; });
-  }
+  settings_.update([](SideSettings& settings) { settings.missed = 0; });
+  changed_.notify_all();
+}
+
+void SideInput::deactivate() {
+  Lock lock(mutex_);
+  flushing_ = true;
+  lock.unlock();
+  changed_.notify_all();
+
+  const StreamLock streaming(pad_);
+  lock.lock();
+  flushing_ = true;  // The end of a flush may have been on its way in.
+  error_boundary_.rearm();
+  stream_ = {};
+  tags_ = {};
+  branch_ = {};
+  progress_ = {};
   changed_.notify_all();
 }
 

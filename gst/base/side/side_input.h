@@ -68,7 +68,9 @@ class SideInput {
   void fail();
 
   // From any thread.
-  void set_active(bool active);
+  void activate();
+  /// Waits for the pad's own thread to leave.
+  void deactivate();
   void set_main_state(MainState state);
   /// A pad is expected until it is released for good.
   void set_expected(bool expected);
@@ -219,7 +221,7 @@ class SideInput {
   bool reads_pixels_ = true;
   Guarded<SideSettings> settings_;
   ErrorBoundary error_boundary_;
-  OrientationTags tags_;  ///< For the pad's own thread.
+  OrientationTags tags_;  ///< Under the pad's stream lock.
 
   std::mutex mutex_;
   std::condition_variable changed_;

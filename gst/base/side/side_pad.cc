@@ -58,7 +58,11 @@ gboolean handle_query(GstPad* pad, GstObject* parent, GstQuery* query) {
 }
 
 gboolean activate_mode(GstPad* pad, GstObject* /*parent*/, GstPadMode mode, gboolean active) {
-  input_of(pad).set_active(active);
+  if (active) {
+    input_of(pad).activate();
+  } else {
+    input_of(pad).deactivate();
+  }
   return mode == GST_PAD_MODE_PUSH;
 }
 
