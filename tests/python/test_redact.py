@@ -69,6 +69,8 @@ class Redact(unittest.TestCase):
         (self.folder / "torn.xml").write_text("<?xml version='1.0'?><opencv_storage><cascade>")
         for source, target, environment in (
             ("logo.png", "face.mp4", []),
+            ("logo.png", "refused.mp4", []),
+            (ROOT / "docs/images/faces.jpg", "refused.mp4", []),
             ("subtitles.srt", "refused.mp4", []),
             ("face.mp4", "refused.mp4", ["CASCADE=torn.xml"]),
         ):
