@@ -20,12 +20,19 @@ PIPELINE = "uridecodebin name=file ! videoconvert ! cudastats name=stats ! fakes
 STALL_SECONDS = 60
 # For this long there may be no picture, or nothing at all at the end of a file.
 SHORTFALL_SECONDS = 1
+# The sizes of a transport stream's packets, and where each has its sync byte.
+TRANSPORT_PACKETS = {188: 0, 192: 4, 204: 0}
+SYNC_BYTE = b"\x47"
 
 Row = dict[str, str | float]
 
 
 class SetUpError(Exception):
     """A worker could check no file at all."""
+
+
+def has_error(rows: list[Row]) -> bool:
+    return any(row["event"] == "error" for row in rows)
 
 
 def play_sound(decoder: Any, pad: Any, gst: Any, sinks: list[Any]) -> None:
@@ -81,7 +88,17 @@ def read_bus(gst: Any, pipeline: Any, sinks: list[Any]) -> Iterator[Row]:
     yield {"event": "error", "detail": f"Nothing was decoded for {STALL_SECONDS} s."}
 
 
-def check_file(uri: str) -> list[Row]:
+def ends_within_a_packet(file: Path) -> bool:
+    """MPEG-TS states no length, so nothing else shows that it was cut short."""
+    with file.open("rb") as stream:
+        head = stream.read(2048)
+    return any(
+        head[first::size].startswith(SYNC_BYTE * 8) and file.stat().st_size % size != 0
+        for size, first in TRANSPORT_PACKETS.items()
+    )
+
+
+def check_file(file: Path) -> list[Row]:
     """Runs on a worker, so the client needs no GStreamer."""
     import gi
 
@@ -92,14 +109,17 @@ def check_file(uri: str) -> list[Row]:
     if not Gst.ElementFactory.find("cudastats"):
         raise SetUpError("A worker lacks the cudaops plugin; set its GST_PLUGIN_PATH.")
     pipeline = Gst.parse_launch(PIPELINE)
-    pipeline.get_by_name("file").props.uri = uri
+    pipeline.get_by_name("file").props.uri = file.as_uri()
     sinks = [pipeline.get_by_name("picture")]
     pipeline.get_by_name("file").connect("pad-added", play_sound, Gst, sinks)
     pipeline.set_state(Gst.State.PLAYING)
     try:
-        return list(read_bus(Gst, pipeline, sinks))
+        rows = list(read_bus(Gst, pipeline, sinks))
     finally:
         pipeline.set_state(Gst.State.NULL)
+    if not has_error(rows) and ends_within_a_packet(file):
+        rows.append({"event": "error", "detail": "The transport stream ends within a packet."})
+    return rows
 
 
 class Journal:
@@ -126,14 +146,14 @@ class Journal:
 
 
 def check_all(client: Client, waiting: dict[Path, str], journal: Journal) -> None:
-    files = {client.submit(check_file, file.as_uri(), pure=False): file for file in waiting}
+    files = {client.submit(check_file, file, pure=False): file for file in waiting}
     for future in tqdm(as_completed(files), total=len(files), desc="Checking", unit="file"):
         file = files.pop(future)
         try:
             rows = future.result()
         except KilledWorker:
             rows = [{"event": "error", "detail": "Each worker that tried this file died."}]
-        if any(row["event"] == "error" for row in rows):
+        if has_error(rows):
             # It may be the worker's fault, as with a missing codec, so the next run tries again.
             journal.done[waiting[file]] = rows
         else:

@@ -79,6 +79,22 @@ class Archive(InFolder):
             ],
         )
 
+    def test_a_transport_stream_that_ends_within_a_packet_is_damaged(self):
+        for suffix in ("m2ts", "ts"):
+            whole = self.files / f"whole.{suffix}"
+            run("ffmpeg", "-nostdin", "-f", "lavfi", "-i", "testsrc2=s=64x64:d=4", whole)
+            (self.files / f"cut.{suffix}").write_bytes(whole.read_bytes()[: 1 << 16])
+        run(*SCRIPT, "archive", cwd=self.folder)
+        self.assertEqual(
+            [row[:2] for row in self.report() if row[1] != "warning"],
+            [
+                ("cut.m2ts", "error"),
+                ("cut.ts", "error"),
+                ("whole.m2ts", "none"),
+                ("whole.ts", "none"),
+            ],
+        )
+
     def test_a_killed_worker_costs_only_a_retry(self):
         clip = self.add_clip("clip0.mkv", "num-buffers=100", "width=640,height=360")
         for i in range(1, 8):
