@@ -17,14 +17,15 @@ stand_in_driver = shared_library('cuda',
   override_options: test_options)
 
 stand_in_runner = executable('test_fake_cuda', 'devices.cc', 'failures.cc', 'lifetimes.cc',
-  'kernels.cc', 'memory.cc', 'stress.cc', 'uploads.cc',
+  'kernels.cc', 'lost_gpu.cc', 'memory.cc', 'stress.cc', 'trial.cc', 'uploads.cc',
   dependencies: [support_dep, rig_dep, architectures_dep, dependency('dl')],
   cpp_pch: '../pch/common.h',
   link_with: stand_in_driver,
   override_options: test_options)
 
-foreach suite : ['devices', 'failures', 'kernels', 'lifetimes', 'memory', 'stress', 'uploads']
-  # The longest starts first, or it would end alone.
+foreach suite : ['devices', 'failures', 'kernels', 'lifetimes', 'lost_gpu', 'memory', 'stress',
+    'uploads']
+  # The longest start first, or they would end alone.
   test(suite, stand_in_runner, args: ['stand-in', suite], suite: 'fake_cuda', env: test_env,
-    depends: plugin, timeout: 300, priority: suite == 'failures' ? 1 : 0)
+    depends: plugin, timeout: 300, priority: suite in ['failures', 'lost_gpu'] ? 1 : 0)
 endforeach
