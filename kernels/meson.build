@@ -47,6 +47,10 @@ kernel_args = ['-ffp-contract=off']
 if cxx.get_id() == 'gcc'
   # By default a struct of wide vectors is too large for GCC to keep in registers.
   kernel_args += '--param=sra-max-scalarization-size-Ospeed=4096'
+  if get_option('b_sanitize').contains('address')
+    # GCC 12 aligns the frames that it moves off the stack too loosely for AVX-512, and crashes.
+    kernel_args += '--param=asan-use-after-return=0'
+  endif
 endif
 
 kernels_lib = static_library('kernels', kernel_sources,

@@ -22,18 +22,21 @@ if not check_dep.found() or not pixman_dep.found()
   subdir_done()
 endif
 
-# Tests are built for compile time: the reference is small work beside what it checks.
-test_options = ['optimization=1']
+# Tests are built for compile time, but for the reference, where they spend theirs.
+test_options = ['optimization=g']
 support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
+reference_lib = static_library('reference',
+  'reference/colour.cc', 'reference/hiding.cc', 'reference/meters.cc', 'reference/picture.cc',
+  'reference/pixels.cc', 'reference/views.cc', 'support/noise.cc',
+  # It has no threads, and would take most of ThreadSanitizer's time.
+  cpp_args: '-fno-sanitize=thread',
+  dependencies: support_deps, override_options: ['optimization=2'])
 support_dep = declare_dependency(
   dependencies: support_deps,
-  link_whole: static_library('test_support',
-    'reference/colour.cc', 'reference/hiding.cc', 'reference/meters.cc', 'reference/picture.cc',
-    'reference/pixels.cc', 'reference/views.cc',
-    'support/noise.cc', 'support/test.cc',
+  link_whole: static_library('test_support', 'support/test.cc',
     get_option('b_sanitize').contains('address') ? 'support/startup_leaks.cc' : [],
     get_option('b_sanitize').contains('thread') ? 'support/glib_ordering.cc' : [],
-    dependencies: support_deps, override_options: test_options))
+    link_whole: reference_lib, dependencies: support_deps, override_options: test_options))
 
 rig_deps = [support_deps, declare_dependency(include_directories: [gst_include, '.']), gst_app_deps,
   cuda_element_deps]
