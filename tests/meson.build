@@ -28,7 +28,8 @@ support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
 reference_lib = static_library('reference',
   'reference/colour.cc', 'reference/hiding.cc', 'reference/meters.cc', 'reference/picture.cc',
   'reference/pixels.cc', 'reference/views.cc', 'support/noise.cc',
-  # It has no threads, and would take most of ThreadSanitizer's time.
+  # It would take most of ThreadSanitizer's time. That sees no guard of a local static here, so
+  # there must be none.
   cpp_args: '-fno-sanitize=thread',
   dependencies: support_deps, override_options: ['optimization=2'])
 support_dep = declare_dependency(

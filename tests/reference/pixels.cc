@@ -164,15 +164,14 @@ bool lay(const Picture& main, const std::string& main_tag, const Layer& layer, s
 
 }  // namespace
 
-const std::vector<std::string>& operator_names() {
-  static const std::vector<std::string> names{
-      "over",        "in",         "out",        "atop",        "xor",        "plus",
-      "over-premul", "in-premul",  "out-premul", "atop-premul", "xor-premul", "plus-premul",
-      "premul",      "source",     "clear",      "dest-over",   "dest-in",    "dest-out",
-      "dest-atop",   "multiply",   "screen",     "overlay",     "darken",     "lighten",
-      "color-dodge", "color-burn", "hard-light", "soft-light",  "difference", "exclusion"};
-  return names;
-}
+const std::vector<std::string> kOperatorNames{
+    "over",        "in",         "out",        "atop",        "xor",        "plus",
+    "over-premul", "in-premul",  "out-premul", "atop-premul", "xor-premul", "plus-premul",
+    "premul",      "source",     "clear",      "dest-over",   "dest-in",    "dest-out",
+    "dest-atop",   "multiply",   "screen",     "overlay",     "darken",     "lighten",
+    "color-dodge", "color-burn", "hard-light", "soft-light",  "difference", "exclusion"};
+
+const std::vector<std::string>& operator_names() { return kOperatorNames; }
 
 Expected composite(const Picture& main, std::vector<Layer> layers,
                    const CompositeOptions& options) {

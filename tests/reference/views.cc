@@ -46,12 +46,11 @@ View resized(const View& view, int width, int height) {
   return {width, height, at};
 }
 
-const std::vector<std::string>& orientation_tags() {
-  static const std::vector<std::string> tags{"rotate-0",        "rotate-90",      "rotate-180",
-                                             "rotate-270",      "flip-rotate-0",  "flip-rotate-90",
-                                             "flip-rotate-180", "flip-rotate-270"};
-  return tags;
-}
+const std::vector<std::string> kOrientationTags{
+    "rotate-0",      "rotate-90",      "rotate-180",      "rotate-270",
+    "flip-rotate-0", "flip-rotate-90", "flip-rotate-180", "flip-rotate-270"};
+
+const std::vector<std::string>& orientation_tags() { return kOrientationTags; }
 
 bool swaps_sides(const std::string& tag) { return tag.ends_with("90") || tag.ends_with("270"); }
 

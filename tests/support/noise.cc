@@ -2,21 +2,20 @@
 
 namespace test {
 
-const std::vector<std::string>& all_formats() {
-  static const std::vector<std::string> formats = [] {
-    std::vector<std::string> names{
-        "RGBA",      "BGRA",      "ARGB",      "ABGR",      "RGBx",      "BGRx",      "xRGB",
-        "xBGR",      "RGB",       "BGR",       "GRAY8",     "GRAY16_LE", "RGBA64_LE", "NV12",
-        "I420",      "GRAY16_BE", "RGBA64_BE", "ARGB64",    "NV21",      "YV12",      "Y42B",
-        "Y444",      "YUY2",      "UYVY",      "A420",      "AYUV",      "VUYA",      "P010_10LE",
-        "P016_LE",   "I420_10LE", "I422_10LE", "A444_10LE", "NV16",      "P012_LE",   "Y444_10LE",
-        "Y444_12LE", "Y444_16LE", "I420_12LE", "I422_12LE", "GBR",       "GBRA",      "GBR_10LE",
-        "GBR_12LE",  "RGBP",      "BGRP",      "Y41B"};
-    if (GST_CHECK_VERSION(1, 24, 0)) names.insert(names.end(), {"GBR_16LE", "A444_12LE"});
-    return names;
-  }();
-  return formats;
-}
+const std::vector<std::string> kAllFormats = [] {
+  std::vector<std::string> names{
+      "RGBA",      "BGRA",      "ARGB",      "ABGR",      "RGBx",      "BGRx",      "xRGB",
+      "xBGR",      "RGB",       "BGR",       "GRAY8",     "GRAY16_LE", "RGBA64_LE", "NV12",
+      "I420",      "GRAY16_BE", "RGBA64_BE", "ARGB64",    "NV21",      "YV12",      "Y42B",
+      "Y444",      "YUY2",      "UYVY",      "A420",      "AYUV",      "VUYA",      "P010_10LE",
+      "P016_LE",   "I420_10LE", "I422_10LE", "A444_10LE", "NV16",      "P012_LE",   "Y444_10LE",
+      "Y444_12LE", "Y444_16LE", "I420_12LE", "I422_12LE", "GBR",       "GBRA",      "GBR_10LE",
+      "GBR_12LE",  "RGBP",      "BGRP",      "Y41B"};
+  if (GST_CHECK_VERSION(1, 24, 0)) names.insert(names.end(), {"GBR_16LE", "A444_12LE"});
+  return names;
+}();
+
+const std::vector<std::string>& all_formats() { return kAllFormats; }
 
 std::string random_format(Random& random) {
   if (random.one_in(2)) return random.pick(all_formats());
