@@ -21,12 +21,13 @@ class RedactStress {
         pipeline_(text("countersrc name=main", source(),
                        " ! cudaredact name=redactor margin=0 hold=0",
                        " color=0xFFFFFF latency=2000000 detections::max-last-buffer-repeat=0",
-                       " detections::on-missing=black ! fakesink async=false",
+                       " detections::on-missing=black ! fakesink name=out async=false",
                        " countersrc name=detector", source(), " ! queue ! redactor.detections")) {
-    watch("detector", [](GstPad* pad, GstPadProbeInfo* info, void* self) {
+    watch("detector", "src", [](GstPad* pad, GstPadProbeInfo* info, void* self) {
       return static_cast<RedactStress*>(self)->detect(pad, info);
     });
-    watch("redactor", [](GstPad* pad, GstPadProbeInfo* info, void* self) {
+    // At a stop, a filter's source pad may forget its caps under a frame. A sink pad waits.
+    watch("out", "sink", [](GstPad* pad, GstPadProbeInfo* info, void* self) {
       static_cast<RedactStress*>(self)->inspect(pad, GST_PAD_PROBE_INFO_BUFFER(info));
       return GST_PAD_PROBE_OK;
     });
@@ -76,8 +77,8 @@ class RedactStress {
     std::this_thread::sleep_for(std::chrono::microseconds(random.between(0, 1500)));
   }
 
-  void watch(const char* element, GstPadProbeCallback callback) {
-    const ObjectRef<GstPad> pad(gst_element_get_static_pad(pipeline_[element], "src"));
+  void watch(const char* element, const char* name, GstPadProbeCallback callback) {
+    const ObjectRef<GstPad> pad(gst_element_get_static_pad(pipeline_[element], name));
     gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, callback, this, nullptr);
   }
 
