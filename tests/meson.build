@@ -44,9 +44,10 @@ rig_deps = [support_deps, declare_dependency(include_directories: [gst_include, 
 rig_dep = declare_dependency(
   dependencies: rig_deps,
   link_with: static_library('test_rig',
-    'elements/buffers.cc', 'elements/counter_source.cc', 'elements/memory_matrix.cc',
-    'elements/messages.cc', 'elements/pipeline.cc', 'elements/rig.cc', 'elements/scenes.cc',
-    'elements/stress_layout.cc', 'elements/stress_run.cc', 'elements/visitor.cc',
+    'elements/buffers.cc', 'elements/concat_leak.cc', 'elements/counter_source.cc',
+    'elements/memory_matrix.cc', 'elements/messages.cc', 'elements/pipeline.cc', 'elements/rig.cc',
+    'elements/scenes.cc', 'elements/stress_layout.cc', 'elements/stress_run.cc',
+    'elements/visitor.cc',
     cpp_pch: 'pch/common.h',
     dependencies: rig_deps, override_options: test_options))
 

@@ -25,7 +25,7 @@ std::string spell(Layout::Neighbour neighbour, const std::string& branch, int fp
       // A main frame then takes a duplicate.
       return text(" ! videorate ! video/x-raw(ANY),framerate=", 3 * fps, "/1");
     case kConcat:
-      return " ! concat";
+      return text(" ! concat name=", branch, "_concat");
     case kSelector:
       return " ! input-selector";
   }

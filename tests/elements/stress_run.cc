@@ -8,6 +8,7 @@
 #include <shared_mutex>
 #include <thread>
 
+#include "elements/concat_leak.h"
 #include "elements/counter_source.h"
 #include "elements/pipeline.h"
 #include "elements/stress_layout.h"
@@ -42,6 +43,9 @@ class Stress {
             ++static_cast<Stress*>(self)->frames_since_start_;
             return GST_PAD_PROBE_OK;
           });
+    for (const char* name : {"main_concat", "mask_concat", "layer_concat"}) {
+      if (GstElement* concat = pipeline_[name]) plug_leak_of(concat);
+    }
     gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline_.get()), refuse_errors, this, nullptr);
     watch("mapper", "sink", GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
           [](GstPad* pad, GstPadProbeInfo* info, void* self) {
