@@ -68,6 +68,8 @@ gboolean src_event(GstBaseTransform* self, GstEvent* event) {
 }
 
 gboolean query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
+  // Unlike events, these reach a pad that has stopped, and would use the engine as it goes.
+  if (GST_QUERY_IS_SERIALIZED(query) && !gst_pad_is_active(self->sinkpad)) return FALSE;
   if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && Filter::of(self).device().answer(query)) {
     return TRUE;
   }

@@ -1,4 +1,6 @@
 // Orders of events that threads produce only now and then, each played step by step.
+#include <gst/base/gstbasetransform.h>
+
 #include <future>
 
 #include "elements/pipeline.h"
@@ -198,6 +200,26 @@ TEST(an_event_that_enters_an_element_as_it_stops_is_no_error) {
     if (!caps_change)
       gst_harness_push_event(rig.pad(), gst_event_new_tag(gst_tag_list_new_empty()));
     EXPECT_EQ(rig.push(Picture("RGB", 2, caps_change ? 3 : 2), 0, 1), GST_FLOW_FLUSHING);
+  }
+}
+
+TEST(a_query_that_enters_an_element_as_it_stops_does_not_start_it_again) {
+  for (const std::string& element : every_element()) {
+    const Note note(element);
+    Rig rig(element);
+    rig.run(Picture("RGB", 2, 2));
+    int changes = 0;
+    // This comes as the element lets go of its back end, and the pad still has its caps.
+    const auto ask = +[](GstBaseTransform* self, GParamSpec*, int* count) {
+      if (++*count > 1) return;
+      gst_base_transform_reconfigure_src(self);
+      const cudaops::CapsRef caps(gst_pad_get_current_caps(self->sinkpad));
+      gst_pad_query(self->sinkpad,
+                    cudaops::QueryRef(gst_query_new_allocation(caps.get(), TRUE)).get());
+    };
+    g_signal_connect(rig.element(), "notify::active-backend", G_CALLBACK(ask), &changes);
+    rig.stop();
+    EXPECT_EQ(changes, 1);
   }
 }
 
