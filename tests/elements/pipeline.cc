@@ -34,6 +34,12 @@ GstElement* Pipeline::operator[](const char* name) const {
   return ObjectRef<GstElement>(gst_bin_get_by_name(GST_BIN(get()), name)).get();
 }
 
+void Pipeline::watch(const char* element, const char* pad, int types, void* data,
+                     GstPadProbeCallback callback) const {
+  const ObjectRef<GstPad> watched(gst_element_get_static_pad((*this)[element], pad));
+  gst_pad_add_probe(watched.get(), static_cast<GstPadProbeType>(types), callback, data, nullptr);
+}
+
 Pipeline& Pipeline::play() {
   gst_element_set_state(get(), GST_STATE_PLAYING);
   return *this;

@@ -18,6 +18,9 @@ class Pipeline {
   GstElement* get() const { return pipeline_.get(); }
   /// Owned by the pipeline.
   GstElement* operator[](const char* name) const;
+  /// Adds a probe to a pad of the named element.
+  void watch(const char* element, const char* pad, int types, void* data,
+             GstPadProbeCallback callback) const;
 
   Pipeline& play();
   /// Waits until the pipeline has prerolled.

@@ -23,14 +23,17 @@ class RedactStress {
                        " color=0xFFFFFF latency=2000000 detections::max-last-buffer-repeat=0",
                        " detections::on-missing=black ! fakesink name=out async=false",
                        " countersrc name=detector", source(), " ! queue ! redactor.detections")) {
-    watch("detector", "src", [](GstPad* pad, GstPadProbeInfo* info, void* self) {
-      return static_cast<RedactStress*>(self)->detect(pad, info);
-    });
+    pipeline_.watch("detector", "src", GST_PAD_PROBE_TYPE_BUFFER, this,
+                    [](GstPad* pad, GstPadProbeInfo* info, void* self) {
+                      return static_cast<RedactStress*>(self)->detect(pad, info);
+                    });
     // At a stop, a filter's source pad may forget its caps under a frame. A sink pad waits.
-    watch("out", "sink", [](GstPad* pad, GstPadProbeInfo* info, void* self) {
-      static_cast<RedactStress*>(self)->inspect(pad, GST_PAD_PROBE_INFO_BUFFER(info));
-      return GST_PAD_PROBE_OK;
-    });
+    pipeline_.watch("out", "sink", GST_PAD_PROBE_TYPE_BUFFER, this,
+                    [](GstPad* pad, GstPadProbeInfo* info, void* self) {
+                      static_cast<RedactStress*>(self)->inspect(pad,
+                                                                GST_PAD_PROBE_INFO_BUFFER(info));
+                      return GST_PAD_PROBE_OK;
+                    });
     mask_.emplace(pipeline_["redactor"], "mask", "sync=false on-missing=black");
     restart();
   }
@@ -75,11 +78,6 @@ class RedactStress {
 
   static void pause(Random& random) {
     std::this_thread::sleep_for(std::chrono::microseconds(random.between(0, 1500)));
-  }
-
-  void watch(const char* element, const char* name, GstPadProbeCallback callback) {
-    const ObjectRef<GstPad> pad(gst_element_get_static_pad(pipeline_[element], name));
-    gst_pad_add_probe(pad.get(), GST_PAD_PROBE_TYPE_BUFFER, callback, this, nullptr);
   }
 
   /// The visitor tags it as turned right.

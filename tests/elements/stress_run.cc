@@ -38,43 +38,45 @@ class Stress {
     set_known(ObjectRef<GstPad>(gst_element_get_static_pad(pipeline_["multiplier"], "mask")).get(),
               {{"on-missing", layout.black ? "black" : "drop"},
                {"max-last-buffer-repeat", layout.mask == Layout::Mask::kSwapped ? "-1" : "0"}});
-    watch("multiplier", "sink", GST_PAD_PROBE_TYPE_BUFFER,
-          [](GstPad*, GstPadProbeInfo*, void* self) {
-            ++static_cast<Stress*>(self)->frames_since_start_;
-            return GST_PAD_PROBE_OK;
-          });
+    pipeline_.watch("multiplier", "sink", GST_PAD_PROBE_TYPE_BUFFER, this,
+                    [](GstPad*, GstPadProbeInfo*, void* self) {
+                      ++static_cast<Stress*>(self)->frames_since_start_;
+                      return GST_PAD_PROBE_OK;
+                    });
     for (const char* name : {"main_concat", "mask_concat", "layer_concat"}) {
       if (GstElement* concat = pipeline_[name]) plug_leak_of(concat);
     }
     gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline_.get()), refuse_errors, this, nullptr);
-    watch("mapper", "sink", GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
-          [](GstPad* pad, GstPadProbeInfo* info, void* self) {
-            static_cast<Stress*>(self)->inspect(pad, info);
-            return GST_PAD_PROBE_OK;
-          });
-    watch("compositor", "sink",
-          GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_FLUSH |
-              GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
-          [](GstPad*, GstPadProbeInfo* info, void* self) {
-            const bool is_frame = (info->type & GST_PAD_PROBE_TYPE_BUFFER) != 0;
-            if (is_frame || (info->type & GST_PAD_PROBE_TYPE_EVENT_FLUSH) != 0)
-              static_cast<Stress*>(self)->seek_has_landed_ = is_frame;
-            return GST_PAD_PROBE_OK;
-          });
-    watch(pipeline_["mask"] != nullptr ? "mask" : "main", "src",
-          GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
-          [](GstPad*, GstPadProbeInfo* info, void* self) {
-            static_cast<Stress*>(self)->masks_.note(info);
-            return GST_PAD_PROBE_OK;
-          });
+    pipeline_.watch("mapper", "sink",
+                    GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, this,
+                    [](GstPad* pad, GstPadProbeInfo* info, void* self) {
+                      static_cast<Stress*>(self)->inspect(pad, info);
+                      return GST_PAD_PROBE_OK;
+                    });
+    pipeline_.watch("compositor", "sink",
+                    GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_FLUSH |
+                        GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
+                    this, [](GstPad*, GstPadProbeInfo* info, void* self) {
+                      const bool is_frame = (info->type & GST_PAD_PROBE_TYPE_BUFFER) != 0;
+                      if (is_frame || (info->type & GST_PAD_PROBE_TYPE_EVENT_FLUSH) != 0)
+                        static_cast<Stress*>(self)->seek_has_landed_ = is_frame;
+                      return GST_PAD_PROBE_OK;
+                    });
+    pipeline_.watch(pipeline_["mask"] != nullptr ? "mask" : "main", "src",
+                    GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, this,
+                    [](GstPad*, GstPadProbeInfo* info, void* self) {
+                      static_cast<Stress*>(self)->masks_.note(info);
+                      return GST_PAD_PROBE_OK;
+                    });
     // Every third frame is shared, and so cannot be worked on in place.
-    watch("main", "src", GST_PAD_PROBE_TYPE_BUFFER, [](GstPad*, GstPadProbeInfo* info, void* self) {
-      GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
-      if (GST_BUFFER_OFFSET(buffer) % 3 == 0) {
-        static_cast<Stress*>(self)->shared_frame_ = cudaops::share(buffer);
-      }
-      return GST_PAD_PROBE_OK;
-    });
+    pipeline_.watch("main", "src", GST_PAD_PROBE_TYPE_BUFFER, this,
+                    [](GstPad*, GstPadProbeInfo* info, void* self) {
+                      GstBuffer* buffer = GST_PAD_PROBE_INFO_BUFFER(info);
+                      if (GST_BUFFER_OFFSET(buffer) % 3 == 0) {
+                        static_cast<Stress*>(self)->shared_frame_ = cudaops::share(buffer);
+                      }
+                      return GST_PAD_PROBE_OK;
+                    });
     pipeline_.play();
   }
 
@@ -129,11 +131,6 @@ class Stress {
     // These refuse caps once their source pads have stopped.
     const bool may_refuse = layout_.forks() || layout_.has(kSelector) || layout_.has(kValve);
     return layout_.has(kConcat) || layout_.has(kVideorate) || (is_stopping_ && may_refuse);
-  }
-
-  void watch(const char* element, const char* name, int types, GstPadProbeCallback callback) {
-    const ObjectRef<GstPad> pad(gst_element_get_static_pad(pipeline_[element], name));
-    gst_pad_add_probe(pad.get(), static_cast<GstPadProbeType>(types), callback, this, nullptr);
   }
 
   void inspect(GstPad* pad, GstPadProbeInfo* info) {
