@@ -39,7 +39,7 @@ std::vector<Scene> scenes() {
           {"cudastats domain=linear bins=4", Input::kCuda},
           {"cudatonemap exposure=1", Input::kSystem},
           {"cudatonemap exposure=1", Input::kOtherDevice},
-          // For RGB it makes the same calls, after building a table a thousand times as long.
+          // For RGB, each start would build a table a thousand times as long.
           {.element = "cudatonemap auto-exposure=true", .input = Input::kCuda, .format = "NV12"},
           {"cudasumln domain=linear", Input::kSystem},
           {"cudazerocrossing zone-rows=2", Input::kCuda},
