@@ -77,6 +77,11 @@ struct Format {
            components[0].step == 4 * sample_bytes;
   }
 
+  /// YUY2 or UYVY.
+  constexpr bool is_packed_422() const {
+    return model == Model::kYuv && sample.bytes == 1 && components[0].step == 2;
+  }
+
   /// YUV without alpha, whose chroma has one or two planes of its own.
   constexpr bool has_luma_plane() const {
     return model == Model::kYuv && !has_alpha && components[1].plane != 0;

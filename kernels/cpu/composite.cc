@@ -4,8 +4,8 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/kernels.h"
-#include "cpu/laying-inl.h"
-#include "cpu/scaler-inl.h"
+#include "cpu/layer_reader-inl.h"
+#include "cpu/pair_stack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -33,27 +33,31 @@ class CompositeProgram {
   }
 
   bool paint_pairs(const Rect& span, const PairedRows& rows) {
-    const Layer* layer = alone_in(visible_in(span), span);
-    if (layer == nullptr || layer->op.method != Method::kOver) return false;
-    const Brush brush = brush_of(*layer);
-    if (brush.mode == AlphaMode::kMatte) return false;
-    if (is_read_as_stored(*layer) && StoredPairs<4>::suits(layer->image, span.width())) {
-      const StoredPairs<4> stored(layer->image, span.left - layer->x, span.top - layer->y,
-                                  span.bottom - 1 - layer->y);
-      lay_pairs<Model::kRgb, false>(brush, stored, rows);
+    const auto layers = visible_in(span);
+    if (!are_plainly_over(layers, span)) return false;
+    const Layer* layer = alone_in(layers, span);
+    if (layer == nullptr) {
+      pile_up(layers, span);
+      pairs_.end(frame_.coding, rows);
       return true;
     }
-    fetch(*layer, span.left, span.width(), span.top, span.bottom - 1);
-    const UnpackedPairs source{layer_codes_};
-    if (brush.reading.model == Model::kYuv && brush.reading.is_float && layer->hides()) {
-      replace_pairs(brush.coding, rows);
-    } else if (brush.reading.model == Model::kYuv) {
-      brush.reading.is_float ? lay_pairs<Model::kYuv, true>(brush, source, rows)
-                             : lay_pairs<Model::kYuv, false>(brush, source, rows);
-    } else {
-      brush.reading.is_float ? lay_pairs<Model::kRgb, true>(brush, source, rows)
-                             : lay_pairs<Model::kRgb, false>(brush, source, rows);
+    reader_.with_pairs(*layer, span, [&]<Reading kLayer>(const auto& source) HWY_ATTR {
+      if constexpr (kLayer.opaque) {
+        if (layer->hides()) return replace_pairs<kLayer>(layer->image.coding, source, rows);
+      }
+      lay_pairs<kLayer>(reader_.brush_of(*layer), source, rows);
+    });
+    return true;
+  }
+
+  bool paint_packed(const Rect& span) {
+    const auto layers = visible_in(span);
+    if (!PairStack::can_pack(args_.canvas.src.format, span.width()) ||
+        !are_plainly_over(layers, span)) {
+      return false;
     }
+    pile_up(layers, span);
+    pairs_.end(args_.canvas, args_.alpha);
     return true;
   }
 
@@ -61,41 +65,27 @@ class CompositeProgram {
     const Rect span{x, y, x + count, y + 1};
     const auto layers = visible_in(span);
     if (const Layer* layer = alone_in(layers, span)) {
-      fetch(*layer, x, count, y);
-      return layer->op.method == Method::kOver ? paint_alone<true>(brush_of(*layer), count, row)
-                                               : paint_alone<false>(brush_of(*layer), count, row);
+      const Brush brush = reader_.brush_of(*layer);
+      const CodeSpan& codes = reader_.fetch(*layer, span);
+      return brush.op.method == Method::kOver ? paint_alone<true>(brush, codes, count, row)
+                                              : paint_alone<false>(brush, codes, count, row);
     }
 
     stack_.begin(frame_, count, row);
     for (const Layer& layer : layers) {
       const Rect part = layer.area.intersection(span);
       if (part.empty()) continue;
-      fetch(layer, part.left, part.width(), y);
+      const CodeSpan& codes = reader_.fetch(layer, part);
       if (layer.op.method == Method::kOver) {
-        stack_.lay<true>(brush_of(layer), layer_codes_[0], part.left - x, part.width(), row);
+        stack_.lay<true>(reader_.brush_of(layer), codes, part.left - x, part.width(), row);
       } else {
-        stack_.lay<false>(brush_of(layer), layer_codes_[0], part.left - x, part.width(), row);
+        stack_.lay<false>(reader_.brush_of(layer), codes, part.left - x, part.width(), row);
       }
     }
     stack_.end(frame_, count, row);
   }
 
  private:
-  Brush brush_of(const Layer& layer) const {
-    Brush brush{layer.image.coding, reading_of(layer.image), layer.alpha_mode, layer.opacity,
-                layer.op};
-    if (!is_read_as_stored(layer)) {
-      const bool codes = layer.scaling.kind == Scaling::Kind::kCodes;
-      brush.reading = scaled_reading(codes ? Model::kYuv : Model::kRgb);
-      brush.mode = AlphaMode::kPremultiplied;
-    }
-    return brush;
-  }
-
-  bool is_read_as_stored(const Layer& layer) const {
-    return !layer.scaling.applies() && args_.key == nullptr;
-  }
-
   /// Leaves out those that another hides.
   std::span<const Layer> visible_in(const Rect& span) const {
     std::size_t first = 0;
@@ -114,49 +104,58 @@ class CompositeProgram {
     return alone ? &*first : nullptr;
   }
 
-  /// Reads one or two rows into layer_codes_.
-  template <typename... Rows>
-  void fetch(const Layer& layer, int x, int count, Rows... rows) {
-    const std::array ys{rows - layer.y...};
-    if (layer.scaling.applies()) {
-      return scaler_.read({layer.image, layer.alpha_mode, layer.scaling, kComponents}, x - layer.x,
-                          ys, count, layer_codes_);
-    }
-    for (std::size_t i = 0; i < ys.size(); ++i) {
-      unpack(layer.image, x - layer.x, ys[i], count, layer_codes_[i]);
-      if (args_.key != nullptr) key_span(layer.image, *args_.key, count, layer_codes_[i]);
+  /// Whether each layer that touches the span covers it, under `over`, and is no matte.
+  bool are_plainly_over(std::span<const Layer> layers, const Rect& span) const {
+    return std::ranges::all_of(layers, [&](const Layer& layer) {
+      return !layer.area.overlaps(span) ||
+             (layer.area.contains(span) && layer.op.method == Method::kOver &&
+              reader_.brush_of(layer).mode != AlphaMode::kMatte);
+    });
+  }
+
+  /// For layers of which are_plainly_over() holds.
+  void pile_up(std::span<const Layer> layers, const Rect& span) {
+    const auto lay = [&](const Layer& layer) HWY_ATTR {
+      reader_.with_pairs(layer, span, [&]<Reading kLayer>(const auto& source) HWY_ATTR {
+        pairs_.lay<kLayer>(reader_.brush_of(layer), source);
+      });
+    };
+    const bool hidden = !layers.empty() && layers[0].hides() && args_.key == nullptr &&
+                        layers[0].area.contains(span);
+    pairs_.begin(span, hidden || args_.alpha.converts());
+    if (!hidden) lay(reader_.backdrop());
+    for (const Layer& layer : layers) {
+      if (layer.area.overlaps(span)) lay(layer);
     }
   }
 
-  /// For scaled YUV that hides the frame.
-  HWY_NOINLINE void replace_pairs(const Coding layer, const PairedRows& rows) const {
+  /// For a layer that hides the frame.
+  template <Reading kLayer, typename Source>
+  HWY_NOINLINE void replace_pairs(const Coding layer, const Source source,
+                                  const PairedRows& rows) const {
     const Coding coding = frame_.coding;
     rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
       Codes codes[2];
-      UnpackedPairs{layer_codes_}.load(row, x, codes);
+      source.load(row, x, codes);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
-        const Pixel src = decode(layer, scaled_reading(Model::kYuv), codes[i]);
+        const Pixel src = decode(layer, kLayer, codes[i]);
         after[i] = {to_components(coding, Model::kYuv, src), Splat(1)};
       }
     });
   }
 
-  /// Unpacked grey reads as RGB does, and an absent alpha as an opaque one.
-  template <Model kModel, bool kFloat, typename Source>
+  template <Reading kLayer, typename Source>
   HWY_NOINLINE void lay_pairs(const Brush brush, const Source source,
                               const PairedRows& rows) const {
     constexpr Reading kFrame{.model = Model::kYuv, .opaque = true};
-    constexpr Reading kLayer{kModel, kFloat, kFloat && kModel == Model::kYuv,
-                             std::is_same_v<Source, StoredPairs<4>>};
     const Coding coding = frame_.coding;
-    const AlphaMode mode = kFloat ? AlphaMode::kPremultiplied : without_matte(brush.mode);
     rows.paint([&](int row, int x, const Codes(&before)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
       Codes codes[2];
       source.load(row, x, codes);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
-        const Pixel src = read_layer(brush.coding, kLayer, mode, brush.opacity, codes[i]);
+        const Pixel src = brush.read_as<kLayer>(codes[i]);
         after[i] = {
             to_components(coding, Model::kYuv, over(src, decode(coding, kFrame, before[i]))),
             ink_of(Method::kOver, src)};
@@ -166,21 +165,22 @@ class CompositeProgram {
 
   /// Under one layer, a pixel need not leave the registers.
   template <bool kOver>
-  HWY_NOINLINE void paint_alone(const Brush layer, int count, PaintedRow& row) {
+  HWY_NOINLINE void paint_alone(const Brush layer, const CodeSpan& codes, int count,
+                                PaintedRow& row) const {
     const FrameBrush frame = frame_;
     const Method method = kOver ? Method::kOver : layer.op.method;
     for (int i = 0; i < count; i += kLanes) {
-      const Pixel src = layer.read(layer_codes_[0].get(i));
+      const Pixel src = layer.read(codes.get(i));
       const Ink ink = frame.first_ink() | ink_of(method, src);
       frame.write(row, i, composite(method, layer.op, src, frame.read(row, i)), ink);
       store(ink, row.ink.at(i));
     }
   }
 
-  SpanScaler scaler_;
-  CodeSpan layer_codes_[2];
   RowStack stack_;
+  PairStack pairs_;
   const CompositeArgs& args_;
+  LayerReader reader_{args_};
   const FrameBrush frame_ = FrameBrush::of(args_.canvas.src, args_.alpha);
 };
 

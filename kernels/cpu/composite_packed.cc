@@ -4,8 +4,8 @@
 #include <hwy/foreach_target.h>
 
 #include "core/bands.h"
-#include "cpu/bytes-inl.h"
 #include "cpu/kernels.h"
+#include "cpu/laying-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -27,30 +27,35 @@ HWY_INLINE Codes codes_of(const Format& format, const PackedPixels<kSampleBytes>
   return codes;
 }
 
-bool is_all_straight(const CompositeArgs& args) {
-  const auto is_plain = [](const Image& image) {
-    return image.format.has_alpha && image.coding.full_range;
-  };
-  return args.alpha.straight_in && args.alpha.straight_out && is_plain(args.canvas.src) &&
-         args.layers[0].alpha_mode == AlphaMode::kStraight && is_plain(args.layers[0].image);
+/// What is known of a job. All but the last are in full range, and spare the loop its branches.
+enum class Known : std::uint8_t { kAllStraight, kOpaqueFrame, kNothing };
+
+Known known_of(const CompositeArgs& args) {
+  const Image& frame = args.canvas.src;
+  const Layer& layer = args.layers[0];
+  if (!frame.coding.full_range || !layer.image.coding.full_range) return Known::kNothing;
+  if (!frame.format.has_alpha) return Known::kOpaqueFrame;
+  const bool straight = args.alpha.straight_in && args.alpha.straight_out &&
+                        layer.alpha_mode == AlphaMode::kStraight && layer.image.format.has_alpha;
+  return straight ? Known::kAllStraight : Known::kNothing;
 }
 
-/// kAllStraight promises is_all_straight(), which leaves the loop without a branch.
-template <int kSampleBytes, Method kMethod, bool kAllStraight = false>
+template <int kSampleBytes, Method kMethod, Known kKnown = Known::kNothing>
 HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes, std::uint8_t* dst,
                                 const std::uint8_t* below, const std::uint8_t* above) {
   using Pixels = PackedPixels<kSampleBytes>;
+  constexpr bool kAllStraight = kKnown == Known::kAllStraight;
+  constexpr bool kFullRange = kKnown != Known::kNothing;
   // Copies, which the compiler knows that no store can change.
   const Layer layer = args.layers[0];
-  const Format format = args.canvas.src.format;
+  Format format = args.canvas.src.format;
+  if (kFullRange) format.has_alpha = kAllStraight;
   const Coding coding = args.canvas.src.coding;
-  const FrameAlpha alpha = kAllStraight ? FrameAlpha{true, true} : args.alpha;
-  const Reading reading{Model::kRgb, false, !kAllStraight && !format.has_alpha, kAllStraight};
+  const FrameAlpha alpha = kFullRange ? FrameAlpha{kAllStraight, kAllStraight} : args.alpha;
+  const Reading reading{Model::kRgb, false, !format.has_alpha, kFullRange};
   const Reading layer_reading{Model::kRgb, false, !kAllStraight && !layer.image.format.has_alpha,
-                              kAllStraight};
-  const AlphaMode mode = kAllStraight || layer.alpha_mode == AlphaMode::kStraight
-                             ? AlphaMode::kStraight
-                             : AlphaMode::kPremultiplied;
+                              kFullRange};
+  const AlphaMode mode = kAllStraight ? AlphaMode::kStraight : without_matte(layer.alpha_mode);
   const auto step = [&](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
                         const std::uint8_t* layer_bytes) CUDAOPS_LAMBDA {
     Pixels pixels = Pixels::load(frame_bytes);
@@ -59,16 +64,9 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
                    codes_of<kSampleBytes>(layer.image.format, Pixels::load(layer_bytes)));
     const Pixel backdrop =
         read_backdrop(coding, reading, alpha, codes_of<kSampleBytes>(format, pixels));
-    const Pixel result = composite(kMethod, layer.op, src, backdrop);
-    const Codes values =
-        to_components(coding, Model::kRgb, alpha.straight_out ? straighten(result) : result);
-    const auto touched = is_touched(ink_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
-    CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) {
-      if (c == kAlpha && reading.opaque) continue;
-      pixels.set_code(format.components[c].offset, kSample<kSampleBytes>,
-                      quantize(coding, c, values.of[c]), touched);
-    }
+    set_rgb<kSampleBytes>(pixels, format, coding, alpha,
+                          composite(kMethod, layer.op, src, backdrop),
+                          ink_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
     pixels.store(to);
   };
   stream_pieces<Pixels::kBytes>(bytes, step, dst, below, above);
@@ -113,7 +111,9 @@ auto row_kernel(const CompositeArgs& args) {
 #endif
   const bool over = args.layers[0].op.method == Method::kOver;
   if (args.canvas.src.format.sample.bytes == 1) {
-    if (over && is_all_straight(args)) return &composite_row<1, Method::kOver, true>;
+    const Known known = over ? known_of(args) : Known::kNothing;
+    if (known == Known::kAllStraight) return &composite_row<1, Method::kOver, Known::kAllStraight>;
+    if (known == Known::kOpaqueFrame) return &composite_row<1, Method::kOver, Known::kOpaqueFrame>;
     return over ? &composite_row<1, Method::kOver> : &composite_row<1, Method::kPorterDuff>;
   }
   return over ? &composite_row<2, Method::kOver> : &composite_row<2, Method::kPorterDuff>;

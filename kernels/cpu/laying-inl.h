@@ -22,6 +22,14 @@ struct Brush {
   HWY_INLINE Pixel read(const Codes& codes) const {
     return read_layer(coding, reading, mode, opacity, codes);
   }
+
+  /// With no branch. It takes no matte.
+  template <Reading kReading>
+  HWY_INLINE Pixel read_as(const Codes& codes) const {
+    const bool is_plain = kReading.is_float || kReading.opaque;
+    return read_layer(coding, kReading, is_plain ? AlphaMode::kPremultiplied : without_matte(mode),
+                      opacity, codes);
+  }
 };
 
 /// The same of the frame.
@@ -48,6 +56,20 @@ struct FrameBrush {
         composited_components(coding, reading, shares_chroma, pixel, ink, row.codes.get(x)));
   }
 };
+
+/// Puts a composited pixel into packed RGB, where it has ink.
+template <int kSampleBytes>
+HWY_INLINE void set_rgb(Groups<4 * kSampleBytes>& pixels, const Format& format,
+                        const Coding& coding, FrameAlpha alpha, const Pixel& pixel, Ink ink) {
+  const Codes values =
+      to_components(coding, Model::kRgb, alpha.straight_out ? straighten(pixel) : pixel);
+  CUDAOPS_UNROLL
+  for (int c = 0; c < kComponents; ++c) {
+    if (c == kAlpha && !format.has_alpha) continue;
+    pixels.set_code(format.components[c].offset, {kSampleBytes, 8 * kSampleBytes},
+                    quantize(coding, c, values.of[c]), is_touched(ink));
+  }
+}
 
 /// A span's pixels while any number of layers are laid on it.
 class RowStack {

@@ -33,6 +33,7 @@ struct PaintedRow {
 /// - `void paint(int x, int y, int count, PaintedRow&)`.
 /// - `bool paint_pairs(const Rect& span, const PairedRows&)`, which may decline. The rows are the
 ///   span's first and last.
+/// - Perhaps `bool paint_packed(const Rect& span)`, which writes a span itself, or declines.
 template <typename Program>
 class FrameWalker {
  public:
@@ -46,7 +47,7 @@ class FrameWalker {
     for (int y = area.top; y < area.bottom; ++y) {
       if (paired && frame_.upper_row(frame_.chroma_row(y)) != y) continue;
       const int lower = paired && y + frame_.row_gap() < frame_.height ? y + frame_.row_gap() : y;
-      // Pairs go straight to the destination. Other spans are copied, and painted there.
+      // Some spans go straight to the destination. Others are copied, and painted there.
       int written = area.left;
       const auto copy_up_to = [&](int right) {
         if (!canvas_.in_place() && written < right) copy_rows(written, right, y, lower);
@@ -55,13 +56,11 @@ class FrameWalker {
       for (Rect rest{area.left, y, area.right, lower + 1}; !rest.empty();) {
         const Rect span = program_.next_span(rest);
         if (span.empty()) break;
-        const int count = span.width();
-        const bool in_pairs = PairedRows::suits(frame_.format) && lower != y && count % 2 == 0;
-        if (in_pairs && program_.paint_pairs(span, {canvas_, span.left, count, y, lower})) {
+        if (paint_straight(span)) {
           copy_up_to(span.left);
         } else {
           copy_up_to(PairedRows::suits(frame_.format) ? span.right : area.right);
-          paint_span(span.left, count, y, lower);
+          paint_span(span.left, span.width(), y, lower);
         }
         rest.left = span.right;
         written = std::max(written, span.right);
@@ -71,6 +70,15 @@ class FrameWalker {
   }
 
  private:
+  bool paint_straight(const Rect& span) {
+    if (PairedRows::suits(frame_.format) && span.height() > 1 && span.width() % 2 == 0) {
+      return program_.paint_pairs(span,
+                                  {canvas_, span.left, span.width(), span.top, span.bottom - 1});
+    }
+    if constexpr (requires { program_.paint_packed(span); }) return program_.paint_packed(span);
+    return false;
+  }
+
   void copy_rows(int left, int right, int upper, int lower) const {
     for (int p = 0; p < kComponents; ++p) {
       const auto copy = [&](const Rect& row) {

@@ -7,63 +7,10 @@
 #define CUDAOPS_CPU_PAIRS_INL_H_
 #endif
 
-#include "cpu/spans-inl.h"
+#include "cpu/pair_sources-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
-
-/// Two rows of a layer or mask. load() gives the even and the odd columns from x.
-struct UnpackedPairs {
-  const CodeSpan* rows;
-
-  HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
-    CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c)
-      hn::LoadInterleaved2(Tag<float>(), rows[row].of[c].at(x), pair[0].of[c], pair[1].of[c]);
-  }
-};
-
-/// The same from the image itself, if it is 8-bit grey (kStep 1) or packed RGB (kStep 4).
-template <int kStep>
-class StoredPairs {
- public:
-  /// Whole vectors are read.
-  static constexpr bool suits(const Image& image, int count) {
-    const Format& format = image.format;
-    return count % (2 * kLanes) == 0 &&
-           (kStep == 4 ? format.is_packed_rgb(1) && image.coding.full_range
-                       : format.model == Model::kGrey && format.components[0].step == 1);
-  }
-
-  StoredPairs(const Image& image, int x, int upper, int lower) : format_(image.format) {
-    const Plane& plane = image.planes[format_.components[0].plane];
-    rows_ = {plane.row(upper) + x * kStep, plane.row(lower) + x * kStep};
-  }
-
-  HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
-    const std::uint8_t* from = rows_[row] + x * kStep;
-    prefetch(from, kBytesAhead / 2, Groups<2 * kStep>::kBytes);
-    const auto groups = Groups<2 * kStep>::load(from);
-    const Ints absent_alpha = Splat(format_.has_alpha ? 0 : 0xFF);
-    CUDAOPS_UNROLL
-    for (int i = 0; i < 2; ++i) {
-      Codes& codes = pair[i];
-      CUDAOPS_UNROLL
-      for (int c = 0; c < kComponents; ++c) {
-        if constexpr (kStep == 1) {
-          codes.of[c] = groups.code(i, {.inverted = format_.sample.inverted});
-        } else {
-          codes.of[c] = Groups<4>{{groups.words[i]}}.code(format_.components[c].offset, {});
-        }
-      }
-      codes.of[kAlpha] = As<float>(As<std::int32_t>(codes.of[kAlpha]) | absent_alpha);
-    }
-  }
-
- private:
-  std::array<const std::uint8_t*, 2> rows_;
-  Format format_;
-};
 
 /// An even number of pixels, from an even column, of the two rows that share a row of chroma.
 class PairedRows {

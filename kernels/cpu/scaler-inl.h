@@ -16,7 +16,7 @@ struct ScaledSource {
   const Image& image;
   AlphaMode mode;
   const Scaling& scaling;
-  int values;  ///< How many of a Tap's to filter, for Scaling::Kind::kPixels: 1, 4 or 5.
+  int values;  ///< How many of a Tap's to filter, for Scaling::Kind::kPixels: 1, or 3 to 5.
 };
 
 class SpanScaler {
@@ -29,8 +29,9 @@ class SpanScaler {
   /// Enough for a whole span up to a shrink of 4. More takes several rounds.
   static constexpr int kColumns = 4 * kSpan + 32;
   static constexpr int kPitch = kColumns + 48;
+  static constexpr int kMargin = 16;
 
-  void read_pixels(const ScaledSource& source, int x, int y, int count, CodeSpan& out);
+  void read_pixels(ScaledSource source, int x, int y, int count, CodeSpan& out);
   void read_codes(const ScaledSource& source, int x, std::span<const int> ys, int count,
                   CodeSpan* out);
   template <typename Fill>
@@ -40,7 +41,8 @@ class SpanScaler {
                       std::span<float* const> out);
 
   /// Source columns, filtered down to the span's row. Cleared for the reason that a Span is.
-  alignas(64) float stage_[kTapValues * kPitch] = {};
+  alignas(64) float stage_and_margin_[kMargin + kTapValues * kPitch] = {};
+  float* const stage_ = stage_and_margin_ + kMargin;
   CodeSpan taps_;
   Span<float> clear_;
 };

@@ -3,13 +3,15 @@
 #define HWY_TARGET_INCLUDE "cpu/scaler.cc"
 #include <hwy/foreach_target.h>
 
-#include <bit>
-
+#include "cpu/pair_sources-inl.h"
 #include "cpu/scaler-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
+
+/// A Tap's values, less alpha and clear.
+constexpr int kColours = 3;
 
 /// The rows of one plane that make up an output row.
 struct TapRows {
@@ -29,8 +31,9 @@ struct TapRows {
         count(down.count) {}
 };
 
-/// Filters columns of groups of kStep bytes. values_of(groups) gives kValues values for each.
-template <int kStep, int kValues, int kPitch, typename ValuesOf>
+/// Filters columns of groups of kStep bytes. values_of(groups) gives kValues values for each: with
+/// kPairs, those of its first pixel and then those of its second.
+template <int kStep, int kValues, int kPitch, bool kPairs = false, typename ValuesOf>
 HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float* stage,
                                    ValuesOf values_of) {
   using Row = Groups<kStep>;
@@ -54,8 +57,15 @@ HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float
     }
     CUDAOPS_UNROLL
     for (int i = 0; i < kVectors * kValues; ++i) {
-      store(sums[i / kValues][i % kValues],
-            stage + i % kValues * kPitch + x - begin + i / kValues * kLanes);
+      const Floats* sum = sums[i / kValues];
+      const int v = i % kValues;
+      const int group = x - begin + i / kValues * kLanes;
+      if constexpr (!kPairs) {
+        store(sum[v], stage + v * kPitch + group);
+      } else if (v < kValues / 2) {
+        hn::StoreInterleaved2(sum[v], sum[v + kValues / 2], Tag<float>(),
+                              stage + v * kPitch + 2 * group);
+      }
     }
   };
 
@@ -91,22 +101,60 @@ HWY_NOINLINE void filter_codes_down(const TapRows& rows, const Sample sample, in
       });
 }
 
-template <int kBytes, AlphaMode kMode, int kPitch>
+template <int kBytes, AlphaMode kMode, int kValues, int kPitch>
 HWY_NOINLINE void filter_rgba_down(const TapRows& rows, const Image& image, int begin, int end,
                                    float* stage) {
   const Coding coding = image.coding;
   const Format format = image.format;
-  const Ints absent_alpha = Splat(format.has_alpha ? 0 : 0xFF);
   constexpr Sample kSample{kBytes, 8 * kBytes};
-  filter_groups_down<4 * kBytes, kComponents, kPitch>(
+  filter_groups_down<4 * kBytes, kValues, kPitch>(
       rows, begin, end, stage, [&](const Groups<4 * kBytes>& groups) CUDAOPS_LAMBDA {
         Codes codes;
         CUDAOPS_UNROLL
         for (int c = 0; c < kComponents; ++c)
           codes.of[c] = groups.code(format.components[c].offset, kSample);
-        codes.of[kAlpha] = As<float>(As<std::int32_t>(codes.of[kAlpha]) | absent_alpha);
         return read_tap(coding, {.model = Model::kRgb, .from_zero = true}, kMode, false, codes);
       });
+}
+
+/// From an odd column, it writes the one before too.
+template <int kPitch>
+HWY_NOINLINE void filter_packed_422_down(const TapRows& rows, const Image& image, int begin,
+                                         int end, float* stage) {
+  struct Colours {
+    Floats of[6];
+  };
+  const Coding coding = image.coding;
+  const Format format = image.format;
+  filter_groups_down<4, 6, kPitch, true>(rows, begin / 2, divide_up(end, 2), stage - begin % 2,
+                                         [&](const Groups<4>& groups) CUDAOPS_LAMBDA {
+                                           Codes pair[2];
+                                           PackedYuvPairs::split(groups, format.components, pair);
+                                           Colours colours;
+                                           CUDAOPS_UNROLL
+                                           for (int i = 0; i < 6; ++i)
+                                             colours.of[i] = decode_colour(coding, {Model::kYuv},
+                                                                           pair[i / 3], i % 3);
+                                           return colours;
+                                         });
+}
+
+/// Null if the source has no filter of its own, and must be unpacked.
+template <int kPitch>
+auto own_filter_down(const ScaledSource& source) -> decltype(&filter_packed_422_down<kPitch>) {
+  const Format& format = source.image.format;
+  if (source.values == kColours && format.is_packed_422() && !source.scaling.clips)
+    return filter_packed_422_down<kPitch>;
+  if (!source.image.coding.full_range || source.mode == AlphaMode::kMatte) return nullptr;
+  if (source.values == kColours && format.is_packed_rgb(1))
+    return filter_rgba_down<1, AlphaMode::kPremultiplied, kColours, kPitch>;
+  if (source.values != kComponents) return nullptr;
+  if (source.mode == AlphaMode::kStraight && format.is_packed_rgb(2))
+    return filter_rgba_down<2, AlphaMode::kStraight, kComponents, kPitch>;
+  if (!format.is_packed_rgb(1)) return nullptr;
+  return source.mode == AlphaMode::kStraight
+             ? filter_rgba_down<1, AlphaMode::kStraight, kComponents, kPitch>
+             : filter_rgba_down<1, AlphaMode::kPremultiplied, kComponents, kPitch>;
 }
 
 #if HWY_TARGET == HWY_AVX2
@@ -201,11 +249,10 @@ void SpanScaler::filter(const Taps& taps, int x, int count, std::span<float* con
     while (end() - begin > kColumns) outputs = divide_up(outputs / 2, kLanes) * kLanes;
     fill(begin, end());
     for (std::size_t v = 0, together = 0; v < out.size(); v += together) {
-      together = std::bit_floor(out.size() - v);
-      const auto across = together == 4   ? filter_across<4, kPitch>
-                          : together == 2 ? filter_across<2, kPitch>
-                                          : filter_across<1, kPitch>;
-      across(taps, x + done, outputs, stage_ + v * kPitch, begin, &out[v], done);
+      static constexpr std::array kAcross{filter_across<1, kPitch>, filter_across<2, kPitch>,
+                                          filter_across<3, kPitch>, filter_across<4, kPitch>};
+      together = std::min(out.size() - v, kAcross.size());
+      kAcross[together - 1](taps, x + done, outputs, stage_ + v * kPitch, begin, &out[v], done);
     }
   }
 }
@@ -215,14 +262,9 @@ void SpanScaler::filter_pixels_down(const ScaledSource& source, int y, int begin
   const Taps& down = source.scaling.down;
   const AlphaMode mode = source.mode;
   const int values = source.values;
-  const bool deep = image.format.is_packed_rgb(2) && mode == AlphaMode::kStraight;
-  if ((deep || image.format.is_packed_rgb(1)) && image.coding.full_range &&
-      mode != AlphaMode::kMatte && values == kComponents) {
-    const auto filter = deep ? filter_rgba_down<2, AlphaMode::kStraight, kPitch>
-                        : mode == AlphaMode::kStraight
-                            ? filter_rgba_down<1, AlphaMode::kStraight, kPitch>
-                            : filter_rgba_down<1, AlphaMode::kPremultiplied, kPitch>;
-    return filter({image.planes[0], image.width, down, y}, image, begin, end, stage_);
+  if (const auto filter = own_filter_down<kPitch>(source)) {
+    const int groups = divide_up(image.width, 1 << image.format.chroma.x);
+    return filter({image.planes[0], groups, down, y}, image, begin, end, stage_);
   }
 
   const Coding coding = image.coding;
@@ -267,7 +309,13 @@ void SpanScaler::filter_steeply(const ScaledSource& source, int x, int y, int co
   }
 }
 
-void SpanScaler::read_pixels(const ScaledSource& source, int x, int y, int count, CodeSpan& out) {
+void SpanScaler::read_pixels(ScaledSource source, int x, int y, int count, CodeSpan& out) {
+  // An alpha of 1 would come out of the filter as exactly 1.
+  if (source.values == kComponents && !source.image.format.has_alpha &&
+      source.mode != AlphaMode::kMatte) {
+    source.values = kColours;
+    for (int i = 0; i < count; i += kLanes) store(Splat(1.0F), out.of[kAlpha].at(i));
+  }
   const std::array<float*, kTapValues> all{out.of[0].at(0), out.of[1].at(0), out.of[2].at(0),
                                            out.of[3].at(0), clear_.at(0)};
   const auto rows = std::span<float* const>(all).first(source.values);

@@ -38,12 +38,16 @@ std::vector<Composition> compositions() {
   const Placed doubled{"RGBA", k1080p, 0, 0, k4k};
   const Placed lower_third{"RGBA", {"", 3000, 300}, 420, 1760};
   const Size needle{"", 16, 16384};
+  std::vector<Placed> under_graphics = grid("NV12", k1080p, 2);
+  under_graphics.push_back({"RGBA", k1080p});
   return {
       {"NV12 1080p, 2x2 of 1080p", "NV12", k1080p, grid("NV12", k1080p, 2)},
       {"NV12 1080p, 3x3 of 1080p", "NV12", k1080p, grid("NV12", k1080p, 3)},
       {"NV12 1080p, 4x4 of 1080p", "NV12", k1080p, grid("NV12", k1080p, 4)},
       {"NV12 4K, 2x2 of 4K", "NV12", k4k, grid("NV12", k4k, 2)},
       {"RGBA 1080p, 2x2 of 1080p", "RGBA", k1080p, grid("RGBA", k1080p, 2)},
+      {"UYVY 1080p, 2x2 of 1080p", "UYVY", k1080p, grid("UYVY", k1080p, 2)},
+      {"NV12 1080p, 2x2 under a full RGBA layer", "NV12", k1080p, under_graphics},
       {"NV12 4K, 1080p RGBA doubled", "NV12", k4k, {doubled}},
       {"P010 4K, 1080p RGBA doubled", "P010_10LE", k4k, {doubled}},
       {"NV12 1080p, a 640x360 inset", "NV12", k1080p, {inset}},
@@ -55,6 +59,12 @@ std::vector<Composition> compositions() {
       {"P010 4K, a logo and a lower third", "P010_10LE", k4k, {logo, lower_third}},
       {"NV12 1080p, a full RGBA layer", "NV12", k1080p, {{"RGBA", k1080p}}},
       {"I420 1080p, a full RGBA layer", "I420", k1080p, {{"RGBA", k1080p}}},
+      {"NV12 1080p, two full RGBA layers", "NV12", k1080p,
+       std::vector<Placed>(2, {"RGBA", k1080p})},
+      {"NV12 1080p, an unscaled 720p inset at 41,37",
+       "NV12",
+       k1080p,
+       {{"NV12", {"", 1280, 720}, 41, 37}}},
       {"NV12 4K, a full layer at half alpha", "NV12", k4k, {{"NV12", k4k, 0, 0, k4k, 0.5}}},
       {"RGBA 4K, a full layer", "RGBA", k4k, {{"RGBA", k4k}}},
       {"RGBA 4K, three full layers", "RGBA", k4k, std::vector<Placed>(3, {"RGBA", k4k})},

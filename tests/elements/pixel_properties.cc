@@ -72,6 +72,69 @@ TEST(scaled_layers_of_any_shape_are_within_bounds_new_or_held) {
   }
 }
 
+/// These are read as they are stored, where a span holds whole vectors.
+std::string stored_format(Random& random) {
+  return random.pick<std::string>(
+      {"NV12", "NV21", "I420", "YV12", "NV16", "Y42B", "YUY2", "UYVY", "RGBA", "ABGR", "BGRx"});
+}
+
+Picture wide_main(Random& random) {
+  const std::string format = random.one_in(8) ? "P010_10LE" : stored_format(random);
+  const int width = random.one_in(2) ? 32 * random.between(1, 10) : random.between(257, 330);
+  return random_picture(random, format, width, random.between(2, 6));
+}
+
+/// Most reach past both sides of the frame, from odd columns and rows as from even ones.
+std::vector<reference::Layer> overlapping_layers(Random& random, const Picture& main, bool scaled) {
+  std::vector<reference::Layer> layers;
+  for (int count = random.between(1, 3); count > 0; --count) {
+    const int across = main.width() + 3;
+    const int down = main.height() + 3;
+    const bool scales = scaled && !random.one_in(4);
+    const std::string format = stored_format(random);
+    const int width = scales ? source_side(random, across, 1500) : across;
+    reference::Layer layer{
+        random_picture(random, format, width, scales ? source_side(random, down, 20) : down)};
+    layer.width = across;
+    layer.height = down;
+    layer.x = random.one_in(5) ? random.between(0, main.width()) : random.between(-3, 0);
+    layer.y = random.between(-3, 1);
+    if (random.one_in(2)) layer.alpha = random.pick<double>({0.5, random.real(0, 1)});
+    if (random.one_in(4)) layer.mode = "premultiplied";
+    layers.push_back(layer);
+  }
+  return layers;
+}
+
+TEST(wide_layers_on_top_of_each_other_are_within_bounds) {
+  const std::vector<std::string> modes{"auto", "auto", "straight", "premultiplied"};
+  for (int seed = 0; seed < rounds(150); ++seed) {
+    Random random(seed);
+    const Picture main = wide_main(random);
+    const auto layers = overlapping_layers(random, main, random.one_in(2));
+    check_composite(random, main, layers, {"over", random.pick(modes), random.pick(modes)});
+  }
+}
+
+// A blend mode sends the whole job through the most general kernel.
+TEST(a_clear_layer_with_a_blend_mode_changes_no_byte) {
+  for (int seed = 0; seed < rounds(100); ++seed) {
+    const Note note(text("seed ", seed));
+    Random random(seed);
+    const Picture main = wide_main(random);
+    auto layers = overlapping_layers(random, main, false);
+    layers.push_back({Picture("RGBA", main.width(), main.height()).fill({0, 0, 0, 0})});
+    layers.back().op = "multiply";
+    const auto render = [&](std::size_t count) {
+      Rig rig("cudaalphacomp");
+      for (std::size_t i = 0; i < count; ++i)
+        rig.still(text("layer_", i), layers[i].picture, properties_of(layers[i]));
+      return rig.run(main, Where::kSystem, seed % 2 == 0).bytes();
+    };
+    on_each_target([&] { EXPECT(render(layers.size() - 1) == render(layers.size())); });
+  }
+}
+
 /// Opaque, and of the frame's own format and colorimetry.
 reference::Layer camera_on(Random& random, const Picture& main) {
   const int across = random.between(1, random.one_in(4) ? 8 : main.width() + 40);

@@ -1,0 +1,139 @@
+// Any number of layers under `over`, on one or two rows that are held in pairs of columns.
+#if defined(CUDAOPS_CPU_PAIR_STACK_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef CUDAOPS_CPU_PAIR_STACK_INL_H_
+#undef CUDAOPS_CPU_PAIR_STACK_INL_H_
+#else
+#define CUDAOPS_CPU_PAIR_STACK_INL_H_
+#endif
+
+#include "cpu/laying-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudaops::HWY_NAMESPACE {
+
+/// The frame is laid as the first layer, unless another hides it. Each covers the whole span.
+class PairStack {
+ public:
+  /// The formats that end() writes a row at a time.
+  static constexpr bool can_pack(const Format& format, int count) {
+    return format.is_packed_rgb(1) || (format.is_packed_422() && count % 2 == 0);
+  }
+
+  /// `inked` says that every pixel is to be written.
+  void begin(const Rect& span, bool inked) {
+    span_ = span;
+    is_empty_ = true;
+    inked_ = inked;
+  }
+
+  template <Reading kReading, typename Source>
+  HWY_NOINLINE void lay(const Brush brush, const Source source) {
+    const bool is_bottom = std::exchange(is_empty_, false);
+    const Ink first_ink = Splat(inked_ ? 1 : 0);
+    const int count = span_.width();
+    for (int row = 0; row < std::min(span_.height(), 2); ++row) {
+      for (int x = 0; x < count; x += 2 * kLanes) {
+        Codes codes[2];
+        source.load(row, x, codes);
+        CUDAOPS_UNROLL
+        for (int i = 0; i < 2; ++i) {
+          const Pixel src = brush.read_as<kReading>(codes[i]);
+          Cell& cell = cells_[row][x / kLanes + i];
+          is_bottom ? cell.set(src, first_ink)
+                    : cell.set(over(src, cell.pixel()), cell.ink | ink_of(Method::kOver, src));
+        }
+      }
+    }
+  }
+
+  HWY_NOINLINE void end(const Coding coding, const PairedRows& rows) const {
+    rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
+      CUDAOPS_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        const Cell& cell = cells_[row][x / kLanes + i];
+        after[i] = {to_components(coding, Model::kYuv, cell.pixel()), cell.ink};
+      }
+    });
+  }
+
+  void end(const Canvas& canvas, FrameAlpha alpha) const {
+    const Image& frame = canvas.src;
+    const int step = frame.format.components[0].step;
+    const std::uint8_t* src = frame.planes[0].row(span_.top) + span_.left * step;
+    std::uint8_t* dst = canvas.dst[0].row(span_.top) + span_.left * step;
+    frame.format.model == Model::kRgb ? pack_rgb(frame.format, frame.coding, alpha, dst, src)
+                                      : pack_422(frame.format, frame.coding, dst, src);
+  }
+
+ private:
+  /// `over` has no use for the clear of what lies below.
+  struct Cell {
+    Codes values;
+    Ink ink;
+
+    HWY_INLINE Pixel pixel() const {
+      return {{values.of[0], values.of[1], values.of[2]}, values.of[kAlpha], Splat(0.0F)};
+    }
+
+    HWY_INLINE void set(const Pixel& pixel, Ink touched) {
+      CUDAOPS_UNROLL
+      for (int c = 0; c < 3; ++c) values.of[c] = pixel.colour[c];
+      values.of[kAlpha] = pixel.alpha;
+      ink = touched;
+    }
+  };
+
+  HWY_NOINLINE void pack_rgb(const Format format, const Coding coding, FrameAlpha alpha,
+                             std::uint8_t* dst, const std::uint8_t* src) const {
+    using Pairs = Groups<8>;
+    const auto pack = [&](std::ptrdiff_t offset, std::uint8_t* to, const std::uint8_t* from)
+                          CUDAOPS_LAMBDA {
+                            Pairs pairs = Pairs::load(from);
+                            CUDAOPS_UNROLL
+                            for (int i = 0; i < 2; ++i) {
+                              const Cell& cell = cells_[0][offset / (4 * kLanes) + i];
+                              Groups<4> pixels{{pairs.words[i]}};
+                              set_rgb<1>(pixels, format, coding, alpha, cell.pixel(), cell.ink);
+                              pairs.words[i] = pixels.words[0];
+                            }
+                            pairs.store(to);
+                          };
+    for_each_piece<Pairs::kBytes>(4 * span_.width(), pack, dst, src);
+  }
+
+  HWY_NOINLINE void pack_422(const Format format, const Coding coding, std::uint8_t* dst,
+                             const std::uint8_t* src) const {
+    using Pairs = Groups<4>;
+    const auto pack = [&](std::ptrdiff_t offset, std::uint8_t* to,
+                          const std::uint8_t* from) CUDAOPS_LAMBDA {
+      Pairs pairs = Pairs::load(from);
+      const auto set = [&](int c, int column, Floats value, Ink ink) CUDAOPS_LAMBDA {
+        pairs.set_code(format.components[c].offset + 2 * column, {}, quantize(coding, c, value),
+                       is_touched(ink));
+      };
+      const Cell* cells = &cells_[0][offset / (2 * kLanes)];
+      const Codes left = to_components(coding, Model::kYuv, cells[0].pixel());
+      const Codes right = to_components(coding, Model::kYuv, cells[1].pixel());
+      set(0, 0, left.of[0], cells[0].ink);
+      set(0, 1, right.of[0], cells[1].ink);
+      CUDAOPS_UNROLL
+      for (int c = 1; c <= 2; ++c) {
+        set(c, 0, chroma_mean(left.of[c], right.of[c], left.of[c], right.of[c]),
+            cells[0].ink | cells[1].ink);
+      }
+      pairs.store(to);
+    };
+    for_each_piece<Pairs::kBytes>(2 * span_.width(), pack, dst, src);
+  }
+
+  /// Even columns, then odd, a vector at a time.
+  alignas(64) Cell cells_[2][kSpan / kLanes];
+  Rect span_;
+  bool is_empty_ = true;
+  bool inked_ = false;
+};
+
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
