@@ -11,7 +11,8 @@ highway_dep = declare_dependency(
     + (host_machine.cpu_family() == 'aarch64'
        ? ['-DHWY_COMPILE_ONLY_STATIC', '-DTOOLCHAIN_MISS_SYS_AUXV_H'] : []))
 
-kernel_sources = files(
+# What sets up a job, and chooses and starts its kernel.
+launcher_sources = files(
   'core/chroma_key.cc',
   'core/coding.cc',
   'core/colour.cc',
@@ -19,6 +20,8 @@ kernel_sources = files(
   'core/hide_args.cc',
   'core/pixel_args.cc',
   'cpu/backend.cc',
+)
+kernel_sources = files(
   'cpu/composite.cc',
   'cpu/composite_packed.cc',
   'cpu/convert.cc',
@@ -34,12 +37,12 @@ kernel_sources = files(
   'cpu/survey.cc',
   'cpu/turn.cc',
 )
-kernel_deps = [highway_dep, dependency('threads')]
+launcher_deps = [highway_dep, dependency('threads')]
 
 if with_cuda
   subdir('cuda')
 else
-  kernel_sources += files('cuda/absent.cc')
+  launcher_sources += files('cuda/absent.cc')
 endif
 
 # A multiply-add is fused only where the formulas say so, on the CPU as on the GPU.
@@ -58,10 +61,17 @@ kernels_lib = static_library('kernels', kernel_sources,
   # Highway includes each of its files again for each target.
   override_options: ['unity=off'],
   include_directories: kernels_include,
-  dependencies: kernel_deps,
+  dependencies: highway_dep,
   gnu_symbol_visibility: 'inlineshidden',
   pic: true)
-kernels_dep = declare_dependency(link_with: kernels_lib, include_directories: kernels_include)
+launchers_lib = static_library('launchers', launcher_sources,
+  cpp_args: kernel_args,
+  link_whole: kernels_lib,
+  include_directories: kernels_include,
+  dependencies: launcher_deps,
+  gnu_symbol_visibility: 'inlineshidden',
+  pic: true)
+kernels_dep = declare_dependency(link_with: launchers_lib, include_directories: kernels_include)
 
 exports = meson.current_source_dir() / 'api/exports.map'
 cudaops_lib = shared_library('cudaops', 'api/image.cc', 'api/names.cc', 'api/signal.cc',

@@ -33,10 +33,10 @@ foreach name : ['average', 'composite', 'convert', 'hide', 'key', 'meter', 'mult
     command: [bin2c, '--const', '--type', 'longlong', '--name', name + '_fatbin', '@INPUT@'])
 endforeach
 
-kernel_sources += files('backend.cc', 'driver.cc', 'launch_composite.cc', 'launch_convert.cc',
+launcher_sources += files('backend.cc', 'driver.cc', 'launch_composite.cc', 'launch_convert.cc',
   'launch_hide.cc', 'launch_key.cc', 'launch_meters.cc', 'launch_multiply.cc', 'launch_patches.cc',
   'launch_scale.cc', 'launch_sprites.cc', 'launch_survey.cc', 'launch_turn.cc',
   'prefetch_plan.cc')
 architectures_dep = declare_dependency(
   compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))
-kernel_deps += [cuda_headers_dep, architectures_dep, dependency('dl')]
+launcher_deps += [cuda_headers_dep, architectures_dep, dependency('dl')]

@@ -8,9 +8,9 @@
 namespace fake_cuda {
 namespace {
 
-#ifdef __SANITIZE_THREAD__
-// It would spend minutes on recording the writes to staging buffers.
-constexpr std::size_t kMostSoiledBytes = 1 << 20;
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+// These would spend minutes on the writes to staging buffers.
+constexpr std::size_t kMostSoiledBytes = 1 << 17;
 #else
 constexpr std::size_t kMostSoiledBytes = SIZE_MAX;
 #endif
