@@ -28,6 +28,21 @@ HWY_INLINE void store_bytes(V lanes, std::uint8_t* to) {
   std::memcpy(to, &lanes.raw, sizeof lanes.raw);
 }
 
+/// The even and the odd ones of two vectors' worth of words.
+template <typename T>
+HWY_INLINE void load_pairs(const T* from, Lanes<T>& even, Lanes<T>& odd) {
+#if HWY_TARGET == HWY_AVX2
+  // Loads do the moves between halves of a vector, at which shuffles are slow.
+  const auto* floats = reinterpret_cast<const float*>(from);
+  const __m256 first = _mm256_loadu2_m128(floats + 8, floats);
+  const __m256 second = _mm256_loadu2_m128(floats + 12, floats + 4);
+  even = As<T>(Floats{_mm256_shuffle_ps(first, second, _MM_SHUFFLE(2, 0, 2, 0))});
+  odd = As<T>(Floats{_mm256_shuffle_ps(first, second, _MM_SHUFFLE(3, 1, 3, 1))});
+#else
+  hn::LoadInterleaved2(Tag<T>(), from, even, odd);
+#endif
+}
+
 /// How far to prefetch along a row: the processor's own prefetching stops at the end of each page.
 inline constexpr int kBytesAhead = 2048;
 
@@ -99,7 +114,7 @@ struct Groups {
     if constexpr (kWords == 3) {
       hn::LoadInterleaved3(WordTag(), from, narrow[0], narrow[1], narrow[2]);
     } else if constexpr (kWords == 2) {
-      hn::LoadInterleaved2(WordTag(), typed(from, aligned), narrow[0], narrow[1]);
+      load_pairs(typed(from, aligned), narrow[0], narrow[1]);
     } else {
       narrow[0] = hn::LoadU(WordTag(), typed(from, aligned));
     }
@@ -133,6 +148,12 @@ struct Groups {
     auto word = words[0];
     CUDAOPS_UNROLL
     for (int i = 1; i < kWords; ++i) word = offset / kWordBytes == i ? words[i] : word;
+    if constexpr (kShufflesBytes) {
+      if (sample.bytes == 1) {
+        const auto byte = pick_bytes(word, 0x80808000U + offset % kWordBytes);
+        return As<float>(As<std::int32_t>(byte) ^ Splat(kCodeBiasBits | sample.flip()));
+      }
+    }
     word = hn::Shr(word, shift_of(offset, sample));
     if (kWordBytes > 1 && sample.big_endian) word = swap_bytes(word);
     return As<float>((As<std::int32_t>(word) & Splat(sample.max_code())) ^
@@ -142,6 +163,16 @@ struct Groups {
   /// Replaces that component in the groups that `where` picks.
   template <typename Mask>
   HWY_INLINE void set_code(int offset, const Sample& sample, Floats code, Mask where) {
+    if constexpr (kShufflesBytes && kWords == 1) {
+      if (sample.bytes == 1) {
+        const auto field = hn::IfThenElseZero(hn::RebindMask(Tag<std::uint32_t>(), where),
+                                              Splat(0xFFU << (offset % kWordBytes * 8)));
+        words[0] = As<std::uint32_t>(Select(
+            hn::MaskFromVec(As<std::uint8_t>(field)),
+            As<std::uint8_t>(pick_bytes(As<std::uint32_t>(code), 0)), As<std::uint8_t>(words[0])));
+        return;
+      }
+    }
     auto bits = As<std::uint32_t>(unbias_code(code));
     if (kWordBytes > 1 && sample.big_endian) bits = swap_bytes(bits);
     bits = hn::Shl(bits, shift_of(offset, sample));
@@ -157,6 +188,16 @@ struct Groups {
  private:
   /// Vector loads take any address; the plain C++ of the portable targets does not.
   static constexpr bool kNeedsAlignment = HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128;
+
+  /// AVX-512 has no need to: it merges a mask with the next logical operation.
+  static constexpr bool kShufflesBytes = HWY_TARGET == HWY_AVX2 && kWordBytes == 4;
+
+  /// Each byte of `which` numbers a byte of the same word; 0x80 gives 0.
+  HWY_INLINE static Lanes<std::uint32_t> pick_bytes(Lanes<std::uint32_t> words,
+                                                    std::uint32_t which) {
+    const auto starts = (hn::Iota(Tag<std::uint32_t>(), 0) & Splat(3U)) * Splat(0x04040404U);
+    return hn::TableLookupBytesOr0(words, starts + Splat(which));
+  }
 
   template <typename Byte>
   HWY_INLINE static auto* typed(Byte* bytes, Word* aligned) {

@@ -75,6 +75,9 @@ class LayerReader {
     if (reading.model == Model::kYuv) {
       reading.is_float ? use.template operator()<Reading{Model::kYuv, true, true}>(source)
                        : use.template operator()<Reading{Model::kYuv}>(source);
+    } else if (reading.plain_alpha) {
+      use.template operator()<Reading{.model = Model::kRgb, .is_float = true, .plain_alpha = true}>(
+          source);
     } else {
       reading.is_float ? use.template operator()<Reading{Model::kRgb, true}>(source)
                        : use.template operator()<Reading{Model::kRgb}>(source);

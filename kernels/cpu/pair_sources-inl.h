@@ -19,7 +19,7 @@ struct UnpackedPairs {
   HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c)
-      hn::LoadInterleaved2(Tag<float>(), rows[row].of[c].at(x), pair[0].of[c], pair[1].of[c]);
+      load_pairs(rows[row].of[c].at(x), pair[0].of[c], pair[1].of[c]);
   }
 };
 

@@ -19,31 +19,40 @@ class BandFilter {
  public:
   explicit BandFilter(const Sample& sample) : sample_(sample) {}
 
-  /// Makes up to kLanes rows from row `top`.
-  HWY_NOINLINE void run(const Patch patch, int top, int rows) {
+  /// Makes up to kLanes rows from row `top`. Constants spare much of the work on each word's
+  /// places.
+  template <int kGroupShift>
+  HWY_NOINLINE void run(const Patch& whole, int top, int rows) {
+    Patch patch = whole;
+    patch.group_shift = kGroupShift;
     const Sample sample = sample_;
     int staged_begin = patch.first_tap(0);
     int staged_end = staged_begin;
+    // Past its first `count` outputs, a word repeats the last.
+    const auto make_word = [&](int first, int count) CUDAOPS_LAMBDA {
+      int outputs[kInWord];
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kInWord; ++i) outputs[i] = (first & -kInWord) | std::min(i, count - 1);
+      const int end =
+          patch.first_tap(outputs[kInWord - 1]) + ((patch.across.count - 1) << kGroupShift) + 1;
+      for (; staged_end < end; staged_end += kRun) {
+        if (staged_end + kRun - staged_begin > kStaged) {
+          const int needed = patch.first_tap(first);
+          std::memmove(stage_, stage_[needed - staged_begin],
+                       (staged_end - needed) * sizeof stage_[0]);
+          staged_begin = needed;
+        }
+        filter_down(whole, top, rows, staged_end, staged_end - staged_begin);
+      }
+      return filter_across(patch, sample, outputs, staged_begin);
+    };
     for (int x = 0; x < patch.columns; x += kRun) {
       const int columns = std::min(kRun, patch.columns - x);
-      for (int word = 0; word * kInWord < columns; ++word) {
-        int outputs[kInWord];
-        CUDAOPS_UNROLL
-        for (int i = 0; i < kInWord; ++i)
-          outputs[i] = x + std::min(word * kInWord + i, columns - 1);
-        const int end = patch.first_tap(outputs[kInWord - 1]) +
-                        ((patch.across.count - 1) << patch.group_shift) + 1;
-        for (; staged_end < end; staged_end += kRun) {
-          if (staged_end + kRun - staged_begin > kStaged) {
-            const int needed = patch.first_tap(outputs[0]);
-            std::memmove(stage_, stage_[needed - staged_begin],
-                         (staged_end - needed) * sizeof stage_[0]);
-            staged_begin = needed;
-          }
-          filter_down(patch, top, rows, staged_end, staged_end - staged_begin);
-        }
-        store(filter_across(patch, sample, outputs, staged_begin), words_.rows[word]);
-      }
+      int word = 0;
+      for (; word < columns / kInWord; ++word)
+        store(make_word(x + word * kInWord, kInWord), words_.rows[word]);
+      if (columns % kInWord != 0)
+        store(make_word(x + word * kInWord, columns % kInWord), words_.rows[word]);
       write({patch.dst.row(top) + x * kBytes, patch.dst.stride}, columns, rows);
     }
   }
@@ -176,7 +185,11 @@ void fill_share(const PatchArgs& args, int begin, int end, int whole) {
       const std::size_t bytes = static_cast<std::size_t>(patch.columns) * kBytes;
       for (int y = top; y < bottom; ++y) std::memcpy(patch.dst.row(y), patch.src.row(y), bytes);
     } else {
-      for (int y = top; y < bottom; y += kLanes) filter.run(patch, y, std::min(kLanes, bottom - y));
+      for (int y = top; y < bottom; y += kLanes) {
+        const int rows = std::min(kLanes, bottom - y);
+        patch.group_shift == 0 ? filter.template run<0>(patch, y, rows)
+                               : filter.template run<1>(patch, y, rows);
+      }
     }
   }
 }
