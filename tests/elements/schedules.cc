@@ -173,6 +173,36 @@ TEST(a_file_that_starts_later_is_still_awaited_before_the_first_frame) {
   gst_element_set_state(pipeline.get(), GST_STATE_NULL);
 }
 
+TEST(a_clip_that_was_stopped_before_its_first_frame_plays_after_a_seek) {
+  for (const char* schedule : {"loop=true", "start-time=0"}) {
+    const Note note(schedule);
+    Pipeline pipeline(scheduled("countersrc frames=9 name=clip", {schedule}));
+    gst_element_set_locked_state(pipeline["clip"], TRUE);
+    const ObjectRef<GstPad> main(gst_element_get_static_pad(pipeline["c"], "sink"));
+    const gulong cut = gst_pad_add_probe(
+        main.get(), GST_PAD_PROBE_TYPE_BUFFER,
+        [](GstPad*, GstPadProbeInfo* info, void*) {
+          gst_buffer_unref(GST_PAD_PROBE_INFO_BUFFER(info));
+          GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_EOS;
+          return GST_PAD_PROBE_HANDLED;
+        },
+        nullptr, nullptr);
+    EXPECT_EQ(pipeline.play().values(), {});
+
+    gst_element_set_state(pipeline["clip"], GST_STATE_PLAYING);
+    wait_until(
+        [&] {
+          return cudaops::EventRef(gst_pad_get_sticky_event(GST_BASE_SRC_PAD(pipeline["clip"]),
+                                                            GST_EVENT_EOS, 0)) != nullptr;
+        },
+        "it goes on");
+    gst_element_set_locked_state(pipeline["clip"], FALSE);
+    gst_pad_remove_probe(main.get(), cut);
+    pipeline.seek(0.2);
+    EXPECT_EQ(pipeline.values(3), {5, 6, 7});
+  }
+}
+
 TEST(a_schedule_may_be_set_while_a_clip_plays) {
   Pipeline pipeline(scheduled("countersrc name=clip frames=10", {}));
   const Traffic traffic(pipeline);

@@ -72,6 +72,11 @@ std::optional<Timeline::Showing> Playback::from_reel() const {
 }
 
 std::optional<Playback::Seek> Playback::take_seek(const Timeline& timeline) {
+  // Without its first frame, there may be no telling how far into it the main stream is.
+  if (is_cut_ && !has_begun()) {
+    may_seek_ = is_cut_ = false;
+    return Seek{first_position_, true};
+  }
   if (!may_seek_ || !time_ || !(is_cut_ || timeline.has_had_several())) return std::nullopt;
   if (is_all_on_reel_ && loops_) return std::nullopt;
   const Time needed = std::max(*time_, reel_.end());
