@@ -149,6 +149,9 @@ class Stress {
     // Sinks send a seek one by one, so that for a moment one stream has jumped and another has not.
     if (is_seeking_ && layout_.has(Layout::Neighbour::kTee)) return last_frame_.reset();
     const auto n = static_cast<int>(GST_BUFFER_OFFSET(buffer));
+    // A sink that is being stopped may answer a frame with EOS, at which a queue drops what it
+    // holds.
+    if (is_stopping_) last_frame_.reset();
     const Note note(layout_.description());
     EXPECT(!layout_.is_lossless() || !last_frame_ || std::abs(n - *last_frame_) == 1, "frame ", n,
            " follows ", *last_frame_);
