@@ -28,9 +28,9 @@ support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
 reference_lib = static_library('reference',
   'reference/colour.cc', 'reference/hiding.cc', 'reference/meters.cc', 'reference/picture.cc',
   'reference/pixels.cc', 'reference/views.cc', 'support/noise.cc',
-  # It would take most of the sanitizers' time. ThreadSanitizer then sees no guard of a local static
-  # here, so there must be none.
-  cpp_args: '-fno-sanitize=all',
+  # It would take most of ThreadSanitizer's time. That sees no guard of a local static here, so
+  # there must be none.
+  cpp_args: '-fno-sanitize=thread',
   dependencies: support_deps, override_options: ['optimization=2'])
 support_dep = declare_dependency(
   dependencies: support_deps,
