@@ -23,7 +23,7 @@ struct Brush {
     return read_layer(coding, reading, mode, opacity, codes);
   }
 
-  /// With no branch. It takes no matte.
+  /// For a reading that is known at compile time. It takes no matte.
   template <Reading kReading>
   HWY_INLINE Pixel read_as(const Codes& codes) const {
     const bool is_plain = kReading.is_float || kReading.opaque;

@@ -126,15 +126,15 @@ class FrameWalker {
       Ink right;
       Ink lower_left;
       Ink lower_right;
-      hn::LoadInterleaved2(Tag<std::int32_t>(), upper.ink.at(2 * i), left, right);
-      hn::LoadInterleaved2(Tag<std::int32_t>(), lower.ink.at(2 * i), lower_left, lower_right);
+      load_pairs(upper.ink.at(2 * i), left, right);
+      load_pairs(lower.ink.at(2 * i), lower_left, lower_right);
       store(left | right | lower_left | lower_right, chroma_ink_.at(i));
     }
     for (int c = 1; c <= 2; ++c) {
       for (int i = 0; i < samples; i += kLanes) {
         Floats quad[4];
-        hn::LoadInterleaved2(Tag<float>(), upper.codes.of[c].at(2 * i), quad[0], quad[1]);
-        hn::LoadInterleaved2(Tag<float>(), lower.codes.of[c].at(2 * i), quad[2], quad[3]);
+        load_pairs(upper.codes.of[c].at(2 * i), quad[0], quad[1]);
+        load_pairs(lower.codes.of[c].at(2 * i), quad[2], quad[3]);
         store(quantize(coding, c, chroma_mean(quad[0], quad[1], quad[2], quad[3])),
               chroma_[c - 1].at(i));
       }

@@ -28,7 +28,8 @@ class BandFilter {
     const Sample sample = sample_;
     int staged_begin = patch.first_tap(0);
     int staged_end = staged_begin;
-    // Past its first `count` outputs, a word repeats the last.
+    // Past its first `count` outputs, a word repeats the last. Masking `first` changes nothing, but
+    // tells the compiler that it is aligned.
     const auto make_word = [&](int first, int count) CUDAOPS_LAMBDA {
       int outputs[kInWord];
       CUDAOPS_UNROLL

@@ -29,7 +29,7 @@ class SpanScaler {
   /// Enough for a whole span up to a shrink of 4. More takes several rounds.
   static constexpr int kColumns = 4 * kSpan + 32;
   static constexpr int kPitch = kColumns + 48;
-  static constexpr int kMargin = 16;
+  static constexpr int kMargin = 16;  ///< Packed 4:2:2 may stage a column before the first.
 
   void read_pixels(ScaledSource source, int x, int y, int count, CodeSpan& out);
   void read_codes(const ScaledSource& source, int x, std::span<const int> ys, int count,
