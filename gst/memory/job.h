@@ -1,7 +1,7 @@
 // The work on one buffer: what is mapped for it, what is copied, and the wait at its end.
 #pragma once
 
-#include <deque>
+#include <list>
 
 #include "memory/engine.h"
 #include "memory/video_caps.h"
@@ -54,7 +54,7 @@ class Job {
   void unmap();
 
   Engine& engine_;
-  std::deque<GstVideoFrame> frames_;
+  std::list<GstVideoFrame> frames_;
   bool uses_host_memory_ = false;
   bool finished_ = false;
 };

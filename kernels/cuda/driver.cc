@@ -85,13 +85,26 @@ Status find(Kernel& kernel) {
   return status;
 }
 
-/// Whether the code that this device runs was built with the wait in await_turn().
-Status awaits_its_turn(CUkernel kernel, bool& awaits) {
+/// ask(device) sets `answer` for the current context's device, unless that is known.
+template <typename Ask>
+Status ask_once(Answers& known, int& answer, Ask ask) {
   CUdevice device = 0;
   if (const Status status = driver().get_device(&device); !status.ok()) return status;
+  if (device >= std::ssize(known)) return ask(device);
+  answer = known[device].load(std::memory_order_relaxed);
+  if (answer != 0) return {};
+  const Status status = ask(device);
+  if (status.ok()) known[device].store(answer, std::memory_order_relaxed);
+  return status;
+}
+
+/// Whether the code that this device runs was built with the wait in await_turn().
+Status awaits_its_turn(Kernel& kernel, bool& awaits) {
   int built_for = 0;
-  const Status status =
-      driver().get_kernel_attribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, kernel, device);
+  const Status status = ask_once(kernel.built_for, built_for, [&](CUdevice device) {
+    return driver().get_kernel_attribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION,
+                                         kernel.handle.load(), device);
+  });
   awaits = built_for >= 90;
   return status;
 }
@@ -103,7 +116,7 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
   if (const Status status = find(kernel); !status.ok()) return status;
   CUkernel handle = kernel.handle.load();
   bool may_start_early = false;
-  if (const Status status = awaits_its_turn(handle, may_start_early); !status.ok()) return status;
+  if (const Status status = awaits_its_turn(kernel, may_start_early); !status.ok()) return status;
   CUlaunchAttribute early_start{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
   early_start.value.programmaticStreamSerializationAllowed = 1;
 
@@ -145,9 +158,10 @@ Status upload(void* device, const void* host, std::size_t bytes, const Context& 
 }
 
 Status count_processors(int& processors) noexcept {
-  CUdevice device = 0;
-  if (const Status status = driver().get_device(&device); !status.ok()) return status;
-  return driver().get_attribute(&processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+  static Answers known;
+  return ask_once(known, processors, [&](CUdevice device) {
+    return driver().get_attribute(&processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+  });
 }
 
 }  // namespace cudaops::cuda

@@ -3,6 +3,7 @@
 
 #include <cuda.h>
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 
@@ -16,10 +17,14 @@ struct Module {
   CUlibrary library = nullptr;
 };
 
+/// What the driver has answered for each of the first devices, or 0. It never changes.
+using Answers = std::array<std::atomic<int>, 16>;
+
 struct Kernel {
   Module* module;
   const char* name;
   std::atomic<CUkernel> handle = nullptr;
+  Answers built_for{};  ///< The compute capability of the code that a device runs.
 };
 
 struct Grid {
@@ -30,11 +35,7 @@ struct Grid {
 /// One of a kernel's arguments.
 struct Argument {
   template <typename T>
-  Argument(const T& value) : Argument(&value, 1) {}
-  /// For a std::array of `count`.
-  template <typename T>
-  Argument(const T* values, std::size_t count)
-      : data(values), bytes(count * sizeof(T)), alignment(alignof(T)) {}
+  Argument(const T& value) : data(&value), bytes(sizeof(T)), alignment(alignof(T)) {}
 
   const void* data;
   std::size_t bytes;

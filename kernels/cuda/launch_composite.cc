@@ -156,10 +156,10 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
 
   const Grid blocks = blocks_for(frame.area, variant->tile);
   const auto look = [&](PrefetchPlan& ahead) { look_at(args, area, ahead); };
-  if (variant->capacity <= kInlineLayers) {
-    return launch_ahead(variant->kernel, blocks, context, look, frame,
-                        Argument(inline_layers(args).data(), variant->capacity));
-  }
+  if (variant->capacity == 1)
+    return launch_ahead(variant->kernel, blocks, context, look, frame, args.layers[0]);
+  if (variant->capacity == kInlineLayers)
+    return launch_ahead(variant->kernel, blocks, context, look, frame, inline_layers(args));
   if (const Status status = upload_layers(args, context); !status.ok()) return status;
   return launch_ahead(variant->kernel, blocks, context, look, frame, args.scratch);
 }

@@ -7,6 +7,7 @@ namespace cudaops::cuda {
 void PrefetchPlan::add(const Image& image, const Rect& area) noexcept {
   for (int p = 0; p < kComponents && count < sweeps.size(); ++p) {
     const Plane& plane = image.planes[p];
+    if (plane.data == nullptr) continue;
     const Rect part = image.plane_area(p, area);
     if (part.empty() || part.width() < plane.stride - plane.stride / 4) continue;
     void* begin = plane.row(part.top) + part.left;

@@ -27,14 +27,19 @@ std::vector<std::pair<int, int>> corners_of_boxes(int count, const Size& size) {
   return corners;
 }
 
-/// With the default margin and hold. Boxes that move are each held 13 times.
+enum class Boxes { kStill, kMoving, kAttachedAnew };
+
+/// With the default margin and hold, so boxes that move are each held 13 times. Attaching metas is
+/// a detector's work, and they stay on the pool's frames unless that is to be timed too.
 Timing time_boxes(const std::string& element, int count, const Size& size, const Device* device,
-                  bool move = false) {
-  const auto dress = [corners = corners_of_boxes(count, size), move,
+                  Boxes boxes = Boxes::kStill) {
+  const auto dress = [corners = corners_of_boxes(count, size), boxes,
                       face = g_quark_from_static_string("face")](GstBuffer* frame, int number) {
+    if (gst_buffer_get_video_region_of_interest_meta(frame) != nullptr) return;
     for (const auto& [x, y] : corners) {
-      gst_buffer_add_video_region_of_interest_meta_id(frame, face, x + (move ? number % 64 : 0), y,
-                                                      kBoxSide, kBoxSide);
+      GstVideoRegionOfInterestMeta* region = gst_buffer_add_video_region_of_interest_meta_id(
+          frame, face, x + (boxes == Boxes::kMoving ? number % 64 : 0), y, kBoxSide, kBoxSide);
+      if (boxes == Boxes::kStill) region->meta.flags = GST_META_FLAG_POOLED;
     }
   };
   return time_pipeline({"in0. ! " + element,
@@ -97,10 +102,10 @@ void add_gpu_redaction(const Device* device) {
     add_row(table, k4k, style + ", 500 boxes; 20", time_boxes(element, 500, k4k, device), few);
   }
   add_row(table, k4k, "blur, 20 boxes that move; a still logo",
-          time_boxes("cudaredact style=blur", 20, k4k, device, true), logo);
-  add_row(table, k4k, "500 boxes that are only attached and freed; 20 blurred",
-          time_boxes("identity", 500, k4k, device),
-          time_boxes("cudaredact style=blur", 20, k4k, device));
+          time_boxes("cudaredact style=blur", 20, k4k, device, Boxes::kMoving), logo);
+  add_row(table, k4k, "blur, 500 boxes attached anew; attaching alone",
+          time_boxes("cudaredact style=blur", 500, k4k, device, Boxes::kAttachedAnew),
+          time_boxes("identity", 500, k4k, device, Boxes::kAttachedAnew));
   for (const int block : {4, 16, 136, 2160}) {
     add_row(table, k4k, text("All blurred, block-size=", block, "; a copy"),
             time_pipeline({text("in0. ! cudaredact invert=true style=blur block-size=", block),

@@ -21,14 +21,10 @@ G_GNUC_BEGIN_IGNORE_DEPRECATIONS
 void set_array(GstStructure* message, const char* name, std::size_t count,
                const std::function<double(std::size_t)>& item) {
   GValueArray* array = g_value_array_new(static_cast<guint>(count));
-  GValue value = G_VALUE_INIT;
-  g_value_init(&value, G_TYPE_DOUBLE);
-  for (std::size_t i = 0; i < count; ++i) {
-    g_value_set_double(&value, item(i));
-    // A double's GValue owns nothing. Copying it spares the type checks of each append.
-    g_value_array_append(array, nullptr);
-    array->values[array->n_values - 1] = value;
-  }
+  // The room is there. Appending would spend most of its time in checks of types.
+  array->n_values = static_cast<guint>(count);
+  for (std::size_t i = 0; i < count; ++i)
+    array->values[i] = {G_TYPE_DOUBLE, {{.v_double = item(i)}}};
   GValue field = G_VALUE_INIT;
   g_value_take_boxed(g_value_init(&field, g_value_array_get_type()), array);
   gst_structure_take_value(message, name, &field);

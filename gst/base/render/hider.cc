@@ -32,9 +32,14 @@ std::array<int, kComponents> codes_of(unsigned colour, const VideoStream& video)
 
 Rect hull_of_hidden(const Hiding& hiding, bool has_mask, const Rect& frame) {
   if (hiding.inverts || has_mask) return frame;
-  Rect hull = hiding.shapes ? hiding.shapes->bounds : Rect{};
-  for (const Box& box : hiding.boxes) hull = hull.hull(box.rect());
-  return hull;
+  const Rect shapes = hiding.shapes ? hiding.shapes->bounds : Rect{};
+  if (hiding.boxes.empty()) return shapes;
+  Box hull = hiding.boxes[0];
+  for (const Box& box : hiding.boxes) {
+    hull = {std::min(hull.left, box.left), std::min(hull.top, box.top),
+            std::max(hull.right, box.right), std::max(hull.bottom, box.bottom)};
+  }
+  return shapes.hull(hull.rect());
 }
 
 std::uint32_t* reserve_stencil(Engine& engine, Scratch& memory, int width, int height) {

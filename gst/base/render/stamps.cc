@@ -52,6 +52,7 @@ PlannedLayer cut_to(PlannedLayer planned, const Rect& area) {
 }
 
 bool could_stamp(const Image& frame, const PlannedLayer& planned) {
+  if (planned.frame->stream->shape.format.model != frame.format.model) return false;
   Layer layer = planned.layer;
   const Staged staged = Staged::of(planned);
   const Image& image = layer.image = staged.shape;

@@ -9,11 +9,13 @@ namespace {
 /// 0.1 of 1920 pixels is 192, though a double makes it a hair more.
 constexpr double kHair = 1e-6;
 
-int round_down(double place, int limit) {
+constexpr auto round_down = [](double place, int limit) {
   return static_cast<int>(std::clamp<double>(place + kHair, 0, limit));
-}
+};
 
-int round_up(double place, int limit) { return limit - round_down(limit - place, limit); }
+constexpr auto round_up = [](double place, int limit) {
+  return limit - round_down(limit - place, limit);
+};
 
 /// A bit for each pixel of some rows.
 class Bits {
@@ -138,10 +140,12 @@ class PolygonFiller {
 
 void add_box(Point from, Point to, int width, int height, Partly partly, std::vector<Box>& boxes) {
   if (from.x == to.x || from.y == to.y) return;
-  const auto near = partly == Partly::kCovered ? round_down : round_up;
-  const auto far = partly == Partly::kCovered ? round_up : round_down;
-  const Rect box{near(std::min(from.x, to.x), width), near(std::min(from.y, to.y), height),
-                 far(std::max(from.x, to.x), width), far(std::max(from.y, to.y), height)};
+  const auto rounded = [&](auto near, auto far) {
+    return Rect{near(std::min(from.x, to.x), width), near(std::min(from.y, to.y), height),
+                far(std::max(from.x, to.x), width), far(std::max(from.y, to.y), height)};
+  };
+  const Rect box =
+      partly == Partly::kCovered ? rounded(round_down, round_up) : rounded(round_up, round_down);
   if (!box.empty()) boxes.push_back(Box::of(box));
 }
 
