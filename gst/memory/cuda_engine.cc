@@ -111,6 +111,10 @@ class CudaEngine final : public Engine {
   // One job stays in flight: the next is prepared while it runs, and then waits for it here.
   bool detach(GstBuffer* output, std::vector<BufferRef>& inputs) override {
     if (gst_cuda_memory_get_stream(own_memory(output)) != stream_.get()) return false;
+    // With no input to let go of, an event only keeps the host from running far ahead.
+    constexpr unsigned kJobsToAnEvent = 4;
+    if (detached_ && inputs.empty() && held_inputs_.empty() && ++bare_jobs_ % kJobsToAnEvent != 0)
+      return true;
     if (!spare_event_) {
       CUevent event = nullptr;
       check("cuEventCreate", CuEventCreate(&event, CU_EVENT_DISABLE_TIMING));
@@ -143,6 +147,7 @@ class CudaEngine final : public Engine {
   Transfers transfers_;
 
   bool detached_ = false;
+  unsigned bare_jobs_ = 0;
   std::vector<BufferRef> held_inputs_;
   std::shared_ptr<CUevent_st> job_done_;
   std::shared_ptr<CUevent_st> spare_event_;

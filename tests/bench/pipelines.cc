@@ -131,6 +131,7 @@ Cost run_once(const Scene& scene, std::list<Frames>& inputs) {
   const double bytes_before = bytes_in_use();
   std::vector<ObjectRef<GstElement>> pipelines;
   std::list<Feeder> feeders;
+  auto next_input = inputs.begin();
   for (int copy = 0; copy < scene.copies; ++copy) {
     GstElement* pipeline = pipelines.emplace_back(parse(scene)).get();
     if (scene.device != nullptr) gst_element_set_context(pipeline, scene.device->context);
@@ -141,8 +142,8 @@ Cost run_once(const Scene& scene, std::list<Frames>& inputs) {
       return GST_BUS_DROP;
     };
     gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline), consume, nullptr, nullptr);
-    int index = 0;
-    for (Frames& frames : inputs) {
+    for (std::size_t index = 0; index < scene.feeds.size(); ++index) {
+      Frames& frames = *next_input++;
       const ObjectRef<GstElement> source(
           gst_bin_get_by_name(GST_BIN(pipeline), text("in", index).c_str()));
       gst_app_src_set_caps(GST_APP_SRC(source.get()), frames.caps());
@@ -150,7 +151,7 @@ Cost run_once(const Scene& scene, std::list<Frames>& inputs) {
       gst_app_src_set_callbacks(
           GST_APP_SRC(source.get()), &callbacks,
           &feeders.emplace_back(
-              Feeder{&frames, &scene.feeds[index++], frames.is_still() ? 1 : scene.frames + 1}),
+              Feeder{&frames, &scene.feeds[index], frames.is_still() ? 1 : scene.frames + 1}),
           nullptr);
     }
     gst_element_set_state(pipeline, GST_STATE_PAUSED);
@@ -173,7 +174,7 @@ Timing measure(const Scene& scene, double Cost::*figure) {
     // Kept from one repetition or column to the next, as making them takes longer than the run.
     static auto& inputs = *new std::list<Frames>;
     static std::string inputs_are;
-    std::string wanted;
+    std::string wanted = text(scene.copies);
     for (const Feed& feed : scene.feeds)
       wanted += text(feed.format, feed.size.width, "x", feed.size.height,
                      static_cast<int>(feed.kind), feed.in_cuda_memory, feed.more_caps);
@@ -181,8 +182,11 @@ Timing measure(const Scene& scene, double Cost::*figure) {
       inputs.clear();
       // Together, more than a cache holds.
       const std::size_t share =
-          (std::size_t{320} << 20) / std::max<std::size_t>(scene.feeds.size(), 2);
-      for (const Feed& feed : scene.feeds) inputs.emplace_back(feed, share, scene.device);
+          (std::size_t{320} << 20) / std::max<std::size_t>(scene.feeds.size() * scene.copies, 2);
+      // Each copy has pools of its own, and so a CUDA stream, as a decoder has.
+      for (int copy = 0; copy < scene.copies; ++copy) {
+        for (const Feed& feed : scene.feeds) inputs.emplace_back(feed, share, scene.device);
+      }
       inputs_are = wanted;
     }
     return run_once(scene, inputs).*figure;

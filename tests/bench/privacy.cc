@@ -42,8 +42,10 @@ Timing time_boxes(const std::string& element, int count, const Size& size, const
       if (boxes == Boxes::kStill) region->meta.flags = GST_META_FLAG_POOLED;
     }
   };
+  // Feeds whose caps differ do not share a pool.
+  const std::string tag = text(",boxes=", boxes == Boxes::kStill ? count : 0);
   return time_pipeline({"in0. ! " + element,
-                        {{"NV12", size, Feed::Kind::kWritable, device != nullptr, dress}},
+                        {{"NV12", size, Feed::Kind::kWritable, device != nullptr, dress, tag}},
                         device != nullptr ? 2000 : 60,
                         1,
                         device});
