@@ -69,6 +69,8 @@ struct Backend {
   /// Whether, on this canvas, a mask or layer may bring a scaling that is not steep. The bytes are
   /// those that it would give after scale().
   bool (*scales_as_it_draws)(const Canvas&) noexcept;
+  /// Whether a layer with this image may bring a conversion of its colour.
+  bool (*converts_as_it_draws)(const Canvas&, const Image&) noexcept;
 };
 
 /// Runs on the best Highway target of this processor.

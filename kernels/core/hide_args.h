@@ -111,7 +111,7 @@ struct Sheet {
   bool has_fields;  ///< Its rows alternate between them.
   int groups;
   int rows;
-  float* means;  ///< Of its blocks, row by row, `lanes` for each.
+  float* means;  ///< `lanes` for each of its blocks, in the back end's own order.
   std::array<std::uint16_t, kComponents> fill;
 
   /// The groups and rows that hold an area whose edges, but for the frame's, are multiples of 4.
@@ -156,8 +156,11 @@ struct Knots {
   /// For blocks of `size` samples. Each mean stands at the middle of a whole block.
   static constexpr Knots at(int sample, int size) {
     const int halves = 2 * sample + 1 + size;
-    const int block = halves / (2 * size);
-    const float t = static_cast<float>(halves - block * 2 * size) / static_cast<float>(2 * size);
+    const float per_block = 1 / static_cast<float>(2 * size);
+    // Halfway between whole numbers below 2^16, no rounding can change the block.
+    const float middle = static_cast<float>(halves) + 0.5F;
+    const auto block = static_cast<int>(middle * per_block);
+    const float t = static_cast<float>(halves - block * 2 * size) * per_block;
     const auto outer = [](float near) { return near * near * near * (1.0F / 6); };
     const auto inner = [](float far) { return (far * 0.5F - 1) * far * far + 2.0F / 3; };
     return {block - 2, {outer(1 - t), inner(t), inner(1 - t), outer(t)}};
@@ -191,12 +194,14 @@ struct Veil {
   Rect area;                     ///< Holds all that is hidden.
   const std::uint32_t* stencil;  ///< Hidden besides the boxes; or null.
 
+  /// How many blocks away a pixel takes means from.
+  constexpr int reach() const { return style == Style::kBlur ? 2 : 0; }
+
   /// The blocks whose means the hidden pixels of an area take.
   constexpr Rect blocks_for(const Rect& pixels) const {
-    const int reach = style == Style::kBlur ? 2 : 0;
-    return {std::max(pixels.left / block - reach, 0), std::max(pixels.top / block - reach, 0),
-            std::min((pixels.right - 1) / block + 1 + reach, block_columns),
-            std::min((pixels.bottom - 1) / block + 1 + reach, block_rows)};
+    return {std::max(pixels.left / block - reach(), 0), std::max(pixels.top / block - reach(), 0),
+            std::min((pixels.right - 1) / block + 1 + reach(), block_columns),
+            std::min((pixels.bottom - 1) / block + 1 + reach(), block_rows)};
   }
 
   constexpr Rect pixels_of(const Rect& blocks) const {

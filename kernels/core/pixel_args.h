@@ -64,13 +64,21 @@ struct FrameAlpha {
   constexpr bool converts() const { return straight_in != straight_out; }
 };
 
+struct Conversion;
+
+/// The stages that are left to the kernel that draws a lone layer, which is not scaled.
+struct LateStages {
+  const ChromaKey* key = nullptr;  ///< Where it could be scaled. The bytes are those after key().
+  /// Where Backend::converts_as_it_draws says so. The bytes are those after convert() to RGBA64_LE.
+  const Conversion* conversion = nullptr;
+};
+
 struct CompositeArgs {
   Canvas canvas;
   FrameAlpha alpha;
   std::span<const Layer> layers;  ///< Bottom first, in host memory.
   void* scratch = nullptr;        ///< kCompositeScratchBytes; may be null for one layer on RGB.
-  /// For a lone layer that is not scaled, where one could be: the bytes are those after key().
-  const ChromaKey* key = nullptr;
+  LateStages late;
 
   /// The pixels that may change.
   Rect changed_area() const noexcept;

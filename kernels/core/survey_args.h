@@ -46,6 +46,7 @@ enum Figure : std::uint8_t {
   kSignalMotion,  ///< Absolute differences from `previous`; with has_light only.
   kDrift,         ///< Those from `anchor`.
   kLightSum,      ///< Of each pixel's greatest channel.
+  kBlocksDone,    ///< For a GPU's own use.
   kAtLeast,       ///< For each level, the signals that reach it.
   // These are maxima.
   kMost = kAtLeast + kLevels,

@@ -24,7 +24,7 @@ void multiply_as_samples(const MultiplyArgs& args, const Context& context) noexc
 }
 
 bool is_packed_pair(const CompositeArgs& args) noexcept {
-  if (args.layers.size() != 1 || args.key != nullptr) return false;
+  if (args.layers.size() != 1 || args.late.key != nullptr) return false;
   const Layer& layer = args.layers[0];
   const Format& format = args.canvas.src.format;
   return format.is_packed_rgb(format.sample.bytes) &&
@@ -88,6 +88,7 @@ const Backend& cpu_backend() noexcept {
       .measure_signal = run_first_fit<kMeasureSignal>,
       .survey = run_first_fit<kSurvey>,
       .scales_as_it_draws = kAnyJob,
+      .converts_as_it_draws = [](const Canvas&, const Image&) noexcept { return false; },
   };
   return kBackend;
 }

@@ -120,7 +120,7 @@ class CompositeProgram {
         pairs_.lay<kLayer>(reader_.brush_of(layer), source);
       });
     };
-    const bool hidden = !layers.empty() && layers[0].hides() && args_.key == nullptr &&
+    const bool hidden = !layers.empty() && layers[0].hides() && args_.late.key == nullptr &&
                         layers[0].area.contains(span);
     pairs_.begin(span, hidden || args_.alpha.converts());
     if (!hidden) lay(reader_.backdrop());

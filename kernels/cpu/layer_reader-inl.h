@@ -16,7 +16,7 @@ namespace cudaops::HWY_NAMESPACE {
 class LayerReader {
  public:
   explicit LayerReader(const CompositeArgs& args)
-      : key_(args.key),
+      : key_(args.late.key),
         backdrop_{
             .alpha_mode = args.alpha.straight_in ? AlphaMode::kStraight : AlphaMode::kPremultiplied,
             .image = args.canvas.src} {}

@@ -13,7 +13,7 @@ namespace {
 
 // A meter is fed spans of samples, and may overwrite what follows each span.
 
-template <typename Real, bool kCodes>
+template <typename Real, bool kModerate>
 class LogMeter {
  public:
   explicit LogMeter(const Measure& measure) : measure_(measure) {}
@@ -31,7 +31,7 @@ class LogMeter {
       Lanes<Real> group[Sum::kGroup];
       CUDAOPS_UNROLL
       for (int v = 0; v < Sum::kGroup; ++v) group[v] = load(samples + i + v * kWidth);
-      sum.template add<kCodes>(measure, group);
+      sum.template add<kModerate>(measure, group);
     }
     sum_ = sum;
     if (++spans_ % kSpansBetweenFlushes == 0) flush();

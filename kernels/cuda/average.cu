@@ -1,184 +1,216 @@
-// The means of a frame's blocks, from which hide.cu pixelates and blurs.
+// The means of a frame's blocks, from which hide.cu pixelates and blurs. A team of threads sums
+// each block: they lie across its rows, and those that are left over share the rows.
 #include "cuda/near_boxes.cuh"
 #include "cuda/prologue.cuh"
-#include "cuda/sheet_run.cuh"
+#include "cuda/row_piece.cuh"
 #include "cuda/warp.cuh"
 
 namespace cudaops::cuda {
 namespace {
 
-CUDAOPS_FORMULA unsigned swap_bytes(unsigned word) { return __byte_perm(word, 0, 0x2301); }
+/// One thread's share of a block, which it reads kWords at a time.
+template <int kBytes, int kWords, int kLanes>
+struct Summer {
+  static constexpr int kInWord = 4 / kBytes;
+  static constexpr int kInPiece = kWords * kInWord;
+  using Piece = RowPiece<kInPiece, kBytes>;
 
-template <int kBytes>
-struct Averager {
-  const Veil& veil;
+  const Sample& sample;
   const Sheet& sheet;
-  Rect blocks;
-  int part;
-  int parts;
-  unsigned* sums;  ///< For each lane of those blocks.
+  Rect samples;  ///< Of the block, from this thread's first row.
+  int step_down;
+  unsigned sums[kLanes] = {};
 
-  int lanes = sheet.lanes;
-  int block_width = veil.block >> sheet.shift.x;
-  int block_height = veil.block >> sheet.shift.y;
-  Rect cells = sheet.part(veil.pixels_of(blocks));
+  /// A byte for each sample of the word that begins at `first`: 1 if it counts for this lane.
+  CUDAOPS_FORMULA unsigned weights_of(int lane, int first) const {
+    constexpr unsigned kOfLane[] = {0x01010101, 0x00010001, 0x01000001, 0x00000001};
+    const unsigned inside = bits_between(samples.left - first, samples.right - first, kInWord);
+    const unsigned place = (lane + kLanes - static_cast<unsigned>(first) % kLanes) % kLanes;
+    return inside * 0x204081 & kOfLane[kLanes - 1] << 8 * place;
+  }
 
-  CUDAOPS_FORMULA void add(const Run<kBytes>& run, unsigned (&columns)[kHideRun]) const {
+  CUDAOPS_FORMULA void add(unsigned word, const unsigned (&weights)[kLanes]) {
+    if constexpr (kBytes == 2) {
+      word = __byte_perm(word, 0, sample.big_endian ? 0x2301 : 0x3210) >> sample.shift &
+             sample.max_code() * 0x10001U;
+    }
     CUDAOPS_UNROLL
-    for (int i = 0; i < kHideRun; ++i) {
-      if constexpr (kBytes == 1) {
-        columns[i] = __dp4a(run.words[0], 1U << 8 * i, columns[i]);
-      } else {
-        const unsigned word =
-            veil.sample.big_endian ? swap_bytes(run.words[i / 2]) : run.words[i / 2];
-        columns[i] += word >> (i % 2 * 16 + veil.sample.shift) & veil.sample.max_code();
-      }
+    for (int lane = 0; lane < kLanes; ++lane) {
+      sums[lane] = kBytes == 1 ? __dp4a(word, weights[lane], sums[lane])
+                               : __dp2a_lo(word, weights[lane], sums[lane]);
     }
   }
 
-  CUDAOPS_FORMULA void sum_down(int first_sample, unsigned valid, int top, int bottom,
-                                unsigned (&columns)[kHideRun]) const {
-    constexpr int kInFlight = kAverageRowsInFlight;
-    const std::uint8_t* from = address_in(sheet.src, top, first_sample * kBytes);
-    const std::ptrdiff_t stride = sheet.src.stride;
-    const bool is_whole =
-        valid == low_bits(kHideRun) &&
-        (reinterpret_cast<std::uintptr_t>(from) | stride) % (kHideRun * kBytes) == 0;
+  /// Of the piece with this number in each row.
+  CUDAOPS_FORMULA void add_column(int number) {
+    const int first = number * kInPiece;
+    unsigned weights[kWords][kLanes];
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kWords * kLanes; ++i)
+      weights[i / kLanes][i % kLanes] = weights_of(i % kLanes, first + i / kLanes * kInWord);
+    const auto add_rows = [&](auto load) {
+      if constexpr (kWords > 1) {
 #pragma unroll 1
-    for (int left = bottom - top; left > 0; left -= kInFlight, from += kInFlight * stride) {
-      Run<kBytes> runs[kInFlight] = {};
-      CUDAOPS_UNROLL
-      for (int k = 0; k < kInFlight; ++k) {
-        if (k < left && is_whole) runs[k].load_whole(from + k * stride);
+        for (int y = samples.top; y < samples.bottom; y += step_down)
+          prefetch(address_in(sheet.src, y, first * kBytes));
       }
-      if (!is_whole) {
+      // As late as can be, for all before it is then done while the last kernel runs.
+      await_turn();
 #pragma unroll 1
-        for (int k = 0; k < min(left, kInFlight); ++k) {
-          Run<kBytes> run;
-          run.gather(from + k * stride, kBytes, valid);
-          add(run, columns);
-        }
-        continue;
-      }
-      CUDAOPS_UNROLL
-      for (int k = 0; k < kInFlight; ++k) {
-        if (k % 2 == 0 && k >= left) break;
-        add(runs[k], columns);
-      }
-    }
-  }
-
-  /// Threads lie across the runs of a row; those that are left over share the rows.
-  CUDAOPS_FORMULA void sum() const {
-    const auto thread = static_cast<int>(threadIdx.x);
-    const int begin = cells.left * lanes;
-    const int end = cells.right * lanes;
-    const int first_run = begin / kHideRun;
-    const int runs = divide_up(end, kHideRun) - first_run;
-    const int teams = max(kAverageThreads / runs, 1);
-    const int team = thread / runs;
-    if (team >= teams) return;
-    const int cuts = divide_up(teams, blocks.height());
-    const int slice_rows = divide_up(min(block_height, cells.height()), cuts * parts);
-    for (int run = thread - team * runs; run < runs; run += kAverageThreads) {
-      const int first = (first_run + run) * kHideRun;
-      const unsigned valid = bits_between(begin - first, end - first, kHideRun);
-      int slots[kHideRun];
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kHideRun; ++i) {
-        const int sample = min(max(first + i, begin), end - 1);
-        const int group = group_of(sample, lanes);
-        slots[i] = (group - cells.left) / block_width * lanes + sample - group * lanes;
-      }
-      for (int slice = team; slice < blocks.height() * cuts; slice += teams) {
-        const int row = cuts == 1 ? slice : slice / cuts;
-        const int block_top = cells.top + row * block_height;
-        const int top = block_top + (part * cuts + slice - row * cuts) * slice_rows;
-        unsigned columns[kHideRun] = {};
-        sum_down(first, valid, top,
-                 min(min(top + slice_rows, block_top + block_height), cells.bottom), columns);
-        unsigned* in_row = sums + row * blocks.width() * lanes;
-        if (lanes == 1 && slots[0] == slots[kHideRun - 1]) {
-          atomicAdd(in_row + slots[0], columns[0] + columns[1] + columns[2] + columns[3]);
-          continue;
+      for (int y = samples.top; y < samples.bottom;) {
+        Piece pieces[kAverageRowsInFlight] = {};
+        CUDAOPS_UNROLL
+        for (int k = 0; k < kAverageRowsInFlight; ++k, y += step_down) {
+          if (y < samples.bottom) load(pieces[k], address_in(sheet.src, y, first * kBytes));
         }
         CUDAOPS_UNROLL
-        for (int i = 0; i < kHideRun; ++i) atomicAdd(in_row + slots[i], columns[i]);
+        for (int i = 0; i < kAverageRowsInFlight * kWords; ++i)
+          add(pieces[i / kWords].words[i % kWords], weights[i % kWords]);
       }
+    };
+    const int in_row = sheet.groups * kLanes - first;
+    if (in_row >= kInPiece &&
+        (reinterpret_cast<std::uintptr_t>(sheet.src.data) | sheet.src.stride) % sizeof(Piece) ==
+            0) {
+      add_rows([](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
+    } else {
+      const unsigned valid = low_bits(min(in_row, kInPiece));
+      add_rows([=](Piece& piece, const std::uint8_t* from) { piece.gather(from, kBytes, valid); });
     }
   }
 
-  CUDAOPS_FORMULA void run(const PartSums& part_sums) const {
-    const int in_row = blocks.width() * lanes;
-    const int count = in_row * blocks.height();
-    for (auto i = static_cast<int>(threadIdx.x); i < count; i += kAverageThreads) sums[i] = 0;
+  /// Gives the team's sums to its first thread.
+  CUDAOPS_FORMULA void join(int team_size) {
+#pragma unroll 1
+    for (int distance = min(team_size, kWarp) / 2; distance > 0; distance /= 2) {
+      CUDAOPS_UNROLL
+      for (unsigned& sum : sums) sum += __shfl_xor_sync(kWholeWarp, sum, distance);
+    }
+    if (team_size <= kWarp) return;
+    __shared__ unsigned of_warps[kAverageThreads / kWarp][kLanes];
+    const unsigned warp = threadIdx.x / kWarp;
+    CUDAOPS_UNROLL
+    for (int lane = 0; lane < kLanes; ++lane) {
+      if (threadIdx.x % kWarp == 0) of_warps[warp][lane] = sums[lane];
+    }
     __syncthreads();
-    sum();
-    __syncthreads();
-    for (auto i = static_cast<int>(threadIdx.x); i < in_row; i += kAverageThreads) {
-      const int width = min(block_width, cells.width() - group_of(i, lanes) * block_width);
-      for (int row = 0; row < blocks.height(); ++row) {
-        float* mean =
-            sheet.means + ((blocks.top + row) * veil.block_columns + blocks.left) * lanes + i;
-        const unsigned sum = sums[row * in_row + i];
-        if (parts == 1) {
-          *mean = mean_of<unsigned>(sum,
-                                    width * min(block_height, cells.height() - row * block_height));
-        } else {
-          part_sums.sums[(mean - veil.sheets[0].means) * parts + part] = sum;
-        }
-      }
+    if ((threadIdx.x & (team_size - 1)) != 0) return;
+#pragma unroll 1
+    for (int other = 1; other < team_size / kWarp; ++other) {
+      CUDAOPS_UNROLL
+      for (int lane = 0; lane < kLanes; ++lane) sums[lane] += of_warps[warp + other][lane];
     }
   }
 };
 
-template <int kBytes>
-CUDAOPS_FORMULA void average(const Veil& veil, const Pieces& pieces, const PartSums& part_sums,
-                             const BoxList& boxes) {
-  __shared__ unsigned sums[kAverageSums];
-  const int index = pieces.sheet_of(static_cast<int>(blockIdx.x));
-  const Pieces::OfSheet& cut = pieces.sheets[index];
-  const int piece = static_cast<int>(blockIdx.x) - cut.first;
-  const Rect all = veil.blocks_for(veil.area);
-  const Rect blocks = Rect{0, 0, cut.width, cut.height}
-                          .moved(all.left + piece % cut.in_row * cut.width,
-                                 all.top + piece / cut.in_row * cut.height)
-                          .intersection(all);
-  await_turn();
-  // The parts of a large block are added up whether it is needed or not.
-  if (veil.stencil == nullptr && part_sums.parts == 1) {
-    if (!NearBoxes{boxes, sums}.find(veil.reach_of(veil.pixels_of(blocks)))) return;
+/// Of the block at (x, y), which may lie past the last that is wanted.
+template <int kBytes, int kWords, int kLanes>
+CUDAOPS_FORMULA void average_block(const Veil& veil, const Teams& teams, int x, int y, int part) {
+  const Sheet& sheet = veil.sheets[blockIdx.z];
+  const Teams::OnSheet& team = teams.sheets[blockIdx.z];
+  const int width = veil.block >> sheet.shift.x;
+  const int height = veil.block >> sheet.shift.y;
+  const Rect cells{x * width, y * height, min((x + 1) * width, sheet.groups),
+                   min((y + 1) * height, sheet.rows)};
+  const int member = static_cast<int>(threadIdx.x) & (teams.size() - 1);
+  const int row = member * team.per_across >> 16;
+  const int top = cells.top + part * team.rows_in_part;
+  Summer<kBytes, kWords, kLanes> summer{veil.sample,
+                                        sheet,
+                                        {cells.left * kLanes, top + row, cells.right * kLanes,
+                                         min(top + team.rows_in_part, cells.bottom)},
+                                        team.down};
+  const bool is_wanted = x < teams.blocks.right;
+  if (is_wanted && row < team.down) {
+#pragma unroll 1
+    for (int piece = static_cast<unsigned>(summer.samples.left) / summer.kInPiece + member -
+                     row * team.across;
+         piece * summer.kInPiece < summer.samples.right; piece += team.across)
+      summer.add_column(piece);
   }
-  Averager<kBytes>{veil, veil.sheets[index], blocks, static_cast<int>(blockIdx.y), part_sums.parts,
-                   sums}
-      .run(part_sums);
+  summer.join(teams.size());
+  if (!is_wanted || member != 0) return;
+  const auto for_each_lane = [&](auto write) {
+    CUDAOPS_UNROLL
+    for (int lane = 0; lane < kLanes; ++lane)
+      write(sheet.means + place_of_mean(veil, lane, x, y), summer.sums[lane]);
+  };
+  const unsigned count = cells.width() * cells.height();
+  if (teams.parts != 1) {
+    for_each_lane([&](const float* mean, unsigned sum) {
+      teams.part_sums[(mean - veil.sheets[0].means) * teams.parts + part] = sum;
+    });
+  } else if ((count & (count - 1)) == 0) {
+    // For the smallest blocks, a division would cost more than their samples do.
+    for_each_lane([&](float* mean, unsigned sum) {
+      *mean = static_cast<float>((sum + count / 2) >> __popc(count - 1));
+    });
+  } else {
+    for_each_lane([&](float* mean, unsigned sum) { *mean = mean_of(sum, count); });
+  }
+}
+
+/// The grid's x is for a run of blocks, or for a part of one; y is for their row, and z the sheet.
+template <int kBytes, int kWords>
+CUDAOPS_FORMULA void average(const Veil& veil, const Teams& teams, const BoxList& boxes) {
+  __shared__ unsigned near[kMaxBoxes / kWarp];
+  const int in_run = kAverageThreads >> teams.size_bits;
+  auto run = static_cast<int>(blockIdx.x);
+  int part = 0;
+  if (teams.parts != 1) {
+    part = run % teams.parts;
+    run /= teams.parts;
+  }
+  const int left = teams.blocks.left + run * in_run;
+  const int y = teams.blocks.top + static_cast<int>(blockIdx.y);
+  if (boxes.uploaded != nullptr) await_turn();
+  // The parts of a large block are added up whether it is needed or not.
+  if (veil.stencil == nullptr && boxes.count > 1 && teams.parts == 1) {
+    const int reach = veil.reach();
+    const Rect takers{left - reach, y - reach, left + in_run + reach, y + 1 + reach};
+    if (!NearBoxes{boxes, near}.find(veil.pixels_of(takers))) return;
+  }
+  const int x = left + static_cast<int>(threadIdx.x >> teams.size_bits);
+  switch (veil.sheets[blockIdx.z].lanes) {
+    case 1:
+      return average_block<kBytes, kWords, 1>(veil, teams, x, y, part);
+    case 2:
+      return average_block<kBytes, kWords, 2>(veil, teams, x, y, part);
+    case 3:
+      return average_block<kBytes, kWords, 3>(veil, teams, x, y, part);
+    default:
+      return average_block<kBytes, kWords, 4>(veil, teams, x, y, part);
+  }
 }
 
 }  // namespace
 
-#define AVERAGE_KERNEL(bytes)                                                          \
-  extern "C" __global__ void __launch_bounds__(kAverageThreads) average_##bytes(       \
-      const __grid_constant__ Veil veil, const __grid_constant__ Pieces pieces,        \
-      const __grid_constant__ PartSums parts, const __grid_constant__ BoxList boxes) { \
-    average<bytes>(veil, pieces, parts, boxes);                                        \
+#define AVERAGE_KERNEL(bytes, words)                                                \
+  extern "C" __global__ void __launch_bounds__(kAverageThreads,                     \
+                                               average_blocks_per_processor(words)) \
+      average_##bytes##_by_##words(const __grid_constant__ Veil veil,               \
+                                   const __grid_constant__ Teams teams,             \
+                                   const __grid_constant__ BoxList boxes) {         \
+    average<bytes, words>(veil, teams, boxes);                                      \
   }
-AVERAGE_KERNEL(1)
-AVERAGE_KERNEL(2)
+AVERAGE_KERNEL(1, 1)
+AVERAGE_KERNEL(1, 4)
+AVERAGE_KERNEL(2, 1)
+AVERAGE_KERNEL(2, 4)
 
 /// A block of threads for each block of each sheet, with a warp for each lane.
 extern "C" __global__ void join_parts(const __grid_constant__ Veil veil,
-                                      const __grid_constant__ PartSums part_sums) {
-  const Sheet& sheet = veil.sheets[blockIdx.y];
-  const Rect all = veil.blocks_for(veil.area);
-  const int x = all.left + static_cast<int>(blockIdx.x) % all.width();
-  const int y = all.top + static_cast<int>(blockIdx.x) / all.width();
+                                      const __grid_constant__ Teams teams) {
+  const Sheet& sheet = veil.sheets[blockIdx.z];
+  const int x = teams.blocks.left + static_cast<int>(blockIdx.x);
+  const int y = teams.blocks.top + static_cast<int>(blockIdx.y);
   const auto lane = static_cast<int>(threadIdx.y);
   await_turn();
   if (lane >= sheet.lanes) return;
-  float* mean = sheet.means + (y * veil.block_columns + x) * sheet.lanes + lane;
-  const std::uint32_t* sums = part_sums.sums + (mean - veil.sheets[0].means) * part_sums.parts;
+  float* mean = sheet.means + place_of_mean(veil, lane, x, y);
+  const std::uint32_t* sums = teams.part_sums + (mean - veil.sheets[0].means) * teams.parts;
   std::uint64_t sum = 0;
-  for (auto i = static_cast<int>(threadIdx.x); i < part_sums.parts; i += kWarp) sum += sums[i];
+  for (auto i = static_cast<int>(threadIdx.x); i < teams.parts; i += kWarp) sum += sums[i];
   sum = warp_sum(sum);
   const Rect cells = sheet.part(veil.pixels_of({x, y, x + 1, y + 1}));
   if (threadIdx.x == 0) *mean = mean_of<std::uint64_t>(sum, cells.width() * cells.height());

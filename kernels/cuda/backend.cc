@@ -23,6 +23,7 @@ const Backend* cuda_backend() noexcept {
       .measure_signal = cuda::measure_signal,
       .survey = cuda::survey,
       .scales_as_it_draws = cuda::scales_as_it_draws,
+      .converts_as_it_draws = cuda::converts_as_it_draws,
   };
   return &kBackend;
 }

@@ -124,7 +124,7 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
   const unsigned depth = divide_up(blocks.rows, kTallestGrid);
   const CUlaunchConfig config{.gridDimX = blocks.columns,
                               .gridDimY = divide_up(blocks.rows, depth),
-                              .gridDimZ = depth,
+                              .gridDimZ = depth * blocks.depth,
                               .blockDimX = threads.columns,
                               .blockDimY = threads.rows,
                               .blockDimZ = 1,

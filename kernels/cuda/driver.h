@@ -29,7 +29,8 @@ struct Kernel {
 
 struct Grid {
   unsigned columns;
-  unsigned rows = 1;  ///< Any number: what exceeds a grid's height continues in z.
+  unsigned rows = 1;   ///< Any number: what exceeds a grid's height continues in z.
+  unsigned depth = 1;  ///< Only for rows that fit.
 };
 
 /// One of a kernel's arguments.

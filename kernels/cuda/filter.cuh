@@ -58,6 +58,18 @@ struct alignas(16) TileSums {
   CUDAOPS_FORMULA float at(int value, int row, int column) const {
     return row == 0 ? of[value][column].x : of[value][column].y;
   }
+
+  template <int kColumns>
+  CUDAOPS_FORMULA void add(int column, Stage<kValues, kColumns> stage, int staged,
+                           std::uint32_t weight_bits) {
+    const float weight = As<float>(weight_bits);
+    CUDAOPS_UNROLL
+    for (int v = 0; v < kValues; ++v) {
+      const float2 tap = stage.at(v, staged);
+      float2& sum = of[v][column];
+      sum = {MulAdd(tap.x, weight, sum.x), MulAdd(tap.y, weight, sum.y)};
+    }
+  }
 };
 
 CUDAOPS_FORMULA float& of_row(float2& pair, int row) { return row == 0 ? pair.x : pair.y; }
@@ -106,15 +118,8 @@ CUDAOPS_FORMULA TileSums<kValues> filter_across(const Taps taps, const Wanted& w
         const Entries weights = next;
         if (tap + 1 < taps.count) next.load_all(weight_at(first_weights, tap + 1, taps.pitch));
         CUDAOPS_UNROLL
-        for (int i = 0; i < kFilterTileWidth; ++i) {
-          const float weight = As<float>(weights.words[i]);
-          CUDAOPS_UNROLL
-          for (int v = 0; v < kValues; ++v) {
-            const float2 column = stage.at(v, firsts[i] + tap);
-            float2& sum = sums.of[v][i];
-            sum = {MulAdd(column.x, weight, sum.x), MulAdd(column.y, weight, sum.y)};
-          }
-        }
+        for (int i = 0; i < kFilterTileWidth; ++i)
+          sums.add(i, stage, firsts[i] + tap, weights.words[i]);
       }
     }
     __syncwarp();
@@ -123,6 +128,46 @@ CUDAOPS_FORMULA TileSums<kValues> filter_across(const Taps taps, const Wanted& w
     parked[~turn & 1] = sums;
   }
 }
+
+/// The columns that a warp must stage for two taps across, as enlarging has, and each thread's.
+struct TwoTapsAcross {
+  using Entries = RowPiece<kFilterTileWidth, 4>;
+
+  Entries firsts{};
+  Entries weights[2] = {};
+  int begin;
+  int end;
+
+  CUDAOPS_FORMULA TwoTapsAcross(const Scaling& scaling, const Wanted& wanted) {
+    const unsigned wanting = __ballot_sync(kWholeWarp, wanted.columns != 0);
+    const Taps& taps = scaling.across;
+    if (wanted.columns != 0) {
+      firsts.load_all(taps.firsts + wanted.x);
+      weights[0].load_all(taps.weights + wanted.x);
+      weights[1].load_all(taps.weights_of(1) + wanted.x);
+    }
+    // Columns that are not wanted may have taps that cannot be read.
+    const auto first_of = [&](int thread, int column) {
+      return static_cast<int>(__shfl_sync(kWholeWarp, firsts.words[column], thread));
+    };
+    begin = max(first_of(__ffs(wanting) - 1, 0), scaling.source_area.left);
+    end = min(first_of(kWarp - 1 - __clz(wanting), kFilterTileWidth - 1) + 2,
+              scaling.source_area.right);
+    if (wanting == 0) end = begin;
+  }
+
+  template <int kValues, int kColumns>
+  CUDAOPS_FORMULA TileSums<kValues> filter(Stage<kValues, kColumns> stage) const {
+    TileSums<kValues> sums{};
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kFilterTileWidth; ++i) {
+      const int first = max(min(static_cast<int>(firsts.words[i]), end - 2) - begin, 0);
+      CUDAOPS_UNROLL
+      for (int tap = 0; tap < 2; ++tap) sums.add(i, stage, first + tap, weights[tap].words[i]);
+    }
+    return sums;
+  }
+};
 
 /// The taps of a warp's two rows.
 struct RowTaps {

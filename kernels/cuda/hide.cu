@@ -1,10 +1,20 @@
-// Writing the hidden samples of a frame: filled, pixelated or blurred.
+// Writing the hidden samples of a frame: filled, pixelated or blurred. A thread takes a run of four
+// samples down the rows of a sheet, whatever components they are, so one kernel serves every format
+// of a sample size.
 #include "cuda/near_boxes.cuh"
 #include "cuda/prologue.cuh"
-#include "cuda/sheet_run.cuh"
+#include "cuda/row_piece.cuh"
 
 namespace cudaops::cuda {
 namespace {
+
+template <int kBytes>
+using Run = RowPiece<kHideRun, kBytes>;
+
+/// Samples over lanes, without a division.
+CUDAOPS_FORMULA int group_of(int sample, int lanes) {
+  return lanes == 3 ? sample / 3 : sample >> (lanes >> 1);
+}
 
 /// One thread's run, down one band.
 template <int kBytes>
@@ -17,8 +27,10 @@ struct Column {
   int groups[kHideRun];
   int lanes[kHideRun];
   unsigned hidden[kHideRun];
-  unsigned wholly_hidden;
+  unsigned wholly_hidden;  ///< The rows that take one store.
+  bool is_plain;           ///< All the rows of the warp's threads do.
   std::uint8_t* to;
+  int row;
 
   /// Returns the rows with a hidden sample.
   CUDAOPS_FORMULA unsigned find_hidden(const NearBoxes& boxes) {
@@ -36,9 +48,9 @@ struct Column {
       for (int i = 0; i < kHideRun; ++i)
         hidden[i] |= groups[i] >= begin && groups[i] <= last ? rows : 0;
     });
-    to = address_in(sheet.dst, band * kBandRows, first * kBytes);
-    const bool is_aligned =
-        (reinterpret_cast<std::uintptr_t>(to) | sheet.dst.stride) % (kHideRun * kBytes) == 0;
+    const bool is_aligned = (reinterpret_cast<std::uintptr_t>(sheet.dst.data) | sheet.dst.stride) %
+                                sizeof(Run<kBytes>) ==
+                            0;
     wholly_hidden = is_aligned ? ~0U : 0;
     unsigned rows = 0;
     CUDAOPS_UNROLL
@@ -47,7 +59,15 @@ struct Column {
       wholly_hidden &= hidden[i];
       rows |= hidden[i];
     }
+    // Adding its lowest bit clears a set of rows that has no gap.
+    is_plain =
+        __all_sync(kWholeWarp, rows == wholly_hidden && ((rows + (rows & -rows)) & rows) == 0);
     return rows;
+  }
+
+  CUDAOPS_FORMULA void start_at(int first_row) {
+    row = first_row;
+    to = address_in(sheet.dst, band * kBandRows + row, first * kBytes);
   }
 
   CUDAOPS_FORMULA Run<kBytes> pack(const float (&biased)[kHideRun]) const {
@@ -65,54 +85,69 @@ struct Column {
     return run;
   }
 
-  CUDAOPS_FORMULA void write(const Run<kBytes>& run, int row) const {
+  /// Writes what run_of_row() gives, up to the row `stop`, which is at least one further.
+  template <bool kPlain, typename RunOfRow>
+  CUDAOPS_FORMULA void write_rows(int stop, RunOfRow run_of_row) {
     using Whole = typename Run<kBytes>::Whole;
-    std::uint8_t* place = advance(to, row, static_cast<int>(sheet.dst.stride));
-    if ((wholly_hidden >> row & 1) != 0) {
-      *reinterpret_cast<Whole*>(place) = run.template get<Whole>(0);
-      return;
-    }
-    CUDAOPS_UNROLL
-    for (int i = 0; i < kHideRun; ++i) {
-      if ((hidden[i] >> row & 1) != 0)
-        reinterpret_cast<Access<kBytes>*>(place)[i] = run.template get<Access<kBytes>>(i * kBytes);
+    const std::ptrdiff_t stride = sheet.dst.stride;
+    if constexpr (kPlain) {
+#pragma unroll 1
+      do {
+        *reinterpret_cast<Whole*>(to) = run_of_row().template get<Whole>(0);
+        to += stride;
+      } while (++row < stop);
+    } else {
+#pragma unroll 2
+      for (; row < stop; ++row, to += stride) {
+        const Run<kBytes> run = run_of_row();
+        if ((wholly_hidden & 1U << row) != 0)
+          *reinterpret_cast<Whole*>(to) = run.template get<Whole>(0);
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kHideRun; ++i) {
+          if ((hidden[i] & ~wholly_hidden & 1U << row) != 0)
+            reinterpret_cast<Access<kBytes>*>(to)[i] = run.template get<Access<kBytes>>(i * kBytes);
+        }
+      }
     }
   }
 
-  CUDAOPS_FORMULA const float* means_in_row(int row) const {
-    return sheet.means + min(max(row, 0), veil.block_rows - 1) * veil.block_columns * sheet.lanes;
+  /// Rows of blocks beyond the frame stand for its first or last.
+  CUDAOPS_FORMULA const float* mean_at(int tap, int block_row) const {
+    return sheet.means + (tap + min(max(block_row, 0), veil.block_rows - 1) * veil.block_columns);
   }
 
   CUDAOPS_FORMULA int tap(int block, int i) const {
-    return min(block, veil.block_columns - 1) * sheet.lanes + lanes[i];
+    return place_of_mean(veil, lanes[i], min(block, veil.block_columns - 1), 0);
   }
 
-  CUDAOPS_FORMULA void fill(int begin, int end) const {
+  template <bool kPlain>
+  CUDAOPS_FORMULA void fill(int end) {
     float codes[kHideRun];
     CUDAOPS_UNROLL
     for (int i = 0; i < kHideRun; ++i) codes[i] = bias_code(sheet.fill[lanes[i]]);
-    const Run<kBytes> run = pack(codes);
-    for (int row = begin; row < end; ++row) write(run, row);
+    await_turn();
+    write_rows<kPlain>(end, [run = pack(codes)] { return run; });
   }
 
-  CUDAOPS_FORMULA void pixelate(int begin, int end) const {
+  template <bool kPlain>
+  CUDAOPS_FORMULA void pixelate(int end) {
     const int height = veil.block >> sheet.shift.y;
     int taps[kHideRun];
     CUDAOPS_UNROLL
     for (int i = 0; i < kHideRun; ++i) taps[i] = tap(groups[i] / (veil.block >> sheet.shift.x), i);
-    for (int row = begin, block = (band * kBandRows + begin) / height; row < end; ++block) {
+    await_turn();
+    for (int block = (band * kBandRows + row) / height; row < end; ++block) {
       float codes[kHideRun];
       CUDAOPS_UNROLL
-      for (int i = 0; i < kHideRun; ++i)
-        codes[i] = nearest_biased_code(means_in_row(block)[taps[i]]);
-      const Run<kBytes> run = pack(codes);
-      for (const int stop = min((block + 1) * height - band * kBandRows, end); row < stop; ++row)
-        write(run, row);
+      for (int i = 0; i < kHideRun; ++i) codes[i] = nearest_biased_code(*mean_at(taps[i], block));
+      write_rows<kPlain>(min((block + 1) * height - band * kBandRows, end),
+                         [run = pack(codes)] { return run; });
     }
   }
 
   /// `down` has the weights of each row of the band.
-  CUDAOPS_FORMULA void blur(int begin, int end, const float4* down) const {
+  template <bool kPlain>
+  CUDAOPS_FORMULA void blur(int end, const float4* down) {
     int taps[kHideRun];
     float across[kHideRun][4];
     CUDAOPS_UNROLL
@@ -123,34 +158,40 @@ struct Column {
       CUDAOPS_UNROLL
       for (int k = 0; k < 4; ++k) across[i][k] = knots.weights[k];
     }
-    float lines[kHideRun][4];
-    const auto spread = [&](int number, int slot) {
-      const float* means = means_in_row(number);
+    float means[kHideRun][4];
+    const auto fetch = [&](int number) {
       CUDAOPS_UNROLL
-      for (int i = 0; i < kHideRun; ++i) {
-        const float* own = means + taps[i];
-        const int step = sheet.lanes;
-        const float values[4] = {own[0], own[step], own[2 * step], own[3 * step]};
-        lines[i][slot] = spline(across[i], values);
-      }
+      for (int i = 0; i < 4 * kHideRun; ++i)
+        means[i / 4][i % 4] = mean_at(taps[i / 4], number)[i % 4];
+    };
+    float lines[kHideRun][4];
+    const auto spread = [&](int slot) {
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kHideRun; ++i) lines[i][slot] = spline(across[i], means[i]);
     };
     const int height = veil.block >> sheet.shift.y;
-    int number = Knots::at(band * kBandRows + begin, height).first;
+    int number = Knots::at(band * kBandRows + row, height).first;
+    await_turn();
     CUDAOPS_UNROLL
-    for (int k = 0; k < 3; ++k) spread(number + k, k);
+    for (int k = 0; k < 3; ++k) {
+      fetch(number + k);
+      spread(k);
+    }
+    fetch(number + 3);
 #pragma unroll 1
-    for (int row = begin; row < end; ++number) {
-      spread(number + 3, 3);
+    for (; row < end; ++number) {
+      spread(3);
       const int stop = min((number + 2) * height + height / 2 - band * kBandRows, end);
-#pragma unroll 2
-      for (; row < stop; ++row) {
+      // The next means come while these rows are written.
+      if (stop < end) fetch(number + 4);
+      write_rows<kPlain>(stop, [&] {
         const float weights[4] = {down[row].x, down[row].y, down[row].z, down[row].w};
         float codes[kHideRun];
         CUDAOPS_UNROLL
         for (int i = 0; i < kHideRun; ++i)
           codes[i] = nearest_biased_code(spline(weights, lines[i]));
-        write(pack(codes), row);
-      }
+        return pack(codes);
+      });
       CUDAOPS_UNROLL
       for (int i = 0; i < 3 * kHideRun; ++i) lines[i / 3][i % 3] = lines[i / 3][i % 3 + 1];
     }
@@ -174,9 +215,8 @@ CUDAOPS_FORMULA void hide(const Veil& veil, const Pieces& pieces, const BoxList&
                     (group_of(first + kSamples - 1, sheet.lanes) + 1) << sheet.shift.x,
                     (first_band + kBlockRows) * kBandRows << sheet.shift.y};
   const NearBoxes boxes{list, near};
-  // Boxes among the arguments can be gone through while the last kernel runs.
-  const bool reads_device = list.uploaded != nullptr || veil.stencil != nullptr;
-  if (reads_device) await_turn();
+  // With boxes among the arguments, each style awaits its turn only once it is ready to write.
+  if (list.uploaded != nullptr || veil.stencil != nullptr) await_turn();
   const bool is_near = boxes.find(pixels) || veil.stencil != nullptr;
   Column<kBytes> column{veil, sheet, first + static_cast<int>(threadIdx.x) * kHideRun,
                         first_band + static_cast<int>(threadIdx.y)};
@@ -189,13 +229,15 @@ CUDAOPS_FORMULA void hide(const Veil& veil, const Pieces& pieces, const BoxList&
     down[threadIdx.y][threadIdx.x] = {weights[0], weights[1], weights[2], weights[3]};
     __syncwarp();
   }
-  if (!reads_device) await_turn();
   if (rows == 0) return;
-  const int begin = __ffs(static_cast<int>(rows)) - 1;
+  column.start_at(__ffs(static_cast<int>(rows)) - 1);
   const int end = kBandRows - __clz(static_cast<int>(rows));
-  if constexpr (kStyle == Style::kFill) column.fill(begin, end);
-  if constexpr (kStyle == Style::kPixelate) column.pixelate(begin, end);
-  if constexpr (kStyle == Style::kBlur) column.blur(begin, end, down[threadIdx.y]);
+  const auto write = [&](auto plain) {
+    if constexpr (kStyle == Style::kFill) column.template fill<plain>(end);
+    if constexpr (kStyle == Style::kPixelate) column.template pixelate<plain>(end);
+    if constexpr (kStyle == Style::kBlur) column.template blur<plain>(end, down[threadIdx.y]);
+  };
+  column.is_plain ? write(std::true_type()) : write(std::false_type());
 }
 
 }  // namespace

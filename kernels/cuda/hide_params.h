@@ -17,13 +17,11 @@ struct BoxList {
   constexpr Box operator[](int i) const { return uploaded != nullptr ? uploaded[i] : boxes[i]; }
 };
 
-/// How each sheet is cut into pieces, one for each block of threads.
+/// How each sheet is cut into pieces for hiding, one for each block of threads.
 struct Pieces {
   struct OfSheet {
     int first;  ///< The number of its first piece; INT32_MAX past the last sheet.
     int in_row;
-    int width;  ///< For averaging, in the frame's blocks.
-    int height;
   };
 
   std::array<OfSheet, kComponents> sheets;
@@ -34,10 +32,27 @@ struct Pieces {
   }
 };
 
-/// A block too large for one block of threads is summed in `parts` bands of rows.
-struct PartSums {
-  int parts;
-  std::uint32_t* sums;  ///< `parts` for each mean.
+/// How the frame's blocks are shared out for averaging.
+struct Teams {
+  struct OnSheet {
+    int across;      ///< Threads side by side.
+    int per_across;  ///< 2^16 over that, rounded up.
+    int down;
+    int rows_in_part;
+  };
+
+  Rect blocks;
+  int size_bits;
+  std::array<OnSheet, kComponents> sheets;
+  int parts;  ///< A block too large for one block of threads is summed in so many bands of rows.
+  std::uint32_t* part_sums;  ///< `parts` for each mean.
+
+  constexpr int size() const { return 1 << size_bits; }
 };
+
+/// Each lane's means lie together, so that a spline's four are neighbours.
+constexpr int place_of_mean(const Veil& veil, int lane, int x, int y) {
+  return (lane * veil.block_rows + y) * veil.block_columns + x;
+}
 
 }  // namespace cudaops::cuda

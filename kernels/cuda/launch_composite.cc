@@ -35,9 +35,14 @@ struct StackVariant {
   {{&stack_module, "stack_" #contents "_on_" #frame}, frame, Contents::contents},
 StackVariant stack_variants[] = {CUDAOPS_STACK_VARIANTS(STACK_ROW)};
 
-#define SCALED_RGBA_ROW(frame, source) \
-  {{&stack_module, "scaled_" #source "_on_" #frame}, frame, source, kFilterTile},
-Variant scaled_rgba_variants[] = {CUDAOPS_SCALED_LAYER_VARIANTS(SCALED_RGBA_ROW)};
+struct ScaledRgbaVariant : Variant {
+  Kernel enlarging;
+};
+
+#define SCALED_RGBA_ROW(frame, source)                                             \
+  {{{&stack_module, "scaled_" #source "_on_" #frame}, frame, source, kFilterTile}, \
+   {&stack_module, "enlarged_" #source "_on_" #frame}},
+ScaledRgbaVariant scaled_rgba_variants[] = {CUDAOPS_SCALED_LAYER_VARIANTS(SCALED_RGBA_ROW)};
 
 bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId frame) {
   const auto takes_layer = [&](const Layer& layer) {
@@ -70,16 +75,9 @@ Status upload_layers(const CompositeArgs& args, const Context& context) {
   return upload(args.scratch, args.layers.data(), args.layers.size_bytes(), context);
 }
 
-bool has_aligned_rows(const Planes& planes) {
-  return std::ranges::all_of(planes, [](const Plane& plane) {
-    return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) % 16 == 0;
-  });
-}
-
 StackFrame stack_frame(const CompositeArgs& args, const CompositeFrame& common) {
   StackFrame frame{common};
-  frame.has_aligned_rows =
-      has_aligned_rows(args.canvas.src.planes) && has_aligned_rows(args.canvas.dst);
+  frame.has_aligned_rows = has_aligned_rows(args.canvas);
   // Where little is left between the layers, trying each would cost more than it spares.
   std::int64_t covered = 0;
   for (const Layer& layer : args.layers) covered += pixels_in(layer.area);
@@ -119,7 +117,7 @@ Kernel& stack_kernel(const CompositeArgs& args, LayoutId layout, const StackFram
 Status launch_stack(const CompositeArgs& args, LayoutId layout, const StackFrame& frame,
                     const Rect& area, const Context& context) {
   const Grid blocks = blocks_for(frame.area, kFilterTile);
-  Variant* const lone = std::ranges::find_if(scaled_rgba_variants, [&](const Variant& variant) {
+  auto* const lone = std::ranges::find_if(scaled_rgba_variants, [&](const Variant& variant) {
     return variant.takes(layout, frame.layouts[0]);
   });
   if (args.layers.size() == 1 && args.layers[0].scaling.applies() &&
@@ -127,7 +125,9 @@ Status launch_stack(const CompositeArgs& args, LayoutId layout, const StackFrame
     const auto look = [&](PrefetchPlan& ahead) {
       if (args.layers[0].area == area) look_at(args, area, ahead);
     };
-    return launch_ahead(lone->kernel, blocks, context, look, frame, args.layers[0]);
+    const bool is_enlarged = enlarges(args.layers[0].scaling, args.canvas.src);
+    return launch_ahead(is_enlarged ? lone->enlarging : lone->kernel, blocks, context, look, frame,
+                        args.layers[0]);
   }
   const void* in_scratch = args.layers.size() > kInlineLayers ? args.scratch : nullptr;
   if (in_scratch != nullptr) {
@@ -145,7 +145,9 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   if (area.empty()) return {};
   const CompositeFrame frame{args.canvas, image.snap(area), args.alpha,
                              static_cast<int>(args.layers.size())};
-  if (args.key != nullptr) return launch_keyed(frame, args.layers[0], *args.key, context);
+  const auto [key, conversion] = args.late;
+  if (key != nullptr) return launch_keyed(frame, args.layers[0], *key, context);
+  if (conversion != nullptr) return launch_converted(frame, args.layers[0], *conversion, context);
   const LayoutId layout = layout_of(args.canvas);
   CompositeVariant* const variant = std::ranges::find_if(
       composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });

@@ -1,3 +1,6 @@
+#include <bit>
+#include <numeric>
+
 #include "cuda/hide_params.h"
 #include "cuda/launch_tiles.h"
 
@@ -15,7 +18,10 @@ Module stencil_module{stencil_fatbin};
 Kernel hiders[3][2] = {{{&hide_module, "fill_1"}, {&hide_module, "fill_2"}},
                        {{&hide_module, "pixelate_1"}, {&hide_module, "pixelate_2"}},
                        {{&hide_module, "blur_1"}, {&hide_module, "blur_2"}}};
-Kernel averagers[2] = {{&average_module, "average_1"}, {&average_module, "average_2"}};
+/// By the bytes of a sample, then by whether a thread reads four words at once.
+Kernel averagers[2][2] = {
+    {{&average_module, "average_1_by_1"}, {&average_module, "average_1_by_4"}},
+    {{&average_module, "average_2_by_1"}, {&average_module, "average_2_by_4"}}};
 Kernel join_parts{&average_module, "join_parts"};
 Kernel marker{&stencil_module, "mark"};
 Kernel stencil_maker{&stencil_module, "make_stencil"};
@@ -31,42 +37,66 @@ Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& cont
   return upload(scratch, boxes.data(), boxes.size_bytes(), context);
 }
 
-/// `cut` sizes a sheet's pieces, and returns how many there are down it. Returns their number.
-template <typename Cut>
-unsigned cut_sheets(const Veil& veil, Pieces& pieces, Cut cut) {
+/// Returns their number.
+unsigned cut_sheets(const Veil& veil, Pieces& pieces) {
+  constexpr int kSamples = kWarp * kHideRun;
   int count = 0;
   for (int i = 0; i < kComponents; ++i) {
     Pieces::OfSheet& own = pieces.sheets[i];
     own.first = i < veil.sheet_count ? count : INT32_MAX;
     if (i >= veil.sheet_count) continue;
-    const int down = cut(veil.sheets[i], own);
-    count += down * own.in_row;
+    const Sheet& sheet = veil.sheets[i];
+    const Rect part = sheet.part(veil.area);
+    own.in_row = divide_up(part.right * sheet.lanes, kSamples) - part.left * sheet.lanes / kSamples;
+    count += own.in_row * divide_up(bands_in(part.bottom) - part.top / kBandRows, kBlockRows);
   }
   return count;
 }
 
+int bytes_across_block(const Veil& veil, const Sheet& sheet) {
+  return std::min(veil.block >> sheet.shift.x, sheet.groups) * sheet.lanes * veil.sample.bytes;
+}
+
+/// Each thread reads `piece` bytes at once, from a multiple of as many.
+Teams make_teams(const HideArgs& args, int piece) {
+  const Veil& veil = args.veil;
+  Teams teams{.blocks = veil.blocks_for(veil.area),
+              .parts = parts_of_block(veil),
+              .part_sums = static_cast<std::uint32_t*>(args.sum_scratch)};
+  const auto pieces_across = [&](const Sheet& sheet) {
+    const int bytes = bytes_across_block(veil, sheet);
+    return divide_up(bytes + piece - std::gcd(bytes, piece), piece);
+  };
+  const int wanted = pieces_across(veil.sheets[0]) * divide_up(veil.block, kAverageRows);
+  teams.size_bits = std::countr_zero(std::bit_ceil<unsigned>(
+      teams.parts == 1 ? std::min(wanted, kAverageThreads) : kAverageThreads));
+  for (int i = 0; i < veil.sheet_count; ++i) {
+    const Sheet& sheet = veil.sheets[i];
+    const int across = std::min(pieces_across(sheet), teams.size());
+    teams.sheets[i] = {across, divide_up(1 << 16, across), teams.size() / across,
+                       divide_up(std::min(veil.block >> sheet.shift.y, sheet.rows), teams.parts)};
+  }
+  return teams;
+}
+
 Status average(const HideArgs& args, const BoxList& boxes, const Context& context) {
   const Veil& veil = args.veil;
-  const Rect blocks = veil.blocks_for(veil.area);
-  const PartSums parts{parts_of_block(veil), static_cast<std::uint32_t*>(args.sum_scratch)};
-  Pieces pieces{};
-  const unsigned count = cut_sheets(veil, pieces, [&](const Sheet& sheet, Pieces::OfSheet& own) {
-    const int samples = (veil.block >> sheet.shift.x) * sheet.lanes;
-    const int rows = veil.block >> sheet.shift.y;
-    const int wanted_rows = std::max(kAverageRows / rows, 1);
-    own.width = std::clamp(kAverageSamples / (samples * rows * wanted_rows), 1, blocks.width());
-    own.height = std::clamp(kAverageSums / (own.width * sheet.lanes), 1, wanted_rows);
-    own.in_row = divide_up(blocks.width(), own.width);
-    return divide_up(blocks.height(), own.height);
-  });
+  const bool is_wide = bytes_across_block(veil, veil.sheets[0]) >= 32 &&
+                       std::ranges::all_of(veil.sheets, [](const Sheet& sheet) {
+                         return has_aligned_rows(sheet.src);
+                       });
+  const Teams teams = make_teams(args, is_wide ? 16 : 4);
+  const auto grid = [&](int columns) {
+    return Grid{static_cast<unsigned>(columns), static_cast<unsigned>(teams.blocks.height()),
+                static_cast<unsigned>(veil.sheet_count)};
+  };
+  const int runs = divide_up(teams.blocks.width(), kAverageThreads / teams.size());
   const Status status =
-      launch(averagers[veil.sample.bytes - 1], {count, static_cast<unsigned>(parts.parts)},
-             {kAverageThreads}, context, {veil, pieces, parts, boxes});
-  if (!status.ok() || parts.parts == 1) return status;
-  return launch(join_parts,
-                {static_cast<unsigned>(blocks.width() * blocks.height()),
-                 static_cast<unsigned>(veil.sheet_count)},
-                {kWarp, kComponents}, context, {veil, parts});
+      launch(averagers[veil.sample.bytes - 1][is_wide ? 1 : 0], grid(runs * teams.parts),
+             {kAverageThreads}, context, {veil, teams, boxes});
+  if (!status.ok() || teams.parts == 1) return status;
+  return launch(join_parts, grid(teams.blocks.width()), {kWarp, kComponents}, context,
+                {veil, teams});
 }
 
 Grid stencil_grid(int width, int height) {
@@ -96,12 +126,7 @@ Status hide(const HideArgs& args, const Context& context) noexcept {
   if (status.ok() && veil.style != Style::kFill) status = average(args, boxes, context);
   if (!status.ok()) return status;
   Pieces pieces{};
-  const unsigned count = cut_sheets(veil, pieces, [&](const Sheet& sheet, Pieces::OfSheet& own) {
-    constexpr int kSamples = kWarp * kHideRun;
-    const Rect part = sheet.part(veil.area);
-    own.in_row = divide_up(part.right * sheet.lanes, kSamples) - part.left * sheet.lanes / kSamples;
-    return divide_up(bands_in(part.bottom) - part.top / kBandRows, kBlockRows);
-  });
+  const unsigned count = cut_sheets(veil, pieces);
   return launch(hiders[static_cast<int>(veil.style)][veil.sample.bytes - 1], {count}, kBlock,
                 context, {veil, pieces, boxes});
 }

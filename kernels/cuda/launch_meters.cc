@@ -2,6 +2,7 @@
 #include "cuda/launches.h"
 #include "cuda/layout_of.h"
 #include "cuda/params.h"
+#include "cuda/prefetch_plan.h"
 #include "cuda/tuning.h"
 
 extern "C" const unsigned long long meter_fatbin[];
@@ -35,6 +36,21 @@ Kernel plane16_by_table{&module, "sum_ln_plane16_by_table"};
 Kernel packed_by_table{&module, "sum_ln_packed_by_table"};
 Kernel finish{&module, "finish"};
 
+/// The plane is fetched while the last kernel ends and the table is copied, if L2 can hold it.
+void look_at(const FrameMeterArgs& args, PrefetchPlan& ahead) {
+  constexpr std::ptrdiff_t kMostBytes = 20 << 20;
+  if (args.probe.kind != Probe::Kind::kCodeTable) return;
+  ahead.add(args.probe.table, sizeof(float) << args.image.format.sample.depth);
+  const int plane = args.image.format.components[args.probe.component].plane;
+  Image alone = args.image;
+  alone.planes = {};
+  alone.planes[plane] = args.image.planes[plane];
+  if (alone.planes[plane].stride * args.grid.region.height() <= kMostBytes)
+    ahead.add(alone, args.grid.region);
+}
+
+void look_at(const SignalMeterArgs& /*args*/, PrefetchPlan& /*ahead*/) {}
+
 template <typename Args>
 Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_in_cell,
               const Context& context) {
@@ -43,8 +59,11 @@ Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_i
   // As many blocks as run at once: a second wave would leave most of the device idle.
   const int parts = std::clamp(processors * kMeterBlocksPerProcessor / cells, 1,
                                most_parts(samples_in_cell, cells));
+  const auto blocks = static_cast<unsigned>(parts * cells);
+  PrefetchPlan ahead{.blocks = blocks, .distance = blocks};
+  look_at(args, ahead);
   const Status status = launch(kernel, {static_cast<unsigned>(parts), static_cast<unsigned>(cells)},
-                               {kMeterThreads}, context, {args});
+                               {kMeterThreads}, context, {ahead, args});
   if (!status.ok()) return status;
   const FinishParams params{args.output, args.measure.statistic, parts};
   return launch(finish, {static_cast<unsigned>(cells)}, {kMeterThreads}, context, {params});

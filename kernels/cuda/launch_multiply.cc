@@ -20,14 +20,18 @@ MultiplyVariant multiply_variants[] = {CUDAOPS_MULTIPLY_VARIANTS(MULTIPLY_ROW)};
 
 struct ScaledMaskKernels {
   LayoutId frame;
-  Kernel grey;
-  Kernel colour;
+  Kernel grey[2];  ///< The second of each enlarges.
+  Kernel colour[2];
 };
 
-#define SCALED_MASK_ROW(frame)                               \
-  {frame,                                                    \
-   {&multiply_module, "multiply_" #frame "_by_scaled_grey"}, \
-   {&multiply_module, "multiply_" #frame "_by_scaled_colour"}},
+#define SCALED_MASK_PAIR(frame, mask)                             \
+  {                                                               \
+    {&multiply_module, "multiply_" #frame "_by_scaled_" #mask}, { \
+      &multiply_module, "multiply_" #frame "_by_enlarged_" #mask  \
+    }                                                             \
+  }
+#define SCALED_MASK_ROW(frame) \
+  {frame, SCALED_MASK_PAIR(frame, grey), SCALED_MASK_PAIR(frame, colour)},
 ScaledMaskKernels scaled_mask_kernels[] = {CUDAOPS_SCALING_FRAMES(SCALED_MASK_ROW)};
 
 Kernel multiply_samples_8{&multiply_module, "multiply_samples_8"};
@@ -52,8 +56,11 @@ Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
   };
   if (args.scaling.applies()) {
     auto& kernels = *std::ranges::find(scaled_mask_kernels, frame, &ScaledMaskKernels::frame);
-    return launch_ahead(args.mask.format.model == Model::kGrey ? kernels.grey : kernels.colour,
-                        blocks_for(area, kFilterTile), context, look_at, args, mask == kRgba);
+    Kernel* pair = args.mask.format.model == Model::kGrey ? kernels.grey : kernels.colour;
+    return launch_ahead(
+        pair[enlarges(args.scaling, args.canvas.src) ? 1 : 0], blocks_for(area, kFilterTile),
+        context, look_at, args,
+        ScaledMaskFacts{args.mask.interlaced ? kAny : mask, has_aligned_rows(args.canvas)});
   }
   Variant& variant = *std::ranges::find_if(multiply_variants, [&](const auto& candidate) {
     const bool any_model = candidate.frame == kAny || candidate.frame == kY41b;

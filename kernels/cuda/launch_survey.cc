@@ -12,7 +12,6 @@ Module survey_module{survey_fatbin};
 Kernel surveyors[] = {{&survey_module, "survey_bytes"},
                       {&survey_module, "survey_words"},
                       {&survey_module, "survey_pixels"}};
-Kernel hand_over{&survey_module, "hand_over"};
 
 }  // namespace
 
@@ -29,14 +28,10 @@ Status survey(const SurveyArgs& args, const Context& context) noexcept {
   const int blocks = divide_up(plots, kSurveyThreads);
   // One wave of blocks, whose threads all take as many plots.
   const int room = std::max(processors * kSurveyBlocksPerProcessor / zones, 1);
-  const int parts = divide_up(blocks, std::min(divide_up(blocks, room), kMostPlotsOfThread));
-  const Status status =
-      launch(surveyors[bytes / 2], {static_cast<unsigned>(parts), static_cast<unsigned>(zones)},
-             {kSurveyThreads}, context, {args});
-  if (!status.ok()) return status;
-  const int count = args.figure_count();
-  return launch(hand_over, {static_cast<unsigned>(divide_up(count, kBlockThreads))},
-                {kBlockThreads}, context, {args.scratch, args.figures, count});
+  // With only one, most of a block's time goes on joining its sums, which holds up other streams.
+  const int parts = divide_up(blocks, std::clamp(divide_up(blocks, room), 2, kMostPlotsOfThread));
+  return launch(surveyors[bytes / 2], {static_cast<unsigned>(parts), static_cast<unsigned>(zones)},
+                {kSurveyThreads}, context, {args});
 }
 
 }  // namespace cudaops::cuda

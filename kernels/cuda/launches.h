@@ -22,5 +22,6 @@ Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcep
 Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
 Status survey(const SurveyArgs& args, const Context& context) noexcept;
 bool scales_as_it_draws(const Canvas& canvas) noexcept;
+bool converts_as_it_draws(const Canvas& canvas, const Image& layer) noexcept;
 
 }  // namespace cudaops::cuda

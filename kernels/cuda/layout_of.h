@@ -1,6 +1,7 @@
 // Which of the layouts in layouts.cuh an image can be accessed by.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "core/pixel_args.h"
@@ -16,6 +17,19 @@ inline bool has_aligned_groups(const Format& format, const Planes& planes) {
     if (component.step != 0 && (address | plane.stride) % component.step != 0) return false;
   }
   return true;
+}
+
+/// To 16 bytes.
+inline bool has_aligned_rows(const Plane& plane) {
+  return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) % 16 == 0;
+}
+
+inline bool has_aligned_rows(const Planes& planes) {
+  return std::ranges::all_of(planes, [](const Plane& plane) { return has_aligned_rows(plane); });
+}
+
+inline bool has_aligned_rows(const Canvas& canvas) {
+  return has_aligned_rows(canvas.src.planes) && has_aligned_rows(canvas.dst);
 }
 
 inline LayoutId layout_of(const Image& image) {

@@ -30,7 +30,8 @@ struct OnePlane : Layout<kColumns, kRows> {
   CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
     CUDAOPS_UNROLL
     for (int r = 0; r < kRows; ++r) {
-      rows[r].load(address_in(image.planes[0], tile.y[r], tile.x * kPixelBytes), tile.columns[r]);
+      rows[r].load(address_in(image.planes[0], tile.y[r], tile.x * kPixelBytes), tile.columns[r],
+                   tile.is_aligned);
     }
   }
 
@@ -38,7 +39,8 @@ struct OnePlane : Layout<kColumns, kRows> {
                              const Tile<kColumns, kRows>& tile) const {
     CUDAOPS_UNROLL
     for (int r = 0; r < kRows; ++r) {
-      rows[r].store(address_in(dst[0], tile.y[r], tile.x * kPixelBytes), tile.columns[r]);
+      rows[r].store(address_in(dst[0], tile.y[r], tile.x * kPixelBytes), tile.columns[r],
+                    tile.is_aligned);
     }
   }
 };
@@ -187,7 +189,8 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
     Luma::load(image, tile);
     CUDAOPS_UNROLL
     for (int p = 0; p < kChromaPlanes; ++p) {
-      chroma_rows[p].load(chroma_address(image, image.planes, p, tile), tile.columns[0]);
+      chroma_rows[p].load(chroma_address(image, image.planes, p, tile), tile.columns[0],
+                          tile.is_aligned);
     }
   }
 
@@ -196,24 +199,16 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
     Luma::store(image, dst, tile);
     CUDAOPS_UNROLL
     for (int p = 0; p < kChromaPlanes; ++p) {
-      chroma_rows[p].store(chroma_address(image, dst, p, tile), tile.columns[0]);
+      chroma_rows[p].store(chroma_address(image, dst, p, tile), tile.columns[0], tile.is_aligned);
     }
   }
 
   CUDAOPS_FORMULA Codes codes(const Image& image, int row, int column) const {
     Codes codes{};
-    codes.of[0] = this->rows[row].template code<kSampleBytes>(column);
+    codes.of[0] = code_in(image, this->rows[row], column);
     CUDAOPS_UNROLL
-    for (int c = 1; c <= 2; ++c) {
-      codes.of[c] = chroma_rows[plane_of(c)].template code<kSampleBytes>(index_of(c, column));
-    }
-    if constexpr (kSampleBytes == 2) {
-      CUDAOPS_UNROLL
-      for (int c = 0; c < 3; ++c) {
-        codes.of[c] = bias_code(As<int>(codes.of[c]) >> image.format.sample.shift &
-                                image.format.sample.max_code());
-      }
-    }
+    for (int c = 1; c <= 2; ++c)
+      codes.of[c] = code_in(image, chroma_rows[plane_of(c)], index_of(c, column));
     return codes;
   }
 
@@ -229,6 +224,15 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
   }
 
  private:
+  template <typename Piece>
+  CUDAOPS_FORMULA static float code_in(const Image& image, const Piece& piece, int index) {
+    if constexpr (kSampleBytes == 1) {
+      return piece.template code<1>(index);
+    } else {
+      return bias_code(piece.wide_code(index, image.format.sample));
+    }
+  }
+
   CUDAOPS_FORMULA static std::uint32_t bits_of(const Image& image, float code) {
     return As<std::uint32_t>(code) << (kSampleBytes == 2 ? image.format.sample.shift : 0);
   }
@@ -243,6 +247,30 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
                                                       int p, const Tile<kColumns, 2>& tile) {
     const Plane& plane = planes[kPlanar ? image.format.components[1 + p].plane : 1];
     return address_in(plane, image.chroma_row(tile.y[0]), (tile.x >> 1) * kChromaStep);
+  }
+};
+
+/// One whole column of 8-bit 4:2:0 that is not interlaced, as a filter reads it.
+template <int kRows>
+struct Yuv420Column {
+  std::uint8_t samples[3][kRows];
+
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kYuv, false, true}; }
+
+  CUDAOPS_FORMULA void load(const Image& image, const Tile<1, kRows>& tile) {
+    CUDAOPS_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const Component component = image.format.components[c];
+      const Plane& plane = image.planes[c == 0 ? 0 : component.plane];
+      const int byte = c == 0 ? tile.x : (tile.x >> 1) * component.step + component.offset;
+      CUDAOPS_UNROLL
+      for (int r = 0; r < kRows; ++r)
+        samples[c][r] = *address_in(plane, c == 0 ? tile.y[r] : tile.y[r] >> 1, byte);
+    }
+  }
+
+  CUDAOPS_FORMULA Codes codes(const Image&, int row, int /*column*/) const {
+    return {{bias_code(samples[0][row]), bias_code(samples[1][row]), bias_code(samples[2][row])}};
   }
 };
 

@@ -38,6 +38,7 @@ struct LogMeter {
   using Real = typename Source::Real;
   static constexpr bool kNeedsPrevious = false;
 
+  bool is_moderate;
   LogSum<Real> sum = LogSum<Real>::empty();
 
   CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
@@ -47,7 +48,8 @@ struct LogMeter {
       for (int i = 0; i < Source::kRun; ++i) samples[i] = (valid >> i & 1) != 0 ? samples[i] : 1;
       sum.floored -= sum.floored_padding(measure, Source::kRun - __popc(valid));
     }
-    sum.template add<Source::kCodes>(measure, samples);
+    is_moderate ? sum.template add<true>(measure, samples)
+                : sum.template add<false>(measure, samples);
   }
 
   CUDAOPS_FORMULA Partial total_of_warp() const {
@@ -61,6 +63,7 @@ struct CrossingMeter {
   using Real = typename Source::Real;
   static constexpr bool kNeedsPrevious = true;
 
+  bool is_moderate;  ///< Of no use here.
   unsigned halves = 0;
 
   CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
@@ -86,7 +89,7 @@ struct CrossingMeter {
 };
 
 template <typename Source, template <typename> typename Meter>
-CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
+CUDAOPS_FORMULA void reduce(const typename Source::Args& args, const PrefetchPlan& ahead) {
   using Index = typename Source::Index;
   using Real = typename Source::Real;
   constexpr int kRun = Source::kRun;
@@ -96,9 +99,15 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
   const Index runs = runs_in_row * cell.rows;
   const Index threads = gridDim.x * kMeterThreads;
 
-  Meter<Source> meter;
+  prefetch(ahead);
+  await_turn();
+  Meter<Source> meter{Source::prepare(args)};
   // Adds this thread's runs from `start` up to `end`. `dense` promises full, aligned ones.
   const auto add_runs = [&](Index start, Index end, bool dense) {
+    if (start >= end) return;
+    // Stepping spares a division for each run.
+    const int rows_in_step = Source::kOneRow ? 0 : static_cast<int>(threads / runs_in_row);
+    int row = Source::kOneRow ? 0 : static_cast<int>(start / runs_in_row);
     for (; start < end; start += Source::kInFlight * threads) {
       Source sources[Source::kInFlight];
       typename Source::Single previous[Source::kInFlight];
@@ -108,7 +117,7 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
       for (int k = 0; k < Source::kInFlight; ++k) {
         const Index run = start + k * threads;
         if (run >= end) break;
-        const int row = Source::kOneRow ? 0 : static_cast<int>(run / runs_in_row);
+        if (!Source::kOneRow && run >= (row + 1) * runs_in_row) ++row;
         const Index x = (first_run + run - row * runs_in_row) * kRun;
         const bool inside = dense || (x >= cell.begin && x + kRun <= cell.end);
         valid[k] = inside ? low_bits(kRun) : bits_between(cell.begin - x, cell.end - x, kRun);
@@ -123,6 +132,7 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
         }
         sources[k].load(args, x, cell.top + row, valid[k]);
         previous[k].load(args, x - 1, cell.top + row, has_previous[k] ? 1 : 0);
+        row += rows_in_step;
       }
       CUDAOPS_UNROLL
       for (int k = 0; k < Source::kInFlight; ++k) {
@@ -135,8 +145,6 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
     }
   };
 
-  await_turn();
-  Source::prepare(args);
   Index start = blockIdx.x * kMeterThreads + threadIdx.x;
   if constexpr (Source::kOneRow) {
     if (Source::is_dense(args, cell.top)) {
@@ -158,14 +166,16 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
 
 #define SUM_LN_KERNEL(name, ...)                                                        \
   extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
-      sum_ln_##name(const __grid_constant__ __VA_ARGS__::Args args) {                   \
-    reduce<__VA_ARGS__, LogMeter>(args);                                                \
+      sum_ln_##name(const __grid_constant__ PrefetchPlan ahead,                         \
+                    const __grid_constant__ __VA_ARGS__::Args args) {                   \
+    reduce<__VA_ARGS__, LogMeter>(args, ahead);                                         \
   }
 #define METER_KERNELS(name, ...)                                                        \
   SUM_LN_KERNEL(name, __VA_ARGS__)                                                      \
   extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
-      crossings_##name(const __grid_constant__ __VA_ARGS__::Args args) {                \
-    reduce<__VA_ARGS__, CrossingMeter>(args);                                           \
+      crossings_##name(const __grid_constant__ PrefetchPlan ahead,                      \
+                       const __grid_constant__ __VA_ARGS__::Args args) {                \
+    reduce<__VA_ARGS__, CrossingMeter>(args, ahead);                                    \
   }
 
 METER_KERNELS(plane8, PlaneSource<1, false>)
@@ -184,8 +194,15 @@ extern "C" __global__ void __launch_bounds__(kMeterThreads)
   const Partial* parts = static_cast<const Partial*>(args.output.scratch) + blockIdx.x * args.parts;
   await_turn();
   Partial total;
-  for (int i = static_cast<int>(threadIdx.x); i < args.parts; i += kMeterThreads) {
-    total.merge(parts[i]);
+  constexpr int kInFlight = 3;
+  for (auto i = static_cast<int>(threadIdx.x); i < args.parts; i += kInFlight * kMeterThreads) {
+    Partial own[kInFlight];
+    CUDAOPS_UNROLL
+    for (int k = 0; k < kInFlight; ++k) {
+      if (i + k * kMeterThreads < args.parts) own[k] = parts[i + k * kMeterThreads];
+    }
+    CUDAOPS_UNROLL
+    for (const Partial& part : own) total.merge(part);
   }
   total.normalize();
   total = warp_total(total.mantissa, total.exponent, total.count, total.specials);

@@ -1,5 +1,7 @@
 // Where a reduction's samples come from. A source cuts rows into runs of kRun samples, counted from
-// column 0, so the grouping of a sum depends on neither addresses nor strides.
+// column 0, so the grouping of a sum depends on neither addresses nor strides. All threads of a
+// block first call prepare(), which says whether the samples are moderate, as LogSum::add() means
+// it.
 #pragma once
 
 #include "cuda/any_format.cuh"
@@ -21,9 +23,6 @@ struct FrameSource {
   using Real = float;
   static constexpr bool kOneRow = false;
 
-  /// Called by all threads of a block, before any sample is taken.
-  CUDAOPS_FORMULA static void prepare(const Args&) {}
-
   CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int index) {
     const Rect zone = args.grid.zone(index);
     return {zone.left, zone.right, zone.top, zone.empty() ? 0 : zone.height()};
@@ -38,29 +37,30 @@ struct SharedTable {
     return table;
   }
 
-  CUDAOPS_FORMULA static void fill(const FrameMeterArgs& args) {
+  /// Returns whether all entries are moderate.
+  CUDAOPS_FORMULA static bool fill(const FrameMeterArgs& args) {
+    bool are_moderate = true;
+#pragma unroll 4
     for (auto i = static_cast<int>(threadIdx.x); i <= args.image.format.sample.max_code();
          i += kMeterThreads) {
-      entries()[i] = args.probe.table[i];
+      const float entry = entries()[i] = args.probe.table[i];
+      are_moderate &= As<int>(entry) == 0 || (entry >= 0x1p-30F && entry < 0x1p24F);
     }
-    __syncthreads();
+    return __syncthreads_and(are_moderate) != 0;
   }
 };
 
 /// A kCode probe of a plane that holds nothing else; with kByTable, a kCodeTable one.
-template <int kSampleBytes, bool kByTable, int kSamples = 16 / kSampleBytes>
+template <int kSampleBytes, bool kByTable, int kSamples = 16>
 struct PlaneSource : FrameSource {
   static constexpr int kRun = kSamples;
-  static constexpr int kInFlight = kMeterRunsInFlight;
-  static constexpr bool kCodes = !kByTable;
+  static constexpr int kInFlight = kMeterRunsInFlight / kSampleBytes;
   using Single = PlaneSource<kSampleBytes, kByTable, 1>;
   using Table = SharedTable<kSampleBytes == 1 ? 256 : 1 << kMostSharedTableBits>;
 
   RowPiece<kRun, kSampleBytes> run;
 
-  CUDAOPS_FORMULA static void prepare(const Args& args) {
-    if constexpr (kByTable) Table::fill(args);
-  }
+  CUDAOPS_FORMULA static bool prepare(const Args& args) { return !kByTable || Table::fill(args); }
 
   CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
     const Plane& plane =
@@ -69,14 +69,13 @@ struct PlaneSource : FrameSource {
   }
 
   CUDAOPS_FORMULA float sample(const Args& args, int i) const {
-    const Sample& stored = args.image.format.sample;
-    if constexpr (kByTable) {
-      const int bits = run.template get<Access<kSampleBytes>>(i * kSampleBytes);
-      return Table::entries()[kSampleBytes == 1 ? bits : bits >> stored.shift & stored.max_code()];
+    if constexpr (kSampleBytes == 1) {
+      return kByTable ? Table::entries()[run.template get<std::uint8_t>(i)]
+                      : probe_code(args.probe, run.template code<1>(i));
+    } else {
+      const int code = run.wide_code(i, args.image.format.sample);
+      return kByTable ? Table::entries()[code] : probe_code(args.probe, bias_code(code));
     }
-    float code = run.template code<kSampleBytes>(i);
-    if (kSampleBytes == 2) code = bias_code(As<int>(code) >> stored.shift & stored.max_code());
-    return probe_code(args.probe, code);
   }
 };
 
@@ -85,14 +84,14 @@ template <bool kByTable, int kSamples = 4>
 struct PackedSource : FrameSource {
   static constexpr int kRun = kSamples;
   static constexpr int kInFlight = kMeterRunsInFlight;
-  static constexpr bool kCodes = !kByTable;
   using Single = PackedSource<kByTable, 1>;
   using Table = SharedTable<256>;
 
   Packed8<kRun, 1> pixels;
 
-  CUDAOPS_FORMULA static void prepare(const Args& args) {
+  CUDAOPS_FORMULA static bool prepare(const Args& args) {
     if constexpr (kByTable) Table::fill(args);
+    return !kByTable;
   }
 
   CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
@@ -111,10 +110,11 @@ template <int kSamples = 4>
 struct PixelSource : FrameSource {
   static constexpr int kRun = kSamples;
   static constexpr int kInFlight = 1;
-  static constexpr bool kCodes = false;
   using Single = PixelSource<1>;
 
   AnyFormat<kRun, 1> pixels;
+
+  CUDAOPS_FORMULA static bool prepare(const Args&) { return false; }
 
   CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
     pixels.load(args.image, {x, {y}, {valid}});
@@ -143,7 +143,7 @@ struct SignalSource {
 
   RowPiece<kRun, sizeof(Stored)> run;
 
-  CUDAOPS_FORMULA static void prepare(const Args&) {}
+  CUDAOPS_FORMULA static bool prepare(const Args&) { return kCodes; }
 
   CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int channel) {
     return {0, static_cast<Index>(args.signal.length), channel, 1};

@@ -97,24 +97,39 @@ CUDAOPS_FORMULA void multiply(const MultiplyArgs& args, const PrefetchPlan& ahea
 }
 
 /// A grey mask has one value, and makes the frame's coding without_matrix().
-template <LayoutId kFrame, int kValues>
-CUDAOPS_FORMULA void multiply_scaled(const MultiplyArgs& args, bool mask_is_rgba,
+template <LayoutId kFrame, int kValues, bool kEnlarges>
+CUDAOPS_FORMULA void multiply_scaled(const MultiplyArgs& args, ScaledMaskFacts facts,
                                      const PrefetchPlan& ahead) {
   using Frame = LayoutFor<kFrame, kFilterTileWidth, 2, kValues == 1 ? Model::kRgb : Model::kYuv>;
+  constexpr AlphaMode kAsItIs = AlphaMode::kPremultiplied;
   const Rect area = args.canvas.src.bounds();
   const FilterTile whole = thread_tile<Frame>(args.canvas.src, area);
   const FilterTile tile = whole.within(area);
-  const bool is_whole = area.contains(whole.bounds());
+  const bool is_whole = facts.has_aligned_rows && area.contains(whole.bounds());
   prefetch(ahead);
   await_turn();
   if (whole.y[0] >= area.bottom) return;
   Frame frame;
-  frame.load(args.canvas.src, tile);
+  is_whole ? frame.load(args.canvas.src, whole.aligned()) : frame.load(args.canvas.src, tile);
   ScaledPixels<kValues> mask;
-  mask.load(args.mask, kValues > 1 && mask_is_rgba ? LayoutId::kRgba : LayoutId::kAny,
-            AlphaMode::kPremultiplied, args.scaling, Wanted::of(tile, area, 0, 0),
-            stage_memory<mask.kStageSize>());
-  is_whole ? paint_product(args, frame, mask, whole) : paint_product(args, frame, mask, tile);
+  const Scaling& scaling = args.scaling;
+  const Wanted wanted = Wanted::of(tile, area, 0, 0);
+  float2* const memory = stage_memory<mask.kStageSize>();
+  const bool is_rgba = kValues > 1 && facts.mask == LayoutId::kRgba;
+  if constexpr (!kEnlarges) {
+    mask.load(args.mask, is_rgba ? LayoutId::kRgba : LayoutId::kAny, kAsItIs, scaling, wanted,
+              memory);
+  } else if (is_rgba) {
+    mask.template enlarge<Packed8<1, 3>>(args.mask, kAsItIs, false, scaling, wanted, memory);
+  } else if (kValues > 1 && (facts.mask == LayoutId::kNv12 || facts.mask == LayoutId::kI420)) {
+    mask.template enlarge<Yuv420Column<3>>(args.mask, kAsItIs, scaling.clips, scaling, wanted,
+                                           memory);
+  } else {
+    mask.template enlarge<AnyFormat<1, 3>>(args.mask, kAsItIs, scaling.clips, scaling, wanted,
+                                           memory);
+  }
+  is_whole ? paint_product(args, frame, mask, whole.aligned())
+           : paint_product(args, frame, mask, tile);
 }
 
 }  // namespace
@@ -137,17 +152,19 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
   }
 CUDAOPS_MULTIPLY_VARIANTS(MULTIPLY_KERNEL)
 
-#define SCALED_MASK_KERNEL(frame, mask, values)                                              \
+#define SCALED_MASK_KERNEL(frame, mask, values, enlarges)                                    \
   extern "C" __global__ void __launch_bounds__(kBlockThreads, kScaledMaskBlocksPerProcessor) \
-      multiply_##frame##_by_scaled_##mask(const __grid_constant__ PrefetchPlan ahead,        \
-                                          const __grid_constant__ MultiplyArgs args,         \
-                                          const bool mask_is_rgba) {                         \
-    multiply_scaled<LayoutId::frame, values>(args, mask_is_rgba, ahead);                     \
+      multiply_##frame##_by_##mask(const __grid_constant__ PrefetchPlan ahead,               \
+                                   const __grid_constant__ MultiplyArgs args,                \
+                                   const ScaledMaskFacts facts) {                            \
+    multiply_scaled<LayoutId::frame, values, enlarges>(args, facts, ahead);                  \
   }
 // Only RGB frames have an alpha to multiply.
-#define SCALED_MASK_KERNELS(frame)   \
-  SCALED_MASK_KERNEL(frame, grey, 1) \
-  SCALED_MASK_KERNEL(frame, colour, LayoutId::frame == LayoutId::kRgba ? 4 : 3)
+#define SCALED_MASK_KERNELS(frame)                                                            \
+  SCALED_MASK_KERNEL(frame, scaled_grey, 1, false)                                            \
+  SCALED_MASK_KERNEL(frame, enlarged_grey, 1, true)                                           \
+  SCALED_MASK_KERNEL(frame, scaled_colour, LayoutId::frame == LayoutId::kRgba ? 4 : 3, false) \
+  SCALED_MASK_KERNEL(frame, enlarged_colour, LayoutId::frame == LayoutId::kRgba ? 4 : 3, true)
 CUDAOPS_SCALING_FRAMES(SCALED_MASK_KERNELS)
 
 }  // namespace cudaops::cuda

@@ -14,11 +14,13 @@ struct NearBoxes {
   /// Returns whether there are any.
   CUDAOPS_FORMULA bool find(const Rect& area) const {
     const auto thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+    // By a pointer to either, as each thread's read of an argument would take a turn of its own.
+    const Box* all = boxes.uploaded != nullptr ? boxes.uploaded : boxes.boxes.data();
     unsigned any = 0;
     for (int i = thread; i - thread % kWarp < boxes.count;
          i += static_cast<int>(blockDim.x * blockDim.y)) {
       const unsigned bits =
-          __ballot_sync(kWholeWarp, i < boxes.count && boxes[i].rect().overlaps(area));
+          __ballot_sync(kWholeWarp, i < boxes.count && all[i].rect().overlaps(area));
       if (thread % kWarp == 0) near[i / kWarp] = bits;
       any |= bits;
     }

@@ -40,6 +40,11 @@ struct PatchBatch {
   std::array<Patch, kCapacity> patches;
 };
 
+struct ScaledMaskFacts {
+  LayoutId mask;          ///< kAny if it is interlaced.
+  bool has_aligned_rows;  ///< As in StackFrame.
+};
+
 struct FinishParams {
   MeterOutput output;
   Statistic statistic;

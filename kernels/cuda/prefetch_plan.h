@@ -28,6 +28,7 @@ struct PrefetchPlan {
   /// It is only a hint: planes that do not fit are left out, as are those whose rows are mostly
   /// outside `area`.
   void add(const Image& image, const Rect& area) noexcept;
+  void add(const void* begin, std::size_t bytes) noexcept;
 };
 
 }  // namespace cudaops::cuda

@@ -34,4 +34,9 @@ __device__ __forceinline__ void prefetch([[maybe_unused]] const PrefetchPlan& ah
 #endif
 }
 
+/// One line, on any GPU.
+__device__ __forceinline__ void prefetch(const std::uint8_t* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 }  // namespace cudaops::cuda

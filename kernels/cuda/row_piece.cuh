@@ -50,8 +50,9 @@ struct RowPiece {
 
   std::uint32_t words[kWords];
 
-  CUDAOPS_FORMULA void load(const std::uint8_t* from, unsigned valid) {
-    if (is_whole(from, valid)) {
+  /// `is_known_whole` is a constant that spares the test.
+  CUDAOPS_FORMULA void load(const std::uint8_t* from, unsigned valid, bool is_known_whole = false) {
+    if (is_known_whole || is_whole(from, valid)) {
       load_whole(from);
     } else if constexpr (kUnitBytes < 4) {
       *this = load_apart(from, valid);
@@ -89,8 +90,8 @@ struct RowPiece {
     }
   }
 
-  CUDAOPS_FORMULA void store(std::uint8_t* to, unsigned valid) const {
-    if (is_whole(to, valid)) {
+  CUDAOPS_FORMULA void store(std::uint8_t* to, unsigned valid, bool is_known_whole = false) const {
+    if (is_known_whole || is_whole(to, valid)) {
       CUDAOPS_UNROLL
       for (int i = 0; i < kBytes; i += sizeof(Whole)) {
         *reinterpret_cast<Whole*>(to + i) = get<Whole>(i);
@@ -110,7 +111,13 @@ struct RowPiece {
     return As<float>(__byte_perm(words[index * kSampleBytes / 4], kCodeBiasBits, selector));
   }
 
-  /// Replaces that sample with the low bits of `bits`, if `wanted`.
+  /// The code in 16-bit sample `index`, with no bias.
+  CUDAOPS_FORMULA int wide_code(int index, const Sample& sample) const {
+    return static_cast<int>(words[index / 2] >> (index % 2 * 16 + sample.shift)) &
+           sample.max_code();
+  }
+
+  /// Replaces a sample with the low bits of `bits`, if `wanted`.
   template <int kSampleBytes>
   CUDAOPS_FORMULA void set(int index, std::uint32_t bits, bool wanted = true) {
     const int shift = index * kSampleBytes % 4 * 4;

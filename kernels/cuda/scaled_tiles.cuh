@@ -38,6 +38,42 @@ struct ScaledPixels {
     });
   }
 
+  /// The same with far fewer instructions, where enlarges() holds. A Source has one column of three
+  /// rows.
+  template <typename Source>
+  CUDAOPS_FORMULA void enlarge(const Image& image, AlphaMode mode, bool clips,
+                               const Scaling& scaling, const Wanted& wanted, float2* memory) {
+    const RowTaps down(scaling.down, wanted);
+    const float upper[2] = {down.weight(0, 0), down.weight(0, 1)};
+    const float lower[2] = {down.weight(1, 0), down.weight(1, 1)};
+    const TwoTapsAcross across(scaling, wanted);
+    const int lag = down.first[1] - down.first[0];
+    const float2 weights[3] = {{upper[0], lag == 0 ? lower[0] : 0},
+                               {upper[1], lag == 0 ? lower[1] : lower[0]},
+                               {0, lag == 0 ? 0 : lower[1]}};
+    const PixelStage<kValues> stage{memory};
+#pragma unroll 1
+    for (int x = across.begin + static_cast<int>(threadIdx.x); x < across.end; x += kWarp) {
+      Source source;
+      source.load(image, {x, {down.first[0], down.first[0] + 1, down.first[1] + 1}, {1, 1, 1}});
+      float2 column[kValues] = {};
+      CUDAOPS_UNROLL
+      for (int row = 0; row < 3; ++row) {
+        const Tap values = read_tap(image.coding, reading_of_taps<Source>(image), mode, clips,
+                                    source.codes(image, row, 0));
+        CUDAOPS_UNROLL
+        for (int v = 0; v < kValues; ++v) {
+          if (row < 2) column[v].x = MulAdd(values.of[v], weights[row].x, column[v].x);
+          column[v].y = MulAdd(values.of[v], weights[row].y, column[v].y);
+        }
+      }
+      CUDAOPS_UNROLL
+      for (int v = 0; v < kValues; ++v) stage.at(v, x - across.begin) = column[v];
+    }
+    __syncwarp();
+    sums = across.filter(stage);
+  }
+
   CUDAOPS_FORMULA Tap tap(int row, int column) const {
     Tap sum{};
     CUDAOPS_UNROLL
@@ -51,14 +87,18 @@ struct ScaledPixels {
 
  private:
   template <typename Source>
+  CUDAOPS_FORMULA static Reading reading_of_taps(const Image& image) {
+    return kValues == 1 ? Reading{Model::kGrey, image.format.sample.is_float(), true}
+                        : Source::reading(image);
+  }
+
+  template <typename Source>
   CUDAOPS_FORMULA static void filter_down(const Image& image, AlphaMode mode, bool clips,
                                           const RowTaps& down, PixelStage<kValues> stage, int begin,
                                           int end) {
     // Taps go in pairs, as enlarging has them, so that four loads are in flight.
     constexpr int kTogether = std::is_same_v<Source, AnyFormat<1, 1>> ? 1 : 2;
-    const Reading reading = kValues == 1
-                                ? Reading{Model::kGrey, image.format.sample.is_float(), true}
-                                : Source::reading(image);
+    const Reading reading = reading_of_taps<Source>(image);
 #pragma unroll 1
     for (int x = begin + static_cast<int>(threadIdx.x); x < end; x += kWarp) {
       float2 column[kValues] = {};

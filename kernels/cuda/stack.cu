@@ -210,7 +210,8 @@ struct Stack {
   }
 
   /// For one scaled layer of packed RGBA, as graphics are. It needs far fewer registers.
-  CUDAOPS_FORMULA void run_scaled_rgba(const Layer& layer, LayoutId layout) const {
+  template <LayoutId kLayout, bool kEnlarges>
+  CUDAOPS_FORMULA void run_scaled_rgba(const Layer& layer) const {
     if (passes_through()) return;
     const bool changes = layer.area.overlaps(strip) || args.alpha.converts();
     if (!changes && args.canvas.in_place()) return;
@@ -219,8 +220,14 @@ struct Stack {
     if (!changes) return copy(frame);
     const FilterTile part = tile.within(layer.area);
     Scaled source;
-    source.load(layer.image, layout, layer.alpha_mode, layer.scaling, wanted_of(layer, part),
-                stage_memory<Scaled::kStageSize>());
+    const Wanted wanted = wanted_of(layer, part);
+    float2* const memory = stage_memory<Scaled::kStageSize>();
+    if constexpr (kEnlarges) {
+      source.enlarge<LayoutFor<kLayout, 1, 3>>(layer.image, without_matte(layer.alpha_mode), false,
+                                               layer.scaling, wanted, memory);
+    } else {
+      source.load(layer.image, kLayout, layer.alpha_mode, layer.scaling, wanted, memory);
+    }
     const auto paint = [&](auto covered, const FilterTile& area) {
       Backdrop<Frame> backdrop;
       backdrop.read(args, frame);
@@ -244,14 +251,18 @@ struct Stack {
   }
 CUDAOPS_STACK_VARIANTS(STACK_KERNEL)
 
-#define SCALED_RGBA_KERNEL(frame, source)                                                    \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads, kScaledRgbaBlocksPerProcessor) \
-      scaled_##source##_on_##frame(const __grid_constant__ PrefetchPlan ahead,               \
-                                   const __grid_constant__ StackFrame args,                  \
-                                   const __grid_constant__ Layer layer) {                    \
-    prefetch(ahead);                                                                         \
-    Stack<LayoutId::frame, Contents::kAny>{args}.run_scaled_rgba(layer, LayoutId::source);   \
+#define SCALED_RGBA_KERNEL(how, frame, source, enlarges)                                      \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads, kScaledRgbaBlocksPerProcessor)  \
+      how##_##source##_on_##frame(const __grid_constant__ PrefetchPlan ahead,                 \
+                                  const __grid_constant__ StackFrame args,                    \
+                                  const __grid_constant__ Layer layer) {                      \
+    prefetch(ahead);                                                                          \
+    Stack<LayoutId::frame, Contents::kAny>{args}.run_scaled_rgba<LayoutId::source, enlarges>( \
+        layer);                                                                               \
   }
-CUDAOPS_SCALED_LAYER_VARIANTS(SCALED_RGBA_KERNEL)
+#define SCALED_RGBA_KERNELS(frame, source)         \
+  SCALED_RGBA_KERNEL(scaled, frame, source, false) \
+  SCALED_RGBA_KERNEL(enlarged, frame, source, true)
+CUDAOPS_SCALED_LAYER_VARIANTS(SCALED_RGBA_KERNELS)
 
 }  // namespace cudaops::cuda

@@ -1,5 +1,6 @@
-// The figures of cudastats. Block (part, zone) adds its share to the scratch, and hand_over() moves
-// that to where the host reads it. A thread takes plots: a run of samples, a few rows high.
+// The figures of cudastats. Block (part, zone) adds its share to the scratch, and the last to
+// finish moves that to where the host reads it. A thread takes plots: a run of samples, a few rows
+// high.
 #include "cuda/any_format.cuh"
 #include "cuda/prologue.cuh"
 #include "cuda/warp.cuh"
@@ -381,6 +382,21 @@ CUDAOPS_FORMULA void add_to_scratch(const SurveyArgs& args, const Sums& sums,
   if (joined != 0) is_maximum ? atomicMax(place, joined) : atomicAdd(place, joined);
 }
 
+/// A second kernel would halve the frames that many streams can launch.
+CUDAOPS_FORMULA void hand_over_if_last(const SurveyArgs& args) {
+  auto* scratch = reinterpret_cast<Total*>(args.scratch);
+  __syncthreads();
+  bool is_last = false;
+  if (threadIdx.x == 0) {
+    __threadfence();
+    is_last = atomicAdd(scratch + kBlocksDone, 1) + 1 == gridDim.x * gridDim.y;
+    __threadfence();
+  }
+  if (__syncthreads_or(is_last) == 0) return;
+  for (auto i = static_cast<int>(threadIdx.x); i < args.figure_count(); i += kSurveyThreads)
+    args.figures[i] = atomicExch(scratch + i, 0);
+}
+
 template <typename Surveyor>
 CUDAOPS_FORMULA void survey(const SurveyArgs& args) {
   constexpr int kRun = Surveyor::kRun;
@@ -408,6 +424,7 @@ CUDAOPS_FORMULA void survey(const SurveyArgs& args) {
          x + kRun < region.right});
   }
   add_to_scratch(args, sums, bins);
+  hand_over_if_last(args);
 }
 
 }  // namespace
@@ -420,13 +437,5 @@ CUDAOPS_FORMULA void survey(const SurveyArgs& args) {
 SURVEY_KERNEL(bytes, ByteSurveyor)
 SURVEY_KERNEL(words, LineSurveyor<WordSource>)
 SURVEY_KERNEL(pixels, LineSurveyor<AnySource>)
-
-extern "C" __global__ void hand_over(std::uint64_t* scratch, std::uint64_t* figures, int count) {
-  const auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  await_turn();
-  if (i >= count) return;
-  figures[i] = scratch[i];
-  scratch[i] = 0;
-}
 
 }  // namespace cudaops::cuda

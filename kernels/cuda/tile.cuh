@@ -13,6 +13,15 @@ struct Tile {
   int x;
   int y[kHeight];
   unsigned columns[kHeight];  ///< For each row, a bit for each pixel that counts.
+  bool is_aligned = false;
+
+  /// For a whole tile, in planes whose rows begin at multiples of 16 bytes. Its accesses need no
+  /// test.
+  CUDAOPS_FORMULA Tile aligned() const {
+    Tile whole = *this;
+    whole.is_aligned = true;
+    return whole;
+  }
 
   CUDAOPS_FORMULA bool has(int row, int column) const { return (columns[row] >> column & 1) != 0; }
   CUDAOPS_FORMULA bool empty() const { return (columns[0] | columns[kHeight - 1]) == 0; }

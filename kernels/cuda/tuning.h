@@ -23,6 +23,7 @@ inline constexpr int kFilterTileWidth = 4;
 
 /// Blocks that must fit on a multiprocessor, which limits their registers.
 inline constexpr int kScaledRgbaBlocksPerProcessor = 7;
+inline constexpr int kConvertedBlocksPerProcessor = 5;
 inline constexpr int kScaledMaskBlocksPerProcessor = 8;
 
 /// Blocks, one above the other, whose pixels the first copies alone if no layer touches them. Tiles
@@ -32,10 +33,7 @@ inline constexpr int kBlocksInCopy = 4;
 /// Patches: a warp makes this many rows, from one run of source columns for each of its threads.
 inline constexpr int kPatchRows = 4;
 inline constexpr int kPatchRun = 8;
-inline constexpr int kPatchBlocksPerProcessor = 8;
-
-/// Blocks that convert stay, and go down the frame, as each begins by copying the curves.
-inline constexpr int kConvertBlocksPerProcessor = 7;
+inline constexpr int kPatchBlocksPerProcessor = 7;
 
 /// The rows that a block turns.
 inline constexpr int kTurnRows = 32;
@@ -43,13 +41,12 @@ inline constexpr int kTurnRows = 32;
 /// Hiding: a thread's samples, side by side.
 inline constexpr int kHideRun = 4;
 inline constexpr int kHideBlocksPerProcessor = 6;
-/// A block of threads averages about so many samples, of at least so many rows.
-inline constexpr int kAverageThreads = 256;
-inline constexpr int kAverageSamples = 16384;
-inline constexpr int kAverageRows = 16;
-inline constexpr int kAverageRowsInFlight = 8;
-inline constexpr int kAverageSums = kAverageSamples / 2;
-
+/// Averaging: a team is made large enough to leave each thread so many rows, if it can be.
+inline constexpr int kAverageThreads = 128;
+inline constexpr int kAverageRows = 24;
+inline constexpr int kAverageRowsInFlight = 4;
+/// By the words that a thread reads at once. Fewer leave no registers for the next kernel to start.
+constexpr int average_blocks_per_processor(int words) { return words == 1 ? 10 : 8; }
 /// Surveys: the rows of a thread's plot, for 8-bit planes and for the rest.
 inline constexpr int kSurveyByteRows = 4;
 inline constexpr int kSurveyRows = 8;

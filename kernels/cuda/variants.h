@@ -62,7 +62,7 @@ inline constexpr int kInlineLayers = 8;
 // that must fit on a multiprocessor (0 leaves the number of registers to the compiler).
 #define CUDAOPS_COMPOSITE_VARIANTS(ROW)             \
   ROW(kRgba, kRgba, 4, 2, kOver, 1, 8)              \
-  ROW(kRgba, kRgba, 4, 2, kPorterDuff, 1, 7)        \
+  ROW(kRgba, kRgba, 4, 2, kPorterDuff, 1, 5)        \
   ROW(kRgba, kRgba, 4, 1, kOver, kInlineLayers, 0)  \
   ROW(kRgba, kRgba, 4, 1, kBlend, kInlineLayers, 0) \
   ROW(kRgba, kAny, 4, 1, kBlend, kInlineLayers, 0)  \
@@ -86,16 +86,17 @@ inline constexpr int kInlineLayers = 8;
   ROW(kRgba, kRgba, 4)              \
   ROW(kAny, kAny, 2)
 
-// The source and the result of a conversion, and the width and height of a tile.
+// The source and the result of a conversion, the width and height of a tile, and the blocks on a
+// multiprocessor. They stay, and go down the frame, as each begins by copying the curves.
 #define CUDAOPS_CONVERT_VARIANTS(ROW) \
-  ROW(kP010, kNv12, 4, 2)             \
-  ROW(kP010, kP010, 4, 2)             \
-  ROW(kNv12, kP010, 4, 2)             \
-  ROW(kNv12, kNv12, 4, 2)             \
-  ROW(kNv12, kRgba64, 2, 2)           \
-  ROW(kRgba, kRgba64, 4, 2)           \
-  ROW(kAny, kY41b, 4, 1)              \
-  ROW(kAny, kAny, 2, 2)
+  ROW(kP010, kNv12, 4, 2, 5)          \
+  ROW(kP010, kP010, 4, 2, 5)          \
+  ROW(kNv12, kP010, 4, 2, 5)          \
+  ROW(kNv12, kNv12, 4, 2, 5)          \
+  ROW(kNv12, kRgba64, 2, 2, 6)        \
+  ROW(kRgba, kRgba64, 4, 2, 4)        \
+  ROW(kAny, kY41b, 4, 1, 7)           \
+  ROW(kAny, kAny, 2, 2, 7)
 
 // Frame under sprites, and the width and height of a tile.
 #define CUDAOPS_SPRITE_VARIANTS(ROW) \

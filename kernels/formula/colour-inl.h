@@ -48,10 +48,16 @@ struct Converting {
       const Floats root = follow_curve<kDecode>(curves, Saturate(signal));
       return root * root;
     });
+    // HLG's gamma scales all channels alike, so it can wait for the scaling in fit_in_target().
+    Floats gains[kCount];
+    CUDAOPS_UNROLL
+    for (Floats& gain : gains) gain = Splat(1.0F);
     if (conversion.from_hlg) {
-      each([&](Rgb& rgb) CUDAOPS_LAMBDA {
-        scale(rgb, follow_curve<kToDisplay>(curves, dot(conversion.source_luminance, rgb)));
-      });
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kCount; ++i) {
+        gains[i] =
+            follow_curve<kToDisplay>(curves, dot(conversion.source_luminance, pixels[i].colour));
+      }
     }
     each([&](Rgb& rgb) CUDAOPS_LAMBDA {
       const Rgb source = {rgb[0], rgb[1], rgb[2]};
@@ -60,10 +66,11 @@ struct Converting {
     });
     // One case for each pair, so that its scalings are made as one.
     const auto fit = [&](auto pales, auto rolls_off) CUDAOPS_LAMBDA {
-      // CUDA 12.0's compiler crashes if the inner lambda takes these two as values.
-      each([&](Rgb& rgb) CUDAOPS_LAMBDA {
-        fit_in_target<decltype(pales)::value, decltype(rolls_off)::value>(curves, rgb);
-      });
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kCount; ++i) {
+        fit_in_target<decltype(pales)::value, decltype(rolls_off)::value>(curves, gains[i],
+                                                                          pixels[i].colour);
+      }
     };
     constexpr std::true_type kYes;
     constexpr std::false_type kNo;
@@ -89,26 +96,32 @@ struct Converting {
     for (Floats& channel : rgb) channel = Saturate(channel * factor);
   }
 
-  /// Pales a colour until it is within the gamut, and then brings it under the peak.
+  /// Pales a colour until it is within the gamut, and then brings it, times `gain`, under the peak.
   template <bool kPales, bool kRollsOff, typename Curves>
-  CUDAOPS_FORMULA void fit_in_target(const Curves& curves, Floats (&rgb)[3]) const {
-    Floats share = Splat(1.0F);
+  CUDAOPS_FORMULA void fit_in_target(const Curves& curves, Floats gain, Floats (&rgb)[3]) const {
+    Floats greatest;
     if constexpr (kPales) {
-      const Floats least = Min(Min(rgb[0], rgb[1]), Min(rgb[2], Splat(-kLeastLight)));
+      // The bits of floats of one sign are in the order of their sizes, and a GPU compares three
+      // whole numbers at once.
+      const auto bits = [&](int c) CUDAOPS_LAMBDA { return As<std::uint32_t>(rgb[c]); };
+      const Floats least = As<float>(
+          Max(Max(Max(bits(0), bits(1)), bits(2)), As<std::uint32_t>(Splat(-kLeastLight))));
       const Floats luminance = Abs(dot(conversion.target_luminance, rgb));
-      share = luminance * Reciprocal(luminance - least);
+      gain = gain * luminance * Reciprocal(luminance - least);
       CUDAOPS_UNROLL
       for (Floats& channel : rgb) channel = channel - least;
+      greatest = As<float>(Max(Max(bits(0), bits(1)), bits(2)));
+    } else {
+      greatest = Max(Max(rgb[0], rgb[1]), Max(rgb[2], Splat(kLeastLight)));
     }
-    const Floats greatest = Max(Max(rgb[0], rgb[1]), rgb[2]);
-    const Floats light = kPales ? greatest * share : greatest;
+    const Floats light = greatest * gain;
     Floats wanted = Min(light, Splat(knee));
     if constexpr (kRollsOff) {
       wanted =
           wanted + follow_curve<kTone>(
                        curves, Saturate(MulAdd(light, Splat(per_range), Splat(-knee * per_range))));
     }
-    scale(rgb, wanted * Reciprocal(greatest + Splat(kLeastLight)));
+    scale(rgb, wanted * Reciprocal(greatest));
   }
 };
 

@@ -39,18 +39,19 @@ struct LogSum {
     }
   }
 
-  /// kCodes promises whole numbers below 2^24 in size: kGroup of those cannot overflow.
-  template <bool kCodes, int kCount>
+  /// kModerate promises +0, or sizes from 2^-30 to 2^24, as codes have. kGroup of those stay in
+  /// range.
+  template <bool kModerate, int kCount>
   CUDAOPS_FORMULA void add(const Measure& measure, Reals (&samples)[kCount]) {
     constexpr int kTogether = kCount < kGroup ? kCount : kGroup;
     admit(measure, samples);
     CUDAOPS_UNROLL
     for (int first = 0; first < kCount; first += kTogether) {
-      Reals product = kCodes ? take_code(samples[first]) : take_real(samples[first]);
+      Reals product = kModerate ? take_moderate(samples[first]) : take_real(samples[first]);
       CUDAOPS_UNROLL
       for (int i = 1; i < kTogether; ++i) {
-        product =
-            product * (kCodes ? take_code(samples[first + i]) : take_real(samples[first + i]));
+        product = product *
+                  (kModerate ? take_moderate(samples[first + i]) : take_real(samples[first + i]));
       }
       mantissa = take_exponent(mantissa * product);
     }
@@ -75,7 +76,7 @@ struct LogSum {
     return As<Real>((bits & Splat((Int{1} << kFractionBits) - 1)) | Splat(kOneBits));
   }
 
-  CUDAOPS_FORMULA Reals take_code(Reals x) {
+  CUDAOPS_FORMULA Reals take_moderate(Reals x) {
     lowest = Min(lowest, As<Int>(x));
     return x;
   }
@@ -86,6 +87,6 @@ struct LogSum {
     x = MulAdd(x, Select(tiny, Splat(Real{0x1p60}), Splat(Real{1})), Splat(Real{0}));
     exponent = Select(tiny, exponent - Splat(Int{60}), exponent);
     highest = Max(highest, As<Int>(x));
-    return take_exponent(take_code(x));
+    return take_exponent(take_moderate(x));
   }
 };

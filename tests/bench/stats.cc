@@ -29,7 +29,7 @@ void add_gpu_stats(const Device* device) {
   const auto streams = [&](int count) {
     return time_pipeline({"in0. ! cudastats",
                           {{"NV12", k1080p, Feed::Kind::kShared, true}},
-                          12800 / count,
+                          64000 / count,
                           count,
                           device});
   };

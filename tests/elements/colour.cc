@@ -186,6 +186,20 @@ TEST(converted_layers_are_within_bounds_new_or_held) {
   }
 }
 
+// A GPU converts these as it draws them, until they prove to be held.
+TEST(graphics_on_hdr_video_are_the_same_new_or_held) {
+  for (int seed = 0; seed < rounds(40); ++seed) {
+    Random random(seed);
+    const std::string fields = random.one_in(4) ? ",interlace-mode=interleaved" : "";
+    const Picture main = noise_in(random, "P010_10LE", random.between(1, 400),
+                                  random.between(1, 30), (random.one_in(2) ? kPq : kHlg) + fields);
+    reference::Layer layer =
+        random_layer(random, main, true, random.pick<std::string>({"RGBA", "BGRA", "xRGB"}));
+    layer.crop[0] = random.between(0, 1);
+    check_composite(random, main, {layer}, {}, 2);
+  }
+}
+
 TEST(stills_and_overlays_follow_a_change_of_graphics_white) {
   const Picture main("P010_10LE", 4, 2, kPq);
   const Picture white = Picture("BGRA", 2, 2).fill({255, 255, 255, 255});

@@ -186,6 +186,31 @@ TEST(scaled_masks_of_any_shape_are_within_bounds_new_or_held) {
   }
 }
 
+// A GPU has a kernel for each of these pairs, which chance would seldom reach.
+TEST(graphics_and_masks_enlarged_both_ways_are_within_bounds) {
+  Random random(1);
+  for (int round = 0; round < rounds(2); ++round) {
+    for (const char* format : {"NV12", "I420", "P010_10LE", "RGBA"}) {
+      const Picture main =
+          noise_in(random, format, random.between(260, 400), random.between(9, 20), "");
+      const auto smaller = [&](const char* own) {
+        const int width = random.between(20, main.width() - 1);
+        return noise_in(random, own, width, random.between(2, main.height() - 1), "");
+      };
+      reference::Layer layer{smaller("RGBA")};
+      layer.width = main.width();
+      layer.height = main.height();
+      layer.x = random.between(-1, 1);
+      layer.y = random.between(-1, 1);
+      check_composite(random, main, {layer}, {});
+      for (const char* own : {"GRAY8", "RGBA", "NV12"}) {
+        const Picture mask = smaller(own);
+        check_multiply(random, main, &mask, {random.real(0.5, 2)});
+      }
+    }
+  }
+}
+
 TEST(a_frame_is_kept_whole_far_from_its_layers_and_hidden_under_opaque_ones) {
   Random random(0);
   for (const char* format : {"NV12", "I420", "P010_10LE", "BGRx"}) {

@@ -7,8 +7,8 @@ namespace test {
 namespace {
 
 void try_painters(const Picture& main, const char* format) {
-  for (const int width : {main.width(), main.width() / 2, main.width() * 20}) {
-    const Picture side(format, width, main.height());
+  for (const auto& [width, height] : {std::pair(32, 8), {16, 4}, {48, 8}, {640, 8}}) {
+    const Picture side(format, width, height);
     Rig masked("cudamulscale");
     masked.still("mask", side);
     masked.run(main);
@@ -45,8 +45,8 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
     for (const char* meter :
          {"cudasumln", "cudasumln domain=linear", "cudazerocrossing", "cudastats"})
       Rig(meter).run(main);
-    for (const char* style : {"fill", "pixelate", "blur"}) {
-      Rig rig(text("cudaredact block-size=256 style=", style));
+    for (const char* style : {"fill", "pixelate block-size=4", "blur block-size=256"}) {
+      Rig rig(text("cudaredact style=", style));
       rig.still("mask", main);
       rig.run(Picture(format, 200, 200));
     }
@@ -55,10 +55,10 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
     const Picture source(from, 32, 8);
     for (const char* to : {"NV12", "P010_10LE", "Y41B", "RGBA64_LE"})
       ToneMapper("auto-exposure=true", Picture(to, 32, 8)).map(source);
-    for (const char* size : {"width=0", "width=20"}) {
+    for (const char* size : {"width=0", "width=20", "width=40"}) {
       Rig rig("cudaalphacomp");
       rig.still("layer_0", source, size);
-      rig.run(Picture("P010_10LE", 32, 8, kPq));
+      for (int frame = 0; frame < 2; ++frame) rig.run(Picture("P010_10LE", 32, 8, kPq));
     }
   }
   for (const char* format : {"S16LE", "F32LE", "F64LE"}) {

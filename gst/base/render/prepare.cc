@@ -1,6 +1,7 @@
 #include "base/render/prepare.h"
 
 #include <atomic>
+#include <utility>
 
 #include "base/render/stamps.h"
 #include "core/bands.h"
@@ -40,13 +41,13 @@ std::uint64_t new_content() {
   return ++last;
 }
 
-const ChromaKey* Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLayer> layers) {
+LateStages Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLayer> layers) {
   scalings_.begin_frame();
   products_.begin_frame();
   const bool keeps_clear = std::ranges::any_of(
       layers, [](const PlannedLayer& planned) { return planned.layer.op.method != Method::kOver; });
   const bool may_defer = !keeps_clear && job.engine().backend().scales_as_it_draws(canvas);
-  const ChromaKey* deferred_key = nullptr;
+  LateStages late;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     products_.expect(layers.subspan(i + 1));
     PlannedLayer& planned = layers[i];
@@ -59,15 +60,35 @@ const ChromaKey* Preparer::prepare(Job& job, const Canvas& canvas, std::span<Pla
       continue;
     }
     const bool is_alone = i + 1 == layers.size() && (i == 0 || layers[i - 1].view.is_stamp);
-    if (view.key && !view.colour && may_defer && is_alone) deferred_key = &*view.key;
-    Layer& layer = planned.layer;
-    layer.image =
-        run_stages(job, products_, planned, view.window.moved(staged.part.left, staged.part.top),
-                   deferred_key != nullptr ? Stage::kTurn : Stage::kConvert);
-    layer.x -= staged.part.left;
-    layer.y -= staged.part.top;
+    late = prepare_plain(job, canvas, planned, staged.part, may_defer && is_alone);
   }
-  return deferred_key;
+  return late;
+}
+
+LateStages Preparer::prepare_plain(Job& job, const Canvas& canvas, PlannedLayer& planned,
+                                   const Rect& part, bool may_defer) {
+  const View& view = planned.view;
+  Layer& layer = planned.layer;
+  layer.x -= part.left;
+  layer.y -= part.top;
+  const auto run_up_to = [&](Stage last) {
+    layer.image = run_stages(job, products_, planned, view.window.moved(part.left, part.top), last);
+  };
+  if (may_defer && view.key && !view.colour) {
+    run_up_to(Stage::kTurn);
+    return {.key = &*view.key};
+  }
+  const LayerFrame& frame = *planned.frame;
+  if (may_defer && view.colour && !view.key && !frame.recurs &&
+      std::exchange(last_converted_, frame.content) != frame.content) {
+    run_up_to(Stage::kTurn);
+    if (job.engine().backend().converts_as_it_draws(canvas, layer.image)) {
+      layer.alpha_mode = view.alpha_mode;
+      return {.conversion = &products_.conversion(job.engine(), *view.colour)};
+    }
+  }
+  run_up_to(Stage::kConvert);
+  return {};
 }
 
 void Preparer::prepare_scaled(Job& job, PlannedLayer& planned, const Staged& staged,

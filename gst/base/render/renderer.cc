@@ -43,7 +43,7 @@ void Renderer::draw(Job& job, Canvas canvas, Plan& plan) {
     sprites_.draw(job, canvas, unchanged, plan);
   }
   const std::size_t stamps = separate_stamps(canvas.src, plan.layers);
-  const ChromaKey* key = preparer_.prepare(job, canvas, plan.layers);
+  const LateStages late = preparer_.prepare(job, canvas, plan.layers);
   const std::span<const PlannedLayer> all = plan.layers;
   if (stamps != 0) {
     CUDAOPS_LOG(job.engine().element(), "stamping ", stamps, " layers plane by plane");
@@ -54,7 +54,7 @@ void Renderer::draw(Job& job, Canvas canvas, Plan& plan) {
   }
   if (stamps == all.size() && canvas.in_place() && !alpha.converts()) return;
   for (const PlannedLayer& planned : all.subspan(stamps)) layers_.push_back(planned.layer);
-  composite(job, canvas, alpha, key);
+  composite(job, canvas, alpha, late);
 }
 
 void Renderer::hide(Job& job, const Canvas& canvas, const Plan& plan) {
@@ -81,10 +81,10 @@ void Renderer::draw_black(Job& job, const Canvas& canvas) {
   composite(job, canvas, {});
 }
 
-void Renderer::composite(Job& job, const Canvas& canvas, FrameAlpha alpha, const ChromaKey* key) {
+void Renderer::composite(Job& job, const Canvas& canvas, FrameAlpha alpha, LateStages late) {
   job.run(&Backend::composite,
           CompositeArgs{canvas, alpha, layers_,
-                        layer_table_.reserve(job.engine(), kCompositeScratchBytes), key});
+                        layer_table_.reserve(job.engine(), kCompositeScratchBytes), late});
 }
 
 }  // namespace cudaops

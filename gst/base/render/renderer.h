@@ -23,7 +23,7 @@ class Renderer {
   void draw(Job& job, Canvas canvas, Plan& plan);
   void hide(Job& job, const Canvas& canvas, const Plan& plan);
   void draw_black(Job& job, const Canvas& canvas);
-  void composite(Job& job, const Canvas& canvas, FrameAlpha alpha, const ChromaKey* key = nullptr);
+  void composite(Job& job, const Canvas& canvas, FrameAlpha alpha, LateStages late = {});
 
   VideoStream video_;
   FrameWriter writer_;
