@@ -11,6 +11,21 @@ Module sprites_module{sprites_fatbin};
   {{&sprites_module, "sprites_on_" #frame}, LayoutId::frame, LayoutId::kAny, {width, height}},
 Variant sprite_variants[] = {CUDAOPS_SPRITE_VARIANTS(SPRITE_ROW)};
 
+/// A row for each sprite, with a block for each cell that the largest can reach.
+Grid blocks_by_sprites(std::span<const Sprite> sprites, TileSize tile) {
+  int width = 0;
+  int height = 0;
+  for (const Sprite& sprite : sprites) {
+    width = std::max(width, sprite.area.width());
+    height = std::max(height, sprite.area.height());
+  }
+  const int cells = (divide_up(width - 1, kBlockColumns * tile.width) + 1) *
+                    (divide_up(height - 1, kBlockRows * tile.height) + 1);
+  return {static_cast<unsigned>(cells), static_cast<unsigned>(sprites.size())};
+}
+
+std::size_t count_of(const Grid& blocks) { return std::size_t{blocks.columns} * blocks.rows; }
+
 }  // namespace
 
 Status draw_sprites(const SpriteArgs& args, const Context& context) noexcept {
@@ -21,8 +36,11 @@ Status draw_sprites(const SpriteArgs& args, const Context& context) noexcept {
   });
   const Status sent = upload(args.scratch, args.sprites.data(), args.sprites.size_bytes(), context);
   if (!sent.ok()) return sent;
-  return launch(variant.kernel, blocks_for(frame.area, variant.tile), kBlock, context,
-                {frame, sprite_shapes(), args.scratch});
+  const Grid by_area = blocks_for(frame.area, variant.tile);
+  const Grid by_sprites = blocks_by_sprites(args.sprites, variant.tile);
+  const bool goes_by_sprites = count_of(by_sprites) < count_of(by_area);
+  return launch(variant.kernel, goes_by_sprites ? by_sprites : by_area, kBlock, context,
+                {frame, sprite_shapes(), args.scratch, goes_by_sprites});
 }
 
 }  // namespace cudaops::cuda

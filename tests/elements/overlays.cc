@@ -80,6 +80,26 @@ TEST(hundreds_are_within_bounds_on_every_format) {
   }
 }
 
+// A GPU goes by the rectangles then, and not by the area that holds them.
+TEST(a_few_that_lie_far_apart_and_in_heaps_are_within_bounds) {
+  Random random(0);
+  for (int round = 0; round < rounds(2); ++round) {
+    for (const char* format : {"NV12", "P010_10LE", "RGBA", "Y41B", "I420"}) {
+      const Picture main =
+          noise_in(random, format, 700, 171, round % 2 == 0 ? "" : "interlace-mode=interleaved");
+      std::vector<reference::Layer> rectangles = random_rectangles(random, main, 16, true);
+      for (std::size_t i = 0; i < rectangles.size(); ++i) {
+        const bool is_far = i % 4 == 1;
+        if (i % 4 > 1) continue;
+        rectangles[i].x = (is_far ? 635 : 122) + random.between(-10, 10);
+        rectangles[i].y = (is_far ? 160 : 0) + random.between(-4, 6);
+      }
+      rectangles[0].x = 0;
+      check_overlays(random, main, rectangles, {}, 0);
+    }
+  }
+}
+
 TEST(the_faintest_keep_their_converted_colour_on_clear_hdr_video) {
   Random random(0);
   const Picture main("RGBA64_LE", 200, 40, "colorimetry=(string)1:1:14:7");

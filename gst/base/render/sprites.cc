@@ -51,7 +51,7 @@ void promote_sprites(const Rect& frame, Plan& plan) {
   plan.sprites.clear();
 }
 
-SpriteSheet::Cutting SpriteSheet::Cutting::of(const PlannedSprite& sprite, const Rect& frame) {
+inline SpriteSheet::Cutting SpriteSheet::Cutting::of(const PlannedSprite& sprite, const Rect& frame) {
   const Rect held = sprite.is_plain ? sprite.whole : sprite.whole.intersection(frame);
   return {sprite.content,    sprite.whole.moved(-held.left, -held.top),
           held.width(),      held.height(),
@@ -93,12 +93,17 @@ void SpriteSheet::draw(Job& job, const Canvas& canvas, FrameAlpha alpha, const P
 bool SpriteSheet::find_all(const Plan& plan, const Rect& frame) {
   sprites_.clear();
   fresh_.clear();
+  latest_.resize(plan.sprites.size());
   for (const PlannedSprite& sprite : plan.sprites) {
     const Cutting cutting = Cutting::of(sprite, frame);
-    const auto [found, is_fresh] = offsets_.try_emplace(cutting, taken_);
-    if (is_fresh) {
-      taken_ += cutting.bytes();
-      fresh_.push_back(sprites_.size());
+    const Offsets::value_type*& found = latest_[sprites_.size()];
+    if (found == nullptr || found->first != cutting) {
+      const auto [entry, is_fresh] = offsets_.try_emplace(cutting, taken_);
+      found = &*entry;
+      if (is_fresh) {
+        taken_ += cutting.bytes();
+        fresh_.push_back(sprites_.size());
+      }
     }
     if (taken_ > size_) return false;
     const Rect area = sprite.whole.intersection(frame);
@@ -132,6 +137,7 @@ void SpriteSheet::start_afresh(Engine& engine, const Plan& plan, const Rect& fra
   base_ = memory_.reserve(engine, size_);
   taken_ = sent_ = 0;
   offsets_.clear();
+  latest_.clear();
   find_all(plan, frame);
 }
 

@@ -36,6 +36,8 @@ class SpriteSheet {
     std::size_t operator()(const Cutting& cutting) const;
   };
 
+  using Offsets = std::unordered_map<Cutting, std::size_t, Hash>;
+
   bool find_all(const Plan& plan, const Rect& frame);
   void start_afresh(Engine& engine, const Plan& plan, const Rect& frame);
   void send_fresh(Engine& engine, const Plan& plan, const Rect& frame);
@@ -50,7 +52,9 @@ class SpriteSheet {
   std::size_t size_ = 0;
   std::size_t taken_ = 0;
   std::size_t sent_ = 0;
-  std::unordered_map<Cutting, std::size_t, Hash> offsets_;
+  Offsets offsets_;
+  /// The entry of each sprite of the last frame. Labels keep their order, so it spares a search.
+  std::vector<const Offsets::value_type*> latest_;
   std::vector<std::size_t> fresh_;  ///< Sprites whose pixels are to follow `sent_`, in this order.
   std::vector<std::uint8_t> staging_;
   std::vector<Sprite> sprites_;
