@@ -63,6 +63,11 @@ void report_failure(const char* file, int line, const std::string& what) {
   g_printerr("%s:%d: %s\n", file, line, what.c_str());
   for (const std::string& note : notes()) g_printerr("  with %s\n", note.c_str());
   notes().clear();
+  // With no fork, the end of the next test would wait for ever for this one's pipeline.
+  if (cuda && !stand_in) {
+    (void)std::fflush(nullptr);
+    std::_Exit(1);
+  }
   _ck_assert_failed(file, line, "see above", nullptr);
   std::abort();
 }
