@@ -122,10 +122,10 @@ void add_relative_costs() {
 
 void add_text() {
   const std::vector<Feed> feeds{{"NV12", k4k, Kind::kWritable, true}};
-  for (const std::string overlay :
-       {"textoverlay text=Breaking-news", "clockoverlay", "timeoverlay"}) {
+  for (const std::string overlay : {"textoverlay text=Breaking-news", "clockoverlay", "timeoverlay",
+                                    "timeoverlay draw-outline=false"}) {
     add_row({"GPU text on NV12", "By way of the host", "Setting the type"}, k4k,
-            overlay.substr(0, overlay.find(' ')),
+            overlay.substr(0, overlay.find(" text=")),
             timed("in0. ! " + overlay + " ! cudaalphacomp", feeds, 300),
             timed("in0. ! cudadownload ! video/x-raw ! " + overlay +
                       " ! cudaupload ! video/x-raw(memory:CUDAMemory)",
