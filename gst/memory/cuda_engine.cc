@@ -108,7 +108,7 @@ class CudaEngine final : public Engine {
   }
 
   // Mapping the output for writing has flagged it, so that readers on other streams wait.
-  // One job stays in flight: the next is prepared while it runs, and then waits for it here.
+  // A job that holds inputs stays in flight while the next is prepared, which then waits for it.
   bool detach(GstBuffer* output, std::vector<BufferRef>& inputs) override {
     if (gst_cuda_memory_get_stream(own_memory(output)) != stream_.get()) return false;
     // With no input to let go of, an event only keeps the host from running far ahead.

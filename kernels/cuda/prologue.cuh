@@ -1,4 +1,4 @@
-// How a kernel begins. Both steps need compute capability 9.0, and do nothing before it.
+// How a kernel begins. Before compute capability 9.0, await_turn() and a PrefetchPlan do nothing.
 #pragma once
 
 #include "cuda/prefetch_plan.h"

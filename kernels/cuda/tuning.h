@@ -46,7 +46,11 @@ inline constexpr int kAverageThreads = 128;
 inline constexpr int kAverageRows = 24;
 inline constexpr int kAverageRowsInFlight = 4;
 /// By the words that a thread reads at once. Fewer leave no registers for the next kernel to start.
+#if __CUDA_ARCH__ == 750  // It holds only 1024 threads.
+constexpr int average_blocks_per_processor(int /*words*/) { return 8; }
+#else
 constexpr int average_blocks_per_processor(int words) { return words == 1 ? 10 : 8; }
+#endif
 /// Surveys: the rows of a thread's plot, for 8-bit planes and for the rest.
 inline constexpr int kSurveyByteRows = 4;
 inline constexpr int kSurveyRows = 8;
