@@ -51,7 +51,8 @@ void promote_sprites(const Rect& frame, Plan& plan) {
   plan.sprites.clear();
 }
 
-inline SpriteSheet::Cutting SpriteSheet::Cutting::of(const PlannedSprite& sprite, const Rect& frame) {
+inline SpriteSheet::Cutting SpriteSheet::Cutting::of(const PlannedSprite& sprite,
+                                                     const Rect& frame) {
   const Rect held = sprite.is_plain ? sprite.whole : sprite.whole.intersection(frame);
   return {sprite.content,    sprite.whole.moved(-held.left, -held.top),
           held.width(),      held.height(),
