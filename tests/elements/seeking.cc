@@ -181,6 +181,12 @@ TEST(a_layer_behind_a_closed_valve_follows_a_seek_all_the_same) {
   Pipeline pipeline(
       on_clip("countersrc fps=50 ! valve name=v drop=true drop-mode=transform-to-gap"));
   EXPECT_EQ(pipeline.play().values(50).back(), 49);
+  // No flush comes, so until this segment does, the pad holds what was sent before the seek.
+  pipeline.watch("v", "src", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, nullptr,
+                 [](GstPad*, GstPadProbeInfo* info, void*) {
+                   if (GST_EVENT_TYPE(info->data) == GST_EVENT_SEGMENT) g_usleep(50'000);
+                   return GST_PAD_PROBE_OK;
+                 });
   pipeline.seek(0.4);
   EXPECT_EQ(pipeline.values(3), {10, 11, 12});
   set_properties(pipeline["v"], "drop=false");

@@ -39,6 +39,14 @@ bool SideInput::await_turn_to_seek(PipelineLock& pipeline) {
   return true;
 }
 
+/// A closed valve keeps a seek's flush back, so what the pad holds is stale until the segment
+/// comes.
+void SideInput::await_landing(SteadyTime deadline) {
+  Lock lock(mutex_);
+  changed_.wait_until(lock, deadline,
+                      [&] { return !stream_.sought || main_.flushing || !expected_; });
+}
+
 template <typename Change>
 void SideInput::change_streams(const Pads& pads, Change change) {
   for (const auto& pad : pads) {
@@ -96,6 +104,10 @@ void SideInput::follow_seek(const GstSegment& main_segment, std::optional<guint3
       send_seek(main_segment, std::ranges::min(offsets), std::ranges::max(offsets), seqnum);
   CUDAOPS_DEBUG(pad_, obeyed ? "upstream follows the main stream's seek"
                              : "upstream cannot seek, and carries on");
+  if (obeyed) {
+    const SteadyTime deadline = std::chrono::steady_clock::now() + kStuck;
+    for (const auto& pad : pads) input_of(pad.get()).await_landing(deadline);
+  }
   change_streams(pads, [&](Stream& stream) {
     stream.seek_sent.reset();
     if (obeyed) {
