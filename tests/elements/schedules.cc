@@ -173,6 +173,23 @@ TEST(a_file_that_starts_later_is_still_awaited_before_the_first_frame) {
   gst_element_set_state(pipeline.get(), GST_STATE_NULL);
 }
 
+TEST(a_clip_behind_a_closed_valve_is_in_step_after_a_seek) {
+  Pipeline pipeline(scheduled("countersrc frames=150 ! valve name=v drop-mode=transform-to-gap",
+                              {"start-time=0"}));
+  EXPECT_EQ(pipeline.play().values(50).back(), 49);
+  set_properties(pipeline["v"], "drop=true");
+  // No flush comes, so until this segment does, the pad holds what was sent before the seek.
+  pipeline.watch("v", "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, nullptr,
+                 [](GstPad* pad, GstPadProbeInfo* info, void*) {
+                   if (GST_EVENT_TYPE(info->data) != GST_EVENT_SEGMENT) return GST_PAD_PROBE_OK;
+                   g_usleep(50'000);
+                   g_object_set(GST_PAD_PARENT(pad), "drop", FALSE, nullptr);
+                   return GST_PAD_PROBE_OK;
+                 });
+  pipeline.seek(0.4);
+  EXPECT_EQ(pipeline.values(3), {10, 11, 12});
+}
+
 TEST(a_clip_that_was_stopped_before_its_first_frame_plays_after_a_seek) {
   for (const char* schedule : {"loop=true", "start-time=0"}) {
     const Note note(schedule);

@@ -213,7 +213,7 @@ class SideInput {
   static void change_streams(const Pads& pads, Change change);
   bool seek_alone(Time position);
   bool await_turn_to_seek(PipelineLock& pipeline);
-  void await_landing(SteadyTime deadline);
+  static void await_landing(const Pads& pads);
   bool send_seek(const GstSegment& main_segment, Time least_offset, Time most_offset,
                  guint32 seqnum);
   void align();

@@ -39,12 +39,16 @@ bool SideInput::await_turn_to_seek(PipelineLock& pipeline) {
   return true;
 }
 
-/// A closed valve keeps a seek's flush back, so what the pad holds is stale until the segment
-/// comes.
-void SideInput::await_landing(SteadyTime deadline) {
-  Lock lock(mutex_);
-  changed_.wait_until(lock, deadline,
-                      [&] { return !stream_.sought || main_.flushing || !expected_; });
+/// A closed valve keeps a seek's flush back, so what a pad holds is stale until the segment comes.
+void SideInput::await_landing(const Pads& pads) {
+  const SteadyTime deadline = std::chrono::steady_clock::now() + kStuck;
+  for (const auto& pad : pads) {
+    SideInput& input = input_of(pad.get());
+    Lock lock(input.mutex_);
+    input.changed_.wait_until(lock, deadline, [&] {
+      return !input.stream_.sought || input.main_.flushing || !input.expected_;
+    });
+  }
 }
 
 template <typename Change>
@@ -104,10 +108,7 @@ void SideInput::follow_seek(const GstSegment& main_segment, std::optional<guint3
       send_seek(main_segment, std::ranges::min(offsets), std::ranges::max(offsets), seqnum);
   CUDAOPS_DEBUG(pad_, obeyed ? "upstream follows the main stream's seek"
                              : "upstream cannot seek, and carries on");
-  if (obeyed) {
-    const SteadyTime deadline = std::chrono::steady_clock::now() + kStuck;
-    for (const auto& pad : pads) input_of(pad.get()).await_landing(deadline);
-  }
+  if (obeyed) await_landing(pads);
   change_streams(pads, [&](Stream& stream) {
     stream.seek_sent.reset();
     if (obeyed) {
@@ -144,6 +145,7 @@ bool SideInput::seek_alone(Time position) {
   stream_.sought_seqnum = seqnum;
   lock.unlock();
   const bool obeyed = send_seek(wanted, 0, 0, seqnum);
+  if (obeyed) await_landing(pads);
   change_streams(pads, [](Stream& stream) { stream.seek_sent.reset(); });
   lock.lock();
   if (!obeyed) stream_.sought.reset();
