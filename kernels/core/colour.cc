@@ -166,8 +166,12 @@ Conversion make_conversion(const ColourChange& change) noexcept {
                             : inverse(to_cones(to.primaries)) * to_cones(from.primaries);
   Conversion conversion{.from_hlg = from.transfer == Transfer::kHlg,
                         .to_hlg = to.transfer == Transfer::kHlg,
+                        .to_sdr = to.transfer == Transfer::kSdr,
                         .source_luminance = in_floats(to_xyz(from.primaries)[1]),
                         .target_luminance = in_floats(to_xyz(to.primaries)[1])};
+  conversion.powers[kToDisplay] = Power::fit(kHlgGamma - 1);
+  conversion.powers[kToScene] = Power::fit(1 / kHlgGamma - 1);
+  conversion.powers[kToSdr] = Power::fit(1 / kSdrGamma);
   for (int row = 0; row < 3; ++row) {
     conversion.matrix[row] =
         in_floats(matrix[row], top_of(from.transfer, white) / top_of(to.transfer, white));
@@ -177,17 +181,10 @@ Conversion make_conversion(const ColourChange& change) noexcept {
 }
 
 ConversionCurves make_curves(const ColourChange& change) noexcept {
-  const auto power = [](double exponent) {
-    return Curve::fit(kLightSpacing, [=](double luminance) {
-      return std::pow(std::max(luminance, 1.0 / kLightSpacing.scale), exponent);
-    });
-  };
   ConversionCurves curves;
   curves[kDecode] = Curve::fit(kSignalSpacing, [&](double signal) {
     return std::sqrt(decoded(change.from.transfer, signal));
   });
-  curves[kToDisplay] = power(kHlgGamma - 1);
-  curves[kToScene] = power(1 / kHlgGamma - 1);
   curves[kEncode] =
       Curve::fit(kLightSpacing, [&](double light) { return encoded(change.to.transfer, light); });
   return curves;

@@ -8,13 +8,18 @@
 namespace cudaops {
 
 enum CurveId : std::uint8_t {
-  kDecode,     ///< From a signal to the square root of its light, which bends less. HLG's is the
-               ///< scene's.
+  kDecode,  ///< From a signal to the square root of its light, which bends less. HLG's is the
+            ///< scene's.
+  kEncode,  ///< From light to an HDR signal.
+  kTone,    ///< See Exposure.
+  kCurves,
+};
+
+enum PowerId : std::uint8_t {
   kToDisplay,  ///< HLG: from the scene's luminance, what turns its light into the display's.
   kToScene,    ///< The way back.
-  kEncode,     ///< From light to a signal.
-  kTone,       ///< See Exposure.
-  kCurves,
+  kToSdr,      ///< From light to an SDR signal.
+  kPowers,
 };
 
 using ConversionCurves = std::array<Curve, kTone>;
@@ -33,10 +38,12 @@ inline constexpr int kStepsPerStop = 64;
 struct Conversion {
   bool from_hlg;
   bool to_hlg;
+  bool to_sdr;
   bool may_leave_gamut;
   std::array<std::array<float, 3>, 3> matrix;  ///< From the source's primaries and units.
   std::array<float, 3> source_luminance;
   std::array<float, 3> target_luminance;
+  std::array<Power, kPowers> powers;
   const ConversionCurves* curves = nullptr;
   const Exposure* exposures = nullptr;
   const int* step = nullptr;  ///< Which of those; the first if null.

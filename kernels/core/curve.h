@@ -1,10 +1,12 @@
-// A smooth function of 0..1 as 32 cubics: few enough to stay in a CPU's registers.
+// Smooth functions of 0..1 as tables that are small enough to stay in a CPU's registers.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
+#include <numbers>
 
 namespace cudaops {
 
@@ -22,12 +24,36 @@ inline constexpr Spacing kLightSpacing{12 * 0x1p28F, 23};
 /// Two an octave.
 inline constexpr Spacing kToneSpacing{0xFFFF - 1, 22};
 
+/// The polynomial, from its constant up, that meets a function at both ends of a stretch and at
+/// Chebyshev's points between them.
+template <int kTerms, typename Function>
+std::array<float, kTerms> fit_polynomial(double left, double width, Function function) {
+  std::array<double, kTerms> places;
+  std::array<double, kTerms> terms;
+  for (int i = 0; i < kTerms; ++i) {
+    places[i] = left + width * (1 - std::cos(std::numbers::pi * i / (kTerms - 1))) / 2;
+    terms[i] = function(places[i]);
+  }
+  // Newton's form, which is then multiplied out.
+  for (int gap = 1; gap < kTerms; ++gap) {
+    for (int i = kTerms - 1; i >= gap; --i)
+      terms[i] = (terms[i] - terms[i - 1]) / (places[i] - places[i - gap]);
+  }
+  for (int first = kTerms - 2; first >= 0; --first) {
+    for (int i = first; i < kTerms - 1; ++i) terms[i] -= places[first] * terms[i + 1];
+  }
+  std::array<float, kTerms> rounded;
+  std::ranges::copy(terms, rounded.begin());
+  return rounded;
+}
+
+/// Any function, as cubics.
 struct Curve {
   static constexpr int kPieces = 32;
 
   /// In x, from the constant up.
   struct alignas(16) Cubic {
-    float of[4];
+    std::array<float, 4> of;
   };
 
   /// Each is at its number modulo kPieces.
@@ -44,24 +70,35 @@ struct Curve {
       const double end = spacing.scale + 1.0;
       const double left = (start - 1) / spacing.scale;
       const double width = ((start < end && end < next ? end : next) - start) / spacing.scale;
-      const auto at = [&](double share) { return function(std::min(left + share * width, 1.0)); };
-      curve.pieces[number % kPieces] = through({at(0), at(0.25), at(0.75), at(1)}, left, width);
+      curve.pieces[number % kPieces].of =
+          fit_polynomial<4>(left, width, [&](double x) { return function(std::min(x, 1.0)); });
     }
     return curve;
   }
+};
 
- private:
-  /// The values are at 0, 1/4, 3/4 and 1 of the width.
-  static Cubic through(const std::array<double, 4>& y, double left, double width) {
-    const double square = (32 * y[0] - 56 * y[1] + 40 * y[2] - 16 * y[3]) / 3;
-    const double cube = (-16 * y[0] + 32 * y[1] - 32 * y[2] + 16 * y[3]) / 3;
-    // In the distance from `left`, which is then multiplied out.
-    const double a = (y[3] - y[0] - square - cube) / width;
-    const double b = square / width / width;
-    const double c = cube / width / width / width;
-    return {{static_cast<float>(y[0] - left * (a - left * (b - left * c))),
-             static_cast<float>(a - left * (2 * b - 3 * left * c)),
-             static_cast<float>(b - 3 * left * c), static_cast<float>(c)}};
+/// x to a power, as a quartic in x's mantissa times a factor for its exponent. That is more exact
+/// than a Curve, and reads a quarter as much.
+struct Power {
+  static constexpr int kOctaves = 64;
+  /// x is taken to be from this, and below 2.
+  static constexpr float kLeast = 0x1p-63F;
+
+  std::array<float, 5> of_mantissa;
+  /// By the upper and the lower three bits of an octave's number.
+  std::array<float, 8> coarse;
+  std::array<float, 8> fine;
+
+  constexpr float of_octave(unsigned octave) const { return coarse[octave / 8] * fine[octave % 8]; }
+
+  static Power fit(double exponent) {
+    const auto at = [&](double x) { return std::pow(x, exponent); };
+    Power power{fit_polynomial<5>(1, 1, at)};
+    for (int i = 0; i < 8; ++i) {
+      power.coarse[i] = static_cast<float>(at(std::exp2(8 * (i - 7))));
+      power.fine[i] = static_cast<float>(at(std::exp2(i - 7)));
+    }
+    return power;
   }
 };
 

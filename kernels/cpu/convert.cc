@@ -13,9 +13,9 @@ namespace {
 /// Gathers would take most of the time, so the wide targets do without them.
 class CurveReader {
  public:
-  CurveReader(const ConversionCurves& curves, const Curve& tone) {
+  CurveReader(const Conversion& conversion, const Curve& tone) : powers_(conversion.powers) {
     for (int id = 0; id < kCurves; ++id) {
-      const Curve& curve = id == kTone ? tone : curves[id];
+      const Curve& curve = id == kTone ? tone : (*conversion.curves)[id];
       for (int i = 0; i < 4 * Curve::kPieces; ++i)
         table_[id][kByPower ? i % 4 * Curve::kPieces + i / 4 : i] = curve.pieces[i / 4].of[i % 4];
     }
@@ -61,10 +61,55 @@ class CurveReader {
     return cubic;
   }
 
+  template <PowerId kId>
+  HWY_INLINE Floats octave(Ints bits) const {
+    return one_of_eight(powers_[kId].coarse, ShiftRight<26>(bits)) *
+           one_of_eight(powers_[kId].fine, ShiftRight<23>(bits));
+  }
+
  private:
+  HWY_INLINE static Floats one_of_eight(const std::array<float, 8>& table, Ints number) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    return {
+        _mm512_permutexvar_ps(number.raw, _mm512_broadcast_f32x8(_mm256_loadu_ps(table.data())))};
+#elif HWY_TARGET == HWY_AVX2
+    return {_mm256_permutevar8x32_ps(load(table.data()).raw, number.raw)};
+#else
+    return Gather(table.data(), number & Splat(7));
+#endif
+  }
+
   static constexpr bool kByPower = HWY_TARGET != HWY_AVX2;
 
   alignas(64) float table_[kCurves][4 * Curve::kPieces];
+  std::array<Power, kPowers> powers_;
+};
+
+/// A short loop for each step: the processor then overlaps the long chains of several vectors.
+struct SpanColours {
+  CodeSpan& span;
+  int count;
+  Span<float>& gains;
+
+  template <typename Step>
+  HWY_INLINE void each(Step step) {
+    for (int x = 0; x < count; x += kLanes) {
+      Floats rgb[3] = {load(span.of[0].at(x)), load(span.of[1].at(x)), load(span.of[2].at(x))};
+      Floats gain = load(gains.at(x));
+      step(rgb, gain);
+      CUDAOPS_UNROLL
+      for (int c = 0; c < 3; ++c) store(rgb[c], span.of[c].at(x));
+      store(gain, gains.at(x));
+    }
+  }
+
+  template <typename Step>
+  HWY_INLINE void each_channel(Step step) {
+    for (int x = 0; x < count; x += kLanes) {
+      CUDAOPS_UNROLL
+      for (int c = 0; c < 3; ++c) store(step(load(span.of[c].at(x))), span.of[c].at(x));
+    }
+  }
 };
 
 class ConvertProgram {
@@ -100,16 +145,13 @@ class ConvertProgram {
   }
 
  private:
-  /// Vectors in flight, which hide the length of each one's chain of arithmetic.
-  static constexpr int kTogether = kLanes >= 16 ? 4 : 2;
-
   ConvertProgram(const ConvertArgs& args, const Exposure& exposure)
-      : curves_(*args.conversion.curves, exposure.tone),
+      : curves_(args.conversion, exposure.tone),
         args_(args),
         converting_(Converting::of(args.conversion, exposure)) {}
 
   /// Leaves the real values that the result's format stores.
-  HWY_NOINLINE void convert_span(int x, int y, int count, CodeSpan& span) const {
+  HWY_NOINLINE void convert_span(int x, int y, int count, CodeSpan& span) {
     constexpr Reading kAnyModel{.model = Model::kYuv, .branchless = true};
     const ConvertArgs& args = args_;
     const Converting converting = converting_;
@@ -117,20 +159,18 @@ class ConvertProgram {
     const Coding to = args.canvas.src.coding;
     const bool is_float = args.src.format.sample.is_float();
     unpack(args.src, x, y, count, span);
-    for (int first = 0; first < count; first += kTogether * kLanes) {
-      Pixel pixels[kTogether];
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kTogether; ++i) {
-        const Codes codes = span.get(first + i * kLanes);
-        pixels[i] = is_float ? decode(from, scaled_reading(Model::kRgb), codes)
-                             : decode(from, kAnyModel, codes);
-        if (args.is_premultiplied) pixels[i] = straighten(pixels[i]);
-      }
-      converting.convert(curves_, pixels);
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kTogether; ++i)
-        span.set(first + i * kLanes,
-                 to_components(to, to.model, args.flattens ? flatten(pixels[i]) : pixels[i]));
+    for (int i = 0; i < count; i += kLanes) {
+      Pixel pixel = is_float ? decode(from, scaled_reading(Model::kRgb), span.get(i))
+                             : decode(from, kAnyModel, span.get(i));
+      if (args.is_premultiplied) pixel = straighten(pixel);
+      span.set(i, {{pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha}});
+    }
+    SpanColours colours{span, count, gains_};
+    converting.convert(curves_, colours);
+    for (int i = 0; i < count; i += kLanes) {
+      const Codes real = span.get(i);
+      const Pixel pixel{{real.of[0], real.of[1], real.of[2]}, real.of[kAlpha]};
+      span.set(i, to_components(to, to.model, args.flattens ? flatten(pixel) : pixel));
     }
     for (int i = 0; args.dithers && i < count; i += kLanes) {
       Codes components = span.get(i);
@@ -140,6 +180,7 @@ class ConvertProgram {
   }
 
   CodeSpan components_[2];
+  Span<float> gains_;
   const CurveReader curves_;
   const ConvertArgs& args_;
   const Converting converting_;

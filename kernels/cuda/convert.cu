@@ -12,12 +12,17 @@ class SharedCurves {
     const unsigned thread = threadIdx.y * kBlockColumns + threadIdx.x;
     CUDAOPS_UNROLL
     for (int id = 0; id < kCurves; ++id) {
-      if ((id == kToDisplay && !conversion.from_hlg) || (id == kToScene && !conversion.to_hlg))
-        continue;
+      if (id == kEncode && conversion.to_sdr) continue;
       const Curve& curve = id == kTone ? tone : (*conversion.curves)[id];
       CUDAOPS_UNROLL
       for (unsigned first = 0; first < Curve::kPieces * kCopies; first += kBlockThreads)
         copies()[id][first + thread] = curve.pieces[(first + thread) / kCopies];
+    }
+    static_assert(kBlockThreads >= Power::kOctaves);
+    if (thread < Power::kOctaves) {
+      CUDAOPS_UNROLL
+      for (int id = 0; id < kPowers; ++id)
+        octaves()[id][thread] = conversion.powers[id].of_octave(thread);
     }
     __syncthreads();
   }
@@ -33,6 +38,11 @@ class SharedCurves {
     return {{found.x, found.y, found.z, found.w}};
   }
 
+  template <PowerId kId>
+  CUDAOPS_FORMULA float octave(int bits) const {
+    return octaves()[kId][(bits >> 23) & (Power::kOctaves - 1)];
+  }
+
  private:
   static constexpr int kCopies = 8;
   using Copies = Curve::Cubic[Curve::kPieces * kCopies];
@@ -42,7 +52,34 @@ class SharedCurves {
     return all;
   }
 
+  using Octaves = float[Power::kOctaves];
+
+  CUDAOPS_FORMULA static Octaves* octaves() {
+    __shared__ Octaves all[kPowers];
+    return all;
+  }
+
   const unsigned own_ = threadIdx.x % kCopies * sizeof(Curve::Cubic);
+};
+
+template <int kCount>
+struct TileColours {
+  Pixel (&pixels)[kCount];
+  float gains[kCount];
+
+  template <typename Step>
+  CUDAOPS_FORMULA void each(Step step) {
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kCount; ++i) step(pixels[i].colour, gains[i]);
+  }
+
+  template <typename Step>
+  CUDAOPS_FORMULA void each_channel(Step step) {
+    each([&](float(&rgb)[3], float) {
+      CUDAOPS_UNROLL
+      for (float& channel : rgb) channel = step(channel);
+    });
+  }
 };
 
 /// A tile of the layout Source, converted. Its colour is straight.
@@ -57,7 +94,8 @@ struct Converted {
     });
     if (!Source::reading(image).opaque && is_premultiplied)
       each([](Pixel& pixel, int, int) { pixel = straighten(pixel); });
-    converting.convert(curves, pixels);
+    TileColours<Source::kHeight * Source::kWidth> colours{pixels};
+    converting.convert(curves, colours);
   }
 
   template <typename Step>

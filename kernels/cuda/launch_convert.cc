@@ -43,7 +43,7 @@ Status convert(const ConvertArgs& args, const Context& context) noexcept {
     ahead.add(args.src, first);
     // A frame is enough to have driven these out of L2.
     ahead.add(args.conversion.curves, sizeof(ConversionCurves));
-    ahead.add(args.conversion.exposures, sizeof(Exposure));
+    if (args.conversion.step == nullptr) ahead.add(args.conversion.exposures, sizeof(Exposure));
   };
   return launch_ahead(variant.kernel, blocks, context, look_at_first_tiles, args,
                       has_aligned_rows(args.src.planes) && has_aligned_rows(args.canvas.dst));

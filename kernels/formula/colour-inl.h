@@ -1,4 +1,5 @@
-// Colour between SDR and HDR. `curves.piece<id, shift>(bits)` is each back end's way to a Curve.
+// Colour between SDR and HDR. Each back end has its own way to the tables:
+// `curves.piece<id, shift>(bits)` for a Curve, and `curves.octave<id>(bits)` for a Power.
 
 struct Cubic {
   Floats of[4];
@@ -31,97 +32,104 @@ struct Converting {
     return {conversion, exposure.knee, exposure.per_range};
   }
 
-  /// Straight R'G'B' in and out. Each step takes all the pixels, so that a branch serves several.
-  template <typename Curves, int kCount>
-  CUDAOPS_FORMULA void convert(const Curves& curves, Pixel (&pixels)[kCount]) const {
-    const auto each = [&](auto step) CUDAOPS_LAMBDA {
-      CUDAOPS_UNROLL
-      for (Pixel& pixel : pixels) step(pixel.colour);
-    };
-    const auto each_channel = [&](auto step) CUDAOPS_LAMBDA {
-      CUDAOPS_UNROLL
-      for (int i = 0; i < 3 * kCount; ++i)
-        pixels[i / 3].colour[i % 3] = step(pixels[i / 3].colour[i % 3]);
-    };
-    using Rgb = Floats[3];
-    each_channel([&](Floats signal) CUDAOPS_LAMBDA {
+  /// Straight R'G'B' in and out. `pixels.each(step)` calls step(rgb, gain) for all of them, so that
+  /// a branch serves several; a gain is only kept from step to step. `each_channel` maps each
+  /// value.
+  template <typename Curves, typename Pixels>
+  CUDAOPS_FORMULA void convert(const Curves& curves, Pixels& pixels) const {
+    pixels.each_channel([&](Floats signal) CUDAOPS_LAMBDA {
       const Floats root = follow_curve<kDecode>(curves, Saturate(signal));
       return root * root;
     });
     // HLG's gamma scales all channels alike, so it can wait for the scaling in fit_in_target().
-    Floats gains[kCount];
-    CUDAOPS_UNROLL
-    for (Floats& gain : gains) gain = Splat(1.0F);
     if (conversion.from_hlg) {
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kCount; ++i) {
-        gains[i] =
-            follow_curve<kToDisplay>(curves, dot(conversion.source_luminance, pixels[i].colour));
-      }
+      pixels.each([&](Rgb& rgb, Floats& gain) CUDAOPS_LAMBDA {
+        gain = raise<kToDisplay>(curves, dot(conversion.source_luminance, rgb));
+      });
+    } else {
+      pixels.each([&](Rgb&, Floats& gain) CUDAOPS_LAMBDA { gain = Splat(1.0F); });
     }
-    each([&](Rgb& rgb) CUDAOPS_LAMBDA {
+    pixels.each([&](Rgb& rgb, Floats&) CUDAOPS_LAMBDA {
       const Rgb source = {rgb[0], rgb[1], rgb[2]};
       CUDAOPS_UNROLL
       for (int c = 0; c < 3; ++c) rgb[c] = dot(conversion.matrix[c], source);
     });
     // One case for each pair, so that its scalings are made as one.
-    const auto fit = [&](auto pales, auto rolls_off) CUDAOPS_LAMBDA {
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kCount; ++i) {
-        fit_in_target<decltype(pales)::value, decltype(rolls_off)::value>(curves, gains[i],
-                                                                          pixels[i].colour);
-      }
-    };
-    constexpr std::true_type kYes;
-    constexpr std::false_type kNo;
     if (per_range != 0) {
-      conversion.may_leave_gamut ? fit(kYes, kYes) : fit(kNo, kYes);
+      conversion.may_leave_gamut ? fit_in_target<true, true>(curves, pixels)
+                                 : fit_in_target<false, true>(curves, pixels);
     } else {
-      conversion.may_leave_gamut ? fit(kYes, kNo) : fit(kNo, kNo);
+      conversion.may_leave_gamut ? fit_in_target<true, false>(curves, pixels)
+                                 : fit_in_target<false, false>(curves, pixels);
+    }
+    if (conversion.to_sdr) {
+      pixels.each_channel([&](Floats light)
+                              CUDAOPS_LAMBDA { return raise<kToSdr>(curves, light); });
+      return;
     }
     if (conversion.to_hlg) {
-      each([&](Rgb& rgb) CUDAOPS_LAMBDA {
-        scale(rgb, follow_curve<kToScene>(curves, dot(conversion.target_luminance, rgb)));
+      pixels.each([&](Rgb& rgb, Floats&) CUDAOPS_LAMBDA {
+        scale(rgb, raise<kToScene>(curves, dot(conversion.target_luminance, rgb)));
       });
     }
-    each_channel([&](Floats light) CUDAOPS_LAMBDA { return follow_curve<kEncode>(curves, light); });
+    pixels.each_channel([&](Floats light)
+                            CUDAOPS_LAMBDA { return follow_curve<kEncode>(curves, light); });
   }
 
  private:
+  using Rgb = Floats[3];
+
   static constexpr float kLeastLight = 0x1p-60F;
 
+  template <PowerId kId, typename Curves>
+  CUDAOPS_FORMULA Floats raise(const Curves& curves, Floats x) const {
+    const Ints bits = Max(As<std::int32_t>(x), As<std::int32_t>(Splat(Power::kLeast)));
+    const Floats mantissa = As<float>((bits & Splat(0x7FFFFF)) | As<std::int32_t>(Splat(1.0F)));
+    const auto& terms = conversion.powers[kId].of_mantissa;
+    Floats sum = Splat(terms[4]);
+    CUDAOPS_UNROLL
+    for (int i = 3; i >= 0; --i) sum = MulAdd(sum, mantissa, Splat(terms[i]));
+    return curves.template octave<kId>(bits) * sum;
+  }
+
   /// Light is then within 0..1.
-  CUDAOPS_FORMULA static void scale(Floats (&rgb)[3], Floats factor) {
+  CUDAOPS_FORMULA static void scale(Rgb& rgb, Floats factor) {
     CUDAOPS_UNROLL
     for (Floats& channel : rgb) channel = Saturate(channel * factor);
   }
 
+  /// The bits of floats of one sign are in the order of their sizes, and a GPU compares three whole
+  /// numbers at once.
+  CUDAOPS_FORMULA static Lanes<std::uint32_t> most_bits(const Rgb& rgb) {
+    return Max(Max(As<std::uint32_t>(rgb[0]), As<std::uint32_t>(rgb[1])),
+               As<std::uint32_t>(rgb[2]));
+  }
+
   /// Pales a colour until it is within the gamut, and then brings it, times `gain`, under the peak.
-  template <bool kPales, bool kRollsOff, typename Curves>
-  CUDAOPS_FORMULA void fit_in_target(const Curves& curves, Floats gain, Floats (&rgb)[3]) const {
-    Floats greatest;
-    if constexpr (kPales) {
-      // The bits of floats of one sign are in the order of their sizes, and a GPU compares three
-      // whole numbers at once.
-      const auto bits = [&](int c) CUDAOPS_LAMBDA { return As<std::uint32_t>(rgb[c]); };
-      const Floats least = As<float>(
-          Max(Max(Max(bits(0), bits(1)), bits(2)), As<std::uint32_t>(Splat(-kLeastLight))));
-      const Floats luminance = Abs(dot(conversion.target_luminance, rgb));
-      gain = gain * luminance * Reciprocal(luminance - least);
-      CUDAOPS_UNROLL
-      for (Floats& channel : rgb) channel = channel - least;
-      greatest = As<float>(Max(Max(bits(0), bits(1)), bits(2)));
-    } else {
-      greatest = Max(Max(rgb[0], rgb[1]), Max(rgb[2], Splat(kLeastLight)));
-    }
-    const Floats light = greatest * gain;
-    Floats wanted = Min(light, Splat(knee));
-    if constexpr (kRollsOff) {
-      wanted =
-          wanted + follow_curve<kTone>(
-                       curves, Saturate(MulAdd(light, Splat(per_range), Splat(-knee * per_range))));
-    }
-    scale(rgb, wanted * Reciprocal(greatest));
+  template <bool kPales, bool kRollsOff, typename Curves, typename Pixels>
+  CUDAOPS_FORMULA void fit_in_target(const Curves& curves, Pixels& pixels) const {
+    const auto greatest = [](const Rgb& rgb) CUDAOPS_LAMBDA {
+      return kPales ? As<float>(most_bits(rgb))
+                    : Max(Max(rgb[0], rgb[1]), Max(rgb[2], Splat(kLeastLight)));
+    };
+    // The gain becomes the light of the greatest channel, and then the light that is wanted of it.
+    pixels.each([&](Rgb& rgb, Floats& gain) CUDAOPS_LAMBDA {
+      if constexpr (kPales) {
+        const Floats least = As<float>(Max(most_bits(rgb), As<std::uint32_t>(Splat(-kLeastLight))));
+        const Floats luminance = Abs(dot(conversion.target_luminance, rgb));
+        gain = gain * luminance * Reciprocal(luminance - least);
+        CUDAOPS_UNROLL
+        for (Floats& channel : rgb) channel = channel - least;
+      }
+      gain = greatest(rgb) * gain;
+    });
+    pixels.each([&](Rgb&, Floats& light) CUDAOPS_LAMBDA {
+      const Floats above = MulAdd(light, Splat(per_range), Splat(-knee * per_range));
+      light = Min(light, Splat(knee));
+      if constexpr (kRollsOff) light = light + follow_curve<kTone>(curves, Saturate(above));
+    });
+    pixels.each([&](Rgb& rgb, Floats& wanted)
+                    CUDAOPS_LAMBDA { scale(rgb, wanted * Reciprocal(greatest(rgb))); });
   }
 };
 
