@@ -49,7 +49,18 @@ void look_at(const FrameMeterArgs& args, PrefetchPlan& ahead) {
     ahead.add(alone, args.grid.region);
 }
 
-void look_at(const SignalMeterArgs& /*args*/, PrefetchPlan& /*ahead*/) {}
+Status start(Kernel& kernel, Grid blocks, const SignalMeterArgs& args, const Context& context) {
+  return launch(kernel, blocks, {kMeterThreads}, context, {args});
+}
+
+Status start(Kernel& kernel, Grid blocks, const FrameMeterArgs& args, const Context& context) {
+  if (&kernel != &plane8_by_table && &kernel != &plane16_by_table && &kernel != &packed_by_table)
+    return launch(kernel, blocks, {kMeterThreads}, context, {args});
+  PrefetchPlan ahead{.blocks = blocks.columns * blocks.rows};
+  ahead.distance = ahead.blocks;
+  look_at(args, ahead);
+  return launch(kernel, blocks, {kMeterThreads}, context, {ahead, args});
+}
 
 template <typename Args>
 Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_in_cell,
@@ -59,11 +70,8 @@ Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_i
   // As many blocks as run at once: a second wave would leave most of the device idle.
   const int parts = std::clamp(processors * kMeterBlocksPerProcessor / cells, 1,
                                most_parts(samples_in_cell, cells));
-  const auto blocks = static_cast<unsigned>(parts * cells);
-  PrefetchPlan ahead{.blocks = blocks, .distance = blocks};
-  look_at(args, ahead);
-  const Status status = launch(kernel, {static_cast<unsigned>(parts), static_cast<unsigned>(cells)},
-                               {kMeterThreads}, context, {ahead, args});
+  const Status status =
+      start(kernel, {static_cast<unsigned>(parts), static_cast<unsigned>(cells)}, args, context);
   if (!status.ok()) return status;
   const FinishParams params{args.output, args.measure.statistic, parts};
   return launch(finish, {static_cast<unsigned>(cells)}, {kMeterThreads}, context, {params});

@@ -38,7 +38,7 @@ struct LogMeter {
   using Real = typename Source::Real;
   static constexpr bool kNeedsPrevious = false;
 
-  bool is_moderate;
+  bool is_moderate = false;
   LogSum<Real> sum = LogSum<Real>::empty();
 
   CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
@@ -63,7 +63,6 @@ struct CrossingMeter {
   using Real = typename Source::Real;
   static constexpr bool kNeedsPrevious = true;
 
-  bool is_moderate;  ///< Of no use here.
   unsigned halves = 0;
 
   CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
@@ -89,7 +88,7 @@ struct CrossingMeter {
 };
 
 template <typename Source, template <typename> typename Meter>
-CUDAOPS_FORMULA void reduce(const typename Source::Args& args, const PrefetchPlan& ahead) {
+CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
   using Index = typename Source::Index;
   using Real = typename Source::Real;
   constexpr int kRun = Source::kRun;
@@ -99,9 +98,9 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args, const PrefetchPla
   const Index runs = runs_in_row * cell.rows;
   const Index threads = gridDim.x * kMeterThreads;
 
-  prefetch(ahead);
   await_turn();
-  Meter<Source> meter{Source::prepare(args)};
+  Meter<Source> meter;
+  if constexpr (requires { meter.is_moderate; }) meter.is_moderate = Source::prepare(args);
   // Adds this thread's runs from `start` up to `end`. `dense` promises full, aligned ones.
   const auto add_runs = [&](Index start, Index end, bool dense) {
     if (start >= end) return;
@@ -164,30 +163,32 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args, const PrefetchPla
 
 }  // namespace
 
-#define SUM_LN_KERNEL(name, ...)                                                        \
-  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
-      sum_ln_##name(const __grid_constant__ PrefetchPlan ahead,                         \
-                    const __grid_constant__ __VA_ARGS__::Args args) {                   \
-    reduce<__VA_ARGS__, LogMeter>(args, ahead);                                         \
+#define METER_KERNEL \
+  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor)
+#define METER_KERNELS(name, ...)                                                  \
+  METER_KERNEL sum_ln_##name(const __grid_constant__ __VA_ARGS__::Args args) {    \
+    reduce<__VA_ARGS__, LogMeter>(args);                                          \
+  }                                                                               \
+  METER_KERNEL crossings_##name(const __grid_constant__ __VA_ARGS__::Args args) { \
+    reduce<__VA_ARGS__, CrossingMeter>(args);                                     \
   }
-#define METER_KERNELS(name, ...)                                                        \
-  SUM_LN_KERNEL(name, __VA_ARGS__)                                                      \
-  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
-      crossings_##name(const __grid_constant__ PrefetchPlan ahead,                      \
-                       const __grid_constant__ __VA_ARGS__::Args args) {                \
-    reduce<__VA_ARGS__, CrossingMeter>(args, ahead);                                    \
+#define TABLE_KERNEL(name, ...)                                                        \
+  METER_KERNEL sum_ln_##name##_by_table(const __grid_constant__ PrefetchPlan ahead,    \
+                                        const __grid_constant__ FrameMeterArgs args) { \
+    prefetch(ahead);                                                                   \
+    reduce<__VA_ARGS__, LogMeter>(args);                                               \
   }
 
 METER_KERNELS(plane8, PlaneSource<1, false>)
 METER_KERNELS(plane16, PlaneSource<2, false>)
 METER_KERNELS(packed, PackedSource<false>)
-SUM_LN_KERNEL(plane8_by_table, PlaneSource<1, true>)
-SUM_LN_KERNEL(plane16_by_table, PlaneSource<2, true>)
-SUM_LN_KERNEL(packed_by_table, PackedSource<true>)
 METER_KERNELS(pixels, PixelSource<>)
 METER_KERNELS(s16, SignalSource<std::int16_t>)
 METER_KERNELS(f32, SignalSource<float>)
 METER_KERNELS(f64, SignalSource<double>)
+TABLE_KERNEL(plane8, PlaneSource<1, true>)
+TABLE_KERNEL(plane16, PlaneSource<2, true>)
+TABLE_KERNEL(packed, PackedSource<true>)
 
 extern "C" __global__ void __launch_bounds__(kMeterThreads)
     finish(const __grid_constant__ FinishParams args) {
