@@ -3,30 +3,11 @@
 
 #include <span>
 
+#include "core/box.h"
 #include "core/meter_args.h"
 #include "core/pixel_args.h"
 
 namespace cudaops {
-
-inline constexpr int kMaxBoxes = 4096;
-
-/// A Rect within a frame, in half the bytes.
-struct alignas(8) Box {
-  std::uint16_t left;
-  std::uint16_t top;
-  std::uint16_t right;
-  std::uint16_t bottom;
-
-  static constexpr Box of(const Rect& rect) {
-    return {static_cast<std::uint16_t>(rect.left), static_cast<std::uint16_t>(rect.top),
-            static_cast<std::uint16_t>(rect.right), static_cast<std::uint16_t>(rect.bottom)};
-  }
-
-  constexpr Rect rect() const { return {left, top, right, bottom}; }
-  constexpr bool operator==(const Box&) const = default;
-};
-
-inline constexpr std::size_t kBoxScratchBytes = kMaxBoxes * sizeof(Box);
 
 /// A stencil has a bit a pixel. Word `band * width + x` holds column x of a band, top row lowest.
 inline constexpr int kBandRows = 32;

@@ -58,6 +58,7 @@ struct Plane {
   std::ptrdiff_t stride = 0;
 
   constexpr std::uint8_t* row(std::ptrdiff_t y) const { return data + y * stride; }
+  constexpr bool operator==(const Plane&) const = default;
 };
 
 using Planes = std::array<Plane, kComponents>;

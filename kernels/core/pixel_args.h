@@ -35,6 +35,8 @@ struct Opacity {
   static constexpr Opacity of(double value) {
     return {static_cast<float>(value), static_cast<float>(1 - value)};
   }
+
+  constexpr bool operator==(const Opacity&) const = default;
 };
 
 struct Layer {

@@ -18,14 +18,14 @@ class SpriteProgram {
     if (!stripe_.contains(rest)) enter_stripe(rest.top);
     const int unit = 1 << args_.canvas.src.format.chroma.x;
     Rect span{rest.right, rest.top, rest.right, rest.bottom};
-    for (const Sprite* sprite : near()) {
-      if (sprite->area.overlaps(rest))
-        span.left = std::clamp(sprite->area.left & -unit, rest.left, span.left);
+    for (const int i : near()) {
+      if (area_of(i).overlaps(rest))
+        span.left = std::clamp(area_of(i).left & -unit, rest.left, span.left);
     }
     span.right = std::min(span.left + kSpan, rest.right);
     int last = span.left;
-    for (const Sprite* sprite : near()) {
-      if (sprite->area.overlaps(span)) last = std::max(last, sprite->area.right);
+    for (const int i : near()) {
+      if (area_of(i).overlaps(span)) last = std::max(last, area_of(i).right);
     }
     span.right = std::min(span.right, (last + unit - 1) & -unit);
     return span;
@@ -35,14 +35,16 @@ class SpriteProgram {
 
   void paint(int x, int y, int count, PaintedRow& row) {
     stack_.begin(frame_, count, row);
-    for (const Sprite* sprite : near()) {
-      const Rect part = sprite->area.intersection({x, y, x + count, y + 1});
+    for (const int i : near()) {
+      const Rect area = area_of(i);
+      const Sprite& sprite = args_.sprites[i];
+      const Rect part = area.intersection({x, y, x + count, y + 1});
       if (part.empty()) continue;
-      Image& image = shapes_[sprite->is_deep ? 1 : 0];
-      image.planes[0] = sprite->pixels;
-      unpack(image, part.left - sprite->area.left, y - sprite->area.top, part.width(), codes_);
-      stack_.lay<true>({image.coding, reading_of(image), sprite->alpha_mode, sprite->opacity},
-                       codes_, part.left - x, part.width(), row);
+      Image& image = shapes_[sprite.is_deep ? 1 : 0];
+      image.planes[0] = sprite.pixels;
+      unpack(image, part.left - area.left, y - area.top, part.width(), codes_);
+      stack_.lay<true>({image.coding, reading_of(image), sprite.alpha_mode, sprite.opacity}, codes_,
+                       part.left - x, part.width(), row);
     }
     stack_.end(frame_, count, row);
   }
@@ -54,12 +56,13 @@ class SpriteProgram {
     const int top = y & -kStripeRows;
     stripe_ = {0, top, args_.canvas.src.width, top + kStripeRows};
     near_count_ = 0;
-    for (const Sprite& sprite : args_.sprites) {
-      if (sprite.area.overlaps(stripe_)) near_[near_count_++] = &sprite;
+    for (std::size_t i = 0; i < args_.areas.size(); ++i) {
+      if (area_of(i).overlaps(stripe_)) near_[near_count_++] = static_cast<std::uint16_t>(i);
     }
   }
 
-  std::span<const Sprite* const> near() const { return {near_.data(), near_count_}; }
+  Rect area_of(std::size_t i) const { return args_.areas[i].rect(); }
+  std::span<const std::uint16_t> near() const { return {near_.data(), near_count_}; }
 
   CodeSpan codes_;
   RowStack stack_;
@@ -67,7 +70,7 @@ class SpriteProgram {
   const FrameBrush frame_ = FrameBrush::of(args_.canvas.src, args_.alpha);
   SpriteShapes shapes_ = sprite_shapes();
   Rect stripe_;
-  std::array<const Sprite*, kMaxSprites> near_{};
+  std::array<std::uint16_t, kMaxSprites> near_{};
   std::size_t near_count_ = 0;
 };
 

@@ -1,5 +1,6 @@
 // The means of a frame's blocks, from which hide.cu pixelates and blurs. A team of threads sums
 // each block: they lie across its rows, and those that are left over share the rows.
+#include "cuda/hide_params.h"
 #include "cuda/near_boxes.cuh"
 #include "cuda/prologue.cuh"
 #include "cuda/row_piece.cuh"
@@ -69,9 +70,7 @@ struct Summer {
       }
     };
     const int in_row = sheet.groups * kLanes - first;
-    if (in_row >= kInPiece &&
-        (reinterpret_cast<std::uintptr_t>(sheet.src.data) | sheet.src.stride) % sizeof(Piece) ==
-            0) {
+    if (in_row >= kInPiece && has_rows_aligned_to(sheet.src, sizeof(Piece))) {
       add_rows([](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
     } else {
       const unsigned valid = low_bits(min(in_row, kInPiece));

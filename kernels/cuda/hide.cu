@@ -1,6 +1,7 @@
 // Writing the hidden samples of a frame: filled, pixelated or blurred. A thread takes a run of four
 // samples down the rows of a sheet, whatever components they are, so one kernel serves every format
 // of a sample size.
+#include "cuda/hide_params.h"
 #include "cuda/near_boxes.cuh"
 #include "cuda/prologue.cuh"
 #include "cuda/row_piece.cuh"
@@ -48,10 +49,7 @@ struct Column {
       for (int i = 0; i < kHideRun; ++i)
         hidden[i] |= groups[i] >= begin && groups[i] <= last ? rows : 0;
     });
-    const bool is_aligned = (reinterpret_cast<std::uintptr_t>(sheet.dst.data) | sheet.dst.stride) %
-                                sizeof(Run<kBytes>) ==
-                            0;
-    wholly_hidden = is_aligned ? ~0U : 0;
+    wholly_hidden = has_rows_aligned_to(sheet.dst, sizeof(Run<kBytes>)) ? ~0U : 0;
     unsigned rows = 0;
     CUDAOPS_UNROLL
     for (int i = 0; i < kHideRun; ++i) {

@@ -2,20 +2,10 @@
 #pragma once
 
 #include "core/hide_args.h"
+#include "cuda/box_list.h"
 #include "cuda/tuning.h"
 
 namespace cudaops::cuda {
-
-/// Boxes that fit among a kernel's arguments need no copy of their own.
-struct BoxList {
-  static constexpr int kInline = 384;
-
-  int count;
-  const Box* uploaded;  ///< Null if they are here.
-  std::array<Box, kInline> boxes;
-
-  constexpr Box operator[](int i) const { return uploaded != nullptr ? uploaded[i] : boxes[i]; }
-};
 
 /// How each sheet is cut into pieces for hiding, one for each block of threads.
 struct Pieces {

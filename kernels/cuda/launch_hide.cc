@@ -26,17 +26,6 @@ Kernel join_parts{&average_module, "join_parts"};
 Kernel marker{&stencil_module, "mark"};
 Kernel stencil_maker{&stencil_module, "make_stencil"};
 
-Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& context,
-                  BoxList& list) {
-  list.count = static_cast<int>(boxes.size());
-  if (list.count <= BoxList::kInline) {
-    std::ranges::copy(boxes, list.boxes.begin());
-    return {};
-  }
-  list.uploaded = static_cast<const Box*>(scratch);
-  return upload(scratch, boxes.data(), boxes.size_bytes(), context);
-}
-
 /// Returns their number.
 unsigned cut_sheets(const Veil& veil, Pieces& pieces) {
   constexpr int kSamples = kWarp * kHideRun;

@@ -12,16 +12,16 @@ Module sprites_module{sprites_fatbin};
 Variant sprite_variants[] = {CUDAOPS_SPRITE_VARIANTS(SPRITE_ROW)};
 
 /// A row for each sprite, with a block for each cell that the largest can reach.
-Grid blocks_by_sprites(std::span<const Sprite> sprites, TileSize tile) {
+Grid blocks_by_sprites(std::span<const Box> areas, TileSize tile) {
   int width = 0;
   int height = 0;
-  for (const Sprite& sprite : sprites) {
-    width = std::max(width, sprite.area.width());
-    height = std::max(height, sprite.area.height());
+  for (const Box& area : areas) {
+    width = std::max(width, area.rect().width());
+    height = std::max(height, area.rect().height());
   }
   const int cells = (divide_up(width - 1, kBlockColumns * tile.width) + 1) *
                     (divide_up(height - 1, kBlockRows * tile.height) + 1);
-  return {static_cast<unsigned>(cells), static_cast<unsigned>(sprites.size())};
+  return {static_cast<unsigned>(cells), static_cast<unsigned>(areas.size())};
 }
 
 std::size_t count_of(const Grid& blocks) { return std::size_t{blocks.columns} * blocks.rows; }
@@ -30,17 +30,18 @@ std::size_t count_of(const Grid& blocks) { return std::size_t{blocks.columns} * 
 
 Status draw_sprites(const SpriteArgs& args, const Context& context) noexcept {
   const CompositeFrame frame{args.canvas, args.canvas.src.snap(args.area), args.alpha,
-                             static_cast<int>(args.sprites.size())};
+                             static_cast<int>(args.areas.size())};
   Variant& variant = *std::ranges::find_if(sprite_variants, [&](const Variant& candidate) {
     return candidate.takes(layout_of(args.canvas), LayoutId::kAny);
   });
-  const Status sent = upload(args.scratch, args.sprites.data(), args.sprites.size_bytes(), context);
+  BoxList areas{};
+  const Status sent = list_boxes(args.areas, args.scratch, context, areas);
   if (!sent.ok()) return sent;
   const Grid by_area = blocks_for(frame.area, variant.tile);
-  const Grid by_sprites = blocks_by_sprites(args.sprites, variant.tile);
+  const Grid by_sprites = blocks_by_sprites(args.areas, variant.tile);
   const bool goes_by_sprites = count_of(by_sprites) < count_of(by_area);
   return launch(variant.kernel, goes_by_sprites ? by_sprites : by_area, kBlock, context,
-                {frame, sprite_shapes(), args.scratch, goes_by_sprites});
+                {frame, sprite_shapes(), areas, args.sprites, goes_by_sprites});
 }
 
 }  // namespace cudaops::cuda

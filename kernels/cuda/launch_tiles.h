@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "cuda/box_list.h"
 #include "cuda/driver.h"
 #include "cuda/launches.h"
 #include "cuda/layout_of.h"
@@ -48,6 +49,18 @@ inline Grid blocks_for(const Rect& area, TileSize tile) {
 /// apart, and a tile's rows are neighbours unless they pair up by fields.
 inline bool enlarges(const Scaling& scaling, const Image& frame) {
   return scaling.across.count == 2 && scaling.down.count == 2 && !frame.interlaced;
+}
+
+/// `scratch` has kBoxScratchBytes.
+inline Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& context,
+                         BoxList& list) {
+  list.count = static_cast<int>(boxes.size());
+  if (list.count <= BoxList::kInline) {
+    std::ranges::copy(boxes, list.boxes.begin());
+    return {};
+  }
+  list.uploaded = static_cast<const Box*>(scratch);
+  return upload(scratch, boxes.data(), boxes.size_bytes(), context);
 }
 
 /// The part of composite() for a layer with a key.

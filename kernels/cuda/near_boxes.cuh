@@ -1,8 +1,9 @@
 // Which of a frame's boxes a block of threads need look at.
 #pragma once
 
-#include "cuda/hide_params.h"
+#include "cuda/box_list.h"
 #include "cuda/lanes.cuh"
+#include "cuda/tuning.h"
 
 namespace cudaops::cuda {
 
@@ -27,14 +28,26 @@ struct NearBoxes {
     return __syncthreads_or(any != 0) != 0;
   }
 
+  /// The number of the first. There must be one.
+  CUDAOPS_FORMULA int lowest() const {
+    int word = 0;
+    while (near[word] == 0) ++word;
+    return word * kWarp + __ffs(static_cast<int>(near[word])) - 1;
+  }
+
   template <typename Visit>
-  CUDAOPS_FORMULA void for_each(Visit visit) const {
+  CUDAOPS_FORMULA void for_each_number(Visit visit) const {
 #pragma unroll 1
     for (int first = 0; first < boxes.count; first += kWarp) {
 #pragma unroll 1
       for (unsigned bits = near[first / kWarp]; bits != 0; bits &= bits - 1)
-        visit(boxes[first + __ffs(static_cast<int>(bits)) - 1]);
+        visit(first + __ffs(static_cast<int>(bits)) - 1);
     }
+  }
+
+  template <typename Visit>
+  CUDAOPS_FORMULA void for_each(Visit visit) const {
+    for_each_number([&](int i) { visit(boxes[i]); });
   }
 };
 

@@ -70,8 +70,7 @@ struct TileFilter {
     const int last_tap = (patch.across.count - 1) << patch.group_shift;
     if (x > patch.first_tap(tile.left + tile.columns - 1) + last_tap) return;
     const unsigned valid = bits_between(patch.src_begin - x, patch.src_end - x, kPatchRun);
-    const auto misalignment = reinterpret_cast<std::uintptr_t>(patch.src.data) | patch.src.stride;
-    if (valid == low_bits(kPatchRun) && misalignment % Piece::kBytes == 0) {
+    if (valid == low_bits(kPatchRun) && has_rows_aligned_to(patch.src, Piece::kBytes)) {
       add_rows<2>(x, [](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
     } else {
       add_rows<1>(

@@ -1,5 +1,6 @@
 // Joining a mask, outlines and boxes in a stencil of a bit a pixel.
 #include "cuda/any_format.cuh"
+#include "cuda/hide_params.h"
 #include "cuda/near_boxes.cuh"
 #include "cuda/prologue.cuh"
 

@@ -89,8 +89,7 @@ struct ByteSurveyor {
 
   CUDAOPS_FORMULA void add(const Plot& plot) const {
     const Plane& plane = args.plane();
-    const bool is_dense = plot.readable == low_bits(kRun) &&
-                          (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) % kRun == 0;
+    const bool is_dense = plot.readable == low_bits(kRun) && has_rows_aligned_to(plane, kRun);
     Run rows[kRows + 2];
     Run previous[kRows];
     Run anchor[kRows];

@@ -278,6 +278,33 @@ TEST(the_limits_are_4096_rectangles_and_their_size) {
   send({{white_dot(0).picture, 0, 0, 16385, 1}}, 1, "limit is 16384");
 }
 
+TEST(labels_that_come_go_fade_and_leave_the_frame_are_right_on_each_frame) {
+  Random random(0);
+  Rig rig(kDrawer);
+  const Picture main("GRAY8", 500, 1);
+  std::vector<reference::Layer> labels;
+  for (int frame = 0; frame < 60; ++frame) {
+    // A GPU is given more than 384 in another way.
+    const std::size_t count =
+        frame % 2 == 0 ? random.pick<std::size_t>({5, 9, 400}) : labels.size();
+    while (labels.size() < count) {
+      Picture picture("BGRA", 2, 1);
+      for (int x = 0; x < 2; ++x) {
+        const int grey = random.between(0, 255);
+        picture.set_pixel(x, 0, {grey, grey, grey, 255});
+      }
+      labels.push_back({picture, random.between(0, 498)});
+    }
+    labels.erase(labels.begin() + static_cast<std::ptrdiff_t>(count), labels.end());
+    labels.back().x = random.between(-1, 1);
+    if (random.one_in(3)) labels.front().alpha = random.real(0.1, 1);
+    const Composition composition = composition_of(labels);
+    rig.set_dresser(attaching(composition));
+    const auto wrong = mismatch(reference::composite(main, labels, {}), main, rig.run(main));
+    EXPECT(!wrong, "frame ", frame, ": ", *wrong);
+  }
+}
+
 TEST(pictures_that_keep_changing_stay_right_as_their_memory_is_used_again) {
   Rig rig(kDrawer);
   const Picture main("GRAY8", 8, 1);

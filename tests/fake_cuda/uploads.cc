@@ -71,17 +71,21 @@ TEST(a_short_loop_is_uploaded_and_scaled_on_its_first_pass_alone) {
 }
 
 TEST(overlay_pixels_are_uploaded_once_even_in_new_rectangles) {
-  constexpr std::size_t kListedBytes = 48;
+  constexpr std::size_t kListedBytes = 32;
   for (const std::size_t count : {1, 200}) {
     Channel channel;
+    bool fades = false;
     const auto label = [&](int n, GstBuffer* frame) {
       std::vector<reference::Layer> labels;
       labels.reserve(count);
       for (int i = 0; i < static_cast<int>(count); ++i)
-        labels.push_back({Picture("BGRA", 16, 8).fill({i, 0, 0, 9}), i + n, n, 0, 0, 1 - 0.01 * n});
+        labels.push_back(
+            {Picture("BGRA", 16, 8).fill({i, 0, 0, 9}), i + n, n, 0, 0, fades ? 1 - 0.01 * n : 1});
       attaching(composition_of(labels))(frame);
     };
     EXPECT(channel.cost_of(1, label)[0] >= count * 16 * 8 * 4);
+    EXPECT_EQ(channel.cost_of(10, label), {0, 10});
+    fades = true;
     EXPECT_EQ(channel.cost_of(10, label), {count == 1 ? 0 : 10 * count * kListedBytes, 10});
   }
 }

@@ -84,26 +84,31 @@ void SpriteSheet::draw(Job& job, const Canvas& canvas, FrameAlpha alpha, const P
     size_ = 0;
     throw;
   }
-  Rect area;
-  for (const Sprite& sprite : sprites_) area = area.hull(sprite.area);
+  if (held_ == nullptr) held_ = table_.hold(engine, std::span<const Sprite>(sprites_));
+  Rect hull;
+  for (const Box& area : areas_) hull = hull.hull(area.rect());
   job.run(&Backend::draw_sprites,
-          SpriteArgs{canvas, alpha, sprites_, area, table_.reserve(engine, kSpriteScratchBytes)});
+          SpriteArgs{canvas, alpha, areas_, held_, hull, boxes_.reserve(engine, kBoxScratchBytes)});
 }
 
 /// Gives each sprite a place, and lists those that are new. Returns false if they do not fit.
 bool SpriteSheet::find_all(const Plan& plan, const Rect& frame) {
-  sprites_.clear();
+  const std::size_t count = plan.sprites.size();
+  if (count > sprites_.size()) held_ = nullptr;
+  sprites_.resize(count);
+  areas_.resize(count);
+  latest_.resize(count);
   fresh_.clear();
-  latest_.resize(plan.sprites.size());
-  for (const PlannedSprite& sprite : plan.sprites) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const PlannedSprite& sprite = plan.sprites[i];
     const Cutting cutting = Cutting::of(sprite, frame);
-    const Offsets::value_type*& found = latest_[sprites_.size()];
+    const Offsets::value_type*& found = latest_[i];
     if (found == nullptr || found->first != cutting) {
       const auto [entry, is_fresh] = offsets_.try_emplace(cutting, taken_);
       found = &*entry;
       if (is_fresh) {
         taken_ += cutting.bytes();
-        fresh_.push_back(sprites_.size());
+        fresh_.push_back(i);
       }
     }
     if (taken_ > size_) return false;
@@ -112,8 +117,10 @@ bool SpriteSheet::find_all(const Plan& plan, const Rect& frame) {
     if (sprite.is_plain)
       pixels.data = pixels.row(area.top - sprite.whole.top) + 4 * (area.left - sprite.whole.left);
     const AlphaMode painted = paints_straight() ? AlphaMode::kStraight : AlphaMode::kPremultiplied;
-    sprites_.push_back({area, pixels, sprite.opacity, sprite.is_plain ? sprite.alpha_mode : painted,
-                        !sprite.is_plain});
+    const Sprite drawn{pixels, sprite.opacity, sprite.is_plain ? sprite.alpha_mode : painted,
+                       !sprite.is_plain};
+    if (std::exchange(sprites_[i], drawn) != drawn) held_ = nullptr;
+    areas_[i] = Box::of(area);
   }
   return true;
 }

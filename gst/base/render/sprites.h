@@ -57,8 +57,11 @@ class SpriteSheet {
   std::vector<const Offsets::value_type*> latest_;
   std::vector<std::size_t> fresh_;  ///< Sprites whose pixels are to follow `sent_`, in this order.
   std::vector<std::uint8_t> staging_;
+  std::vector<Box> areas_;
   std::vector<Sprite> sprites_;
+  const Sprite* held_ = nullptr;  ///< In `table_`; null if that differs from `sprites_`.
   Scratch table_;
+  Scratch boxes_;
 
   // Sprites that are not plain are scaled and converted on the host, whatever the back end.
   ThreadTeam one_thread_;
