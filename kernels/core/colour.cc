@@ -123,14 +123,11 @@ Exposure roll_off(double source_peak, double target_peak) {
     const double t = (pq::signal(light / kPqPeak) / top - start) / (1 - start);
     const double rolled =
         start + (1 - start) * t * (1 - t) * (1 - t) + (most - start) * t * t * (3 - 2 * t);
-    return (kPqPeak * pq::light(rolled * top) - knee) / target_peak;
+    return kPqPeak * pq::light(rolled * top) / target_peak;
   };
-  Exposure exposure{0, static_cast<float>(knee / target_peak),
-                    static_cast<float>(target_peak / (source_peak - knee)),
-                    Curve::fit(kToneSpacing, above_knee)};
-  // Any rest would lift the blacks.
-  exposure.tone.pieces[(std::bit_cast<int>(1.0F) >> kToneSpacing.shift) % Curve::kPieces].of[0] = 0;
-  return exposure;
+  return {0, static_cast<float>(knee / target_peak),
+          static_cast<float>(target_peak / (source_peak - knee)),
+          Curve::fit(kToneSpacing, above_knee)};
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ using ConversionCurves = std::array<Curve, kTone>;
 /// What depends on the exposure. Light is in units of the target's peak.
 struct Exposure {
   float gain;
-  /// A greatest channel m becomes min(m, knee) + tone((m - knee) * per_range).
+  /// A greatest channel m becomes min(m, tone((m - knee) * per_range)).
   float knee;
   float per_range;  ///< 0 if there is only the knee.
   Curve tone;

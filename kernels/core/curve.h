@@ -80,16 +80,19 @@ struct Curve {
 /// x to a power, as a quartic in x's mantissa times a factor for its exponent. That is more exact
 /// than a Curve, and reads a quarter as much.
 struct Power {
-  static constexpr int kOctaves = 64;
-  /// x is taken to be from this, and below 2.
-  static constexpr float kLeast = 0x1p-63F;
+  /// An octave's number is the exponent's bits. Those below the lowest count as it.
+  static constexpr unsigned kOctaves = 128;
+  static constexpr unsigned kLowest = 64;
 
   std::array<float, 5> of_mantissa;
-  /// By the upper and the lower three bits of an octave's number.
+  /// By the upper and the lower three bits of an octave's number, counted from the lowest.
   std::array<float, 8> coarse;
   std::array<float, 8> fine;
 
-  constexpr float of_octave(unsigned octave) const { return coarse[octave / 8] * fine[octave % 8]; }
+  constexpr float of_octave(unsigned octave) const {
+    const unsigned above = octave > kLowest ? octave - kLowest : 0;
+    return coarse[above / 8] * fine[above % 8];
+  }
 
   static Power fit(double exponent) {
     const auto at = [&](double x) { return std::pow(x, exponent); };

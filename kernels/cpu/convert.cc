@@ -63,6 +63,7 @@ class CurveReader {
 
   template <PowerId kId>
   HWY_INLINE Floats octave(Ints bits) const {
+    bits = Max(bits, Splat<std::int32_t>(Power::kLowest << 23));
     return one_of_eight(powers_[kId].coarse, ShiftRight<26>(bits)) *
            one_of_eight(powers_[kId].fine, ShiftRight<23>(bits));
   }

@@ -59,6 +59,10 @@ using hn::ShiftRight;
 
 inline constexpr bool kFusesMulAdd = HWY_NATIVE_FMA != 0;
 
+HWY_INLINE Lanes<float> Mantissa(Lanes<float> x) {
+  return hn::OrAnd(Splat(1.0F), x, As<float>(Splat(0x7FFFFF)));
+}
+
 HWY_INLINE Lanes<float> Reciprocal(Lanes<float> x) { return Splat(1.0F) / x; }
 
 HWY_INLINE Lanes<float> Saturate(Lanes<float> x) {

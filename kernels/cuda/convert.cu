@@ -18,11 +18,11 @@ class SharedCurves {
       for (unsigned first = 0; first < Curve::kPieces * kCopies; first += kBlockThreads)
         copies()[id][first + thread] = curve.pieces[(first + thread) / kCopies];
     }
-    static_assert(kBlockThreads >= Power::kOctaves);
-    if (thread < Power::kOctaves) {
-      CUDAOPS_UNROLL
-      for (int id = 0; id < kPowers; ++id)
-        octaves()[id][thread] = conversion.powers[id].of_octave(thread);
+    static_assert(kBlockThreads == Power::kOctaves);
+    const bool is_used[kPowers] = {conversion.from_hlg, conversion.to_hlg, conversion.to_sdr};
+    CUDAOPS_UNROLL
+    for (int id = 0; id < kPowers; ++id) {
+      if (is_used[id]) octaves()[id][thread] = conversion.powers[id].of_octave(thread);
     }
     __syncthreads();
   }

@@ -76,6 +76,13 @@ CUDAOPS_FORMULA float Gather(const float* table, int index) { return table[index
 CUDAOPS_FORMULA unsigned And(unsigned a, unsigned b) { return a & b; }
 CUDAOPS_FORMULA unsigned Xor(unsigned a, unsigned b) { return a ^ b; }
 
+/// Written out, as the compiler spends an instruction on each constant.
+CUDAOPS_FORMULA float Mantissa(float x) {
+  std::uint32_t bits;
+  asm("lop3.b32 %0, %1, 0x7FFFFF, 0x3F800000, 0xEA;" : "=r"(bits) : "r"(As<std::uint32_t>(x)));
+  return As<float>(bits);
+}
+
 /// One Newton step makes the estimate correctly rounded. This is __frcp_rn without its branch for
 /// the ends of the range.
 CUDAOPS_FORMULA float Reciprocal(float x) {

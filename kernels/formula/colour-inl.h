@@ -44,7 +44,7 @@ struct Converting {
     // HLG's gamma scales all channels alike, so it can wait for the scaling in fit_in_target().
     if (conversion.from_hlg) {
       pixels.each([&](Rgb& rgb, Floats& gain) CUDAOPS_LAMBDA {
-        gain = raise<kToDisplay>(curves, dot(conversion.source_luminance, rgb));
+        gain = raise<kToDisplay>(curves, Saturate(dot(conversion.source_luminance, rgb)));
       });
     } else {
       pixels.each([&](Rgb&, Floats& gain) CUDAOPS_LAMBDA { gain = Splat(1.0F); });
@@ -69,7 +69,7 @@ struct Converting {
     }
     if (conversion.to_hlg) {
       pixels.each([&](Rgb& rgb, Floats&) CUDAOPS_LAMBDA {
-        scale(rgb, raise<kToScene>(curves, dot(conversion.target_luminance, rgb)));
+        scale(rgb, raise<kToScene>(curves, Saturate(dot(conversion.target_luminance, rgb))));
       });
     }
     pixels.each_channel([&](Floats light)
@@ -81,15 +81,15 @@ struct Converting {
 
   static constexpr float kLeastLight = 0x1p-60F;
 
+  /// x is within 0..1.
   template <PowerId kId, typename Curves>
   CUDAOPS_FORMULA Floats raise(const Curves& curves, Floats x) const {
-    const Ints bits = Max(As<std::int32_t>(x), As<std::int32_t>(Splat(Power::kLeast)));
-    const Floats mantissa = As<float>((bits & Splat(0x7FFFFF)) | As<std::int32_t>(Splat(1.0F)));
+    const Floats mantissa = Mantissa(x);
     const auto& terms = conversion.powers[kId].of_mantissa;
     Floats sum = Splat(terms[4]);
     CUDAOPS_UNROLL
     for (int i = 3; i >= 0; --i) sum = MulAdd(sum, mantissa, Splat(terms[i]));
-    return curves.template octave<kId>(bits) * sum;
+    return curves.template octave<kId>(As<std::int32_t>(x)) * sum;
   }
 
   /// Light is then within 0..1.
@@ -125,8 +125,7 @@ struct Converting {
     });
     pixels.each([&](Rgb&, Floats& light) CUDAOPS_LAMBDA {
       const Floats above = MulAdd(light, Splat(per_range), Splat(-knee * per_range));
-      light = Min(light, Splat(knee));
-      if constexpr (kRollsOff) light = light + follow_curve<kTone>(curves, Saturate(above));
+      light = Min(light, kRollsOff ? follow_curve<kTone>(curves, Saturate(above)) : Splat(knee));
     });
     pixels.each([&](Rgb& rgb, Floats& wanted)
                     CUDAOPS_LAMBDA { scale(rgb, wanted * Reciprocal(greatest(rgb))); });
