@@ -51,8 +51,7 @@ void promote_sprites(const Rect& frame, Plan& plan) {
   plan.sprites.clear();
 }
 
-inline SpriteSheet::Cutting SpriteSheet::Cutting::of(const PlannedSprite& sprite,
-                                                     const Rect& frame) {
+SpriteSheet::Cutting SpriteSheet::Cutting::of(const PlannedSprite& sprite, const Rect& frame) {
   const Rect held = sprite.is_plain ? sprite.whole : sprite.whole.intersection(frame);
   return {sprite.content,    sprite.whole.moved(-held.left, -held.top),
           held.width(),      held.height(),
@@ -97,22 +96,25 @@ bool SpriteSheet::find_all(const Plan& plan, const Rect& frame) {
   if (count > sprites_.size()) held_ = nullptr;
   sprites_.resize(count);
   areas_.resize(count);
-  latest_.resize(count);
+  looks_.resize(count);
   fresh_.clear();
+  if (taken_ > size_) return false;
   for (std::size_t i = 0; i < count; ++i) {
     const PlannedSprite& sprite = plan.sprites[i];
+    const Rect area = sprite.whole.intersection(frame);
+    areas_[i] = Box::of(area);
+    const Look look{sprite.content, sprite.opacity, sprite.alpha_mode};
+    const bool has_look = sprite.is_plain && area == sprite.whole;
+    if (has_look && looks_[i] == look) continue;
+    looks_[i] = has_look ? std::optional(look) : std::nullopt;
+
     const Cutting cutting = Cutting::of(sprite, frame);
-    const Offsets::value_type*& found = latest_[i];
-    if (found == nullptr || found->first != cutting) {
-      const auto [entry, is_fresh] = offsets_.try_emplace(cutting, taken_);
-      found = &*entry;
-      if (is_fresh) {
-        taken_ += cutting.bytes();
-        fresh_.push_back(i);
-      }
+    const auto [found, is_fresh] = offsets_.try_emplace(cutting, taken_);
+    if (is_fresh) {
+      taken_ += cutting.bytes();
+      fresh_.push_back(i);
     }
     if (taken_ > size_) return false;
-    const Rect area = sprite.whole.intersection(frame);
     Plane pixels{base_ + found->second, cutting.row_bytes()};
     if (sprite.is_plain)
       pixels.data = pixels.row(area.top - sprite.whole.top) + 4 * (area.left - sprite.whole.left);
@@ -120,7 +122,6 @@ bool SpriteSheet::find_all(const Plan& plan, const Rect& frame) {
     const Sprite drawn{pixels, sprite.opacity, sprite.is_plain ? sprite.alpha_mode : painted,
                        !sprite.is_plain};
     if (std::exchange(sprites_[i], drawn) != drawn) held_ = nullptr;
-    areas_[i] = Box::of(area);
   }
   return true;
 }
@@ -145,7 +146,7 @@ void SpriteSheet::start_afresh(Engine& engine, const Plan& plan, const Rect& fra
   base_ = memory_.reserve(engine, size_);
   taken_ = sent_ = 0;
   offsets_.clear();
-  latest_.clear();
+  looks_.clear();
   find_all(plan, frame);
 }
 

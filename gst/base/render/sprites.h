@@ -36,7 +36,14 @@ class SpriteSheet {
     std::size_t operator()(const Cutting& cutting) const;
   };
 
-  using Offsets = std::unordered_map<Cutting, std::size_t, Hash>;
+  /// All that decides the Sprite of a plain one that is wholly in the frame.
+  struct Look {
+    std::uint64_t content;
+    Opacity opacity;
+    AlphaMode alpha_mode;
+
+    bool operator==(const Look&) const = default;
+  };
 
   bool find_all(const Plan& plan, const Rect& frame);
   void start_afresh(Engine& engine, const Plan& plan, const Rect& frame);
@@ -52,9 +59,9 @@ class SpriteSheet {
   std::size_t size_ = 0;
   std::size_t taken_ = 0;
   std::size_t sent_ = 0;
-  Offsets offsets_;
-  /// The entry of each sprite of the last frame. Labels keep their order, so it spares a search.
-  std::vector<const Offsets::value_type*> latest_;
+  std::unordered_map<Cutting, std::size_t, Hash> offsets_;
+  /// Of each of `sprites_`. Labels keep their order and mostly just move, so it spares a search.
+  std::vector<std::optional<Look>> looks_;
   std::vector<std::size_t> fresh_;  ///< Sprites whose pixels are to follow `sent_`, in this order.
   std::vector<std::uint8_t> staging_;
   std::vector<Box> areas_;

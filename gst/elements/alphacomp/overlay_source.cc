@@ -68,14 +68,14 @@ void OverlaySource::gather(GstBuffer* frame) {
     // In GStreamer 1.22, an overlay element copies the rectangles of the meta that it was given,
     // and may go on sending those copies when they are out of date.
     std::set<Likeness> earlier;
-    for (GstVideoOverlayRectangle* rectangle : rectangles_) earlier.insert(likeness_of(rectangle));
+    for (const Gathered& one : rectangles_) earlier.insert(likeness_of(one.rectangle));
     const guint count = gst_video_overlay_composition_n_rectangles(composition);
     for (guint i = 0; i < count; ++i) {
       GstVideoOverlayRectangle* rectangle =
           gst_video_overlay_composition_get_rectangle(composition, i);
       const guint seqnum = gst_video_overlay_rectangle_get_seqnum(rectangle);
       if (!earlier.empty() && earlier.contains(likeness_of(rectangle))) copies_.insert(seqnum);
-      if (!copies_.contains(seqnum)) rectangles_.push_back(rectangle);
+      if (!copies_.contains(seqnum)) rectangles_.push_back({rectangle, seqnum});
     }
     if (rectangles_.size() > kMaxSprites) {
       throw Error(GST_STREAM_ERROR_FORMAT,
@@ -85,11 +85,8 @@ void OverlaySource::gather(GstBuffer* frame) {
   }
 }
 
-const OverlaySource::Picture& OverlaySource::picture_of(GstVideoOverlayRectangle* rectangle,
-                                                        const VideoStream& main) {
-  const guint seqnum = gst_video_overlay_rectangle_get_seqnum(rectangle);
-  if (const auto known = pictures_.find(seqnum); known != pictures_.end()) return known->second;
-
+OverlaySource::Picture OverlaySource::picture_of(GstVideoOverlayRectangle* rectangle,
+                                                 const VideoStream& main) {
   GstBuffer* pixels = pixels_of(rectangle);
   const GstVideoMeta& meta = *gst_buffer_get_video_meta(pixels);
   check_sides(meta.width, meta.height);
@@ -103,12 +100,12 @@ const OverlaySource::Picture& OverlaySource::picture_of(GstVideoOverlayRectangle
   check_frame(pixels, *stream, "sink, in an overlay rectangle,");
   const bool premultiplied = (gst_video_overlay_rectangle_get_flags(rectangle) &
                               GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) != 0;
-  return pictures_[seqnum] = {content_of(pixels, meta),
-                              std::move(stream),
-                              premultiplied ? AlphaMode::kPremultiplied : AlphaMode::kStraight,
-                              is_rgb,
-                              width,
-                              height};
+  return {content_of(pixels, meta),
+          std::move(stream),
+          premultiplied ? AlphaMode::kPremultiplied : AlphaMode::kStraight,
+          is_rgb,
+          width,
+          height};
 }
 
 void OverlaySource::add_to(Plan& plan, const MainFrame& frame) {
@@ -120,7 +117,7 @@ void OverlaySource::add_to(Plan& plan, const MainFrame& frame) {
   shown_.clear();
   plan.sprites.reserve(rectangles_.size());
   plan.changed.reserve(plan.changed.size() + rectangles_.size());
-  for (GstVideoOverlayRectangle* rectangle : rectangles_) {
+  for (const auto& [rectangle, seqnum] : rectangles_) {
     int x = 0;
     int y = 0;
     guint width = 0;
@@ -132,7 +129,10 @@ void OverlaySource::add_to(Plan& plan, const MainFrame& frame) {
     const Rect whole{x, y, x + static_cast<int>(width), y + static_cast<int>(height)};
     const Rect area = whole.intersection(bounds);
     if (area.empty()) continue;
-    const Picture& picture = picture_of(rectangle, frame.video);
+    auto known = pictures_.find(seqnum);
+    if (known == pictures_.end())
+      known = pictures_.emplace(seqnum, picture_of(rectangle, frame.video)).first;
+    const Picture& picture = known->second;
     plan.sprites.push_back({picture.content, whole, Opacity::of(alpha), picture.alpha_mode,
                             picture.is_rgb && !plan.colour_of_sprites &&
                                 picture.width == whole.width() &&

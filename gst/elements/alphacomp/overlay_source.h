@@ -27,19 +27,24 @@ class OverlaySource final : public LayerSource {
     int height;
   };
 
+  struct Gathered {
+    GstVideoOverlayRectangle* rectangle;
+    guint seqnum;
+  };
+
   struct Shown {
     GstVideoOverlayRectangle* rectangle;
     const Picture* picture;
   };
 
   void gather(GstBuffer* frame);
-  const Picture& picture_of(GstVideoOverlayRectangle* rectangle, const VideoStream& main);
+  static Picture picture_of(GstVideoOverlayRectangle* rectangle, const VideoStream& main);
 
   bool draws_ = false;
   std::unordered_map<guint, Picture> pictures_;
   std::set<guint> copies_;  ///< Sequence numbers of rectangles that only repeat others.
   // Of the current frame, whose buffer keeps them alive:
-  std::vector<GstVideoOverlayRectangle*> rectangles_;
+  std::vector<Gathered> rectangles_;
   std::vector<Shown> shown_;
 };
 
