@@ -79,9 +79,11 @@ struct CompositeArgs {
   Canvas canvas;
   FrameAlpha alpha;
   std::span<const Layer> layers;  ///< Bottom first, in host memory.
-  void* scratch = nullptr;        ///< kCompositeScratchBytes; may be null for one layer on RGB.
+  void* scratch = nullptr;        ///< kCompositeScratchBytes, if it is needed.
   LateStages late;
 
+  /// 4:1:1 has one CUDA kernel, which reads a table of layers however few they are.
+  bool needs_scratch() const { return layers.size() > 1 || canvas.src.format.chroma.x == 2; }
   /// The pixels that may change.
   Rect changed_area() const noexcept;
   /// Only then may layers have a scaling, and only where Backend::scales_as_it_draws says so.

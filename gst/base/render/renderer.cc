@@ -82,9 +82,11 @@ void Renderer::draw_black(Job& job, const Canvas& canvas) {
 }
 
 void Renderer::composite(Job& job, const Canvas& canvas, FrameAlpha alpha, LateStages late) {
-  job.run(&Backend::composite,
-          CompositeArgs{canvas, alpha, layers_,
-                        layer_table_.reserve(job.engine(), kCompositeScratchBytes), late});
+  CompositeArgs args{canvas, alpha, layers_, nullptr, late};
+  // However small, a device's first block takes 2 MiB.
+  if (args.needs_scratch())
+    args.scratch = layer_table_.reserve(job.engine(), kCompositeScratchBytes);
+  job.run(&Backend::composite, args);
 }
 
 }  // namespace cudaops
