@@ -113,6 +113,16 @@ struct SpanColours {
   }
 };
 
+/// From spans that hold a vector of even columns, then one of odd columns, and so on.
+struct ParkedPairs {
+  const CodeSpan* rows;
+
+  HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
+    pair[0] = rows[row].get(x);
+    pair[1] = rows[row].get(x + kLanes);
+  }
+};
+
 class ConvertProgram {
  public:
   explicit ConvertProgram(const ConvertArgs& args)
@@ -125,14 +135,16 @@ class ConvertProgram {
   }
 
   bool paint_pairs(const Rect& span, const PairedRows& rows) {
-    convert_span(span.left, span.top, span.width(), components_[0]);
-    convert_span(span.left, span.bottom - 1, span.width(), components_[1]);
-    rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
-      Codes pair[2];
-      UnpackedPairs{components_}.load(row, x, pair);
-      after[0] = {pair[0], Splat(1)};
-      after[1] = {pair[1], Splat(1)};
-    });
+    const Image& src = args_.src;
+    const int lower = span.bottom - 1;
+    if (!args_.dithers && DeepPlanarPairs::suits(src, span.left, span.width())) {
+      convert_pairs(DeepPlanarPairs(src, span.left, span.top, lower), span.width());
+      paint_from(ParkedPairs{components_}, rows);
+    } else {
+      convert_span(span.left, span.top, span.width(), components_[0]);
+      convert_span(span.left, lower, span.width(), components_[1]);
+      paint_from(UnpackedPairs{components_}, rows);
+    }
     return true;
   }
 
@@ -151,13 +163,39 @@ class ConvertProgram {
         args_(args),
         converting_(Converting::of(args.conversion, exposure)) {}
 
-  /// Leaves the real values that the result's format stores.
+  template <typename Source>
+  HWY_INLINE static void paint_from(Source source, const PairedRows& rows) {
+    rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
+      Codes pair[2];
+      source.load(row, x, pair);
+      after[0] = {pair[0], Splat(1)};
+      after[1] = {pair[1], Splat(1)};
+    });
+  }
+
+  /// HDR video is never put in the order of its columns, which would take shuffles both ways.
+  void convert_pairs(const DeepPlanarPairs source, int count) {
+    constexpr Reading kOpaqueYuv{.model = Model::kYuv, .opaque = true};
+    const Coding from = args_.src.coding;
+    for (int row = 0; row < 2; ++row) {
+      CodeSpan& span = components_[row];
+      for (int x = 0; x < count; x += 2 * kLanes) {
+        Codes pair[2];
+        source.load(row, x, pair);
+        CUDAOPS_UNROLL
+        for (int i = 0; i < 6; ++i) {
+          store(decode_colour(from, kOpaqueYuv, pair[i / 3], i % 3),
+                span.of[i % 3].at(x + i / 3 * kLanes));
+        }
+      }
+      convert_colours(count, span);
+    }
+  }
+
   HWY_NOINLINE void convert_span(int x, int y, int count, CodeSpan& span) {
     constexpr Reading kAnyModel{.model = Model::kYuv, .branchless = true};
     const ConvertArgs& args = args_;
-    const Converting converting = converting_;
     const Coding from = args.src.coding;
-    const Coding to = args.canvas.src.coding;
     const bool is_float = args.src.format.sample.is_float();
     unpack(args.src, x, y, count, span);
     for (int i = 0; i < count; i += kLanes) {
@@ -166,17 +204,48 @@ class ConvertProgram {
       if (args.is_premultiplied) pixel = straighten(pixel);
       span.set(i, {{pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha}});
     }
-    SpanColours colours{span, count, gains_};
-    converting.convert(curves_, colours);
-    for (int i = 0; i < count; i += kLanes) {
-      const Codes real = span.get(i);
-      const Pixel pixel{{real.of[0], real.of[1], real.of[2]}, real.of[kAlpha]};
-      span.set(i, to_components(to, to.model, args.flattens ? flatten(pixel) : pixel));
-    }
+    convert_colours(count, span);
     for (int i = 0; args.dithers && i < count; i += kLanes) {
       Codes components = span.get(i);
       dither(args.canvas.src, hn::Iota(Tag<std::int32_t>(), x + i), y, components);
       span.set(i, components);
+    }
+  }
+
+  /// From straight R'G'B' to the real values that the result's format stores.
+  HWY_NOINLINE void convert_colours(int count, CodeSpan& span) {
+    const Converting converting = converting_;
+    const Coding to = args_.canvas.src.coding;
+    const bool flattens = args_.flattens;
+    const auto get = [&](int x) CUDAOPS_LAMBDA {
+      return Pixel{{load(span.of[0].at(x)), load(span.of[1].at(x)), load(span.of[2].at(x))}};
+    };
+    const auto put = [&](int x, Pixel pixel) CUDAOPS_LAMBDA {
+      if (flattens) {
+        pixel.alpha = load(span.of[kAlpha].at(x));
+        pixel = flatten(pixel);
+        store(pixel.alpha, span.of[kAlpha].at(x));
+      }
+      const Codes components = to_components(to, to.model, pixel);
+      CUDAOPS_UNROLL
+      for (int c = 0; c < 3; ++c) store(components.of[c], span.of[c].at(x));
+    };
+    // AVX-512 has the registers for several vectors, and its stores are slow.
+    if constexpr (kLanes >= 16) {
+      constexpr int kTogether = 4;
+      for (int x = 0; x < count; x += kTogether * kLanes) {
+        Pixel pixels[kTogether];
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kTogether; ++i) pixels[i] = get(x + i * kLanes);
+        TileColours<kTogether> colours{pixels};
+        converting.convert(curves_, colours);
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kTogether; ++i) put(x + i * kLanes, pixels[i]);
+      }
+    } else {
+      SpanColours colours{span, count, gains_};
+      converting.convert(curves_, colours);
+      for (int x = 0; x < count; x += kLanes) put(x, get(x));
     }
   }
 

@@ -109,6 +109,56 @@ class PlanarPairs {
   int second_sample_;  ///< From an odd column, a pair lies across two chroma samples.
 };
 
+/// From the same in 16-bit words, and an even column.
+class DeepPlanarPairs {
+ public:
+  static constexpr bool suits(const Image& image, int x, int count) {
+    const Format& format = image.format;
+    return x % 2 == 0 && count % (2 * kLanes) == 0 && format.has_luma_plane() &&
+           format.chroma.x == 1 && format.sample.bytes == 2 && !format.sample.big_endian;
+  }
+
+  DeepPlanarPairs(const Image& image, int x, int upper, int lower)
+      : sample_(image.format.sample), planar_(image.format.has_planar_chroma()) {
+    const auto& components = image.format.components;
+    for (int c = 0; c < 3; ++c) {
+      const Plane& plane = image.planes[components[c].plane];
+      const int start = (c == 0 ? x : x / 2) * components[c].step;
+      rows_[0][c] = plane.row(image.sample_row(c, upper)) + start;
+      rows_[1][c] = plane.row(image.sample_row(c, lower)) + start;
+      offsets_[c] = components[c].offset;
+    }
+  }
+
+  HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
+    const Sample sample{2, sample_.depth, sample_.shift};
+    const auto& from = rows_[row];
+    const auto chroma = [&](int c) CUDAOPS_LAMBDA {
+      return planar_ ? fetch<2>(from[c], x).code(0, sample)
+                     : fetch<4>(from[c], x).code(offsets_[c], sample);
+    };
+    const Floats u = chroma(1);
+    const Floats v = chroma(2);
+    const auto luma = fetch<4>(from[0], x);
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 2; ++i) pair[i] = {{luma.code(2 * i, sample), u, v, u}};
+  }
+
+ private:
+  template <int kPairBytes>
+  HWY_INLINE static Groups<kPairBytes> fetch(const std::uint8_t* row, int x) {
+    const std::uint8_t* from = row + x / 2 * kPairBytes;
+    // The next span: the processor's own prefetching stops while this one is worked on.
+    prefetch(from, kSpan / 2 * kPairBytes, Groups<kPairBytes>::kBytes);
+    return Groups<kPairBytes>::load(from);
+  }
+
+  const std::uint8_t* rows_[2][3];
+  int offsets_[3];
+  Sample sample_;
+  bool planar_;
+};
+
 /// From YUY2 or UYVY, and an even column, so that each pair is one word.
 class PackedYuvPairs {
  public:

@@ -62,26 +62,6 @@ class SharedCurves {
   const unsigned own_ = threadIdx.x % kCopies * sizeof(Curve::Cubic);
 };
 
-template <int kCount>
-struct TileColours {
-  Pixel (&pixels)[kCount];
-  float gains[kCount];
-
-  template <typename Step>
-  CUDAOPS_FORMULA void each(Step step) {
-    CUDAOPS_UNROLL
-    for (int i = 0; i < kCount; ++i) step(pixels[i].colour, gains[i]);
-  }
-
-  template <typename Step>
-  CUDAOPS_FORMULA void each_channel(Step step) {
-    each([&](float(&rgb)[3], float) {
-      CUDAOPS_UNROLL
-      for (float& channel : rgb) channel = step(channel);
-    });
-  }
-};
-
 /// A tile of the layout Source, converted. Its colour is straight.
 template <typename Source>
 struct Converted {

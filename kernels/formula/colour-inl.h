@@ -20,6 +20,26 @@ CUDAOPS_FORMULA Floats dot(const std::array<float, 3>& weights, const Floats (&r
                 MulAdd(rgb[0], Splat(weights[0]), rgb[2] * Splat(weights[2])));
 }
 
+/// Pixels for Converting::convert that stay in registers.
+template <int kCount>
+struct TileColours {
+  Pixel (&pixels)[kCount];
+  Floats gains[kCount];
+
+  template <typename Step>
+  CUDAOPS_FORMULA void each(Step step) {
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kCount; ++i) step(pixels[i].colour, gains[i]);
+  }
+
+  template <typename Step>
+  CUDAOPS_FORMULA void each_channel(Step step) {
+    CUDAOPS_UNROLL
+    for (int i = 0; i < 3 * kCount; ++i)
+      pixels[i / 3].colour[i % 3] = step(pixels[i / 3].colour[i % 3]);
+  }
+};
+
 /// A Conversion with its Exposure, less the curves.
 struct Converting {
   Conversion conversion;

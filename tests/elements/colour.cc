@@ -142,6 +142,18 @@ TEST(every_format_is_a_source_and_a_result_and_a_tall_frame_is_whole) {
                 Picture("NV12", 6, 16001, kSdr), {});
 }
 
+TEST(wide_rows_of_deep_video_are_within_bounds_as_frames_and_as_fields) {
+  Random random(0);
+  for (const std::string from : {"P010_10LE", "P016_LE", "I420_10LE", "I422_10LE"}) {
+    for (const auto& [to, fields] :
+         {std::pair{"I420", ""}, {"P010_10LE", ",interlace-mode=interleaved"}}) {
+      // A CPU reads the whole vectors of a span in another way than the rest.
+      check_mapping(random, noise_in(random, from, 294, 8, text(kPq, fields)),
+                    Picture(to, 294, 8, text(kSdr, fields)), {});
+    }
+  }
+}
+
 TEST(a_new_frames_padding_byte_is_opaque) {
   Rig rig("cudatonemap");
   gst_harness_set_sink_caps_str(rig.pad(), "video/x-raw,format=xRGB");
