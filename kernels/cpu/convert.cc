@@ -86,33 +86,6 @@ class CurveReader {
   std::array<Power, kPowers> powers_;
 };
 
-/// A short loop for each step: the processor then overlaps the long chains of several vectors.
-struct SpanColours {
-  CodeSpan& span;
-  int count;
-  Span<float>& gains;
-
-  template <typename Step>
-  HWY_INLINE void each(Step step) {
-    for (int x = 0; x < count; x += kLanes) {
-      Floats rgb[3] = {load(span.of[0].at(x)), load(span.of[1].at(x)), load(span.of[2].at(x))};
-      Floats gain = load(gains.at(x));
-      step(rgb, gain);
-      CUDAOPS_UNROLL
-      for (int c = 0; c < 3; ++c) store(rgb[c], span.of[c].at(x));
-      store(gain, gains.at(x));
-    }
-  }
-
-  template <typename Step>
-  HWY_INLINE void each_channel(Step step) {
-    for (int x = 0; x < count; x += kLanes) {
-      CUDAOPS_UNROLL
-      for (int c = 0; c < 3; ++c) store(step(load(span.of[c].at(x))), span.of[c].at(x));
-    }
-  }
-};
-
 /// From spans that hold a vector of even columns, then one of odd columns, and so on.
 struct ParkedPairs {
   const CodeSpan* rows;
@@ -158,6 +131,9 @@ class ConvertProgram {
   }
 
  private:
+  /// Vectors in flight, which hide the length of each one's chain of arithmetic.
+  static constexpr int kTogether = 4;
+
   ConvertProgram(const ConvertArgs& args, const Exposure& exposure)
       : curves_(args.conversion, exposure.tone),
         args_(args),
@@ -217,40 +193,28 @@ class ConvertProgram {
     const Converting converting = converting_;
     const Coding to = args_.canvas.src.coding;
     const bool flattens = args_.flattens;
-    const auto get = [&](int x) CUDAOPS_LAMBDA {
-      return Pixel{{load(span.of[0].at(x)), load(span.of[1].at(x)), load(span.of[2].at(x))}};
-    };
-    const auto put = [&](int x, Pixel pixel) CUDAOPS_LAMBDA {
-      if (flattens) {
-        pixel.alpha = load(span.of[kAlpha].at(x));
-        pixel = flatten(pixel);
-        store(pixel.alpha, span.of[kAlpha].at(x));
-      }
-      const Codes components = to_components(to, to.model, pixel);
+    for (int first = 0; first < count; first += kTogether * kLanes) {
+      Pixel pixels[kTogether]{};
       CUDAOPS_UNROLL
-      for (int c = 0; c < 3; ++c) store(components.of[c], span.of[c].at(x));
-    };
-    // AVX-512 has the registers for several vectors, and its stores are slow.
-    if constexpr (kLanes >= 16) {
-      constexpr int kTogether = 4;
-      for (int x = 0; x < count; x += kTogether * kLanes) {
-        Pixel pixels[kTogether];
+      for (int i = 0; i < 3 * kTogether; ++i)
+        pixels[i / 3].colour[i % 3] = load(span.of[i % 3].at(first + i / 3 * kLanes));
+      converting.convert(curves_, pixels);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kTogether; ++i) {
+        const int x = first + i * kLanes;
+        pixels[i].alpha = load(span.of[kAlpha].at(x));
+        if (flattens) {
+          pixels[i] = flatten(pixels[i]);
+          store(pixels[i].alpha, span.of[kAlpha].at(x));
+        }
+        const Codes components = to_components(to, to.model, pixels[i]);
         CUDAOPS_UNROLL
-        for (int i = 0; i < kTogether; ++i) pixels[i] = get(x + i * kLanes);
-        TileColours<kTogether> colours{pixels};
-        converting.convert(curves_, colours);
-        CUDAOPS_UNROLL
-        for (int i = 0; i < kTogether; ++i) put(x + i * kLanes, pixels[i]);
+        for (int c = 0; c < 3; ++c) store(components.of[c], span.of[c].at(x));
       }
-    } else {
-      SpanColours colours{span, count, gains_};
-      converting.convert(curves_, colours);
-      for (int x = 0; x < count; x += kLanes) put(x, get(x));
     }
   }
 
   CodeSpan components_[2];
-  Span<float> gains_;
   const CurveReader curves_;
   const ConvertArgs& args_;
   const Converting converting_;

@@ -122,40 +122,24 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void unpack_components(const Image& image, 
 
     with_step(component.step, [&](auto step) CUDAOPS_LAMBDA {
       using Row = Groups<step>;
-      const auto put = [&](Floats code, float* to, std::size_t sample) CUDAOPS_LAMBDA {
-        if (shift == 0) {
-          store(code, to + sample);
-        } else if (step == 1 && shift == 2) {
-          hn::StoreInterleaved4(code, code, code, code, Tag<float>(), to + 4 * sample - (x & 3));
-        } else {
-          hn::StoreInterleaved2(code, code, Tag<float>(), to + 2 * sample - (x & 1));
+      const auto unpack = [&](std::size_t offset, std::uint8_t*,
+                              const std::uint8_t* from) CUDAOPS_LAMBDA {
+        const Row groups = Row::load(from);
+        CUDAOPS_UNROLL
+        for (int c = 0; c < kComponents; ++c) {
+          if (out[c] == nullptr) continue;
+          const Floats code = groups.code(format.components[c].offset, format.sample);
+          if (shift == 0) {
+            store(code, out[c] + offset / step);
+          } else if (step == 1 && shift == 2) {
+            hn::StoreInterleaved4(code, code, code, code, Tag<float>(),
+                                  out[c] + 4 * offset - (x & 3));
+          } else {
+            hn::StoreInterleaved2(code, code, Tag<float>(), out[c] + 2 * (offset / step) - (x & 1));
+          }
         }
       };
-      if constexpr (step <= 2) {
-        // These are quick to load again, and a loop for one component has no branches.
-#pragma GCC unroll 1
-        for (int c = lead; c < kComponents; ++c) {
-          float* const to = out[c];
-          if (to == nullptr) continue;
-          const int start = format.components[c].offset;
-          const Sample sample = format.sample;
-          const auto unpack =
-              [=](std::size_t offset, std::uint8_t*, const std::uint8_t* from)
-                  CUDAOPS_LAMBDA { put(Row::load(from).code(start, sample), to, offset / step); };
-          for_each_piece<Row::kBytes>(bytes, unpack, nullptr, row);
-        }
-      } else {
-        const auto unpack = [&](std::size_t offset, std::uint8_t*,
-                                const std::uint8_t* from) CUDAOPS_LAMBDA {
-          const Row groups = Row::load(from);
-          CUDAOPS_UNROLL
-          for (int c = 0; c < kComponents; ++c) {
-            if (out[c] != nullptr)
-              put(groups.code(format.components[c].offset, format.sample), out[c], offset / step);
-          }
-        };
-        for_each_piece<Row::kBytes>(bytes, unpack, nullptr, row);
-      }
+      for_each_piece<Row::kBytes>(bytes, unpack, nullptr, row);
     });
   });
 }

@@ -74,8 +74,7 @@ struct Converted {
     });
     if (!Source::reading(image).opaque && is_premultiplied)
       each([](Pixel& pixel, int, int) { pixel = straighten(pixel); });
-    TileColours<Source::kHeight * Source::kWidth> colours{pixels};
-    converting.convert(curves, colours);
+    converting.convert(curves, pixels);
   }
 
   template <typename Step>

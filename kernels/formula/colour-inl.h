@@ -20,7 +20,8 @@ CUDAOPS_FORMULA Floats dot(const std::array<float, 3>& weights, const Floats (&r
                 MulAdd(rgb[0], Splat(weights[0]), rgb[2] * Splat(weights[2])));
 }
 
-/// Pixels for Converting::convert that stay in registers.
+/// Each step takes all the pixels, so that a branch serves several. A gain is only kept from step
+/// to step.
 template <int kCount>
 struct TileColours {
   Pixel (&pixels)[kCount];
@@ -52,11 +53,10 @@ struct Converting {
     return {conversion, exposure.knee, exposure.per_range};
   }
 
-  /// Straight R'G'B' in and out. `pixels.each(step)` calls step(rgb, gain) for all of them, so that
-  /// a branch serves several; a gain is only kept from step to step. `each_channel` maps each
-  /// value.
-  template <typename Curves, typename Pixels>
-  CUDAOPS_FORMULA void convert(const Curves& curves, Pixels& pixels) const {
+  /// Straight R'G'B' in and out.
+  template <typename Curves, int kCount>
+  CUDAOPS_FORMULA void convert(const Curves& curves, Pixel (&tile)[kCount]) const {
+    TileColours<kCount> pixels{tile};
     pixels.each_channel([&](Floats signal) CUDAOPS_LAMBDA {
       const Floats root = follow_curve<kDecode>(curves, Saturate(signal));
       return root * root;
