@@ -65,17 +65,11 @@ class StoredPairs {
   Format format_;
 };
 
-/// From 8-bit 4:2:0 or 4:2:2 with a plane of luma.
-class PlanarPairs {
- public:
-  static constexpr bool suits(const Image& image, int count) {
-    const Format& format = image.format;
-    return count % (2 * kLanes) == 0 && format.has_luma_plane() && format.chroma.x == 1 &&
-           format.sample.bytes == 1;
-  }
-
-  PlanarPairs(const Image& image, int x, int upper, int lower)
-      : planar_(image.format.has_planar_chroma()), second_sample_(x % 2) {
+/// Where two rows of 4:2:0 or 4:2:2 with a plane of luma start, for each component.
+class PlanarRows {
+ protected:
+  PlanarRows(const Image& image, int x, int upper, int lower)
+      : planar_(image.format.has_planar_chroma()) {
     const auto& components = image.format.components;
     for (int c = 0; c < 3; ++c) {
       const Plane& plane = image.planes[components[c].plane];
@@ -85,6 +79,23 @@ class PlanarPairs {
       offsets_[c] = components[c].offset;
     }
   }
+
+  const std::uint8_t* rows_[2][3];
+  int offsets_[3];
+  bool planar_;
+};
+
+/// From those, in 8 bits.
+class PlanarPairs : PlanarRows {
+ public:
+  static constexpr bool suits(const Image& image, int count) {
+    const Format& format = image.format;
+    return count % (2 * kLanes) == 0 && format.has_luma_plane() && format.chroma.x == 1 &&
+           format.sample.bytes == 1;
+  }
+
+  PlanarPairs(const Image& image, int x, int upper, int lower)
+      : PlanarRows(image, x, upper, lower), second_sample_(x % 2) {}
 
   HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
     const auto& from = rows_[row];
@@ -103,14 +114,11 @@ class PlanarPairs {
   }
 
  private:
-  const std::uint8_t* rows_[2][3];
-  int offsets_[3];
-  bool planar_;
   int second_sample_;  ///< From an odd column, a pair lies across two chroma samples.
 };
 
-/// From the same in 16-bit words, and an even column.
-class DeepPlanarPairs {
+/// From those, in 16-bit words, and an even column.
+class DeepPlanarPairs : PlanarRows {
  public:
   static constexpr bool suits(const Image& image, int x, int count) {
     const Format& format = image.format;
@@ -119,16 +127,7 @@ class DeepPlanarPairs {
   }
 
   DeepPlanarPairs(const Image& image, int x, int upper, int lower)
-      : sample_(image.format.sample), planar_(image.format.has_planar_chroma()) {
-    const auto& components = image.format.components;
-    for (int c = 0; c < 3; ++c) {
-      const Plane& plane = image.planes[components[c].plane];
-      const int start = (c == 0 ? x : x / 2) * components[c].step;
-      rows_[0][c] = plane.row(image.sample_row(c, upper)) + start;
-      rows_[1][c] = plane.row(image.sample_row(c, lower)) + start;
-      offsets_[c] = components[c].offset;
-    }
-  }
+      : PlanarRows(image, x, upper, lower), sample_(image.format.sample) {}
 
   HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
     const Sample sample{2, sample_.depth, sample_.shift};
@@ -153,10 +152,7 @@ class DeepPlanarPairs {
     return Groups<kPairBytes>::load(from);
   }
 
-  const std::uint8_t* rows_[2][3];
-  int offsets_[3];
   Sample sample_;
-  bool planar_;
 };
 
 /// From YUY2 or UYVY, and an even column, so that each pair is one word.

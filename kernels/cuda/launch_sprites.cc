@@ -40,8 +40,9 @@ Status draw_sprites(const SpriteArgs& args, const Context& context) noexcept {
   const Grid by_area = blocks_for(frame.area, variant.tile);
   const Grid by_sprites = blocks_by_sprites(args.areas, variant.tile);
   const bool goes_by_sprites = count_of(by_sprites) < count_of(by_area);
-  return launch(variant.kernel, goes_by_sprites ? by_sprites : by_area, kBlock, context,
-                {frame, sprite_shapes(), areas, args.sprites, goes_by_sprites});
+  return launch(
+      variant.kernel, goes_by_sprites ? by_sprites : by_area, kBlock, context,
+      {frame, sprite_shapes(), areas, static_cast<const void*>(args.sprites), goes_by_sprites});
 }
 
 }  // namespace cudaops::cuda
