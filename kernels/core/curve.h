@@ -80,25 +80,22 @@ struct Curve {
 /// x to a power, as a quartic in x's mantissa times a factor for its exponent. That is more exact
 /// than a Curve, and reads a quarter as much.
 struct Power {
-  /// An octave's number is the exponent's bits. Those below the lowest count as it.
+  /// An octave's number is the exponent's bits.
   static constexpr unsigned kOctaves = 128;
-  static constexpr unsigned kLowest = 64;
 
   std::array<float, 5> of_mantissa;
-  /// By the upper and the lower three bits of an octave's number, counted from the lowest.
-  std::array<float, 8> coarse;
+  /// By the upper four and the lower three bits of that. Below 2^-63, the first no longer changes.
+  std::array<float, 16> coarse;
   std::array<float, 8> fine;
 
-  constexpr float of_octave(unsigned octave) const {
-    const unsigned above = octave > kLowest ? octave - kLowest : 0;
-    return coarse[above / 8] * fine[above % 8];
-  }
+  constexpr float of_octave(unsigned octave) const { return coarse[octave / 8] * fine[octave % 8]; }
 
   static Power fit(double exponent) {
     const auto at = [&](double x) { return std::pow(x, exponent); };
     Power power{fit_polynomial<5>(1, 1, at)};
     for (int i = 0; i < 8; ++i) {
-      power.coarse[i] = static_cast<float>(at(std::exp2(8 * (i - 7))));
+      power.coarse[8 + i] = static_cast<float>(at(std::exp2(8 * (i - 7))));
+      power.coarse[i] = power.coarse[8];
       power.fine[i] = static_cast<float>(at(std::exp2(i - 7)));
     }
     return power;

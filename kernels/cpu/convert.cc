@@ -63,23 +63,23 @@ class CurveReader {
 
   template <PowerId kId>
   HWY_INLINE Floats octave(Ints bits) const {
-    bits = Max(bits, Splat<std::int32_t>(Power::kLowest << 23));
-    return one_of_eight(powers_[kId].coarse, ShiftRight<26>(bits)) *
-           one_of_eight(powers_[kId].fine, ShiftRight<23>(bits));
-  }
-
- private:
-  HWY_INLINE static Floats one_of_eight(const std::array<float, 8>& table, Ints number) {
+    const Power& power = powers_[kId];
+    const Ints upper = ShiftRight<26>(bits);
+    const Ints lower = ShiftRight<23>(bits);
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
-    return {
-        _mm512_permutexvar_ps(number.raw, _mm512_broadcast_f32x8(_mm256_loadu_ps(table.data())))};
+    const __m512 fine = _mm512_broadcast_f32x8(_mm256_loadu_ps(power.fine.data()));
+    return Floats{_mm512_permutexvar_ps(upper.raw, load(power.coarse.data()).raw)} *
+           Floats{_mm512_permutexvar_ps(lower.raw, fine)};
 #elif HWY_TARGET == HWY_AVX2
-    return {_mm256_permutevar8x32_ps(load(table.data()).raw, number.raw)};
+    return Floats{_mm256_permutevar8x32_ps(load(&power.coarse[8]).raw, Max(upper, Splat(8)).raw)} *
+           Floats{_mm256_permutevar8x32_ps(load(power.fine.data()).raw, lower.raw)};
 #else
-    return Gather(table.data(), number & Splat(7));
+    return Gather(power.coarse.data(), upper & Splat(15)) *
+           Gather(power.fine.data(), lower & Splat(7));
 #endif
   }
 
+ private:
   static constexpr bool kByPower = HWY_TARGET != HWY_AVX2;
 
   alignas(64) float table_[kCurves][4 * Curve::kPieces];
@@ -111,6 +111,7 @@ class ConvertProgram {
     const Image& src = args_.src;
     const int lower = span.bottom - 1;
     if (!args_.dithers && DeepPlanarPairs::suits(src, span.left, span.width())) {
+      rows.prefetch_destination();
       convert_pairs(DeepPlanarPairs(src, span.left, span.top, lower), span.width());
       paint_from(ParkedPairs{components_}, rows);
     } else {

@@ -65,6 +65,8 @@ HWY_INLINE Lanes<float> Mantissa(Lanes<float> x) {
 
 HWY_INLINE Lanes<float> Reciprocal(Lanes<float> x) { return Splat(1.0F) / x; }
 
+HWY_INLINE Lanes<float> AtMostOne(Lanes<float> x) { return hn::Min(x, Splat(1.0F)); }
+
 HWY_INLINE Lanes<float> Saturate(Lanes<float> x) {
   return hn::Min(hn::Max(x, Splat(0.0F)), Splat(1.0F));
 }

@@ -37,6 +37,12 @@ class PairedRows {
     dst_ = rows_in(canvas.dst);
   }
 
+  /// For work that takes long enough before it paints to stop the processor's own prefetching.
+  HWY_INLINE void prefetch_destination() const {
+    for (int i = 0; i < (planar_ ? 4 : 3); ++i)
+      prefetch(dst_[i], 0, samples_in(i, count_) * sample_.bytes);
+  }
+
   /// paint(row, x, before, after) is given the codes of the even and the odd columns from x.
   template <typename Paint>
   HWY_INLINE void paint(Paint paint) const {

@@ -71,6 +71,7 @@ CUDAOPS_FORMULA T Abs(T value) {
 
 CUDAOPS_FORMULA float Sqrt(float x) { return __fsqrt_rn(x); }
 CUDAOPS_FORMULA float Saturate(float x) { return __saturatef(x); }
+CUDAOPS_FORMULA float AtMostOne(float x) { return __saturatef(x); }
 CUDAOPS_FORMULA float Floor(float x) { return floorf(x); }
 CUDAOPS_FORMULA float Gather(const float* table, int index) { return table[index]; }
 CUDAOPS_FORMULA unsigned And(unsigned a, unsigned b) { return a & b; }

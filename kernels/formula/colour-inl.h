@@ -112,10 +112,10 @@ struct Converting {
     return curves.template octave<kId>(As<std::int32_t>(x)) * sum;
   }
 
-  /// Light is then within 0..1.
+  /// Nothing is negative, so light is then within 0..1.
   CUDAOPS_FORMULA static void scale(Rgb& rgb, Floats factor) {
     CUDAOPS_UNROLL
-    for (Floats& channel : rgb) channel = Saturate(channel * factor);
+    for (Floats& channel : rgb) channel = AtMostOne(channel * factor);
   }
 
   /// The bits of floats of one sign are in the order of their sizes, and a GPU compares three whole
