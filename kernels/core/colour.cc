@@ -178,10 +178,11 @@ Conversion make_conversion(const ColourChange& change) noexcept {
 }
 
 ConversionCurves make_curves(const ColourChange& change) noexcept {
-  ConversionCurves curves;
+  ConversionCurves curves{};
   curves[kDecode] = Curve::fit(kSignalSpacing, [&](double signal) {
     return std::sqrt(decoded(change.from.transfer, signal));
   });
+  if (change.to.transfer == Transfer::kSdr) return curves;
   curves[kEncode] =
       Curve::fit(kLightSpacing, [&](double light) { return encoded(change.to.transfer, light); });
   return curves;

@@ -8,6 +8,7 @@
 
 #include "core/coding.h"
 #include "core/format.h"
+#include "core/shared.h"
 
 namespace cudaops {
 
@@ -58,6 +59,10 @@ struct Plane {
   std::ptrdiff_t stride = 0;
 
   constexpr std::uint8_t* row(std::ptrdiff_t y) const { return data + y * stride; }
+  /// Whether every row is.
+  CUDAOPS_SHARED bool is_aligned_to(unsigned bytes) const {
+    return (reinterpret_cast<std::uintptr_t>(data) | stride) % bytes == 0;
+  }
   constexpr bool operator==(const Plane&) const = default;
 };
 

@@ -7,12 +7,7 @@
 #include <numbers>
 
 #include "core/meter_args.h"
-
-#ifdef __CUDACC__
-#define CUDAOPS_SHARED __host__ __device__
-#else
-#define CUDAOPS_SHARED
-#endif
+#include "core/shared.h"
 
 namespace cudaops {
 

@@ -70,7 +70,7 @@ struct Summer {
       }
     };
     const int in_row = sheet.groups * kLanes - first;
-    if (in_row >= kInPiece && has_rows_aligned_to(sheet.src, sizeof(Piece))) {
+    if (in_row >= kInPiece && sheet.src.is_aligned_to(sizeof(Piece))) {
       add_rows([](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
     } else {
       const unsigned valid = low_bits(min(in_row, kInPiece));

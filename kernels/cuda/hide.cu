@@ -49,7 +49,7 @@ struct Column {
       for (int i = 0; i < kHideRun; ++i)
         hidden[i] |= groups[i] >= begin && groups[i] <= last ? rows : 0;
     });
-    wholly_hidden = has_rows_aligned_to(sheet.dst, sizeof(Run<kBytes>)) ? ~0U : 0;
+    wholly_hidden = sheet.dst.is_aligned_to(sizeof(Run<kBytes>)) ? ~0U : 0;
     unsigned rows = 0;
     CUDAOPS_UNROLL
     for (int i = 0; i < kHideRun; ++i) {

@@ -72,7 +72,7 @@ Status average(const HideArgs& args, const BoxList& boxes, const Context& contex
   const Veil& veil = args.veil;
   const bool is_wide = bytes_across_block(veil, veil.sheets[0]) >= 32 &&
                        std::ranges::all_of(veil.sheets, [](const Sheet& sheet) {
-                         return has_aligned_rows(sheet.src);
+                         return sheet.src.is_aligned_to(16);
                        });
   const Teams teams = make_teams(args, is_wide ? 16 : 4);
   const auto grid = [&](int columns) {

@@ -49,35 +49,27 @@ void look_at(const FrameMeterArgs& args, PrefetchPlan& ahead) {
     ahead.add(alone, args.grid.region);
 }
 
-Status start(Kernel& kernel, Grid blocks, const SignalMeterArgs& args, const Context& context) {
-  return launch(kernel, blocks, {kMeterThreads}, context, {args});
-}
-
-Status start(Kernel& kernel, Grid blocks, const FrameMeterArgs& args, const Context& context) {
-  if (&kernel != &plane8_by_table && &kernel != &plane16_by_table && &kernel != &packed_by_table)
-    return launch(kernel, blocks, {kMeterThreads}, context, {args});
-  PrefetchPlan ahead{.blocks = blocks.columns * blocks.rows};
-  ahead.distance = ahead.blocks;
-  look_at(args, ahead);
-  return launch(kernel, blocks, {kMeterThreads}, context, {ahead, args});
-}
-
-template <typename Args>
-Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_in_cell,
-              const Context& context) {
+/// start(blocks) queues the kernel that measures the parts.
+template <typename Args, typename Start>
+Status reduce(const Args& args, int cells, std::size_t samples_in_cell, const Context& context,
+              Start start) {
   int processors = 0;
   if (const Status status = count_processors(processors); !status.ok()) return status;
   // As many blocks as run at once: a second wave would leave most of the device idle.
   const int parts = std::clamp(processors * kMeterBlocksPerProcessor / cells, 1,
                                most_parts(samples_in_cell, cells));
-  const Status status =
-      start(kernel, {static_cast<unsigned>(parts), static_cast<unsigned>(cells)}, args, context);
+  const Status status = start(Grid{static_cast<unsigned>(parts), static_cast<unsigned>(cells)});
   if (!status.ok()) return status;
   const FinishParams params{args.output, args.measure.statistic, parts};
   return launch(finish, {static_cast<unsigned>(cells)}, {kMeterThreads}, context, {params});
 }
 
-Kernel& kernel_for(const FrameMeterArgs& args) {
+struct Choice {
+  Kernel& kernel;
+  bool prefetches = false;  ///< Its first parameter is a PrefetchPlan.
+};
+
+Choice choose_kernel(const FrameMeterArgs& args) {
   using enum Probe::Kind;
   const Format& format = args.image.format;
   const Probe::Kind kind = args.probe.kind;
@@ -86,14 +78,16 @@ Kernel& kernel_for(const FrameMeterArgs& args) {
       args.measure.statistic == Statistic::kSumLn && format.sample.depth <= kMostSharedTableBits;
   if (format.components[args.probe.component].step == format.sample.bytes &&
       !format.sample.big_endian) {
-    if (kind == kCode) return (narrow ? plane8 : plane16).kernel_for(args.measure);
-    if (kind == kCodeTable && shares_table) return narrow ? plane8_by_table : plane16_by_table;
+    if (kind == kCode) return {(narrow ? plane8 : plane16).kernel_for(args.measure)};
+    if (kind == kCodeTable && shares_table)
+      return {.kernel = narrow ? plane8_by_table : plane16_by_table, .prefetches = true};
   }
   if (format.is_packed_rgb(1) && has_aligned_groups(format, args.image.planes)) {
-    if (kind == kWeighted) return packed.kernel_for(args.measure);
-    if (kind == kWeightedTable && shares_table) return packed_by_table;
+    if (kind == kWeighted) return {packed.kernel_for(args.measure)};
+    if (kind == kWeightedTable && shares_table)
+      return {.kernel = packed_by_table, .prefetches = true};
   }
-  return pixels.kernel_for(args.measure);
+  return {pixels.kernel_for(args.measure)};
 }
 
 }  // namespace
@@ -101,12 +95,21 @@ Kernel& kernel_for(const FrameMeterArgs& args) {
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept {
   const Rect& region = args.grid.region;
   const auto samples = static_cast<std::size_t>(region.width()) * region.height();
-  return reduce(kernel_for(args), args, args.grid.count(), samples / args.grid.count(), context);
+  return reduce(args, args.grid.count(), samples / args.grid.count(), context, [&](Grid blocks) {
+    const Choice choice = choose_kernel(args);
+    if (!choice.prefetches) return launch(choice.kernel, blocks, {kMeterThreads}, context, {args});
+    PrefetchPlan ahead{.blocks = blocks.columns * blocks.rows};
+    ahead.distance = ahead.blocks;
+    look_at(args, ahead);
+    return launch(choice.kernel, blocks, {kMeterThreads}, context, {ahead, args});
+  });
 }
 
 Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept {
-  return reduce(signals[static_cast<int>(args.signal.type)].kernel_for(args.measure), args,
-                args.signal.channels, args.signal.length, context);
+  Kernel& kernel = signals[static_cast<int>(args.signal.type)].kernel_for(args.measure);
+  return reduce(args, args.signal.channels, args.signal.length, context, [&](Grid blocks) {
+    return launch(kernel, blocks, {kMeterThreads}, context, {args});
+  });
 }
 
 }  // namespace cudaops::cuda

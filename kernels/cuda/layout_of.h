@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
 
 #include "core/pixel_args.h"
 #include "cuda/variants.h"
@@ -12,20 +11,14 @@ namespace cudaops::cuda {
 /// Whether every pixel's group of bytes is aligned to its size, in these planes.
 inline bool has_aligned_groups(const Format& format, const Planes& planes) {
   for (const Component& component : format.components) {
-    const Plane& plane = planes[component.plane];
-    const auto address = reinterpret_cast<std::uintptr_t>(plane.data);
-    if (component.step != 0 && (address | plane.stride) % component.step != 0) return false;
+    if (component.step != 0 && !planes[component.plane].is_aligned_to(component.step)) return false;
   }
   return true;
 }
 
 /// To 16 bytes.
-inline bool has_aligned_rows(const Plane& plane) {
-  return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) % 16 == 0;
-}
-
 inline bool has_aligned_rows(const Planes& planes) {
-  return std::ranges::all_of(planes, [](const Plane& plane) { return has_aligned_rows(plane); });
+  return std::ranges::all_of(planes, [](const Plane& plane) { return plane.is_aligned_to(16); });
 }
 
 inline bool has_aligned_rows(const Canvas& canvas) {

@@ -70,7 +70,7 @@ struct TileFilter {
     const int last_tap = (patch.across.count - 1) << patch.group_shift;
     if (x > patch.first_tap(tile.left + tile.columns - 1) + last_tap) return;
     const unsigned valid = bits_between(patch.src_begin - x, patch.src_end - x, kPatchRun);
-    if (valid == low_bits(kPatchRun) && has_rows_aligned_to(patch.src, Piece::kBytes)) {
+    if (valid == low_bits(kPatchRun) && patch.src.is_aligned_to(Piece::kBytes)) {
       add_rows<2>(x, [](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
     } else {
       add_rows<1>(

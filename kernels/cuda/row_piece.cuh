@@ -30,10 +30,6 @@ CUDAOPS_FORMULA std::uint8_t* address_in(const Plane& plane, int y, int byte) {
   return advance(plane.data + byte, y, static_cast<int>(plane.stride));
 }
 
-CUDAOPS_FORMULA bool has_rows_aligned_to(const Plane& plane, unsigned bytes) {
-  return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) % bytes == 0;
-}
-
 /// The bits from `begin` up to `end`, each held to 0..count.
 template <typename Index>
 CUDAOPS_FORMULA unsigned bits_between(Index begin, Index end, int count) {

@@ -53,6 +53,7 @@ struct SpriteDrawer {
   CUDAOPS_FORMULA void run(bool goes_by_sprites) const {
     const auto x = static_cast<int>(blockIdx.x);
     const auto y = static_cast<int>(blockIdx.y);
+    // A short list is a parameter, so a block can find its work before it waits.
     if (areas.boxes.uploaded != nullptr) await_turn();
     const Rect usual = cell_at(x, y);
     const Rect cell = goes_by_sprites ? cell_of(areas.boxes[y].rect(), x) : usual;

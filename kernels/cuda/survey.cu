@@ -89,7 +89,7 @@ struct ByteSurveyor {
 
   CUDAOPS_FORMULA void add(const Plot& plot) const {
     const Plane& plane = args.plane();
-    const bool is_dense = plot.readable == low_bits(kRun) && has_rows_aligned_to(plane, kRun);
+    const bool is_dense = plot.readable == low_bits(kRun) && plane.is_aligned_to(kRun);
     Run rows[kRows + 2];
     Run previous[kRows];
     Run anchor[kRows];

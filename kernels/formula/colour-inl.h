@@ -133,6 +133,7 @@ struct Converting {
                     : Max(Max(rgb[0], rgb[1]), Max(rgb[2], Splat(kLeastLight)));
     };
     // The gain becomes the light of the greatest channel, and then the light that is wanted of it.
+    // In one pass, a CPU would overlap fewer pixels' work, and take 5% longer.
     pixels.each([&](Rgb& rgb, Floats& gain) CUDAOPS_LAMBDA {
       if constexpr (kPales) {
         const Floats least = As<float>(Max(most_bits(rgb), As<std::uint32_t>(Splat(-kLeastLight))));
