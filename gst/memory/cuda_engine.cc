@@ -8,10 +8,6 @@ namespace {
 #if CUDAOPS_MEMORY_HAS_STREAM
 using Stream = std::shared_ptr<GstCudaStream>;
 
-Stream hold(GstCudaStream* stream) {
-  return stream != nullptr ? Stream(gst_cuda_stream_ref(stream), gst_cuda_stream_unref) : nullptr;
-}
-
 Stream make_stream(GstCudaContext* context) {
   GstCudaStream* stream = gst_cuda_stream_new(context);
   if (stream == nullptr) check({"cuStreamCreate", "the driver refused"});
@@ -19,7 +15,13 @@ Stream make_stream(GstCudaContext* context) {
 }
 
 CUstream handle_of(const Stream& stream) { return gst_cuda_stream_get_handle(stream.get()); }
-Stream stream_of(GstCudaMemory* memory) { return hold(gst_cuda_memory_get_stream(memory)); }
+
+/// It is nearly always the `last`.
+Stream stream_of(GstCudaMemory* memory, const Stream& last) {
+  GstCudaStream* stream = gst_cuda_memory_get_stream(memory);
+  if (stream == last.get()) return last;
+  return stream != nullptr ? Stream(gst_cuda_stream_ref(stream), gst_cuda_stream_unref) : nullptr;
+}
 #else
 using Stream = std::shared_ptr<CUstream_st>;
 
@@ -32,7 +34,7 @@ Stream make_stream(GstCudaContext* context) {
 }
 
 CUstream handle_of(const Stream& stream) { return stream.get(); }
-Stream stream_of(GstCudaMemory* /*memory*/) { return nullptr; }
+Stream stream_of(GstCudaMemory* /*memory*/, const Stream& /*last*/) { return nullptr; }
 #endif
 
 class CudaEngine final : public Engine {
@@ -79,7 +81,7 @@ class CudaEngine final : public Engine {
   void enter(GstBuffer* lead) override {
     pinned_.report(element());
     GstCudaMemory* memory = own_memory(lead);
-    Stream stream = memory != nullptr ? stream_of(memory) : nullptr;
+    Stream stream = memory != nullptr ? stream_of(memory, stream_) : nullptr;
     if (!stream) stream = own_stream_;
     if (stream != stream_ && detached_) {
       // The detached job may still be using the scratch that this one will write.
@@ -102,8 +104,8 @@ class CudaEngine final : public Engine {
   ObjectRef<GstAllocator> host_allocator() const override { return pinned_.allocator(); }
 
 #if CUDAOPS_MEMORY_HAS_STREAM
-  void follow(GstBuffer* buffer) override {
-    GstCudaMemory* memory = own_memory(buffer);
+  void follow(GstMemory* mapped) override {
+    GstCudaMemory* memory = GST_CUDA_MEMORY_CAST(mapped);
     if (gst_cuda_memory_get_stream(memory) != stream_.get()) gst_cuda_memory_sync(memory);
   }
 

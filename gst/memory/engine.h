@@ -41,8 +41,8 @@ class Engine {
   /// Starts a job. Its work is queued behind whatever `lead`, if not null, is waiting for.
   virtual void enter(GstBuffer* /*lead*/) {}
   virtual void leave() noexcept {}
-  /// Orders the job after pending writes to a buffer that has been mapped on the device.
-  virtual void follow(GstBuffer* /*buffer*/) {}
+  /// Orders the job after pending writes to memory that has been mapped on the device.
+  virtual void follow(GstMemory* /*mapped*/) {}
   /// Waits for everything queued.
   virtual void wait() {}
   /// Lets the job run on unattended, if `output` can tell its readers to wait. Holds the inputs.

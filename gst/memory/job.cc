@@ -12,10 +12,16 @@ Plane corner_of(const Plane& plane, const Rect& bytes) {
 
 bool has_aligned_samples(const Image& image) {
   return std::ranges::all_of(image.planes, [&](const Plane& plane) {
-    return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.stride) %
-               image.format.sample.bytes ==
-           0;
+    return plane.is_aligned_to(image.format.sample.bytes);
   });
+}
+
+Error cannot_map(GstBuffer* buffer) {
+  if (cuda_context_of(buffer) == nullptr)
+    return {GST_STREAM_ERROR_FORMAT, "A frame's memory could not be mapped."};
+  return {GST_LIBRARY_ERROR_FAILED,
+          "A frame in CUDA memory could not be mapped: cuMemAllocHost or cuMemcpy2DAsync failed in "
+          "GStreamer's allocator."};
 }
 
 }  // namespace
@@ -33,43 +39,61 @@ Job::~Job() {
 }
 
 void Job::unmap() {
-  for (GstVideoFrame& frame : frames_) gst_video_frame_unmap(&frame);
-  frames_.clear();
+  for (DeviceMap& map : device_maps_) gst_buffer_unmap(map.buffer, &map.info);
+  device_maps_.clear();
+  for (GstVideoFrame& frame : host_frames_) gst_video_frame_unmap(&frame);
+  host_frames_.clear();
 }
 
 MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access) {
   const GstMapFlags on_device = engine_.device_map_flag(buffer);
-  // A reference of the frame's own would make the buffer unwritable; the caller holds one.
-  const auto flags =
-      static_cast<GstMapFlags>(access | on_device | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF});
-  GstVideoFrame& frame = frames_.emplace_back();
-  if (!gst_video_frame_map(&frame, &stream.info, buffer, flags)) {
-    frames_.pop_back();
-    if (cuda_context_of(buffer) != nullptr) {
-      throw Error(GST_LIBRARY_ERROR_FAILED,
-                  "A frame in CUDA memory could not be mapped: cuMemAllocHost or cuMemcpy2DAsync "
-                  "failed in GStreamer's allocator.");
-    }
-    throw Error(GST_STREAM_ERROR_FORMAT, "A frame's memory could not be mapped.");
-  }
-
   MappedImage mapped{shape_of(buffer, stream), on_device != 0 || engine_.works_on_host()};
-  for (guint p = 0; p < GST_VIDEO_FRAME_N_PLANES(&frame); ++p) {
-    mapped.image.planes[p] = {static_cast<std::uint8_t*>(frame.data[p]), frame.info.stride[p]};
-  }
   if (on_device == 0) {
-    uses_host_memory_ = true;
-    if (cuda_context_of(buffer) != nullptr) {
-      CUDAOPS_LOG(engine_.element(), "copied a frame in CUDA memory to the host: ",
-                  engine_.works_on_host() ? "the back end is the CPU" : "it is in another context");
-    }
-  } else if (has_aligned_samples(mapped.image)) {
-    engine_.follow(buffer);
-  } else {
+    mapped.image.planes = map_on_host(buffer, stream.info, access);
+    return mapped;
+  }
+  mapped.image.planes =
+      map_on_device(buffer, stream.info, static_cast<GstMapFlags>(access | on_device));
+  if (!has_aligned_samples(mapped.image)) {
     throw Error(GST_STREAM_ERROR_FORMAT,
                 "A frame in CUDA memory has 16-bit samples at odd addresses.");
   }
   return mapped;
+}
+
+/// The frame is one memory, which gst_video_frame_map() would map again for each plane.
+Planes Job::map_on_device(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags flags) {
+  constexpr std::size_t kUsualFrames = 4;
+  device_maps_.reserve(kUsualFrames);
+  GstMapInfo map;
+  if (!gst_buffer_map(buffer, &map, flags)) throw cannot_map(buffer);
+  device_maps_.push_back({buffer, map});
+  engine_.follow(map.memory);
+
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  const auto& offsets = meta != nullptr ? meta->offset : info.offset;
+  const auto& strides = meta != nullptr ? meta->stride : info.stride;
+  Planes planes{};
+  for (guint p = 0; p < info.finfo->n_planes; ++p) planes[p] = {map.data + offsets[p], strides[p]};
+  return planes;
+}
+
+Planes Job::map_on_host(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access) {
+  // A reference of the frame's own would make the buffer unwritable; the caller holds one.
+  const auto flags = static_cast<GstMapFlags>(access | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF});
+  GstVideoFrame& frame = host_frames_.emplace_back();
+  if (!gst_video_frame_map(&frame, &info, buffer, flags)) {
+    host_frames_.pop_back();
+    throw cannot_map(buffer);
+  }
+  if (cuda_context_of(buffer) != nullptr) {
+    CUDAOPS_LOG(engine_.element(), "copied a frame in CUDA memory to the host: ",
+                engine_.works_on_host() ? "the back end is the CPU" : "it is in another context");
+  }
+  Planes planes{};
+  for (guint p = 0; p < GST_VIDEO_FRAME_N_PLANES(&frame); ++p)
+    planes[p] = {static_cast<std::uint8_t*>(frame.data[p]), frame.info.stride[p]};
+  return planes;
 }
 
 Image Job::read(GstBuffer* buffer, const VideoStream& stream, const Rect& area, unsigned components,
@@ -108,10 +132,11 @@ void Job::wait() {
 }
 
 void Job::finish(GstBuffer* output, bool must_be_complete) {
-  if (!uses_host_memory_ && !must_be_complete) {
+  if (host_frames_.empty() && !must_be_complete) {
     std::vector<BufferRef> inputs;
-    for (const GstVideoFrame& frame : frames_) {
-      if (frame.buffer != output) inputs.push_back(share(frame.buffer));
+    inputs.reserve(device_maps_.size() - 1);
+    for (const DeviceMap& map : device_maps_) {
+      if (map.buffer != output) inputs.push_back(share(map.buffer));
     }
     finished_ = engine_.detach(output, inputs);
     if (finished_) return;

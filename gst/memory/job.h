@@ -51,11 +51,18 @@ class Job {
   void finish(GstBuffer* output, bool must_be_complete);
 
  private:
+  struct DeviceMap {
+    GstBuffer* buffer;
+    GstMapInfo info;
+  };
+
+  Planes map_on_device(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags flags);
+  Planes map_on_host(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access);
   void unmap();
 
   Engine& engine_;
-  std::list<GstVideoFrame> frames_;
-  bool uses_host_memory_ = false;
+  std::vector<DeviceMap> device_maps_;
+  std::list<GstVideoFrame> host_frames_;
   bool finished_ = false;
 };
 

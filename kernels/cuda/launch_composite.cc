@@ -151,8 +151,8 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   const LayoutId layout = layout_of(args.canvas);
   CompositeVariant* const variant = std::ranges::find_if(
       composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });
-  if (scales_as_it_draws(args.canvas) && !args.layers.empty() && args.is_all_over() &&
-      (variant == std::end(composite_variants) || variant->source == kAny)) {
+  if ((variant == std::end(composite_variants) || variant->source == kAny) &&
+      scales_as_it_draws(args.canvas) && !args.layers.empty() && args.is_all_over()) {
     return launch_stack(args, layout, stack_frame(args, frame), area, context);
   }
 

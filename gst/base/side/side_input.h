@@ -197,8 +197,9 @@ class SideInput {
   Time age_of(const LayerFrame& frame, const Demand& demand);
 
   // side_input_schedule.cc
-  bool plays_by_schedule() const;
-  void keep_to_schedule(const Demand& demand);
+  bool plays_by_schedule(const SideSettings& settings) const;
+  bool plays_by_schedule() const { return plays_by_schedule(settings_.get()); }
+  void keep_to_schedule(const Schedule& schedule, const Demand& demand);
   void anchor();
   bool seek_if_astray(GstElement* element, Lock& lock);
   std::optional<std::size_t> copy_for_reel(std::shared_ptr<const LayerFrame>& frame, Lock& lock);
@@ -214,8 +215,8 @@ class SideInput {
   bool seek_alone(Time position);
   bool await_turn_to_seek(PipelineLock& pipeline);
   static void await_landing(const Pads& pads);
-  bool send_seek(const GstSegment& main_segment, Time least_offset, Time most_offset,
-                 guint32 seqnum);
+  bool send_seek(const Pads& moved, const GstSegment& main_segment, Time least_offset,
+                 Time most_offset, guint32 seqnum);
   void align();
 
   GstPad* pad_;

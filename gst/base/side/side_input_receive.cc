@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "base/side/side_input.h"
+#include "support/lock_eagerly.h"
 
 namespace cudaops {
 namespace {
@@ -16,7 +17,7 @@ BufferRef metas_of(GstBuffer* frame) {
 }  // namespace
 
 GstFlowReturn SideInput::receive(GstElement* element, BufferRef buffer) {
-  Lock lock(mutex_);
+  Lock lock = lock_eagerly(mutex_);
   // A pad that stops forgets its caps, maybe with a buffer already on its way in.
   if (flushing_) return GST_FLOW_FLUSHING;
   const std::shared_ptr<const VideoStream> video = stream_.video;
@@ -42,7 +43,7 @@ GstFlowReturn SideInput::receive(GstElement* element, BufferRef buffer) {
 GstFlowReturn SideInput::enqueue(GstElement* element, std::shared_ptr<const LayerFrame> frame,
                                  GstClockTime timestamp, GstClockTime duration,
                                  GstClockTime length) {
-  Lock lock(mutex_);
+  Lock lock = lock_eagerly(mutex_);
   Timeline& timeline = stream_.timeline;
   const AfterEnd fate = wait_for_room(element, lock);
   const std::optional<std::size_t> bytes_to_keep = copy_for_reel(frame, lock);

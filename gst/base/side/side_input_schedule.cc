@@ -4,14 +4,13 @@
 
 namespace cudaops {
 
-bool SideInput::plays_by_schedule() const {
-  const SideSettings settings = settings_.get();
+bool SideInput::plays_by_schedule(const SideSettings& settings) const {
   return settings.moves_the_clip() && settings.sync && !branch_.latency.live;
 }
 
 /// Every pad does this, as it may be given a schedule at any time.
-void SideInput::keep_to_schedule(const Demand& demand) {
-  stream_.playback.follow(demand, settings_.get(), stream_.shift);
+void SideInput::keep_to_schedule(const Schedule& schedule, const Demand& demand) {
+  stream_.playback.follow(demand, schedule, stream_.shift);
   anchor();
 }
 

@@ -105,10 +105,9 @@ void SideInput::follow_seek(const GstSegment& main_segment, std::optional<guint3
     stream.seek_sent = std::chrono::steady_clock::now();
   });
   const bool obeyed =
-      send_seek(main_segment, std::ranges::min(offsets), std::ranges::max(offsets), seqnum);
+      send_seek(pads, main_segment, std::ranges::min(offsets), std::ranges::max(offsets), seqnum);
   CUDAOPS_DEBUG(pad_, obeyed ? "upstream follows the main stream's seek"
                              : "upstream cannot seek, and carries on");
-  if (obeyed) await_landing(pads);
   change_streams(pads, [&](Stream& stream) {
     stream.seek_sent.reset();
     if (obeyed) {
@@ -144,8 +143,7 @@ bool SideInput::seek_alone(Time position) {
   stream_.sought = origin_of(wanted);
   stream_.sought_seqnum = seqnum;
   lock.unlock();
-  const bool obeyed = send_seek(wanted, 0, 0, seqnum);
-  if (obeyed) await_landing(pads);
+  const bool obeyed = send_seek(pads, wanted, 0, 0, seqnum);
   change_streams(pads, [](Stream& stream) { stream.seek_sent.reset(); });
   lock.lock();
   if (!obeyed) stream_.sought.reset();
@@ -155,8 +153,8 @@ bool SideInput::seek_alone(Time position) {
 /// Always accurate, to where the main stream has landed, and always flushing, which stops at this
 /// pad. That serves key-unit seeks and loops as well. A pad's offset delays its stream against the
 /// main one, and must do so after the seek too.
-bool SideInput::send_seek(const GstSegment& main_segment, Time least_offset, Time most_offset,
-                          guint32 seqnum) {
+bool SideInput::send_seek(const Pads& moved, const GstSegment& main_segment, Time least_offset,
+                          Time most_offset, guint32 seqnum) {
   const Time time = known_time(main_segment.time).value_or(0);
   Time start = std::max<Time>(time - most_offset, 0);
   std::optional<Time> stop;
@@ -176,7 +174,9 @@ bool SideInput::send_seek(const GstSegment& main_segment, Time least_offset, Tim
                          static_cast<GstSeekFlags>(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE),
                          GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET, stop.value_or(-1));
   gst_event_set_seqnum(seek, seqnum);
-  return gst_pad_push_event(pad_, seek);
+  if (!gst_pad_push_event(pad_, seek)) return false;
+  await_landing(moved);
+  return true;
 }
 
 /// The stream may have landed elsewhere than the main one, as a shorter clip must. Their positions
