@@ -15,7 +15,10 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
-Picture flat(int value) { return Picture("RGBx", 640, 360).fill({value, value, value}); }
+const Picture& grey() {
+  static const Picture picture = Picture("RGBx", 640, 360).fill({200, 200, 200});
+  return picture;
+}
 
 BufferRef in_file(const Picture& picture, GstFdMemoryFlags flags) {
   const int file = memfd_create("frame", MFD_CLOEXEC);
@@ -48,7 +51,7 @@ class Reader {
       : buffer_(buffer), memory_(gst_buffer_peek_memory(buffer, 0)) {}
 
   int read(const std::string& how) const {
-    if (how == "host") return to_picture(buffer_, flat(0)).code(0, 0, kLastRow);
+    if (how == "host") return to_picture(buffer_, grey()).code(0, 0, kLastRow);
     guint8 value = 0;
     if (how == "descriptor") {
       EXPECT(gst_is_fd_memory(memory_));
@@ -127,7 +130,7 @@ void check(const Case& one, std::size_t (*pending)()) {
   const bool is_cuda = one.memory.starts_with("CUDA");
   const bool under_cuda_caps =
       is_cuda ? one.memory != "CUDA under plain caps" : one.memory == "system under CUDA caps";
-  const Picture picture = flat(200);
+  const Picture& picture = grey();
   Rig rig("cudamulscale gain=0 cuda-device-id=0 backend=" + one.backend);
   rig.set_caps(caps_of(picture, under_cuda_caps ? Where::kCuda : Where::kSystem));
   // Several, so that the pool's frames come round again, and with and without a stream.
