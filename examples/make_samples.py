@@ -2,9 +2,11 @@
 """Write the files that the recipes in the manual read: short clips, masks and a logo."""
 
 import argparse
+import functools
 import struct
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -34,12 +36,13 @@ def font(size: int) -> Any:
     return ImageFont.truetype("DejaVuSans-Bold.ttf", size)
 
 
+@functools.cache
 def shaded(top: str, bottom: str) -> Image.Image:
     return ImageOps.colorize(Image.linear_gradient("L").resize(SIZE), top, bottom)
 
 
 def landscape(frame: int) -> Image.Image:
-    picture = shaded("#3070c8", "#e8e0d0")
+    picture = shaded("#3070c8", "#e8e0d0").copy()
     pen = ImageDraw.Draw(picture)
     pen.ellipse((250 + 2 * frame, 50, 320 + 2 * frame, 120), "#f8e890")
     pen.ellipse((-200, 210, 420, 620), "#589048")
@@ -52,7 +55,7 @@ def landscape(frame: int) -> Image.Image:
 
 
 def speaker(frame: int, backdrop: tuple[str, str] = ("#503060", "#b06878")) -> Image.Image:
-    picture = shaded(*backdrop)
+    picture = shaded(*backdrop).copy()
     pen = ImageDraw.Draw(picture)
     pen.ellipse((190, 230, 450, 520), "#283048")
     pen.ellipse((245 + frame, 70, 385 + frame, 240), "#d8a880")
@@ -129,13 +132,12 @@ def to_image(codes: Any) -> Image.Image:
 
 
 def launch(description: str, folder: Path, data: bytes = b"") -> None:
-    subprocess.run(
-        ["gst-launch-1.0", "-q", *description.split()],
-        input=data,
-        cwd=folder,
-        check=True,
-        stderr=subprocess.PIPE,
-    )
+    # Python would feed a pipe 4 KiB at a time.
+    with tempfile.TemporaryFile() as frames:
+        frames.write(data)
+        frames.seek(0)
+        command = ["gst-launch-1.0", "-q", *description.split()]
+        subprocess.run(command, stdin=frames, cwd=folder, check=True, stderr=subprocess.PIPE)
 
 
 def write_clip(path: Path, frames: Iterable[Image.Image], sound: str = "", via: str = H264) -> None:
