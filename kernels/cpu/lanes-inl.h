@@ -16,8 +16,14 @@
 #include "core/partial.h"
 #include "core/survey_args.h"
 
+#ifdef __SANITIZE_ADDRESS__
+// With every copy instrumented, the kernels would take twice as long to compile.
+#define CUDAOPS_FORMULA inline
+#define CUDAOPS_LAMBDA HWY_ATTR
+#else
 #define CUDAOPS_FORMULA HWY_INLINE
 #define CUDAOPS_LAMBDA HWY_ATTR __attribute__((always_inline))
+#endif
 #define CUDAOPS_UNROLL _Pragma("GCC unroll 16")
 
 HWY_BEFORE_NAMESPACE();

@@ -15,8 +15,13 @@ namespace {
 
 using Strings = std::vector<std::string>;
 
+constexpr int kWidth = 640;
+
+/// Enough to be staged. On a real GPU, also enough for a reader that does not wait to come first.
+int height() { return on_cuda() && !on_stand_in() ? 360 : 104; }
+
 const Picture& grey() {
-  static const Picture picture = Picture("RGBx", 640, 360).fill({200, 200, 200});
+  static const Picture picture = Picture("RGBx", kWidth, height()).fill({200, 200, 200});
   return picture;
 }
 
@@ -51,11 +56,11 @@ class Reader {
       : buffer_(buffer), memory_(gst_buffer_peek_memory(buffer, 0)) {}
 
   int read(const std::string& how) const {
-    if (how == "host") return to_picture(buffer_, grey()).code(0, 0, kLastRow);
+    if (how == "host") return to_picture(buffer_, grey()).code(0, 0, last_row_);
     guint8 value = 0;
     if (how == "descriptor") {
       EXPECT(gst_is_fd_memory(memory_));
-      EXPECT_EQ(pread(gst_fd_memory_get_fd(memory_), &value, 1, kLastRow * 640 * 4), 1);
+      EXPECT_EQ(pread(gst_fd_memory_get_fd(memory_), &value, 1, last_row_ * kWidth * 4), 1);
       return value;
     }
 #ifdef CUDAOPS_TEST_CUDA
@@ -76,7 +81,7 @@ class Reader {
 #endif
     const CUDA_MEMCPY2D copy{
         .srcMemoryType = CU_MEMORYTYPE_DEVICE,
-        .srcDevice = reinterpret_cast<CUdeviceptr>(map.data + kLastRow * cuda->info.stride[0]),
+        .srcDevice = reinterpret_cast<CUdeviceptr>(map.data + last_row_ * cuda->info.stride[0]),
         .srcPitch = 1,
         .dstMemoryType = CU_MEMORYTYPE_HOST,
         .dstHost = &value,
@@ -93,8 +98,7 @@ class Reader {
   }
 
  private:
-  static constexpr int kLastRow = 359;
-
+  int last_row_ = height() - 1;
   GstBuffer* buffer_;
   GstMemory* memory_;
 };
