@@ -31,8 +31,9 @@ Job::Job(Engine& engine, GstBuffer* lead) : engine_(engine) { engine_.enter(lead
 Job::~Job() {
   try {
     if (!finished_) engine_.wait();
-  } catch (const Error&) {
+  } catch (const Error& second) {
     // The error that ended the job is the one to report.
+    CUDAOPS_DEBUG(engine_.element(), "the wait after an error failed too: ", second.what());
   }
   unmap();
   engine_.leave();

@@ -60,7 +60,7 @@ void Pipeline::seek(double seconds, int flags, double rate, double stop_seconds)
 }
 
 void Pipeline::push(const char* appsrc, const Picture& picture, GstClockTime timestamp,
-                    GstClockTime duration) {
+                    GstClockTime duration) const {
   GstAppSrc* source = GST_APP_SRC((*this)[appsrc]);
   gst_app_src_set_caps(source,
                        cudaops::CapsRef(gst_caps_from_string(caps_of(picture).c_str())).get());

@@ -28,7 +28,7 @@ class Pipeline {
   void seek(double seconds, int flags = GST_SEEK_FLAG_FLUSH, double rate = 1,
             double stop_seconds = -1) const;
   void push(const char* appsrc, const Picture& picture, GstClockTime timestamp,
-            GstClockTime duration = GST_CLOCK_TIME_NONE);
+            GstClockTime duration = GST_CLOCK_TIME_NONE) const;
 
   struct Frame {
     int value;  ///< Its first byte.

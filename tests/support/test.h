@@ -35,7 +35,9 @@ int rounds(int usual);
 template <typename T>
 std::ostream& operator<<(std::ostream& stream, const std::vector<T>& values) {
   stream << '(';
-  for (std::size_t i = 0; i < values.size(); ++i) stream << (i > 0 ? ", " : "") << values[i];
+  using Shown = std::conditional_t<std::is_same_v<T, std::uint8_t>, int, const T&>;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    stream << (i > 0 ? ", " : "") << static_cast<Shown>(values[i]);
   return stream << ')';
 }
 
@@ -101,7 +103,7 @@ class Random {
 
 #define EXPECT_EQ(actual, ...)                                        \
   do {                                                                \
-    const auto got_ = (actual);                                       \
+    const auto got_ = (actual); /* NOLINT(*-copy-initialization) */   \
     const std::remove_cvref_t<decltype(got_)>& wanted_ = __VA_ARGS__; \
     EXPECT(got_ == wanted_, #actual " is ", got_, ", not ", wanted_); \
   } while (false)

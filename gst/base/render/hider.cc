@@ -62,6 +62,7 @@ std::vector<Rect> areas_touched(const Hiding& hiding, bool has_mask, const Image
   if (hiding.inverts || has_mask || hiding.shapes || hiding.boxes.size() > kMostApart)
     return {veil.reach_of(hull)};
   std::vector<Rect> areas;
+  areas.reserve(hiding.boxes.size());
   for (const Box& box : hiding.boxes) areas.push_back(veil.reach_of(box.rect()));
   return areas;
 }

@@ -13,6 +13,7 @@ namespace cudaops {
 namespace {
 
 std::string folded(std::string_view label) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its length goes with it.
   const std::string valid = take_string(g_utf8_make_valid(label.data(), std::ssize(label)));
   return take_string(g_strstrip(g_utf8_casefold(valid.c_str(), -1)));
 }
