@@ -39,8 +39,11 @@ std::vector<Scene> scenes() {
           {"cudastats domain=linear bins=4", Input::kCuda},
           {"cudatonemap exposure=1", Input::kSystem},
           {"cudatonemap exposure=1", Input::kOtherDevice},
-          // For RGB, each start would build a table a thousand times as long.
-          {.element = "cudatonemap auto-exposure=true", .input = Input::kCuda, .format = "NV12"},
+          // For RGB, each start would build a long table, and for SDR fit hundreds of curves.
+          {.element = "cudatonemap auto-exposure=true",
+           .input = Input::kCuda,
+           .format = "NV12",
+           .colorimetry = "colorimetry=bt2100-pq"},
           {"cudasumln domain=linear", Input::kSystem},
           {"cudazerocrossing zone-rows=2", Input::kCuda},
           {"cudazerocrossing", Input::kAudio}};
@@ -62,9 +65,10 @@ bool called_by_gstreamer() {
 }
 
 /// Thousands of trials share a few.
-const Picture& main_picture(const std::string& format, int side, int frame) {
+const Picture& main_picture(const Scene& scene, int side, int frame) {
   static std::map<std::tuple<std::string, int, int>, Picture> made;
-  const auto [entry, is_new] = made.try_emplace({format, side, frame}, format, side, side);
+  const auto [entry, is_new] = made.try_emplace({scene.format + scene.colorimetry, side, frame},
+                                                scene.format, side, side, scene.colorimetry);
   return is_new ? entry->second.fill({frame, 2, 3, 4}) : entry->second;
 }
 
@@ -89,10 +93,15 @@ std::vector<Output> Trial::play(const Policy& fails) {
   GstStateChangeReturn started{};
   exposed([&] { started = gst_element_set_state(rig_.element(), GST_STATE_PAUSED); });
   if (started == GST_STATE_CHANGE_SUCCESS) {
+    if (!scene_.colorimetry.empty()) {
+      const std::string kept =
+          text("video/x-raw(ANY),format=", scene_.format, ",", scene_.colorimetry);
+      gst_harness_set_sink_caps_str(rig_.pad(), kept.c_str());
+    }
     GstFlowReturn flow = GST_FLOW_OK;
     for (int i = 0; i < kFrames && flow == GST_FLOW_OK; ++i) {
       // The caps change for the last frame, and every other frame is shared.
-      const Picture& main = main_picture(scene_.format, scene_.side + i / (kFrames - 1), i);
+      const Picture& main = main_picture(scene_, scene_.side + i / (kFrames - 1), i);
       send_side_frames(i);
       BufferRef input = timed(make(main), i, 1);
       attach_overlays(input.get(), i);

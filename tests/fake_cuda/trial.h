@@ -18,6 +18,7 @@ struct Scene {
   std::string pad_properties;
   int overlays = 0;  ///< Rectangles, of which the first changes on each frame.
   std::string format = "RGBA";
+  std::string colorimetry;  ///< Of the main stream, in and out, as a field of caps.
 };
 
 struct Failure {
