@@ -135,7 +135,7 @@ void Job::wait() {
 void Job::finish(GstBuffer* output, bool must_be_complete) {
   if (host_frames_.empty() && !must_be_complete) {
     std::vector<BufferRef> inputs;
-    inputs.reserve(device_maps_.size() - 1);
+    inputs.reserve(device_maps_.size());
     for (const DeviceMap& map : device_maps_) {
       if (map.buffer != output) inputs.push_back(share(map.buffer));
     }

@@ -46,9 +46,7 @@ LateStages Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLa
   products_.begin_frame();
   const bool keeps_clear = std::ranges::any_of(
       layers, [](const PlannedLayer& planned) { return planned.layer.op.method != Method::kOver; });
-  const auto may_defer = [&] {
-    return !keeps_clear && job.engine().backend().scales_as_it_draws(canvas);
-  };
+  const bool may_defer = !keeps_clear && job.engine().backend().scales_as_it_draws(canvas);
   LateStages late;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     products_.expect(layers.subspan(i + 1));
@@ -58,12 +56,11 @@ LateStages Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLa
     if (view.colour) planned.layer.alpha_mode = AlphaMode::kStraight;
     const Staged staged = Staged::of(planned);
     if (staged.is_scaled_by(view)) {
-      prepare_scaled(job, planned, staged, may_defer());
+      prepare_scaled(job, planned, staged, may_defer);
       continue;
     }
     const bool is_alone = i + 1 == layers.size() && (i == 0 || layers[i - 1].view.is_stamp);
-    late = prepare_plain(job, canvas, planned, staged.part,
-                         is_alone && (view.key || view.colour) && may_defer());
+    late = prepare_plain(job, canvas, planned, staged.part, may_defer && is_alone);
   }
   return late;
 }

@@ -197,9 +197,8 @@ class SideInput {
   Time age_of(const LayerFrame& frame, const Demand& demand);
 
   // side_input_schedule.cc
-  bool plays_by_schedule(const SideSettings& settings) const;
-  bool plays_by_schedule() const { return plays_by_schedule(settings_.get()); }
-  void keep_to_schedule(const Schedule& schedule, const Demand& demand);
+  bool plays_by_schedule() const;
+  void keep_to_schedule(const Demand& demand);
   void anchor();
   bool seek_if_astray(GstElement* element, Lock& lock);
   std::optional<std::size_t> copy_for_reel(std::shared_ptr<const LayerFrame>& frame, Lock& lock);

@@ -21,7 +21,7 @@ void SideInput::announce(const Demand& demand) {
   if (main_.flushing) return;
   stream_.flush_seqnum = GST_SEQNUM_INVALID;
   progress_ = {demand.start, demand.moment.running, demand.arrival};
-  keep_to_schedule(settings_.get(), demand);
+  keep_to_schedule(demand);
   const std::size_t waiting = stream_.timeline.waiting();
   advance_to(demand);
   const bool wakes = has_run_low(waiting);
@@ -55,7 +55,7 @@ Pick SideInput::pick(GstElement* element, const Demand& demand, bool required) {
                                               " ended without a frame, and the pad is required."));
   }
 
-  const bool is_scheduled = plays_by_schedule(settings);
+  const bool is_scheduled = plays_by_schedule();
   const bool loops = is_scheduled && settings.loop;
   const auto kept = is_scheduled ? stream_.playback.from_reel() : std::nullopt;
   Timeline::Showing showing = kept ? *kept : timeline.show(settings.repeat_after_eos || loops);
@@ -104,15 +104,14 @@ bool SideInput::wait_until_settled(GstElement* element, const Demand& demand, bo
   Timeline& timeline = stream_.timeline;
   std::optional<SteadyTime> stuck_since;
   for (;;) {
-    const SideSettings settings = settings_.get();
-    const bool sync = settings.sync;
+    const bool sync = settings_.get().sync;
     if (sync && !timeline.ended()) survey(element, lock);
     if (main_.flushing) throw FlowStop{GST_FLOW_FLUSHING};
     if (stream_.failed) throw FlowStop{GST_FLOW_ERROR};
     if (!expected_) return false;
 
-    keep_to_schedule(settings, demand);
-    const bool is_scheduled = plays_by_schedule(settings);
+    keep_to_schedule(demand);
+    const bool is_scheduled = plays_by_schedule();
     if (is_scheduled && seek_if_astray(element, lock)) continue;
 
     // A seek by way of another sink may have come meanwhile. This frame spends what it brought.
@@ -196,7 +195,7 @@ nanoseconds SideInput::patience(GstElement* element, const Demand& demand, bool 
 void SideInput::stop_waiting_for_end(GstElement* element, const Demand& demand, Lock& lock) {
   stream_.is_dry = true;
   note_end_of_clip();
-  keep_to_schedule(settings_.get(), demand);
+  keep_to_schedule(demand);
   warn_once(element, lock, Warning::kStalled,
             text("The stream on pad ", GST_PAD_NAME(pad_),
                  " has timestamps that do not advance, and has sent nothing for 5 s, not even its "

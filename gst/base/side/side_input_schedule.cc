@@ -4,13 +4,14 @@
 
 namespace cudaops {
 
-bool SideInput::plays_by_schedule(const SideSettings& settings) const {
+bool SideInput::plays_by_schedule() const {
+  const SideSettings settings = settings_.get();
   return settings.moves_the_clip() && settings.sync && !branch_.latency.live;
 }
 
 /// Every pad does this, as it may be given a schedule at any time.
-void SideInput::keep_to_schedule(const Schedule& schedule, const Demand& demand) {
-  stream_.playback.follow(demand, schedule, stream_.shift);
+void SideInput::keep_to_schedule(const Demand& demand) {
+  stream_.playback.follow(demand, settings_.get(), stream_.shift);
   anchor();
 }
 
