@@ -1,5 +1,5 @@
 project('gst-cudaops', 'c', 'cpp',
-  version: '0.1.0',
+  version: '0.3.0',
   license: 'MIT',
   meson_version: '>= 1.0',
   default_options: ['cpp_std=c++20', 'c_std=c11', 'buildtype=release', 'warning_level=2',
