@@ -15,7 +15,7 @@ AUDIO = (
     "caps=audio/x-raw,format=F64LE,rate=8000,channels=2,layout=interleaved"
 )
 WORDS = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
-TEXTS = ("element", "utc")
+TEXTS = ("element", "event", "utc")
 AWKWARD = 'a "b", c; %s %d {é}\n=1+1'
 
 Row = dict[str, Any]
@@ -34,9 +34,10 @@ def number(value: Any) -> Any:
     return WORDS[value] if isinstance(value, str) else value
 
 
-def read_log(path: Path) -> list[Row]:
+def read_log(path: Path, suffix: str = "") -> list[Row]:
+    """In the format that `suffix` names, or else the path's own."""
     with path.open(newline="") as file:
-        if path.suffix == ".jsonl":
+        if (suffix or path.suffix) == ".jsonl":
             rows = [strict_json(line) for line in file]
         else:
             rows = [
@@ -52,7 +53,7 @@ def read_log(path: Path) -> list[Row]:
     ]
 
 
-def logging_to(path: Path, description: str) -> Gst.Pipeline:
+def logging_to(path: Path, description: str, log: str = "location") -> Gst.Pipeline:
     pipeline = Gst.parse_launch(f"{description} name=meter ! fakesink")
-    pipeline.get_by_name("meter").props.location = str(path)
+    pipeline.get_by_name("meter").set_property(log, str(path))
     return pipeline

@@ -12,7 +12,7 @@ python_env.set('PYTHONDONTWRITEBYTECODE', '1')
 python_env.set('PYTHONPATH', meson.current_source_dir(), meson.project_source_root() / 'examples')
 
 needs = {'archive': [], 'broadcast': [], 'debug': [], 'hdr': [], 'hosts': [], 'interface': [cudaops_lib],
-  'log_files': [], 'logs': [], 'messages': [], 'overlays': [], 'recipes': [], 'redact': [],
+  'log_files': [], 'log_safety': [], 'logs': [], 'messages': [], 'overlays': [], 'recipes': [], 'redact': [],
   'scaling': [], 'stats': []}
 if not get_option('examples').disabled()
   python_env.set('CUDAOPS_EXAMPLES', examples_dir)

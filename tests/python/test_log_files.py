@@ -95,11 +95,10 @@ class Appending(InFolder):
 
 class Replacing(InFolder):
     def test_a_start_that_fails_leaves_the_log(self) -> None:
-        path = self.folder / "log.csv"
-        path.write_text("kept\n")
-        with self.assertRaises(PipelineError):
+        path = Path(shutil.copy(RELEASED / "log-v1.csv", self.folder))
+        with self.assertRaisesRegex(PipelineError, "not found"):
             play(logging_to(path, "filesrc location=/no/such/file ! pngdec ! cudasumln"))
-        self.assertEqual(path.read_text(), "kept\n")
+        self.assertEqual(frames_in(path), [0, 1])
 
     def test_a_file_behind_stdout_is_never_emptied(self) -> None:
         (self.folder / "link").symlink_to("/dev/stdout")
@@ -112,7 +111,7 @@ class Replacing(InFolder):
             self.assertEqual((lines[0], len(lines)), ("kept", 6))
 
     def test_a_file_behind_an_ordinary_link_is_replaced(self) -> None:
-        (self.folder / "real.csv").write_text("old\n")
+        shutil.copy(RELEASED / "log-v1.csv", self.folder / "real.csv")
         (self.folder / "latest.csv").symlink_to("real.csv")
         play(logging_to(self.folder / "latest.csv", METER))
         self.assertEqual(frames_in(self.folder / "real.csv"), [0, 1, 2, 3])

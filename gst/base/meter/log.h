@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <optional>
+#include <set>
 
 #include "base/meter/log_file.h"
 #include "base/meter/log_format.h"
@@ -17,14 +18,24 @@ class Log {
 
   /// Opens the file, so that a wrong name fails early, and leaves its rows as they are.
   void start(const LogSettings& settings);
-  void write(const LogSettings& settings, const GstStructure* message);
+  /// The stream is running, so an earlier run's rows go, even if this one has none. A CSV file gets
+  /// its header now if `columns` are given.
+  void begin(const LogSettings& settings, const Columns& columns = {});
+  /// A CSV file gets `columns`, or if none are given all the message's fields.
+  void write(const LogSettings& settings, const GstStructure* message, const Columns& columns = {});
   void stop();
   /// From any thread. The same name may have come to mean another file, as after a rotation.
   void note_location_set() { look_again_ = true; }
 
  private:
-  /// What is known of a file once it has taken a row.
-  struct Begun {
+  struct Open {
+    explicit Open(const std::string& path) : file(path) {}
+
+    LogFile file;
+    LogFormat format = LogFormat::kCsv;
+    bool is_resumed = false;  ///< This log has written to it before.
+    bool is_claimed = false;  ///< The rows that are to go have gone.
+    bool is_ready = false;    ///< It has its header, and ends in a whole line.
     Columns columns;
     const char* line_end = "\n";
     bool reported_missing_column = false;
@@ -33,13 +44,15 @@ class Log {
   template <typename Body>
   void attempt(const LogSettings& settings, Body body);
   void open(const LogSettings& settings);
-  void write_first(const LogSettings& settings, const GstStructure* message);
-  std::string lead_in_csv(Begun& begun) const;
-  void check_columns(const GstStructure* message);
+  void claim(const LogSettings& settings);
+  void make_ready(const LogSettings& settings, const Columns& columns);
+  std::string lead_in_csv();
+  void append(const LogSettings& settings, std::string_view rows);
+  void check_columns(const Columns& wanted);
 
   GstElement* element_;
-  std::optional<LogFile> file_;
-  std::optional<Begun> begun_;
+  std::optional<Open> open_;
+  std::set<LogFile::Id> claimed_;  ///< Outlasts stop(), so that a restart loses no row.
   std::atomic<bool> look_again_ = false;
   bool failing_ = false;
 };

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <span>
+#include <sstream>
 #include <utility>
 
 #include "support/error.h"
@@ -77,6 +78,33 @@ std::string spell(const GValue* value, bool csv) {
 
 }  // namespace
 
+LogFormat format_of_name(const std::string& path) {
+  const std::string name = take_string(g_ascii_strdown(path.c_str(), -1));
+  const bool is_json =
+      name.ends_with(".jsonl") || name.ends_with(".ndjson") || name.ends_with(".json");
+  return is_json ? LogFormat::kJsonLines : LogFormat::kCsv;
+}
+
+std::optional<LogFormat> format_of_content(std::string_view head) {
+  constexpr std::size_t kLongestOpening = 256;
+  const std::string plain = plain_header(head.substr(0, kLongestOpening));
+  // Every log has the four times first, or after the name of an event.
+  GRegex* opening =
+      g_regex_new(R"((event,)?timestamp,stream-time,running-time,duration|)"
+                  R"(\{(event:[a-z-]+,)?timestamp:\d+,stream-time:\d+,running-time:\d+,duration:)",
+                  static_cast<GRegexCompileFlags>(G_REGEX_RAW | G_REGEX_ANCHORED), {}, nullptr);
+  GMatchInfo* match = nullptr;
+  const bool is_log =
+      g_regex_match_full(opening, plain.data(), std::ssize(plain), 0, G_REGEX_MATCH_PARTIAL, &match,
+                         nullptr) != FALSE ||
+      (!plain.empty() && head.find('\n') == std::string_view::npos &&
+       head.size() < kLongestOpening && g_match_info_is_partial_match(match) != FALSE);
+  g_match_info_free(match);
+  g_regex_unref(opening);
+  if (!is_log) return std::nullopt;
+  return plain.starts_with('{') ? LogFormat::kJsonLines : LogFormat::kCsv;
+}
+
 Columns field_names(const GstStructure* message) {
   Columns names(gst_structure_n_fields(message));
   for (guint i = 0; i < names.size(); ++i) names[i] = gst_structure_nth_field_name(message, i);
@@ -103,6 +131,13 @@ std::string plain_header(std::string_view line) {
   std::string plain(line.starts_with(kByteOrderMark) ? line.substr(kByteOrderMark.size()) : line);
   std::erase_if(plain, [](char letter) { return letter == '"' || g_ascii_isspace(letter); });
   return plain;
+}
+
+Columns header_columns(const std::string& header) {
+  Columns columns;
+  std::istringstream names(header);
+  for (std::string name; std::getline(names, name, ',');) columns.push_back(name);
+  return columns;
 }
 
 }  // namespace cudaops

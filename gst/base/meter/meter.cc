@@ -37,6 +37,7 @@ void Meter::configure(GstCaps* caps) {
 
 void Meter::observe(GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
+  if (type == GST_EVENT_EOS) log_.begin(settings_.get());
   if (!GST_EVENT_IS_SERIALIZED(event) || !reader_) return;
   if (type == GST_EVENT_FLUSH_STOP) reader_->restart();
 
@@ -52,6 +53,8 @@ void Meter::observe(GstEvent* event) {
 BufferRef Meter::process(BufferRef buffer) {
   const MeterSettings settings = settings_.get();
   const Window own = reader_->read(buffer.get(), settings);
+  // A new location may have been set by whoever took the buffer's message.
+  log_.begin(settings_.get());
   if (!settings.attach_meta || own.empty()) return buffer;
 
   // This shares the memory of a buffer that is not ours to change; it does not copy it.

@@ -78,7 +78,7 @@ static void gst_cuda_ops_meter_class_init(GstCudaOpsMeterClass* klass) {
                                         kMaxZonesPerSide, 1, kAnyTime)},
        {&S::location, g_param_spec_string("location", "Location",
                                           "A file to write each measurement to, as a row: CSV, or "
-                                          "JSON Lines if the name ends in .jsonl",
+                                          "JSON Lines if the name ends in .jsonl, .ndjson or .json",
                                           nullptr, kAnyTime)},
        {&S::append,
         g_param_spec_boolean("append", "Append",

@@ -74,7 +74,10 @@ class Stats final : public Meter {
     Meter::observe(event);
     const GstEventType type = GST_EVENT_TYPE(event);
     if (type == GST_EVENT_SEGMENT) judge_.note_segment();
-    if (type == GST_EVENT_EOS) judge_.end_states();
+    if (type == GST_EVENT_EOS) {
+      begin_event_log();
+      judge_.end_states();
+    }
     if (type == GST_EVENT_FLUSH_STOP) judge_.note_flush();
     if (type == GST_EVENT_STREAM_START) start_stream(event);
   }
@@ -93,6 +96,7 @@ class Stats final : public Meter {
       own = light_ = {std::max(light_.max_cll, own->max_cll),
                       std::max(light_.max_fall, own->max_fall)};
     }
+    begin_event_log();
     const Times start = Times::in(segment(), frame.timestamp);
     return judge_.judge(
         {start, end_of(start, frame.duration), frame.duration, GST_BUFFER_DURATION_IS_VALID(buffer),
@@ -115,10 +119,21 @@ class Stats final : public Meter {
       set_times(message.get(), times, duration);
       if (meter_settings().get().stamp) add_stamp(message.get(), g_get_real_time());
       CUDAOPS_DEBUG(element(), take_string(gst_structure_to_string(message.get())));
-      event_log_.write(event_log_settings(), message.get());
+      event_log_.write(event_log_settings(), message.get(), event_columns());
       gst_element_post_message(
           element(), gst_message_new_element(GST_OBJECT_CAST(element()), message.release()));
     });
+  }
+
+  void begin_event_log() { event_log_.begin(event_log_settings(), event_columns()); }
+
+  /// A stored format: events with more fields add no column.
+  const Columns& event_columns() {
+    // Never destroyed: streaming threads may outlive static destructors.
+    static const auto& stamped = *new Columns{
+        "event", "timestamp", "stream-time", "running-time", "duration", "element", "utc"};
+    static const auto& plain = *new Columns(stamped.begin(), stamped.end() - 2);
+    return meter_settings().get().stamp ? stamped : plain;
   }
 
   LogSettings event_log_settings() {
