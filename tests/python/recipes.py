@@ -5,7 +5,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import ROOT, run
+from support import ROOT, TIMEOUT, run
 
 PAGE = ROOT / "docs/recipes.md"
 BROADCAST_PAGE = ROOT / "docs/broadcast.md"
@@ -31,9 +31,23 @@ class Recipe:
     def nvidia_elements(self) -> list[str]:
         return re.findall(r"! (nv\w+)", self.command)
 
+    def pipelines(self) -> list["Recipe"]:
+        """Each launch line alone, with the definitions that come before the first."""
+        definitions, *lines = self.command.split("gst-launch-1.0")
+        return [Recipe(f"{definitions}gst-launch-1.0{line}") for line in lines]
+
+    def changed(self, changes: dict[str, str]) -> "Recipe":
+        """Each text must be there, so that a test cannot outlive what it means to change."""
+        command = self.command
+        for old, new in changes.items():
+            assert old in command, f"{old} is not in {command}"
+            command = command.replace(old, new)
+        return Recipe(command)
+
     def run(self, folder: Path) -> Path:
         (folder / self.output).unlink(missing_ok=True)
-        run("sh", "-ec", self.command, cwd=folder)
+        # On a timeout, Python would end the shell and leave its pipeline running.
+        run("timeout", "-k", "1", str(TIMEOUT - 2), "sh", "-ec", self.command, cwd=folder)
         return folder / self.output
 
 
@@ -43,6 +57,11 @@ def code_blocks(page: Path, language: str) -> list[str]:
 
 def read_recipes(page: Path = PAGE) -> list[Recipe]:
     return [Recipe(block) for block in code_blocks(page, "sh")]
+
+
+def find_recipe(page: Path, output: str) -> Recipe:
+    """The first form of the one that writes `output`."""
+    return next(recipe for recipe in read_recipes(page) if recipe.output == output)
 
 
 def make_samples(parent: Path) -> Path:

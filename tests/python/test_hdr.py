@@ -1,12 +1,11 @@
 """The commands of docs/hdr.md, run as printed, do what the page says."""
 
-import tempfile
-import unittest
 from pathlib import Path
 
 import numpy as np
 
-from recipes import HDR_PAGE, HEIGHT, WIDTH, make_samples, read_recipes
+from footage import WithFootage
+from recipes import HDR_PAGE, HEIGHT, WIDTH, find_recipe, read_recipes
 from support import decode, launch
 
 GRASS = np.s_[300:340, 40:200]
@@ -14,16 +13,9 @@ SUN = np.s_[75:95, 275:295]
 LOGO_RED = np.s_[28:34, 520:590]
 
 
-class Hdr(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        parent = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(parent.cleanup)
-        cls.folder = make_samples(Path(parent.name))
-
+class Hdr(WithFootage):
     def cook(self, name):
-        [recipe] = [one for one in read_recipes(HDR_PAGE) if one.output == f"{name}.mp4"]
-        recipe.run(self.folder)
+        find_recipe(HDR_PAGE, f"{name}.mp4").run(self.folder)
 
     def frames(self, name, through="identity"):
         return decode(self.folder / f"{name}.mp4", WIDTH, HEIGHT, through=through).astype(float)
@@ -38,6 +30,12 @@ class Hdr(unittest.TestCase):
     def test_every_command_on_the_page_has_a_test(self):
         outputs = [f"test_{Path(one.output).stem}_recipe" for one in read_recipes(HDR_PAGE)]
         self.assertCountEqual(outputs, [name for name in dir(self) if name.endswith("_recipe")])
+
+    def test_each_takes_any_footage(self):
+        for recipe in read_recipes(HDR_PAGE):
+            for part in recipe.pipelines():
+                with self.subTest(part.output):
+                    self.check_any_footage(part, keeps_hdr="x265enc" in part.command)
 
     def test_sdr_recipe(self):
         self.cook("sdr")
