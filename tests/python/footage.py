@@ -35,7 +35,7 @@ KINDS = {
     "hdr": (f"{TO_HLG},format=yuv420p10le", HEVC),
     "turned-hdr": (f"{TURN},{TO_HLG},format=yuv420p10le", HEVC),
 }
-# In codes, for the mean of any block of 8x8 pixels. Two encodings of a sharp edge differ by up to 20.
+# In codes, for the mean of any 8x8 pixels. Two encodings of a sharp edge differ by up to 20.
 TOLERANCE = 32
 
 
