@@ -22,7 +22,7 @@ constexpr double kMaxStopsPerSecond = 6;
 /// Keeps a black or white scene from winding the gain up without end.
 constexpr double kMaxGain = 8;
 
-constexpr const char* kFileSource = "filesrc name=source ! decodebin ! videoconvert";
+constexpr const char* kFileSource = "filesrc name=source ! decodebin ! videoconvert ! cudatonemap";
 constexpr const char* kSceneSource =
     "videotestsrc name=source num-buffers=150 pattern=gradient "
     "foreground-color=0xff504840 background-color=0xff202028 "

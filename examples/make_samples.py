@@ -116,8 +116,8 @@ def lower_third() -> Image.Image:
 
 
 def privacy_mask() -> Image.Image:
-    mask = Image.new("L", SIZE, "white")
-    ImageDraw.Draw(mask).rectangle((432, 192, 575, 271), "black")
+    mask = Image.new("L", SIZE, "black")
+    ImageDraw.Draw(mask).rectangle((432, 192, 575, 271), "white")
     return mask
 
 

@@ -66,6 +66,24 @@ def write_footage(folder: Path, frames: Iterable[Image.Image]) -> None:
     )
 
 
+def with_clip(recipe: Recipe, clip: str) -> Recipe:
+    """Puts `clip` in place of the cameras and the footage, and leaves nothing to the clock."""
+    command = recipe.command
+    for pattern, replacement in (
+        (r"(input|programme|speaker|studio|phone|anamorphic|uneven|hdr|dark)\.mp4", clip),
+        (r"videotestsrc [^!]*! video/x-raw,format=YUY2\S*", f"filesrc location={clip} ! decodebin"),
+        ("is-live=true num-buffers=75", "num-buffers=4"),
+        ("leaky=downstream", ""),
+        ("clockoverlay", "clockoverlay time-format=12:00"),
+        (r"start-time=\d+ \S+fade-in=\d+", "start-time=0"),
+        # That mask is for portrait video.
+        ("phone-mask.png", "privacy.png"),
+    ):
+        command = re.sub(pattern, replacement, command)
+    assert clip in command, command
+    return Recipe(command)
+
+
 @dataclass
 class Seen:
     """A clip as a player shows it: turned by its tag, and decoded by its own matrix."""
@@ -90,15 +108,16 @@ def watch(clip: Path, width: int = 40, height: int = 22) -> Seen:
 
 
 class WithFootage(unittest.TestCase):
-    """Works in a folder of the sample files, with the scene in footage/."""
+    """Works in a folder with the sample files, and the scene in footage/."""
 
     folder: Path
+    needs_samples = True
 
     @classmethod
     def setUpClass(cls) -> None:
         parent = tempfile.TemporaryDirectory()
         cls.addClassCleanup(parent.cleanup)
-        cls.folder = make_samples(Path(parent.name))
+        cls.folder = make_samples(Path(parent.name)) if cls.needs_samples else Path(parent.name)
         write_footage(cls.folder / "footage", map(scene, range(8)))
 
     def check_same(self, seen: Seen, wanted: Seen) -> None:
@@ -118,11 +137,5 @@ class WithFootage(unittest.TestCase):
             self.check_same(seen, result_of(f"footage/{'hdr' if keeps_hdr else 'mapped'}.mp4"))
             self.assertEqual(seen.transfer, "arib-std-b67" if keeps_hdr else "bt709")
 
-    def check_any_footage(self, recipe: Recipe, *clips: str, keeps_hdr: bool = False) -> None:
-        """With the scene in place of each of `clips`, or else of the recipe's first input."""
-
-        def result_of(footage: str) -> Seen:
-            changes = {clip: footage for clip in clips or recipe.inputs[:1]}
-            return watch(recipe.changed(changes).run(self.folder))
-
-        self.check_kinds(result_of, keeps_hdr)
+    def check_any_footage(self, recipe: Recipe, keeps_hdr: bool = False) -> None:
+        self.check_kinds(lambda clip: watch(with_clip(recipe, clip).run(self.folder)), keeps_hdr)

@@ -28,8 +28,18 @@ class Recipe:
         return str(re.findall(r"(?<!filesrc) location=(\S+)", self.command)[0])
 
     @property
-    def nvidia_elements(self) -> list[str]:
-        return re.findall(r"! (nv\w+)", self.command)
+    def is_for_nvenc(self) -> bool:
+        return "! nvh26" in self.command
+
+    def for_nvenc(self) -> "Recipe":
+        command = self.command.replace("openh264enc bitrate=4000000", "nvh264enc")
+        return Recipe(command.replace("x265enc speed-preset=ultrafast", "nvh265enc"))
+
+    def in_cuda_memory(self) -> "Recipe":
+        """The second form, by the manual's rule."""
+        flip = "videoflip video-direction=auto"
+        on_cpu = rf"! ({flip} ! videoscale ! \S+|{flip}|deinterlace|videoconvert) "
+        return Recipe(re.sub(on_cpu, "", self.command)).for_nvenc()
 
     def pipelines(self) -> list["Recipe"]:
         """Each launch line alone, with the definitions that come before the first."""
@@ -56,12 +66,14 @@ def code_blocks(page: Path, language: str) -> list[str]:
 
 
 def read_recipes(page: Path = PAGE) -> list[Recipe]:
-    return [Recipe(block) for block in code_blocks(page, "sh")]
+    """Their first forms."""
+    recipes = [Recipe(block) for block in code_blocks(page, "sh")]
+    return [recipe for recipe in recipes if not recipe.is_for_nvenc]
 
 
 def find_recipe(page: Path, output: str) -> Recipe:
-    """The first form of the one that writes `output`."""
-    return next(recipe for recipe in read_recipes(page) if recipe.output == output)
+    [found] = [recipe for recipe in read_recipes(page) if recipe.output == output]
+    return found
 
 
 def make_samples(parent: Path) -> Path:

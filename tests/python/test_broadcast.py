@@ -1,12 +1,11 @@
 """The commands of docs/broadcast.md, run as printed, do what the page says."""
 
-import tempfile
-import unittest
 from pathlib import Path
 
 import numpy as np
 
-from recipes import BROADCAST_PAGE, HEIGHT, WIDTH, make_samples, read_recipes
+from footage import WithFootage, watch, with_clip
+from recipes import BROADCAST_PAGE, HEIGHT, WIDTH, find_recipe, read_recipes
 from support import decode
 
 LOGO_RED = (0xD8, 0x30, 0x40)
@@ -27,17 +26,14 @@ def changed_pixels(frames, before):
     return (~near(frames, before, 60)).sum(axis=(-2, -1))
 
 
-class Broadcast(unittest.TestCase):
+class Broadcast(WithFootage):
     @classmethod
     def setUpClass(cls):
-        parent = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(parent.cleanup)
-        cls.folder = make_samples(Path(parent.name))
+        super().setUpClass()
         cls.programme = decode(cls.folder / "programme.mp4", WIDTH, HEIGHT)
 
     def cook(self, name, size=(WIDTH, HEIGHT)):
-        [recipe] = [one for one in read_recipes(BROADCAST_PAGE) if one.output == f"{name}.mp4"]
-        return decode(recipe.run(self.folder), *size)
+        return decode(find_recipe(BROADCAST_PAGE, f"{name}.mp4").run(self.folder), *size)
 
     def assert_box(self, marks, wanted):
         np.testing.assert_allclose(box_of(marks), wanted, atol=2)
@@ -45,6 +41,17 @@ class Broadcast(unittest.TestCase):
     def test_every_command_on_the_page_has_a_test(self):
         outputs = [f"test_{Path(one.output).stem}_recipe" for one in read_recipes(BROADCAST_PAGE)]
         self.assertCountEqual(outputs, [name for name in dir(self) if name.endswith("_recipe")])
+
+    def test_each_takes_any_footage(self):
+        for recipe in read_recipes(BROADCAST_PAGE):
+            with self.subTest(recipe.output):
+                self.check_any_footage(recipe)
+
+    def test_a_disc_stays_round_and_in_its_place_on_the_wall(self):
+        for kind in ("anamorphic", "turned"):
+            wall = with_clip(find_recipe(BROADCAST_PAGE, "wall.mp4"), f"footage/{kind}.mp4")
+            cell = watch(wall.run(self.folder), WIDTH, HEIGHT).frames[0, :180, :320]
+            self.assert_box(near(cell, (0x30, 0x40, 0xC0)), (20, 70, 100, 150))
 
     def test_channel_recipe(self):
         frames = self.cook("channel")

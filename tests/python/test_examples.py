@@ -11,6 +11,7 @@ from typing import IO, Any
 import numpy as np
 from PIL import Image
 
+from footage import Seen, WithFootage, watch
 from plot_measurements import draw, measure
 from support import ROOT, TIMEOUT, InFolder, launch, run
 
@@ -181,3 +182,57 @@ class Scoreboard(Example):
 
     def test_the_end_of_the_typing_ends_the_live_video(self) -> None:
         self.assertEqual(run(*self.script, "--sink=fakesink", input=b'"1" ! 0 \xff\n'), b"")
+
+
+class AnyFootage(WithFootage):
+    needs_samples = False
+    RECORD = (
+        "videoconvert ! openh264enc bitrate=4000000 ! h264parse ! mp4mux "
+        "! filesink location=out.mp4"
+    )
+
+    def test_the_player(self) -> None:
+        Image.new("RGBA", (48, 48), "white").save(self.folder / "logo.png")
+
+        def result_of(clip: str) -> Seen:
+            sinks = (f"--video-sink={self.RECORD}", "--audio-sink=fakesink")
+            run(*Player.script, clip, "logo.png", *sinks, cwd=self.folder)
+            return watch(self.folder / "out.mp4")
+
+        self.check_kinds(result_of)
+
+    def test_the_scoreboard(self) -> None:
+        def result_of(clip: str) -> Seen:
+            # The typing never ends, so the clip plays to its own end.
+            source = f"--source=filesrc location={clip} ! decodebin"
+            typing, keyboard = os.pipe()
+            with open(typing) as lines, open(keyboard, "w"):
+                run(
+                    *Scoreboard.script,
+                    source,
+                    f"--sink={self.RECORD}",
+                    stdin=lines,
+                    cwd=self.folder,
+                )
+            return watch(self.folder / "out.mp4")
+
+        self.check_kinds(result_of)
+
+    def test_auto_exposure_starts_from_the_same_key(self) -> None:
+        def key(kind: str) -> float:
+            return float(
+                run(PROGRAMS / "auto_exposure", self.folder / f"footage/{kind}.mp4").split()[5]
+            )
+
+        for kind in ("turned", "anamorphic", "interlaced", "422"):
+            self.assertAlmostEqual(key(kind), key("plain"), delta=0.003, msg=kind)
+        self.assertAlmostEqual(key("turned-hdr"), key("mapped"), delta=0.003)
+
+    def test_the_demo(self) -> None:
+        def result_of(clip: str) -> Seen:
+            run(ROOT / "scripts/demo-pipeline", "demo", clip, cwd=self.folder)
+            with Image.open(self.folder / "demo/frame.png") as still:
+                self.assertAlmostEqual(still.width / still.height, 16 / 9, delta=0.01)
+            return watch(self.folder / "demo/video.webm")
+
+        self.check_kinds(result_of)

@@ -2,16 +2,15 @@
 
 import csv
 import os
-import tempfile
-import unittest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from recipes import HEIGHT, PAGE, WIDTH, Recipe, code_blocks, make_samples, read_recipes
-from support import Gst, InFolder, decode, launch, run
+from footage import KINDS, WithFootage, watch, with_clip
+from recipes import HEIGHT, PAGE, WIDTH, Recipe, code_blocks, find_recipe, read_recipes
+from support import decode, launch, run
 
 # The mean error, in codes, that H.264 and videoconvert may add.
 CODEC_ERROR = 5
@@ -24,18 +23,12 @@ def block_differences(first: Any, second: Any) -> Any:
     return np.abs(blocks.mean(axis=(1, 3))).mean(axis=2)
 
 
-class Recipes(unittest.TestCase):
-    on_nvidia = False
-    folder: Path
+class Recipes(WithFootage):
     scene: Any
 
     @classmethod
     def setUpClass(cls) -> None:
-        if cls.on_nvidia and not Gst.ElementFactory.find("nvh264dec"):
-            raise unittest.SkipTest("no NVDEC")
-        parent = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(parent.cleanup)
-        cls.folder = make_samples(Path(parent.name))
+        super().setUpClass()
         cls.scene = cls.frames("input.mp4")
 
     @classmethod
@@ -49,14 +42,7 @@ class Recipes(unittest.TestCase):
         return np.asarray(stretched) / 255
 
     def cook(self, output: str) -> None:
-        [recipe] = [
-            recipe
-            for recipe in read_recipes()
-            if recipe.output == output and bool(recipe.nvidia_elements) == self.on_nvidia
-        ]
-        if not all(map(Gst.ElementFactory.find, recipe.nvidia_elements)):
-            self.skipTest("no NVENC")
-        recipe.run(self.folder)
+        find_recipe(PAGE, output).run(self.folder)
 
     def check(self, output: str, before: Any, after: Any) -> None:
         """The recipe turns the last frame, `before`, into `after`, and keeps the frame count."""
@@ -74,6 +60,37 @@ class Recipes(unittest.TestCase):
         self.assertCountEqual(
             set(outputs), [name for name in dir(self) if name.endswith("_recipe")]
         )
+
+    def test_each_takes_any_footage(self) -> None:
+        for recipe in read_recipes():
+            if recipe.output not in ("brightness.csv", "detected.mp4"):
+                with self.subTest(recipe.output):
+                    self.check_any_footage(recipe)
+
+    def test_the_detectors_mask_fits_any_footage(self) -> None:
+        for kind in KINDS:
+            recipe = with_clip(find_recipe(PAGE, "detected.mp4"), f"footage/{kind}.mp4")
+            seen = watch(recipe.run(self.folder), 320, 180)
+            with self.subTest(kind):
+                self.assertAlmostEqual(seen.aspect, 16 / 9)
+                self.assertEqual((len(seen.frames), seen.transfer), (8, "bt709"))
+                for n, frame in enumerate(seen.frames):
+                    self.assertLess(frame[:, 128 + 16 * n : 144 + 16 * n].mean(), CODEC_ERROR)
+                    self.assertGreater(frame[100:120, 50:70, 2].mean(), 120)
+
+    def test_the_brightness_is_the_same_however_the_scene_is_stored(self) -> None:
+        def brightness(kind: str) -> float:
+            recipe = with_clip(find_recipe(PAGE, "brightness.csv"), f"footage/{kind}.mp4")
+            with recipe.run(self.folder).open(newline="") as file:
+                return float(next(csv.DictReader(file))["geometric-mean"])
+
+        for kind in ("turned", "anamorphic", "interlaced", "422"):
+            self.assertAlmostEqual(brightness(kind), brightness("plain"), delta=0.003, msg=kind)
+        self.assertAlmostEqual(brightness("turned-hdr"), brightness("mapped"), delta=0.003)
+
+    def test_the_second_form_follows_the_pages_rule(self) -> None:
+        first, second = code_blocks(PAGE, "sh")[:2]
+        self.assertEqual(Recipe(first).in_cuda_memory().command, second)
 
     def test_watermark_recipe(self) -> None:
         with Image.open(self.folder / "logo.png") as image:
@@ -96,23 +113,20 @@ class Recipes(unittest.TestCase):
 
     def test_privacy_recipe(self) -> None:
         self.cook("privacy.mp4")
-        hidden = self.picture("privacy.png") == 0
+        hidden = self.picture("privacy.png") == 1
         for frame in self.frames("privacy.mp4"):
             self.assertLess(frame[hidden].mean(), CODEC_ERROR)
             self.assertGreater(frame[~hidden].mean(), 80)
 
     def test_detected_recipe(self) -> None:
-        if self.on_nvidia:
-            self.skipTest("it has one form")
-        [recipe] = [recipe for recipe in read_recipes() if recipe.output == "detected.mp4"]
-        stalling = Recipe(recipe.command.replace("! alpha", "! identity sleep-time=400000 ! alpha"))
+        recipe = find_recipe(PAGE, "detected.mp4")
+        stalling = recipe.changed({"! alpha": "! identity sleep-time=400000 ! alpha"})
         for command, is_slow in ((recipe, False), (stalling, True)):
             command.run(self.folder)
             frames = self.frames("detected.mp4").astype(np.int16)
             self.assertEqual(len(frames), 90)
-            # The ball has 1,250 pixels, and a soft mask leaves some of its rim.
             green = frames[..., 1] - np.maximum(frames[..., 0], frames[..., 2]) > 100
-            self.assertLess(green.sum(axis=(1, 2)).max(), 100)
+            self.assertEqual(green.sum(), 0)
             black = (frames.mean(axis=(1, 2, 3)) < CODEC_ERROR).sum()
             self.assertEqual(black > 45, is_slow)
 
@@ -149,11 +163,8 @@ class Recipes(unittest.TestCase):
         mean = np.exp(np.log(light).mean())
         self.assertAlmostEqual(float(rows[0]["geometric-mean"]), mean, delta=1e-4)
 
-
-class OtherPages(InFolder):
-    def test_their_commands_run(self) -> None:
-        samples = make_samples(self.folder)
+    def test_the_commands_of_other_pages_run(self) -> None:
         for page in ("cudaalphacomp", "cudamulscale", "embedding", "measurements"):
             [command] = code_blocks(PAGE.with_stem(page), "sh")
             with self.subTest(page):
-                self.assertIn(b"Got EOS", run("sh", "-ec", command, cwd=samples, env=ENGLISH))
+                self.assertIn(b"Got EOS", run("sh", "-ec", command, cwd=self.folder, env=ENGLISH))
