@@ -199,6 +199,41 @@ TEST(a_copy_in_a_second_meta_is_not_drawn_even_once_it_is_out_of_date) {
   EXPECT_EQ(row_of(rig.run(Picture("GRAY8", 3, 1))), {0, 64, 64});
 }
 
+TEST(a_rectangle_that_two_metas_held_is_drawn_once_and_later_alone) {
+  for (const bool is_copy : {false, true}) {
+    const Composition first = composition_of({white_dot(0, 0.25)});
+    const Composition second(
+        is_copy ? gst_video_overlay_composition_copy(first.get())
+                : gst_video_overlay_composition_new(
+                      gst_video_overlay_composition_get_rectangle(first.get(), 0)));
+    Rig rig(kDrawer);
+    for (const auto& metas : {std::vector{&first, &second}, {&first}, {&second}}) {
+      rig.set_dresser([&](GstBuffer* frame) {
+        for (const Composition* one : metas) attaching (*one)(frame);
+      });
+      EXPECT_EQ(row_of(rig.run(Picture("GRAY8", 2, 1))), {64, 0});
+    }
+  }
+}
+
+TEST(premultiplied_ayuv_has_its_codes_multiplied_as_gstreamer_does) {
+  const Picture main = Picture("Y444", 1, 1).fill({126, 128, 128});
+  for (const auto& [stored, wanted] :
+       {std::pair{std::vector{0, 0, 0, 0}, std::vector{126, 128, 128}},
+        {{40, 20, 30, 51}, {141, 122, 132}}}) {
+    for (const int count : {1, 9}) {
+      reference::Layer dot{Picture("AYUV", 1, 1).fill(stored)};
+      dot.mode = "premultiplied";
+      std::vector layers(count, dot);
+      for (int i = 1; i < count; ++i) layers[i].picture.fill({0, 0, 0, 0});
+      const Composition composition = composition_of(layers);
+      Rig rig(kDrawer);
+      rig.set_dresser(attaching(composition));
+      EXPECT_EQ(rig.run(main).pixel(0, 0), wanted);
+    }
+  }
+}
+
 TEST(the_meta_goes_only_if_the_element_draws_it) {
   const Picture main("GRAY8", 2, 1);
   for (const std::string when : {"always", "auto", "never"}) {

@@ -6,12 +6,12 @@
 namespace cudaops::alphacomp {
 namespace {
 
-/// As the rectangle's maker gave them: neither scaled, nor multiplied by any alpha.
-GstBuffer* pixels_of(GstVideoOverlayRectangle* rectangle) {
+/// Neither scaled, nor multiplied by its global alpha.
+GstBuffer* pixels_of(GstVideoOverlayRectangle* rectangle, bool straight = false) {
+  const int own = straight ? 0 : gst_video_overlay_rectangle_get_flags(rectangle);
   return gst_video_overlay_rectangle_get_pixels_unscaled_raw(
       rectangle,
-      static_cast<GstVideoOverlayFormatFlags>(gst_video_overlay_rectangle_get_flags(rectangle) |
-                                              GST_VIDEO_OVERLAY_FORMAT_FLAG_GLOBAL_ALPHA));
+      static_cast<GstVideoOverlayFormatFlags>(own | GST_VIDEO_OVERLAY_FORMAT_FLAG_GLOBAL_ALPHA));
 }
 
 /// What a rectangle shares with its copies.
@@ -70,12 +70,22 @@ void OverlaySource::gather(GstBuffer* frame) {
     std::set<Likeness> earlier;
     for (const Gathered& one : rectangles_) earlier.insert(likeness_of(one.rectangle));
     const guint count = gst_video_overlay_composition_n_rectangles(composition);
+    const guint holder = gst_video_overlay_composition_get_seqnum(composition);
+    const std::size_t before = rectangles_.size();
+    std::vector<guint> repeats;
     for (guint i = 0; i < count; ++i) {
       GstVideoOverlayRectangle* rectangle =
           gst_video_overlay_composition_get_rectangle(composition, i);
       const guint seqnum = gst_video_overlay_rectangle_get_seqnum(rectangle);
-      if (!earlier.empty() && earlier.contains(likeness_of(rectangle))) copies_.insert(seqnum);
-      if (!copies_.contains(seqnum)) rectangles_.push_back({rectangle, seqnum});
+      if (earlier.empty() || !earlier.contains(likeness_of(rectangle))) {
+        if (!copies_.contains({holder, seqnum})) rectangles_.push_back({rectangle, seqnum});
+      } else if (std::ranges::count(rectangles_, seqnum, &Gathered::seqnum) == 0) {
+        repeats.push_back(seqnum);
+      }
+    }
+    // Such an element always adds a rectangle of its own.
+    if (rectangles_.size() > before) {
+      for (const guint seqnum : repeats) copies_.emplace(holder, seqnum);
     }
     if (rectangles_.size() > kMaxSprites) {
       throw Error(GST_STREAM_ERROR_FORMAT,
@@ -98,8 +108,10 @@ OverlaySource::Picture OverlaySource::picture_of(GstVideoOverlayRectangle* recta
   auto stream = std::make_shared<const VideoStream>(
       make_video_stream(meta.format, width, height, colorimetry));
   check_frame(pixels, *stream, "sink, in an overlay rectangle,");
-  const bool premultiplied = (gst_video_overlay_rectangle_get_flags(rectangle) &
-                              GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) != 0;
+  // GStreamer premultiplies the codes of AYUV, zeros and all, so it is asked to undo that.
+  if (!is_rgb) pixels = pixels_of(rectangle, true);
+  const bool premultiplied = is_rgb && (gst_video_overlay_rectangle_get_flags(rectangle) &
+                                        GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) != 0;
   return {content_of(pixels, meta),
           std::move(stream),
           premultiplied ? AlphaMode::kPremultiplied : AlphaMode::kStraight,
@@ -142,8 +154,8 @@ void OverlaySource::add_to(Plan& plan, const MainFrame& frame) {
   }
   plan.frame_of_sprite = [this](std::size_t i) {
     const auto& [rectangle, picture] = shown_[i];
-    return std::make_shared<const LayerFrame>(
-        LayerFrame{share(pixels_of(rectangle)), picture->stream, picture->content});
+    return std::make_shared<const LayerFrame>(LayerFrame{
+        share(pixels_of(rectangle, !picture->is_rgb)), picture->stream, picture->content});
   };
 }
 

@@ -42,7 +42,8 @@ class OverlaySource final : public LayerSource {
 
   bool draws_ = false;
   std::unordered_map<guint, Picture> pictures_;
-  std::set<guint> copies_;  ///< Sequence numbers of rectangles that only repeat others.
+  /// Rectangles that only repeat others: the sequence number of their composition, and their own.
+  std::set<std::pair<guint, guint>> copies_;
   // Of the current frame, whose buffer keeps them alive:
   std::vector<Gathered> rectangles_;
   std::vector<Shown> shown_;
