@@ -9,6 +9,7 @@ memory_sources = files(
   'memory/pools.cc',
   'memory/reducer.cc',
   'memory/shared_allocator.cc',
+  'memory/video_buffer.cc',
   'memory/video_caps.cc',
 )
 memory_deps = []

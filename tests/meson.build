@@ -58,12 +58,12 @@ programs = {
     'dependencies': [cudaops_dep, gst_app_deps, pixman_dep, cuda_runtime_deps],
   },
   'elements': {
-    'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'limits', 'masks', 'memory',
+    'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'layouts', 'limits', 'masks', 'memory',
       'missing', 'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing',
       'properties', 'races', 'redact_pixels', 'redact_regions', 'redact_stress', 'schedules',
       'seeking', 'stats_events', 'stats_figures', 'streams', 'stress', 'timing', 'tonemap', 'video_meters'],
     'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc',
-        'elements/geometry.cc', '../gst/elements/alphacomp/geometry.cc', 'elements/known_faults.cc')
+        'elements/geometry.cc', '../gst/elements/alphacomp/geometry.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),
     'dependencies': [rig_dep, analytics_dep,
       declare_dependency(include_directories: kernels_include)],
@@ -99,8 +99,6 @@ foreach folder, program : programs
     foreach suite : ['geometry', 'timeline']
       test(suite, runner, args: ['cpu', suite], suite: ['cpu', folder], env: test_env)
     endforeach
-    test('known_faults', runner, args: ['cpu', 'known_faults'], suite: ['cpu', folder],
-      env: test_env, depends: plugin, should_fail: true)
   endif
   if folder == 'elements' and with_cuda
     test('gpu', runner, args: ['cuda', 'gpu'], suite: ['cuda', folder, 'large'], env: test_env,

@@ -62,8 +62,15 @@ BufferRef Converter::process(BufferRef buffer) {
   if (const auto position = stream_time(segment(), GST_BUFFER_PTS(buffer.get())); position >= 0) {
     gst_object_sync_values(GST_OBJECT_CAST(element()), *position);
   }
-  if (state_->same_codes && changes_nothing()) return buffer;
   check_frame(buffer.get(), state_->from, "sink");
+  if (state_->same_codes && changes_nothing()) {
+    const bool is_readable = !has_offered_video_meta_ ||
+                             has_default_layout(buffer.get(), state_->from.info) ||
+                             !reader_needs_default_layout();
+    return is_readable ? std::move(buffer) : state_->writer.repack(buffer.get(), state_->from);
+  }
+  state_->writer.set_needs_default_layout(cuda_context_of(buffer.get()) != nullptr &&
+                                          reader_needs_default_layout());
   state_->writer.set_must_complete(has_impatient_reader());
   return state_->writer.convert(
       buffer.get(), state_->from, state_->to,
@@ -95,7 +102,8 @@ static void gst_cuda_ops_converter_class_init(GstCudaOpsConverterClass* klass) {
           ->propose_allocation(self, decided, query);
     }
     // What downstream offers is for other frames.
-    Filter& filter = Filter::of(self);
+    Converter& filter = Converter::of(self);
+    filter.note_video_meta_offer();
     gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
     propose_input_pool(self->sinkpad, query, filter.host_allocator().get(), filter.held_inputs());
     return gboolean{TRUE};

@@ -22,6 +22,8 @@ class Converter : public Filter {
   }
 
   void observe(GstEvent* event) override;
+  /// Upstream has been told that any layout will do, whatever the reader takes.
+  void note_video_meta_offer() { has_offered_video_meta_ = true; }
 
  protected:
   /// Comes before the first frame of new caps, or of a new engine. Throws Error if it cannot be
@@ -48,6 +50,7 @@ class Converter : public Filter {
   BufferRef process(BufferRef buffer) override;
 
   std::optional<State> state_;
+  bool has_offered_video_meta_ = false;
 };
 
 }  // namespace cudaops

@@ -1,6 +1,7 @@
 #include "base/filter.h"
 
 #include "memory/job.h"
+#include "memory/pools.h"
 #include "support/pad_graph.h"
 
 namespace cudaops {
@@ -57,6 +58,10 @@ BufferRef Filter::handle_buffer(BufferRef buffer) {
     set_engine(nullptr);
     handle_caps(caps.get(), output_caps_.get());
   }
+  if (reader_may_have_changed_.exchange(false)) {
+    has_impatient_reader_.reset();
+    reader_needs_default_layout_.reset();
+  }
   return process(std::move(buffer));
 }
 
@@ -64,16 +69,30 @@ void Filter::drain() {
   if (engine_) Job(*engine_, nullptr).wait();
 }
 
+void Filter::release_inputs() {
+  const std::scoped_lock lock(engine_mutex_);
+  if (engine_) engine_->release_inputs();
+}
+
+bool Filter::reader_needs_default_layout() {
+  if (!reader_needs_default_layout_) {
+    reader_needs_default_layout_ =
+        !has_cuda_feature(output_caps()) &&
+        !reader_takes_video_meta(GST_BASE_TRANSFORM_SRC_PAD(element_), output_caps());
+  }
+  return *reader_needs_default_layout_;
+}
+
 bool Filter::has_impatient_reader() {
-  if (!reader_may_have_changed_.exchange(false)) return has_impatient_reader_;
+  if (has_impatient_reader_) return *has_impatient_reader_;
   // It copies some frames on a stream of its own, and syncs only the copy.
   has_impatient_reader_ = std::ranges::any_of(
       pads_fed_by(GST_BASE_TRANSFORM_SRC_PAD(element_)),
       [](const auto& pad) { return owner_of_type(pad.get(), "GstCudaIpcSink") != nullptr; });
-  if (has_impatient_reader_) {
+  if (*has_impatient_reader_) {
     CUDAOPS_DEBUG(element_, "waiting for each frame's kernels: cudaipcsink would not");
   }
-  return has_impatient_reader_;
+  return *has_impatient_reader_;
 }
 
 void Filter::choose_engine(bool video) {

@@ -49,6 +49,8 @@ class Filter {
   BufferRef handle_buffer(BufferRef buffer);
   /// Lets go of the inputs that a job still running on the GPU holds.
   void drain();
+  /// The same from another thread.
+  void release_inputs();
 
   /// Sees each event of the main stream before it is passed on. Flushes come from any thread.
   virtual void observe(GstEvent* /*event*/) {}
@@ -65,6 +67,8 @@ class Filter {
   GstCaps* output_caps() const { return output_caps_.get(); }
   /// Whether something downstream reads CUDA memory without waiting for the work queued on it.
   bool has_impatient_reader();
+  /// Whether downstream knows only the caps of a frame, and not its GstVideoMeta.
+  bool reader_needs_default_layout();
   bool has_caps(const GstCaps* caps) const { return caps_ && gst_caps_is_equal(caps_.get(), caps); }
 
   /// Makes engine() ready. start() may call this if it knows the kind of media already.
@@ -95,7 +99,9 @@ class Filter {
   CapsRef caps_;  ///< Null until negotiated.
   CapsRef output_caps_;
   bool engine_is_for_video_ = false;
-  bool has_impatient_reader_ = false;
+  // Each is found when it is first needed.
+  std::optional<bool> has_impatient_reader_;
+  std::optional<bool> reader_needs_default_layout_;
   std::atomic<bool> reader_may_have_changed_ = true;
   std::mutex engine_mutex_;  ///< Held to replace the engine, and to use it from another thread.
   std::unique_ptr<Engine> engine_;

@@ -1,3 +1,7 @@
+#include <deque>
+#include <mutex>
+#include <utility>
+
 #include "memory/gst_cuda.h"
 #include "memory/pinned.h"
 #include "memory/transfers.h"
@@ -37,6 +41,27 @@ CUstream handle_of(const Stream& stream) { return stream.get(); }
 Stream stream_of(GstCudaMemory* /*memory*/, const Stream& /*last*/) { return nullptr; }
 #endif
 
+/// Copies of host bytes that queued uploads read.
+class KeptSources final : public UploadSources {
+ public:
+  const std::uint8_t* keep(const void* bytes, std::size_t size) noexcept override {
+    try {
+      const auto* first = static_cast<const std::uint8_t*>(bytes);
+      return newer_.emplace_back(first, first + size).data();
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+  }
+
+  /// The work that was queued before the last call of this is done.
+  void release_older() { older_ = std::exchange(newer_, {}); }
+  void release_all() { older_ = newer_ = {}; }
+
+ private:
+  std::vector<std::vector<std::uint8_t>> older_;
+  std::vector<std::vector<std::uint8_t>> newer_;
+};
+
 class CudaEngine final : public Engine {
  public:
   CudaEngine(GstElement* element, GstCudaContext* context, Workers& workers)
@@ -53,7 +78,7 @@ class CudaEngine final : public Engine {
   }
 
   const Backend& backend() const override { return *cuda_backend(); }
-  Context context() const override { return {.stream = handle_of(stream_)}; }
+  Context context() const override { return {.stream = handle_of(stream_), .sources = &sources_}; }
   bool works_on_host() const override { return false; }
 
   GstMapFlags device_map_flag(GstBuffer* buffer) const override {
@@ -73,6 +98,17 @@ class CudaEngine final : public Engine {
 
   Block allocate_results(std::size_t bytes) override { return pinned_.allocate(bytes); }
 
+  Block allocate_for_job(std::size_t bytes) override {
+    if (job_memory_used_ == job_memory_.size()) job_memory_.emplace_back();
+    return {Block(), job_memory_[job_memory_used_++].reserve(*this, bytes)};
+  }
+
+  void upload(const Plane& to, const void* from, std::size_t row_bytes, int rows) override {
+    auto* kept = const_cast<std::uint8_t*>(sources_.keep(from, row_bytes * rows));
+    if (kept == nullptr) throw std::bad_alloc();
+    copy(Direction::kToEngine, to, {kept, static_cast<std::ptrdiff_t>(row_bytes)}, row_bytes, rows);
+  }
+
   void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
             int rows) override {
     transfers_.copy(direction, to, from, row_bytes, rows, handle_of(stream_));
@@ -89,6 +125,7 @@ class CudaEngine final : public Engine {
       wait();
     }
     stream_ = std::move(stream);
+    job_memory_used_ = 0;
     push_context(context_.get());
   }
 
@@ -96,8 +133,11 @@ class CudaEngine final : public Engine {
 
   void wait() override {
     const CUresult result = CuStreamSynchronize(handle_of(stream_));
-    held_inputs_.clear();
+    sources_.release_all();
     detached_ = false;
+    const std::scoped_lock lock(inputs_mutex_);
+    held_inputs_.clear();
+    must_not_detach_ = false;
     check("cuStreamSynchronize", result);
   }
 
@@ -113,6 +153,8 @@ class CudaEngine final : public Engine {
   // A job that holds inputs stays in flight while the next is prepared, which then waits for it.
   bool detach(GstBuffer* output, std::vector<BufferRef>& inputs) override {
     if (gst_cuda_memory_get_stream(own_memory(output)) != stream_.get()) return false;
+    const std::scoped_lock lock(inputs_mutex_);
+    if (must_not_detach_) return false;
     // With no input to let go of, an event only keeps the host from running far ahead.
     constexpr unsigned kJobsToAnEvent = 4;
     if (detached_ && inputs.empty() && held_inputs_.empty() && ++bare_jobs_ % kJobsToAnEvent != 0)
@@ -126,8 +168,18 @@ class CudaEngine final : public Engine {
     if (detached_) check("cuEventSynchronize", CuEventSynchronize(job_done_.get()));
     std::swap(job_done_, spare_event_);
     held_inputs_ = std::move(inputs);
+    sources_.release_older();
     detached_ = true;
     return true;
+  }
+
+  void release_inputs() override {
+    const std::scoped_lock lock(inputs_mutex_);
+    must_not_detach_ = true;
+    if (held_inputs_.empty()) return;
+    const CurrentContext current(context_.get());
+    check("cuEventSynchronize", CuEventSynchronize(job_done_.get()));
+    held_inputs_.clear();
   }
 
   void share_stream(GstBufferPool* pool, GstStructure* config) const override {
@@ -147,9 +199,14 @@ class CudaEngine final : public Engine {
   Stream own_stream_;
   Stream stream_ = own_stream_;  ///< Of the current job, or the last.
   Transfers transfers_;
+  mutable KeptSources sources_;
+  std::deque<Scratch> job_memory_;
+  std::size_t job_memory_used_ = 0;
 
   bool detached_ = false;
   unsigned bare_jobs_ = 0;
+  std::mutex inputs_mutex_;  ///< Guards the rest, for release_inputs().
+  bool must_not_detach_ = false;
   std::vector<BufferRef> held_inputs_;
   std::shared_ptr<CUevent_st> job_done_;
   std::shared_ptr<CUevent_st> spare_event_;

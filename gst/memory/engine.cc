@@ -25,6 +25,11 @@ class CpuEngine final : public Engine {
     copy_on_host(workers_, to, from, row_bytes, rows);
   }
 
+  void upload(const Plane& to, const void* from, std::size_t row_bytes, int rows) override {
+    for (int y = 0; y < rows; ++y)
+      std::memcpy(to.row(y), static_cast<const std::uint8_t*>(from) + y * row_bytes, row_bytes);
+  }
+
  private:
   Workers& workers_;
 };

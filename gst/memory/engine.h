@@ -12,7 +12,7 @@ namespace cudaops {
 /// Memory that frees itself, in the context that it came from.
 using Block = std::shared_ptr<std::uint8_t>;
 
-enum class Direction { kToEngine, kToHost, kWithinHost };
+enum class Direction { kToEngine, kToHost, kWithinHost, kWithinEngine };
 
 /// Used by one thread at a time, through a Job. Failures throw Error.
 class Engine {
@@ -34,9 +34,17 @@ class Engine {
   virtual Block allocate(std::size_t bytes) = 0;
   /// Memory that kernels write and the host reads. Null if there is none to be had.
   virtual Block allocate_results(std::size_t bytes) = 0;
-  /// Queues a copy between the host and the engine's memory.
+  /// Memory for the current job alone. Each call gives other memory.
+  virtual Block allocate_for_job(std::size_t bytes) { return allocate(bytes); }
+  /// Queues a copy. Both ends must last, unchanged, until the job is done.
   virtual void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
                     int rows) = 0;
+
+  /// Queues a copy of rows that lie end to end on the host, and need not outlive the call.
+  virtual void upload(const Plane& to, const void* from, std::size_t row_bytes, int rows) = 0;
+  void upload(std::uint8_t* to, const void* from, std::size_t bytes) {
+    if (bytes != 0) upload({to, static_cast<std::ptrdiff_t>(bytes)}, from, bytes, 1);
+  }
 
   /// Starts a job. Its work is queued behind whatever `lead`, if not null, is waiting for.
   virtual void enter(GstBuffer* /*lead*/) {}
@@ -47,6 +55,9 @@ class Engine {
   virtual void wait() {}
   /// Lets the job run on unattended, if `output` can tell its readers to wait. Holds the inputs.
   virtual bool detach(GstBuffer* /*output*/, std::vector<BufferRef>& /*inputs*/) { return false; }
+  /// From any thread: waits for a job that runs on, and lets go of its inputs. The next job, which
+  /// may have taken its inputs already, will not run on.
+  virtual void release_inputs() {}
 
   /// Configures a pool of CUDA memory so that its buffers need no wait after a job.
   virtual void share_stream(GstBufferPool* /*pool*/, GstStructure* /*config*/) const {}
@@ -83,13 +94,15 @@ class Scratch {
 
   std::size_t size() const { return size_; }
 
+  void clear(Engine& engine) {
+    engine.upload(block_.get(), std::vector<std::uint8_t>(size_).data(), size_);
+  }
+
   /// Queues a copy of some values, which need not outlive the call.
   template <typename T>
   const T* hold(Engine& engine, std::span<const T> values) {
-    const auto bytes = static_cast<std::ptrdiff_t>(values.size_bytes());
-    std::uint8_t* copy = reserve(engine, bytes);
-    auto* own = reinterpret_cast<std::uint8_t*>(const_cast<T*>(values.data()));
-    engine.copy(Direction::kToEngine, {copy, bytes}, {own, bytes}, bytes, 1);
+    std::uint8_t* copy = reserve(engine, values.size_bytes());
+    engine.upload(copy, values.data(), values.size_bytes());
     return reinterpret_cast<const T*>(copy);
   }
 

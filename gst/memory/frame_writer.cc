@@ -33,11 +33,12 @@ BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
   const char* obstacle = why_not_writable(input.get());
   tell_choice(obstacle);
   const bool in_place = obstacle == nullptr;
-  BufferRef output = in_place ? std::move(input) : pool_.acquire_like(input.get(), stream, engine_);
+  BufferRef output =
+      in_place ? std::move(input) : pool_.acquire_like(input.get(), stream, engine_, false);
 
   Job job(engine_, output.get());
-  const MappedImage dst =
-      job.map(output.get(), stream, in_place ? GST_MAP_READWRITE : GST_MAP_WRITE);
+  const MappedImage dst = in_place ? job.map(output.get(), stream, GST_MAP_READWRITE)
+                                   : job.map_new(output.get(), stream);
   const MappedImage src = in_place ? dst : job.map(input.get(), stream, GST_MAP_READ);
   if (!in_place) CUDAOPS_LOG(engine_.element(), "copied the frame to one of the pool: ", obstacle);
   if (src.reachable || dst.reachable) {
@@ -51,11 +52,22 @@ BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
 
 BufferRef FrameWriter::convert(GstBuffer* input, const VideoStream& from, const VideoStream& to,
                                const Draw& draw) {
-  BufferRef output = pool_.acquire_like(input, to, engine_);
+  BufferRef output = pool_.acquire_like(input, to, engine_, needs_default_layout_);
   Job job(engine_, output.get());
-  const MappedImage dst = job.map(output.get(), to, GST_MAP_WRITE);
+  const MappedImage dst = job.map_new(output.get(), to);
   convert_mapped(job, job.map(input, from, GST_MAP_READ), dst, draw);
   job.finish(output.get(), must_complete_);
+  return output;
+}
+
+BufferRef FrameWriter::repack(GstBuffer* input, const VideoStream& stream) {
+  BufferRef output = pool_.acquire_like(input, stream, engine_, true);
+  Job job(engine_, input);
+  const Image dst = job.map_new(output.get(), stream).image;
+  const MappedImage src = job.map(input, stream, GST_MAP_READ);
+  job.copy(src.reachable ? Direction::kToHost : Direction::kWithinHost, dst, src.image,
+           dst.bounds());
+  job.finish(output.get(), true);
   return output;
 }
 
@@ -73,8 +85,7 @@ void FrameWriter::edit_by_staging(Job& job, const Image& src, const Image& dst,
   if (parts.size() > 1 && cleared_staging_ != staging_.size()) {
     // A kernel may read between the parts. Nothing comes of that, but it hides real faults from a
     // checker.
-    staging_.hold(engine_,
-                  std::span<const std::uint8_t>(std::vector<std::uint8_t>(staging_.size())));
+    staging_.clear(engine_);
     cleared_staging_ = staging_.size();
   }
   for (const Rect& part : parts) job.copy(Direction::kToEngine, staged, src, part);
@@ -87,7 +98,12 @@ void FrameWriter::convert_mapped(Job& job, const MappedImage& src, const MappedI
   const Image from =
       src.reachable ? src.image : job.upload(src.image, src.image.bounds(), staging_);
   Image to = dst.image;
-  if (!dst.reachable) to.planes = lay_out(engine_, to, to.bounds(), output_staging_);
+  if (!dst.reachable) {
+    const bool is_new = output_staging_.size() == 0;
+    to.planes = lay_out(engine_, to, to.bounds(), output_staging_);
+    // The half-used end of a row of YUY2 is copied, and never drawn.
+    if (is_new && to.width % 2 != 0) output_staging_.clear(engine_);
+  }
   draw(job, from, to);
   if (!dst.reachable) job.copy(Direction::kToHost, dst.image, to, to.bounds());
 }

@@ -1,5 +1,7 @@
 #include "memory/job.h"
 
+#include <cstring>
+
 #include "memory/device.h"
 #include "support/debug.h"
 
@@ -47,6 +49,47 @@ void Job::unmap() {
 }
 
 MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access) {
+  MappedImage mapped = map_as_stored(buffer, stream, access);
+  add_missing_rows(mapped.image, buffer, stream.info, access);
+  return mapped;
+}
+
+MappedImage Job::map_new(GstBuffer* buffer, const VideoStream& stream) {
+  MappedImage mapped = map_as_stored(buffer, stream, GST_MAP_WRITE);
+  // No kernel writes the padding of CUDA memory, so once is enough there.
+  static const GQuark cleared = g_quark_from_static_string("cudaops-padding-is-clear");
+  const bool on_device = engine_.device_map_flag(buffer) != 0;
+  auto* memory = GST_MINI_OBJECT_CAST(gst_buffer_peek_memory(buffer, 0));
+  if (!on_device || gst_mini_object_get_qdata(memory, cleared) == nullptr) {
+    for (int p = 0; p < static_cast<int>(stream.info.finfo->n_planes); ++p)
+      clear_padding(mapped.image, p, room_for_plane(buffer, stream.info, p), on_device);
+    if (on_device) gst_mini_object_set_qdata(memory, cleared, memory, nullptr);
+  }
+  add_missing_rows(mapped.image, buffer, stream.info, GST_MAP_WRITE);
+  return mapped;
+}
+
+/// From each row's last group of samples, if that is half used, to the next row; and then all that
+/// follows the rows of a progressive frame.
+void Job::clear_padding(const Image& image, int plane, gsize room, bool on_device) {
+  Image progressive = image;
+  progressive.interlaced = false;
+  const Plane& rows = image.planes[plane];
+  const int count = progressive.plane_area(plane, image.bounds()).bottom;
+  const int whole = image.width >> image.format.chroma.x << image.format.chroma.x;
+  const int used = whole != 0 ? image.plane_area(plane, {0, 0, whole, 1}).right : 0;
+  const auto clear = [&](const Plane& area, std::ptrdiff_t bytes, int height) {
+    if (bytes <= 0) return;
+    if (on_device)
+      return engine_.upload(area, std::vector<std::uint8_t>(bytes * height).data(), bytes, height);
+    for (int y = 0; y < height; ++y) std::memset(area.row(y), 0, bytes);
+  };
+  clear({rows.data + used, rows.stride}, rows.stride - used, count);
+  const std::ptrdiff_t rest = static_cast<std::ptrdiff_t>(room) - count * rows.stride;
+  clear({rows.row(count), rest}, rest, 1);
+}
+
+MappedImage Job::map_as_stored(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access) {
   const GstMapFlags on_device = engine_.device_map_flag(buffer);
   MappedImage mapped{shape_of(buffer, stream), on_device != 0 || engine_.works_on_host()};
   if (on_device == 0) {
@@ -62,6 +105,39 @@ MappedImage Job::map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags a
   return mapped;
 }
 
+/// Each field of 486 rows has 122 rows of 4:2:0 chroma. CUDA memory, and P010 in any memory, has
+/// room for 243 in all. Kernels then get the row before it in that field once more.
+void Job::add_missing_rows(Image& image, GstBuffer* buffer, const GstVideoInfo& info,
+                           GstMapFlags access) {
+  if (!image.interlaced || image.format.chroma.y == 0 || image.height % 4 != 2) return;
+  const Direction direction =
+      engine_.device_map_flag(buffer) != 0 ? Direction::kWithinEngine : Direction::kWithinHost;
+  for (int p = 1; p < static_cast<int>(info.finfo->n_planes); ++p) {
+    Rect bytes = image.plane_area(p, image.bounds());
+    const Plane own = image.planes[p];
+    const auto size = static_cast<std::size_t>(own.stride) * (bytes.bottom - 1) + bytes.right;
+    if (size <= room_for_plane(buffer, info, p)) continue;
+    const int rows = --bytes.bottom;
+    const std::size_t whole = static_cast<std::size_t>(own.stride) * (rows + 1);
+    Block memory = direction == Direction::kWithinHost ? allocate_on_host(whole)
+                                                       : engine_.allocate_for_job(whole);
+    const Plane copy = image.planes[p] = {memory.get(), own.stride};
+    longer_planes_.push_back(
+        {std::move(memory), copy, own, bytes, direction, (access & GST_MAP_WRITE) != 0});
+    if ((access & GST_MAP_READ) == 0) continue;
+    engine_.copy(direction, copy, own, bytes.right, rows);
+    engine_.copy(direction, {copy.row(rows), own.stride},
+                 {own.row(std::max(rows - 2, 0)), own.stride}, bytes.right, 1);
+  }
+}
+
+void Job::write_back(Direction direction) {
+  for (const LongerPlane& plane : longer_planes_) {
+    if (plane.is_written && plane.direction == direction)
+      engine_.copy(direction, plane.own, plane.copy, plane.own_bytes.right, plane.own_bytes.bottom);
+  }
+}
+
 /// The frame is one memory, which gst_video_frame_map() would map again for each plane.
 Planes Job::map_on_device(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags flags) {
   constexpr std::size_t kUsualFrames = 4;
@@ -71,11 +147,11 @@ Planes Job::map_on_device(GstBuffer* buffer, const GstVideoInfo& info, GstMapFla
   device_maps_.push_back({buffer, map});
   engine_.follow(map.memory);
 
-  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
-  const auto& offsets = meta != nullptr ? meta->offset : info.offset;
-  const auto& strides = meta != nullptr ? meta->stride : info.stride;
   Planes planes{};
-  for (guint p = 0; p < info.finfo->n_planes; ++p) planes[p] = {map.data + offsets[p], strides[p]};
+  for (int p = 0; p < static_cast<int>(info.finfo->n_planes); ++p) {
+    const auto [offset, stride] = offset_and_stride(buffer, info, p);
+    planes[p] = {map.data + offset, stride};
+  }
   return planes;
 }
 
@@ -122,7 +198,8 @@ void Job::copy(Direction direction, const Image& to, const Image& from, const Re
     engine_.copy(direction, corner_of(to.planes[p], bytes), corner_of(from.planes[p], bytes),
                  bytes.width(), bytes.height());
   }
-  constexpr std::array kWays{"to the device", "to the host", "within the host"};
+  constexpr std::array kWays{"to the device", "to the host", "within the host",
+                             "within the device"};
   CUDAOPS_LOG(engine_.element(), "copied ", snapped.width(), "x", snapped.height(), " pixels at ",
               snapped.left, ",", snapped.top, " ", kWays[static_cast<int>(direction)]);
 }
@@ -133,6 +210,7 @@ void Job::wait() {
 }
 
 void Job::finish(GstBuffer* output, bool must_be_complete) {
+  write_back(Direction::kWithinEngine);
   if (host_frames_.empty() && !must_be_complete) {
     std::vector<BufferRef> inputs;
     inputs.reserve(device_maps_.size());
@@ -143,6 +221,7 @@ void Job::finish(GstBuffer* output, bool must_be_complete) {
     if (finished_) return;
   }
   wait();
+  write_back(Direction::kWithinHost);
   unmap();
   if (engine_.device_map_flag(output) == 0 && upload_host_writes(output)) {
     CUDAOPS_LOG(engine_.element(), "copied the frame from the host back to its CUDA memory");

@@ -4,7 +4,7 @@
 #include <list>
 
 #include "memory/engine.h"
-#include "memory/video_caps.h"
+#include "memory/video_buffer.h"
 
 namespace cudaops {
 
@@ -26,6 +26,10 @@ class Job {
 
   /// Maps a frame that has passed check_frame(), until the job is destroyed.
   MappedImage map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access);
+
+  /// Maps a frame of a pool to be written whole. No byte of what its memory held before is left
+  /// between the samples.
+  MappedImage map_new(GstBuffer* buffer, const VideoStream& stream);
 
   /// Maps a frame for kernels to read. Of one that they cannot reach, it uploads just an area of
   /// the components that have their bit set.
@@ -56,6 +60,21 @@ class Job {
     GstMapInfo info;
   };
 
+  /// A copy of a chroma plane that lacks its last row, with that row added.
+  struct LongerPlane {
+    Block memory;
+    Plane copy;
+    Plane own;
+    Rect own_bytes;
+    Direction direction;
+    bool is_written;
+  };
+
+  MappedImage map_as_stored(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access);
+  void add_missing_rows(Image& image, GstBuffer* buffer, const GstVideoInfo& info,
+                        GstMapFlags access);
+  void clear_padding(const Image& image, int plane, gsize room, bool on_device);
+  void write_back(Direction direction);
   Planes map_on_device(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags flags);
   Planes map_on_host(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access);
   void unmap();
@@ -63,6 +82,7 @@ class Job {
   Engine& engine_;
   std::vector<DeviceMap> device_maps_;
   std::list<GstVideoFrame> host_frames_;
+  std::vector<LongerPlane> longer_planes_;
   bool finished_ = false;
 };
 

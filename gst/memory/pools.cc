@@ -35,9 +35,10 @@ bool is_special(GstBufferPool* pool, GstAllocator* allocator) {
 }  // namespace
 
 BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
-                                   const Engine& engine) {
-  const Kind kind{cuda_memory_holds(stream) ? cuda_context_of(input) : nullptr,
-                  gst_is_fd_memory(gst_buffer_peek_memory(input, 0)) != FALSE};
+                                   const Engine& engine, bool in_default_layout) {
+  const Kind kind{
+      cuda_memory_holds(stream) && !in_default_layout ? cuda_context_of(input) : nullptr,
+      gst_is_fd_memory(gst_buffer_peek_memory(input, 0)) != FALSE};
   if (!pool_ || kind != kind_) open(kind, stream, engine);
   GstBuffer* buffer = nullptr;
   if (!pool_ || gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
@@ -47,8 +48,7 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
                      stream.info.height, " output frame",
                      cuda ? ": cuMemAllocPitch failed in GStreamer's pool." : "."));
   }
-  // Without its memory, a buffer's video meta is left behind too.
-  gst_buffer_copy_into(buffer, input, GST_BUFFER_COPY_METADATA, 0, static_cast<gsize>(-1));
+  copy_metadata(buffer, input);
   if (shape_of(input, stream).interlaced &&
       stream.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) {
     GST_BUFFER_FLAG_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED);
@@ -64,8 +64,6 @@ void OutputPool::open(Kind kind, const VideoStream& stream, const Engine& engine
   auto pool = cuda ? make_cuda_pool(kind.cuda_context)
                    : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
   const CapsRef caps(gst_video_info_to_caps(&stream.info));
-  // Interlaced 4:2:0 can need one more chroma row than GStreamer's layout of P010 and P016 has.
-  const gsize spare_row = stream.shape.interlaced ? stream.info.stride[0] : 0;
   ObjectRef<GstAllocator> allocator =
       kind.has_descriptor ? make_shared_allocator() : engine.host_allocator();
   const char* on_host = allocator ? "page-locked" : "system";
@@ -75,8 +73,8 @@ void OutputPool::open(Kind kind, const VideoStream& stream, const Engine& engine
                                       : on_host,
                 " memory: that matches the memory of the input");
   if (!allocator) allocator = make_allocator(allocate_on_host);
-  GstStructure* config = make_config(pool.get(), caps.get(), stream.info.size + spare_row,
-                                     cuda ? nullptr : allocator.get());
+  GstStructure* config =
+      make_config(pool.get(), caps.get(), stream.info.size, cuda ? nullptr : allocator.get());
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (cuda) engine.share_stream(pool.get(), config);
   if (gst_buffer_pool_set_config(pool.get(), config) &&
@@ -101,6 +99,12 @@ const char* why_not_writable(GstBuffer* buffer) {
     if (gst_memory_is_type(memory, GST_ALLOCATOR_FD)) return "its memory is a file";
   }
   return nullptr;
+}
+
+bool reader_takes_video_meta(GstPad* src_pad, GstCaps* caps) {
+  const QueryRef query(gst_query_new_allocation(caps, FALSE));
+  return gst_pad_peer_query(src_pad, query.get()) &&
+         gst_query_find_allocation_meta(query.get(), GST_VIDEO_META_API_TYPE, nullptr);
 }
 
 void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocator, guint held) {

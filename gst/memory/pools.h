@@ -2,7 +2,7 @@
 #pragma once
 
 #include "memory/engine.h"
-#include "memory/video_caps.h"
+#include "memory/video_buffer.h"
 
 namespace cudaops {
 
@@ -14,8 +14,10 @@ class OutputPool {
   ~OutputPool() { close(); }
 
   /// A frame of `stream` in the same kind of memory as `input`, with its flags, times and metas.
-  /// The kind is the memory's own, whatever the caps say.
-  BufferRef acquire_like(GstBuffer* input, const VideoStream& stream, const Engine& engine);
+  /// The kind is the memory's own, whatever the caps say, unless it must have the default layout,
+  /// which CUDA memory never has.
+  BufferRef acquire_like(GstBuffer* input, const VideoStream& stream, const Engine& engine,
+                         bool in_default_layout);
 
  private:
   struct Kind {
@@ -35,6 +37,9 @@ class OutputPool {
 /// Null if a buffer's pixels can be changed, and just its next reader will see that. Else the
 /// reason.
 const char* why_not_writable(GstBuffer* buffer);
+
+/// Asks whether what follows a source pad reads a frame by its GstVideoMeta.
+bool reader_takes_video_meta(GstPad* src_pad, GstCaps* caps);
 
 /// Amends an allocation query for an input of which `held` buffers may be kept at a time.
 /// With a `host_allocator`, video in system memory is offered a pool of that, unless downstream

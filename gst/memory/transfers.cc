@@ -8,14 +8,14 @@ constexpr std::size_t kLeastBouncedBytes = 256 << 10;
 
 void queue_copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
                 int rows, CUstream stream) {
-  const bool up = direction == Direction::kToEngine;
   CUDA_MEMCPY2D copy{};
   // The driver reads the address that suits each side's memory type.
-  copy.srcMemoryType = up ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  copy.srcMemoryType =
+      direction == Direction::kToEngine ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
   copy.srcHost = from.data;
   copy.srcDevice = reinterpret_cast<CUdeviceptr>(from.data);
   copy.srcPitch = from.stride;
-  copy.dstMemoryType = up ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
+  copy.dstMemoryType = direction == Direction::kToHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
   copy.dstHost = to.data;
   copy.dstDevice = reinterpret_cast<CUdeviceptr>(to.data);
   copy.dstPitch = to.stride;
@@ -82,7 +82,8 @@ void Transfers::copy(Direction direction, const Plane& to, const Plane& from, st
                      int rows, CUstream stream) {
   if (direction == Direction::kWithinHost) return copy_on_host(workers_, to, from, row_bytes, rows);
   const bool up = direction == Direction::kToEngine;
-  if (goes_directly(up ? from : to, row_bytes, rows) || !has_bounce_buffer()) {
+  if (direction == Direction::kWithinEngine || goes_directly(up ? from : to, row_bytes, rows) ||
+      !has_bounce_buffer()) {
     return queue_copy(direction, to, from, row_bytes, rows, stream);
   }
   up ? upload(to, from, row_bytes, rows, stream) : download(to, from, row_bytes, rows, stream);

@@ -30,10 +30,6 @@ bool cuda_memory_needs_even_height(std::string_view name) {
          (!GST_CHECK_VERSION(1, 24, 4) && (name.starts_with("I420") || name == "YV12"));
 }
 
-bool cuda_memory_lacks_chroma_row(const Image& shape) {
-  return shape.interlaced && shape.format.chroma.y != 0 && shape.height % 4 == 2;
-}
-
 template <typename Filter>
 std::string caps_text(const char* media, const char* heights, Filter includes) {
   std::string names;
@@ -160,10 +156,6 @@ VideoStream parse_video_caps(const GstCaps* caps, const char* pad) {
                   .format = *format,
                   .interlaced = GST_VIDEO_INFO_IS_INTERLACED(&stream.info),
                   .coding = make_coding(*format, colorimetry_of(stream.info))};
-  if (has_cuda_feature(caps) && cuda_memory_lacks_chroma_row(stream.shape)) {
-    throw refuse("is interlaced 4:2:0 of ", height,
-                 " rows, for which CUDA memory lacks a chroma row; use system memory");
-  }
   return stream;
 }
 
@@ -191,65 +183,8 @@ VideoStream make_video_stream(GstVideoFormat format, int width, int height,
 
 bool cuda_memory_holds(const VideoStream& stream) {
   const std::string_view name = GST_VIDEO_INFO_NAME(&stream.info);
-  return cuda_memory_has_format(name) && !cuda_memory_lacks_chroma_row(stream.shape) &&
+  return cuda_memory_has_format(name) &&
          (stream.shape.height % 2 == 0 || !cuda_memory_needs_even_height(name));
-}
-
-Image shape_of(GstBuffer* buffer, const VideoStream& stream) {
-  Image shape = stream.shape;
-  if (stream.info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) {
-    const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
-    shape.interlaced = GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_INTERLACED) ||
-                       (meta != nullptr && (meta->flags & GST_VIDEO_FRAME_FLAG_INTERLACED) != 0);
-  }
-  return shape;
-}
-
-void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad) {
-  const GstVideoInfo& info = stream.info;
-  const auto refuse = [&](const auto&... why) {
-    return Error(GST_STREAM_ERROR_FORMAT,
-                 text("A buffer on pad ", pad, " cannot hold its ", info.width, "x", info.height,
-                      " ", GST_VIDEO_INFO_NAME(&info), " frame: ", why..., "."));
-  };
-  const gsize size = gst_buffer_get_size(buffer);
-  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
-  if (meta == nullptr && size < info.size) {
-    throw refuse("it is too short, at ", size, " bytes of ", info.size);
-  }
-  if (meta != nullptr &&
-      (meta->format != GST_VIDEO_INFO_FORMAT(&info) || meta->n_planes != info.finfo->n_planes ||
-       meta->width < static_cast<guint>(info.width) ||
-       meta->height < static_cast<guint>(info.height))) {
-    throw refuse("its video meta is for ", meta->width, "x", meta->height, " ",
-                 gst_video_format_to_string(meta->format), " in ", meta->n_planes, " planes");
-  }
-
-  const Image shape = shape_of(buffer, stream);
-  for (int p = 0; p < static_cast<int>(info.finfo->n_planes); ++p) {
-    const Rect bytes = shape.plane_area(p, shape.bounds());
-    const int stride = meta != nullptr ? meta->stride[p] : info.stride[p];
-    const gsize offset = meta != nullptr ? meta->offset[p] : info.offset[p];
-    if (stride < bytes.right) {
-      throw refuse("the stride of plane ", p, " is ", stride, " bytes, and a row has ",
-                   bytes.right);
-    }
-    const gsize length = static_cast<gsize>(stride) * (bytes.bottom - 1) + bytes.right;
-    if (offset > size || length > size - offset) {
-      throw refuse("it is too short, at ", size, " bytes, for plane ", p, ": ", length,
-                   " bytes from offset ", offset);
-    }
-    guint first = 0;
-    guint memories = 0;
-    gsize skip = 0;
-    gst_buffer_find_memory(buffer, offset, length, &first, &memories, &skip);
-    if (meta != nullptr && memories != 1) throw refuse("plane ", p, " is split between memories");
-  }
-}
-
-GstClockTime frame_duration(GstBuffer* buffer, const GstVideoInfo& info) {
-  if (GST_BUFFER_DURATION_IS_VALID(buffer) || info.fps_n <= 0) return GST_BUFFER_DURATION(buffer);
-  return gst_util_uint64_scale_int(GST_SECOND, info.fps_d, info.fps_n);
 }
 
 }  // namespace cudaops

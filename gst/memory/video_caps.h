@@ -41,18 +41,4 @@ Colorimetry colorimetry_of(const GstVideoInfo& info);
 /// Whether GStreamer's CUDA allocator can make such frames.
 bool cuda_memory_holds(const VideoStream& stream);
 
-/// Throws unless all of a frame lies within the buffer.
-void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad);
-
-/// A buffer that only marks the passing of time.
-inline bool is_empty_gap(GstBuffer* buffer) {
-  return GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && gst_buffer_get_size(buffer) == 0;
-}
-
-/// The buffer's duration, else 1 / framerate, else GST_CLOCK_TIME_NONE.
-GstClockTime frame_duration(GstBuffer* buffer, const GstVideoInfo& info);
-
-/// The stream's shape, with this buffer's say on interlacing.
-Image shape_of(GstBuffer* buffer, const VideoStream& stream);
-
 }  // namespace cudaops

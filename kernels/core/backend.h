@@ -41,9 +41,20 @@ class Workers {
   ~Workers() = default;
 };
 
+/// A queued copy may read its source at any time until the stream has reached it.
+class UploadSources {
+ public:
+  /// A copy of some bytes that lasts until the work being queued is done. Null if out of memory.
+  virtual const std::uint8_t* keep(const void* bytes, std::size_t size) noexcept = 0;
+
+ protected:
+  ~UploadSources() = default;
+};
+
 struct Context {
-  void* stream = nullptr;      ///< CUDA: a CUstream of the current context.
-  Workers* workers = nullptr;  ///< CPU: null keeps all work on the calling thread.
+  void* stream = nullptr;            ///< CUDA: a CUstream of the current context.
+  Workers* workers = nullptr;        ///< CPU: null keeps all work on the calling thread.
+  UploadSources* sources = nullptr;  ///< CUDA: needed wherever an entry has scratch for a table.
 };
 
 /// What a back end can do. Arguments arrive checked, with pixels, tables, results and scratch in

@@ -39,16 +39,20 @@ struct MarkArgs {
   Limit above;
   bool inverts;  ///< Marks what is not above.
   int height;
+  Rect whole;  ///< What the mask is stretched to fill. It may be larger or smaller than the frame.
   std::uint32_t* marks;
 
   constexpr Range rows_under(int band) const {
-    return stretched({band * kBandRows, std::min((band + 1) * kBandRows, height)}, height,
-                     image.height);
+    const int first = std::max(band * kBandRows, whole.top);
+    const int end = std::min(std::min((band + 1) * kBandRows, height), whole.bottom);
+    if (first >= end) return {0, 0};
+    return stretched({first - whole.top, end - whole.top}, whole.height(), image.height);
   }
 
   constexpr std::uint32_t bits_over(int row, int band) const {
-    const Range rows = stretched({row, row + 1}, image.height, height);
-    return row_bits(rows.begin - band * kBandRows, rows.end - band * kBandRows);
+    const Range rows = stretched({row, row + 1}, image.height, whole.height());
+    const int first = band * kBandRows - whole.top;
+    return row_bits(rows.begin - first, rows.end - first);
   }
 };
 
@@ -59,16 +63,23 @@ struct StencilPlan {
   const std::uint32_t* shapes;  ///< A stencil, or null.
   const std::uint32_t* marks;   ///< Likewise; made with the same `inverts`.
   int mark_columns;
+  Rect marked_area;  ///< MarkArgs::whole. The mask hides all that lies outside it.
   bool inverts;
   std::uint32_t* stencil;
+
+  constexpr std::uint32_t marked_at(int x, int band) const {
+    const Rect& area = marked_area;
+    if (x < area.left || x >= area.right) return ~0U;
+    std::uint32_t marked = ~row_bits(area.top - band * kBandRows, area.bottom - band * kBandRows);
+    const Range columns = stretched({x - area.left, x - area.left + 1}, area.width(), mark_columns);
+    for (int i = columns.begin; i < columns.end; ++i) marked |= marks[band * mark_columns + i];
+    return marked;
+  }
 
   /// `boxed` is what the boxes cover of that word.
   constexpr void write(int x, int band, std::uint32_t boxed) const {
     const std::uint32_t regions = boxed | (shapes != nullptr ? shapes[band * width + x] : 0);
-    std::uint32_t marked = marks == nullptr && inverts ? ~0U : 0;
-    const Range columns = stretched({x, x + 1}, width, mark_columns);
-    for (int i = columns.begin; marks != nullptr && i < columns.end; ++i)
-      marked |= marks[band * mark_columns + i];
+    const std::uint32_t marked = marks != nullptr ? marked_at(x, band) : inverts ? ~0U : 0;
     stencil[band * width + x] =
         (inverts ? marked & ~regions : marked | regions) & row_bits(0, height - band * kBandRows);
   }

@@ -153,7 +153,9 @@ Status prepare(Kernel& kernel) noexcept {
 }
 
 Status upload(void* device, const void* host, std::size_t bytes, const Context& context) noexcept {
-  return driver().upload(reinterpret_cast<CUdeviceptr>(device), host, bytes,
+  const void* kept = context.sources->keep(host, bytes);
+  if (kept == nullptr) return {"cuMemcpyHtoDAsync", "there is no host memory for its source"};
+  return driver().upload(reinterpret_cast<CUdeviceptr>(device), kept, bytes,
                          static_cast<CUstream>(context.stream));
 }
 

@@ -51,7 +51,7 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
 /// Makes a kernel's code ready in the current context.
 Status prepare(Kernel& kernel) noexcept;
 
-/// Queues a copy. The source may be reused as soon as this returns.
+/// Queues a copy, by way of the context's `sources`: `host` may be reused at once.
 Status upload(void* device, const void* host, std::size_t bytes, const Context& context) noexcept;
 
 /// The multiprocessors of the current context's device.

@@ -172,6 +172,17 @@ TEST(a_source_with_no_pad_is_drawn_by_the_same_renderer) {
   EXPECT(result.code(0, 2, 1) == 255 && result.code(0, 181, 91) == 255);
 }
 
+TEST(a_source_cannot_pass_the_limit_on_layers) {
+  register_element<Dotter>("dotter", gst_cuda_ops_painter_get_type());
+  Rig rig("dotter");
+  const Picture black("GRAY8", 200, 2);
+  rig.set_caps(caps_of(black));
+  BufferRef frame = to_buffer(black);
+  for (int i = 0; i < 65; ++i)
+    gst_buffer_add_video_region_of_interest_meta(frame.get(), "dot", 2 * i, 0, 0, 0);
+  rig.expect_refusal(rig.push(std::move(frame)), "65 layers; the limit is 64");
+}
+
 TEST(a_reducer_takes_several_figures_and_a_later_kernel_reads_them_on_the_device) {
   Rig rig(any_element());
   rig.run(Picture("RGBA", 4, 1).fill({10, 0, 0, 255}).set_pixel(2, 0, {100, 0, 0, 0}));

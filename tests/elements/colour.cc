@@ -110,13 +110,15 @@ TEST(any_signal_becomes_any_other_within_bounds) {
     Random random(seed);
     const int width = random_width(random);
     const int height = random.between(1, 12);
-    const std::string fields = random.one_in(4) ? ",interlace-mode=interleaved" : "";
+    const bool is_interlaced = random.one_in(4);
     const auto format = [&] {
       return random.one_in(2) ? random_format(random)
                               : random.pick<std::string>({"NV12", "P010_10LE", "RGBA64_LE"});
     };
     const std::string from = format();
     const std::string to = format();
+    const std::string fields =
+        is_interlaced && has_room_for_fields(to, height) ? ",interlace-mode=interleaved" : "";
     const Picture input =
         noise_in(random, from, width, height, random_signal(random, from) + fields);
     const Picture shape(to, width, height, random_signal(random, to) + fields);
@@ -202,9 +204,11 @@ TEST(converted_layers_are_within_bounds_new_or_held) {
 TEST(graphics_on_hdr_video_are_the_same_new_or_held) {
   for (int seed = 0; seed < rounds(40); ++seed) {
     Random random(seed);
-    const std::string fields = random.one_in(4) ? ",interlace-mode=interleaved" : "";
-    const Picture main = noise_in(random, "P010_10LE", random.between(1, 400),
-                                  random.between(1, 30), (random.one_in(2) ? kPq : kHlg) + fields);
+    const int height = random.between(1, 30);
+    const bool is_interlaced = random.one_in(4) && has_room_for_fields("P010_10LE", height);
+    const std::string fields = is_interlaced ? ",interlace-mode=interleaved" : "";
+    const Picture main = noise_in(random, "P010_10LE", random.between(1, 400), height,
+                                  (random.one_in(2) ? kPq : kHlg) + fields);
     reference::Layer layer =
         random_layer(random, main, true, random.pick<std::string>({"RGBA", "BGRA", "xRGB"}));
     layer.crop[0] = random.between(0, 1);

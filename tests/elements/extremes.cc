@@ -2,11 +2,29 @@
 #include <gst/audio/audio.h>
 
 #include "elements/grey_frames.h"
+#include "elements/scenes.h"
 
 namespace test {
 namespace {
 
 Picture square(int value) { return grey(value, 4, 4); }
+
+// Straight colour is then hundreds of times white, and chroma a difference of two such floats.
+TEST(premultiplied_light_far_above_its_alpha_over_nearly_clear_yuv_has_a_bound_of_its_own) {
+  for (const auto& [format, bound] : {std::pair{"A444_10LE", 0.6}, {"A444_12LE", 1.5}}) {
+    if (std::ranges::count(all_formats(), format) == 0) continue;
+    Random random(0);
+    Picture main = noise_in(random, format, 128, 64, "");
+    for (int i = 0; i < main.width() * main.height(); ++i)
+      main.set_code(3, i % main.width(), i / main.width(), 1);
+    reference::Layer light{Picture("RGBA", 128, 64).fill({255, 255, 255, 1})};
+    light.mode = "premultiplied";
+    reference::Expected expected = reference::composite(main, {light}, {});
+    expected.tolerance = bound;
+    check_scene(random, "cudaalphacomp", main, expected, 0,
+                [&](Rig& rig, Where) { add_layers(random, rig, {light}); });
+  }
+}
 
 TEST(a_layer_at_the_ends_of_int_is_off_the_frame_at_any_size) {
   for (const int position : {INT32_MIN, INT32_MIN + 1, -16384, INT32_MAX - 16383, INT32_MAX}) {

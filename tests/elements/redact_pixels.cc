@@ -180,10 +180,14 @@ TEST(hidden_samples_are_the_references_and_the_others_keep_their_bytes) {
     Random random(seed);
     const Redaction redaction = random_redaction(random, seed);
     const Note note(redaction.account());
-    const Picture result = redaction.run(redaction.main());
-    redaction.check(result);
+    std::optional<Picture> checked;
+    on_each_target([&] {
+      const Picture result = redaction.run(redaction.main());
+      if (!checked || checked->bytes() != result.bytes()) redaction.check(result);
+      checked = result;
+    });
     if (on_cuda())
-      EXPECT(redaction.run(redaction.main(), " backend=cpu").bytes() == result.bytes());
+      EXPECT(redaction.run(redaction.main(), " backend=cpu").bytes() == checked->bytes());
   }
 }
 

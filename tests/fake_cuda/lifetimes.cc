@@ -159,6 +159,38 @@ TEST(an_input_is_held_until_its_kernel_has_run) {
   }
 }
 
+TEST(a_drain_on_a_side_pad_gives_back_the_frame_that_a_kernel_reads) {
+  const Tidy tidy;
+  CudaBuffers application;
+  const Picture picture("RGBA", 8, 8);
+  Rig rig("cudaalphacomp");
+  application.give_context_to(rig.element());
+  for (const char* pad : {"sink", "layer_0"}) rig.set_caps(caps_of(picture, Where::kCuda), pad);
+  const BufferRef layer = timed(application.allocate(picture), 0, GST_SECOND);
+  rig.push(cudaops::share(layer.get()), "layer_0");
+  const BufferRef main = timed(application.allocate(picture), 0, 1);
+  rig.push(cudaops::share(main.get()));
+  EXPECT(!gst_buffer_is_writable(layer.get()));
+  gst_pad_peer_query(rig.pad("layer_0")->srcpad, cudaops::QueryRef(gst_query_new_drain()).get());
+  EXPECT(gst_buffer_is_writable(layer.get()));
+}
+
+TEST(interlaced_cuda_memory_of_486_rows_is_read_and_written_within_its_bounds) {
+  const Tidy tidy;
+  CudaBuffers application;
+  for (const std::string& element : every_element()) {
+    const Picture picture("I420", 8, 6, "interlace-mode=interleaved");
+    Rig rig(element);
+    application.give_context_to(rig.element());
+    rig.set_caps(caps_of(picture, Where::kCuda));
+    for (const bool is_shared : {false, true}) {
+      BufferRef frame = application.allocate(picture);
+      const BufferRef kept = is_shared ? cudaops::share(frame.get()) : nullptr;
+      EXPECT(rig.push(std::move(frame)) == GST_FLOW_OK, rig.messages().errors);
+    }
+  }
+}
+
 TEST(buffers_outlive_their_element_and_its_context) {
   const Tidy tidy;
   const Picture picture = Picture("RGBA", 8, 8).fill({1, 2, 3, 4});

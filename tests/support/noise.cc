@@ -37,6 +37,10 @@ void fill_with_noise(reference::Picture& picture, Random& random) {
   }
 }
 
+bool has_room_for_fields(const std::string& format, int height) {
+  return !format.starts_with("P0") || height % 4 != 2;
+}
+
 reference::Picture random_picture(Random& random, const std::string& format, int width,
                                   int height) {
   const reference::Picture plain(format, 1, 1);
@@ -50,7 +54,8 @@ reference::Picture random_picture(Random& random, const std::string& format, int
   } else {
     caps += random.pick<std::string>({"sRGB", "sRGB", "sRGB", "1:1:14:7", "2:1:5:1"});
   }
-  if (random.one_in(5)) caps += ",interlace-mode=interleaved";
+  if (random.one_in(5) && has_room_for_fields(format, height))
+    caps += ",interlace-mode=interleaved";
   return noise_in(random, format, width, height, caps);
 }
 

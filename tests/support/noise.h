@@ -14,6 +14,9 @@ std::string random_format(Random& random);
 /// Random bytes everywhere, padding and unused bits included; then extremes in many samples.
 void fill_with_noise(reference::Picture& picture, Random& random);
 
+/// Whether a new interlaced frame has every row of chroma that a Picture has.
+bool has_room_for_fields(const std::string& format, int height);
+
 /// Noise with random colorimetry, interlacing, strides and offset.
 reference::Picture random_picture(Random& random, const std::string& format, int width, int height);
 

@@ -104,8 +104,10 @@ const std::uint32_t* Hider::stencil_for(Job& job, const VideoStream& video, cons
   if (mask == nullptr && !hiding.inverts) return parts_.shapes;
 
   Recipe recipe{hiding.shapes, std::nullopt, hiding.inverts};
-  if (mask != nullptr)
-    recipe.marking = {mask->frame->content, mask->view, hiding.mask_threshold, hiding.inverts};
+  if (mask != nullptr) {
+    recipe.marking = {mask->frame->content, mask->view, mask->layer.area, hiding.mask_threshold,
+                      hiding.inverts};
+  }
   if (hiding.inverts) recipe.boxes = hiding.boxes;
   if (recipe == recipe_) return parts_.stencil;
   recipe_.reset();
@@ -142,10 +144,12 @@ void Hider::mark(Job& job, const PlannedLayer& mask, const Marking& marking, int
                       Limit::upper(marking.threshold * luma.per_unit),
                       marking.inverts,
                       height,
+                      marking.area,
                       reserve_stencil(job.engine(), marks_, staged.shape.width, height)};
   job.run(&Backend::mark, args);
   parts_.marks = args.marks;
   parts_.mark_columns = staged.shape.width;
+  parts_.marked_area = marking.area;
   marking_ = marking;
 }
 

@@ -22,6 +22,7 @@ class Hider {
   struct Marking {
     std::uint64_t content;
     View view;
+    Rect area;
     double threshold;
     bool inverts;
 

@@ -9,7 +9,7 @@
 #include "core/hide_args.h"
 #include "core/orientation.h"
 #include "core/pixel_args.h"
-#include "memory/video_caps.h"
+#include "memory/video_buffer.h"
 
 namespace cudaops {
 
@@ -53,7 +53,7 @@ struct View {
 struct PlannedLayer {
   std::shared_ptr<const LayerFrame> frame;
   View view;
-  Layer layer;  ///< All but its image. A mask needs none.
+  Layer layer;  ///< All but its image. For a Hiding, just the area that its mask fills.
 };
 
 /// A picture to be laid with `over`, of which there may be thousands.

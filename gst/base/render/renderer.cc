@@ -7,6 +7,10 @@ namespace cudaops {
 
 BufferRef Renderer::render(BufferRef frame, Plan& plan) {
   if (plan.verdict == Plan::Verdict::kDrop) return nullptr;
+  if (plan.layers.size() > kMaxLayers) {
+    throw Error(GST_STREAM_ERROR_FORMAT, text("A frame has ", plan.layers.size(),
+                                              " layers; the limit is ", kMaxLayers, "."));
+  }
   const bool black = plan.verdict == Plan::Verdict::kBlack;
   if (black) plan.changed = {video_.shape.bounds()};
   if (plan.changed.empty()) return frame;
@@ -68,11 +72,9 @@ void Renderer::hide(Job& job, const Canvas& canvas, const Plan& plan) {
 
 /// Opaque, as the frame's own alpha could show a shape too.
 void Renderer::draw_black(Job& job, const Canvas& canvas) {
-  static constexpr std::array<std::uint8_t, kMaxSide> kZeros{};
   std::uint8_t* row = black_row_.reserve(job.engine(), kMaxSide);
   if (!has_black_row_) {
-    job.engine().copy(Direction::kToEngine, {row, kMaxSide},
-                      {const_cast<std::uint8_t*>(kZeros.data()), kMaxSide}, kMaxSide, 1);
+    job.engine().upload(row, std::vector<std::uint8_t>(kMaxSide).data(), kMaxSide);
     has_black_row_ = true;
   }
   Image black{{Plane{row, 0}}, canvas.src.width, canvas.src.height, *find_format("GRAY8")};

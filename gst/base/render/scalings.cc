@@ -65,12 +65,8 @@ const Scalings::Filter& Scalings::filter(Engine& engine, const Axis& axis) {
   TapTable& table = made.table = triangle_filter(axis);
   const std::ptrdiff_t row_bytes = table.pitch() * std::ptrdiff_t{sizeof(float)};
   std::uint8_t* memory = made.memory.reserve(engine, row_bytes * (1 + table.count));
-  const auto upload = [&](std::uint8_t* to, void* from, int rows) {
-    engine.copy(Direction::kToEngine, {to, row_bytes},
-                {static_cast<std::uint8_t*>(from), row_bytes}, row_bytes, rows);
-  };
-  upload(memory, table.firsts.data(), 1);
-  upload(memory + row_bytes, table.weights.data(), table.count);
+  engine.upload(memory, table.firsts.data(), row_bytes);
+  engine.upload(memory + row_bytes, table.weights.data(), row_bytes * table.count);
   made.taps = {reinterpret_cast<const std::int32_t*>(memory) + Taps::kMargin,
                reinterpret_cast<const float*>(memory + row_bytes) + Taps::kMargin, table.count,
                table.pitch()};

@@ -161,10 +161,10 @@ void SpriteSheet::send_fresh(Engine& engine, const Plan& plan, const Rect& frame
     paint(on_host, cutting, picture, {next, cutting.row_bytes()});
     next += cutting.bytes();
   }
-  const auto bytes = static_cast<std::ptrdiff_t>(staging_.size());
-  engine.copy(Direction::kToEngine, {base_ + sent_, bytes}, {staging_.data(), bytes}, bytes, 1);
+  engine.upload(base_ + sent_, staging_.data(), staging_.size());
   sent_ = taken_;
-  CUDAOPS_LOG(engine.element(), "copied ", fresh_.size(), " overlay rectangles, ", bytes, " bytes");
+  CUDAOPS_LOG(engine.element(), "copied ", fresh_.size(), " overlay rectangles, ", staging_.size(),
+              " bytes");
 }
 
 /// `into` is clear.

@@ -10,7 +10,7 @@ namespace {
 /// So that upstream has its buffer back at once.
 BufferRef metas_of(GstBuffer* frame) {
   BufferRef metas(gst_buffer_new());
-  gst_buffer_copy_into(metas.get(), frame, GST_BUFFER_COPY_META, 0, -1);
+  copy_metadata(metas.get(), frame);
   return metas;
 }
 
@@ -208,8 +208,7 @@ void SideInput::start_segment(GstEvent* event) {
 void SideInput::drain() {
   const std::scoped_lock lock(mutex_);
   stream_.timeline.replace_frames([](const std::shared_ptr<const LayerFrame>& frame) {
-    if (frame->buffer->pool == nullptr) return frame;
-    BufferRef copy(gst_buffer_copy_deep(frame->buffer.get()));
+    BufferRef copy = copy_of(frame->buffer.get());
     if (!copy) return frame;
     return std::make_shared<const LayerFrame>(
         LayerFrame{std::move(copy), frame->stream, frame->content, frame->orientation});

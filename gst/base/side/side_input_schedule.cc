@@ -57,7 +57,7 @@ std::optional<std::size_t> SideInput::copy_for_reel(std::shared_ptr<const LayerF
     return std::nullopt;
   if (!frame) return 0;
   lock.unlock();
-  BufferRef copy(gst_buffer_copy_deep(frame->buffer.get()));
+  BufferRef copy = copy_of(frame->buffer.get());
   lock.lock();
   if (!copy) {
     throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,

@@ -50,7 +50,10 @@ gboolean handle_query(GstPad* pad, GstObject* parent, GstQuery* query) {
       });
       return TRUE;
     case GST_QUERY_DRAIN:
-      within_boundary(pad, parent, [](SideInput& input, GstElement*) { input.drain(); });
+      within_boundary(pad, parent, [](SideInput& input, GstElement* element) {
+        input.drain();
+        Filter::of(element).release_inputs();
+      });
       return TRUE;
     default:
       return FALSE;

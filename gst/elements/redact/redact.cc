@@ -79,7 +79,7 @@ class Redact final : public Painter {
     note_detections(shown, frame);
     Hiding hiding{now_.style, now_.colour, block_for(now_.block_size, main), now_.mask_threshold,
                   now_.invert};
-    const bool is_sure = is_within_limits() && add_mask(shown, turn, plan);
+    const bool is_sure = is_within_limits() && add_mask(shown, turn, main, plan);
     if (is_sure) {
       const Covering& fixed = fixed_regions({now_.regions, main.bounds(), turn, now_.partly()});
       hiding.shapes = fixed.shapes;
@@ -135,7 +135,7 @@ class Redact final : public Painter {
   }
 
   /// Returns false if the mask cannot say what to hide.
-  bool add_mask(std::span<const Shown> shown, Orientation turn, Plan& plan) {
+  bool add_mask(std::span<const Shown> shown, Orientation turn, const Image& main, Plan& plan) {
     const auto mask = std::ranges::find_if(
         shown, [](const Shown& one) { return input_of(one.pad).reads_pixels(); });
     if (mask == shown.end()) return true;
@@ -150,7 +150,8 @@ class Redact final : public Painter {
     }
     mask_warnings_.check(engine(), *mask->frame, channel, false);
     if (now_.upright) turn = mask->frame->orientation.then(turn);
-    plan.layers.push_back({mask->frame, {.is_mask = true, .channel = channel, .turn = turn}});
+    plan.layers.push_back(
+        {mask->frame, {.is_mask = true, .channel = channel, .turn = turn}, {main.bounds()}});
     return true;
   }
 

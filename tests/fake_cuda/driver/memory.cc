@@ -54,8 +54,8 @@ void queue_copy(const CUDA_MEMCPY2D& copy, CUstream stream) {
       std::memcpy(to.data + y * to.pitch, from.data + y * from.pitch, copy.WidthInBytes);
     }
   });
-  // The driver has done with pageable memory by the time that it returns.
-  if (from.pageable || to.pageable) finish(current_context(), stream);
+  // NVIDIA does not promise that an upload has read pageable memory by the time that it returns.
+  if (to.pageable) finish(current_context(), stream);
   if (!from.on_device) state().counts.bytes_uploaded += copy.WidthInBytes * copy.Height;
   if (!to.on_device) state().counts.bytes_downloaded += copy.WidthInBytes * copy.Height;
 }
