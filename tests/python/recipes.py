@@ -38,7 +38,9 @@ class Recipe:
     def in_cuda_memory(self) -> "Recipe":
         """The second form, by the manual's rule."""
         flip = "videoflip video-direction=auto"
-        on_cpu = rf"! ({flip} ! videoscale ! \S+|{flip}|deinterlace|videoconvert) "
+        on_cpu = (
+            rf"! ({flip} ! videoscale ! \S+|{flip}|deinterlace(?: ! video/x-raw)?|videoconvert) "
+        )
         return Recipe(re.sub(on_cpu, "", self.command)).for_nvenc()
 
     def pipelines(self) -> list["Recipe"]:
