@@ -61,7 +61,8 @@ programs = {
     'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'layouts', 'limits', 'masks', 'memory',
       'missing', 'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing',
       'properties', 'races', 'redact_pixels', 'redact_regions', 'redact_stress', 'schedules',
-      'seeking', 'stats_events', 'stats_figures', 'streams', 'stress', 'timing', 'tonemap', 'video_meters'],
+      'seeking', 'stats_events', 'stats_figures', 'streams', 'stress', 'timing', 'tonemap', 'video_meters',
+      'chroma_key', 'hdr_overlays', 'tone_curve'],
     'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc',
         'elements/geometry.cc', '../gst/elements/alphacomp/geometry.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),

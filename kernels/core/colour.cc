@@ -1,6 +1,7 @@
 #include "core/colour.h"
 
 #include <cmath>
+#include <tuple>
 
 namespace cudaops {
 namespace {
@@ -10,6 +11,8 @@ using Matrix = std::array<Vector, 3>;
 
 constexpr double kSdrGamma = 2.4;
 constexpr double kHlgGamma = 1.2;
+/// What most PQ is mastered for.
+constexpr double kUsualPeak = 1000;
 
 namespace pq {
 constexpr double kM1 = 2610.0 / 16384;
@@ -111,6 +114,37 @@ std::array<float, 3> in_floats(const Vector& vector, double factor = 1) {
           static_cast<float>(vector[2] * factor)};
 }
 
+/// From HDR to SDR, in units of SDR's white. Light stays as it is up to `knee`. From there
+/// Reinhard's curve takes `peak` to 1. It is applied to a power of the light, which is so chosen
+/// that white's place hardly depends on the peak.
+Exposure tone_curve(double peak, double knee) {
+  if (peak <= 1 + 1e-6)
+    return {.knee = 1, .tone = Curve::fit(kToneSpacing, [](double) { return 1.0; })};
+  const double range = (peak - knee) / (1 - knee);
+  const double power = (range - 1) / (range + 1);
+  const double strength = 1 - std::pow(range, -power);
+  const auto above_knee = [&](double share) {
+    const double light = share * range;
+    return knee + (1 - knee) * light * std::pow(1 + strength * std::pow(light, power), -1 / power);
+  };
+  return {0, static_cast<float>(knee), static_cast<float>(1 / (peak - knee)),
+          Curve::fit(kToneSpacing, above_knee)};
+}
+
+/// The light that is to reach the top of the target, before any exposure.
+double peak_of_source(const ColourChange& change) {
+  const double top = top_of(change.from.transfer, change.white);
+  if (change.maps_tones() && change.is_peak_certain) return std::min(change.pq_peak, top);
+  if (change.from.transfer != Transfer::kPq) return top;
+  return change.maps_tones() ? std::max(change.pq_peak, kUsualPeak) : change.pq_peak;
+}
+
+/// Caps that state a low peak raise the knee: the picture is brighter, yet not cut off if they err.
+double knee_of(const ColourChange& change) {
+  if (change.from.transfer != Transfer::kPq || change.is_peak_certain) return 0;
+  return std::clamp((kUsualPeak / change.pq_peak - 1) / 8, 0.0, 0.5);
+}
+
 /// BT.2390's EETF, with black at 0.
 Exposure roll_off(double source_peak, double target_peak) {
   if (source_peak <= target_peak * (1 + 1e-6)) return {.knee = 1};
@@ -140,7 +174,7 @@ double light_of_grey(Transfer transfer, double signal, double white) noexcept {
 
 std::array<double, 3> signal_of_sdr(const std::array<double, 3>& colour,
                                     const ColourChange& change) noexcept {
-  const auto& [from, to, white, pq_peak] = change;
+  const auto& [from, to, white] = std::tie(change.from, change.to, change.white);
   if (to.transfer == Transfer::kSdr) return colour;
   Vector light = colour;
   for (double& channel : light)
@@ -157,13 +191,14 @@ std::array<double, 3> signal_of_sdr(const std::array<double, 3>& colour,
 }
 
 Conversion make_conversion(const ColourChange& change) noexcept {
-  const auto& [from, to, white, pq_peak] = change;
+  const auto& [from, to, white] = std::tie(change.from, change.to, change.white);
   const Matrix matrix = from.primaries == to.primaries
                             ? diagonal({1, 1, 1})
                             : inverse(to_cones(to.primaries)) * to_cones(from.primaries);
   Conversion conversion{.from_hlg = from.transfer == Transfer::kHlg,
                         .to_hlg = to.transfer == Transfer::kHlg,
                         .to_sdr = to.transfer == Transfer::kSdr,
+                        .maps_tones = change.maps_tones(),
                         .source_luminance = in_floats(to_xyz(from.primaries)[1]),
                         .target_luminance = in_floats(to_xyz(to.primaries)[1])};
   conversion.powers[kToDisplay] = Power::fit(kHlgGamma - 1);
@@ -190,14 +225,16 @@ ConversionCurves make_curves(const ColourChange& change) noexcept {
 
 void make_exposures(const ColourChange& change, double first_stops,
                     std::span<Exposure> exposures) noexcept {
-  const Transfer from = change.from.transfer;
-  const double own_peak = from == Transfer::kPq ? change.pq_peak : top_of(from, change.white);
+  const double own_peak = peak_of_source(change);
+  const double top = top_of(change.to.transfer, change.white);
+  const auto curve_for = [&](double peak) {
+    return change.maps_tones() ? tone_curve(peak / top, knee_of(change)) : roll_off(peak, top);
+  };
   double last_peak = 0;
   for (std::size_t i = 0; i < exposures.size(); ++i) {
     const double gain = std::exp2(first_stops + static_cast<double>(i) / kStepsPerStop);
     const double peak = std::min(own_peak * gain, kPqPeak);
-    exposures[i] = peak == last_peak ? exposures[i - 1]
-                                     : roll_off(peak, top_of(change.to.transfer, change.white));
+    exposures[i] = peak == last_peak ? exposures[i - 1] : curve_for(peak);
     exposures[i].gain = static_cast<float>(gain);
     last_peak = peak;
   }

@@ -26,7 +26,14 @@ struct ColourChange {
   ColourSpace from;
   ColourSpace to;
   double white;    ///< The light of SDR's.
-  double pq_peak;  ///< The most that a PQ source holds.
+  double pq_peak;  ///< The most that a PQ source is said to hold.
+  /// The user has said so, and not the caps, which often say too little. On the way to SDR it then
+  /// holds for HLG too.
+  bool is_peak_certain = false;
+
+  bool maps_tones() const {
+    return from.transfer != Transfer::kSdr && to.transfer == Transfer::kSdr;
+  }
 
   bool operator==(const ColourChange&) const = default;
 };

@@ -29,7 +29,7 @@ struct Exposure {
   float gain;
   /// A greatest channel m becomes min(m, tone((m - knee) * per_range)).
   float knee;
-  float per_range;  ///< 0 if there is only the knee.
+  float per_range;  ///< 0 if there is only the knee; only tone mapping then reads `tone`.
   Curve tone;
 };
 
@@ -39,6 +39,7 @@ struct Conversion {
   bool from_hlg;
   bool to_hlg;
   bool to_sdr;
+  bool maps_tones;  ///< From HDR to SDR.
   bool may_leave_gamut;
   std::array<std::array<float, 3>, 3> matrix;  ///< From the source's primaries and units.
   std::array<float, 3> source_luminance;
@@ -64,25 +65,35 @@ struct ConvertArgs {
 struct Adaptation {
   double stops;
   int step;
+  bool has_aimed;  ///< A frame that is not black has been seen.
 };
 
 /// Moves an Adaptation towards the aim for one frame.
 struct AdaptArgs {
-  const Tally* light;  ///< The sum of logarithms of the frame's.
+  const Tally* light;  ///< The sum of logarithms of the frame's. Black pixels are floored.
   Adaptation* state;
   double pixels;
   double ln_wanted;
   double most_stops;
-  double share;         ///< Of the way. With 1, the state need not have been set.
+  double share;         ///< Of the way.
   double step_at_zero;  ///< For no stops added.
+  bool restarts;        ///< The state need not have been set.
 
   constexpr void run() const {
     constexpr double kPerLn2 = 1.4426950408889634;
-    const double aim =
-        std::max(-most_stops, std::min((ln_wanted - light->value / pixels) * kPerLn2, most_stops));
-    state->stops = share == 1 ? aim : state->stops + share * (aim - state->stops);
-    const double half_up = step_at_zero + state->stops * kStepsPerStop + 0.5;
-    state->step = static_cast<int>(half_up);
+    // A caption or a logo on black says nothing of the scene.
+    constexpr double kLeastLitShare = 0.05;
+    Adaptation now = restarts ? Adaptation{} : *state;
+    const double lit = pixels - static_cast<double>(light->floored);
+    if (lit >= kLeastLitShare * pixels) {
+      const double aim =
+          std::max(-most_stops, std::min((ln_wanted - light->value / lit) * kPerLn2, most_stops));
+      now.stops = now.has_aimed ? now.stops + share * (aim - now.stops) : aim;
+      now.has_aimed = true;
+    }
+    const double half_up = step_at_zero + now.stops * kStepsPerStop + 0.5;
+    now.step = static_cast<int>(half_up);
+    *state = now;
   }
 };
 

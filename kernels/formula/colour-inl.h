@@ -61,7 +61,7 @@ struct Converting {
       const Floats root = follow_curve<kDecode>(curves, Saturate(signal));
       return root * root;
     });
-    // HLG's gamma scales all channels alike, so it can wait for the scaling in fit_in_target().
+    // HLG's gamma scales all channels alike, so it can wait for the scaling by the tone curve.
     if (conversion.from_hlg) {
       pixels.each([&](Rgb& rgb, Floats& gain) CUDAOPS_LAMBDA {
         gain = raise<kToDisplay>(curves, Saturate(dot(conversion.source_luminance, rgb)));
@@ -74,6 +74,7 @@ struct Converting {
       CUDAOPS_UNROLL
       for (int c = 0; c < 3; ++c) rgb[c] = dot(conversion.matrix[c], source);
     });
+    if (conversion.maps_tones) return map_tones(curves, pixels);
     // One case for each pair, so that its scalings are made as one.
     if (per_range != 0) {
       conversion.may_leave_gamut ? fit_in_target<true, true>(curves, pixels)
@@ -125,6 +126,45 @@ struct Converting {
                As<std::uint32_t>(rgb[2]));
   }
 
+  template <typename Curves>
+  CUDAOPS_FORMULA Floats tone_of(const Curves& curves, Floats light) const {
+    const Floats above = MulAdd(light, Splat(per_range), Splat(-knee * per_range));
+    return Min(light, follow_curve<kTone>(curves, Saturate(above)));
+  }
+
+  /// By whole numbers too. If all are negative, it is any of them.
+  CUDAOPS_FORMULA static Floats greatest_of(const Rgb& rgb) {
+    return As<float>(
+        Max(Max(As<std::int32_t>(rgb[0]), As<std::int32_t>(rgb[1])), As<std::int32_t>(rgb[2])));
+  }
+
+  /// From HDR's light, times `gain`, to SDR's signal. The greatest channel goes through the curve.
+  /// The light that it loses there draws the others towards it, so that a lamp or a flame still
+  /// grows brighter. The higher of them is drawn more, or orange would turn pink.
+  template <typename Curves, typename Pixels>
+  CUDAOPS_FORMULA void map_tones(const Curves& curves, Pixels& pixels) const {
+    constexpr float kPullOfLostLight = 1.0F / 16;
+    constexpr float kMostPull = 0.3F;
+    // The gain becomes the pull.
+    pixels.each([&](Rgb& rgb, Floats& gain) CUDAOPS_LAMBDA {
+      const Floats most = Max(greatest_of(rgb), Splat(kLeastLight));
+      const Floats light = most * gain;
+      const Floats mapped = tone_of(curves, light);
+      const Floats factor = mapped * Reciprocal(most);
+      CUDAOPS_UNROLL
+      for (Floats& channel : rgb) channel = Saturate(channel * factor);
+      gain = Min((light - mapped) * Splat(kPullOfLostLight), Splat(kMostPull));
+    });
+    pixels.each([&](Rgb& rgb, Floats& pull) CUDAOPS_LAMBDA {
+      CUDAOPS_UNROLL
+      for (Floats& channel : rgb) channel = raise<kToSdr>(curves, channel);
+      const Floats most = greatest_of(rgb);
+      CUDAOPS_UNROLL
+      for (Floats& channel : rgb)
+        channel = MulAdd(MulAdd(channel, pull, pull), most - channel, channel);
+    });
+  }
+
   /// Pales a colour until it is within the gamut, and then brings it, times `gain`, under the peak.
   template <bool kPales, bool kRollsOff, typename Curves, typename Pixels>
   CUDAOPS_FORMULA void fit_in_target(const Curves& curves, Pixels& pixels) const {
@@ -145,8 +185,7 @@ struct Converting {
       gain = greatest(rgb) * gain;
     });
     pixels.each([&](Rgb&, Floats& light) CUDAOPS_LAMBDA {
-      const Floats above = MulAdd(light, Splat(per_range), Splat(-knee * per_range));
-      light = Min(light, kRollsOff ? follow_curve<kTone>(curves, Saturate(above)) : Splat(knee));
+      light = kRollsOff ? tone_of(curves, light) : Min(light, Splat(knee));
     });
     pixels.each([&](Rgb& rgb, Floats& wanted)
                     CUDAOPS_LAMBDA { scale(rgb, wanted * Reciprocal(greatest(rgb))); });

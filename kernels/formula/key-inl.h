@@ -1,28 +1,31 @@
-// The chroma key.
+// The chroma key. ChromaKey gives the terms.
 
 /// Premultiplied floats, to be read as scaled_reading(Model::kRgb) says.
 CUDAOPS_FORMULA Codes keyed_codes(const Coding& coding, Reading reading, const ChromaKey& key,
                                   const Codes& codes) {
-  constexpr auto kRed = static_cast<float>(kBt709.red);
-  constexpr auto kBlue = static_cast<float>(kBt709.blue);
-  constexpr auto kPerCb = static_cast<float>(1 / kBt709.cb_span());
-  constexpr auto kPerCr = static_cast<float>(1 / kBt709.cr_span());
   const Pixel pixel = decode(coding, reading, codes);
-  // Green is taken from all three, which changes no chroma.
-  const Floats red = pixel.colour[0] - pixel.colour[1];
-  const Floats blue = pixel.colour[2] - pixel.colour[1];
-  const Floats cb = MulAdd(blue, Splat((1 - kBlue) * kPerCb), red * Splat(-kRed * kPerCb));
-  const Floats cr = MulAdd(red, Splat((1 - kRed) * kPerCr), blue * Splat(-kBlue * kPerCr));
+  const Floats* rgb = pixel.colour;
+  // Green is taken from all three, which changes no hue, and leaves a grey no excess at all.
+  const Floats red = rgb[0] - rgb[1];
+  const Floats blue = rgb[2] - rgb[1];
+  const Floats across = MulAdd(red, Splat(key.across[0]), blue * Splat(key.across[1]));
+  const Floats excess = MulAdd(red, Splat(key.along[0]),
+                               MulAdd(blue, Splat(key.along[1]), Splat(0.0F) - Abs(across)));
 
-  const Floats off_cb = cb - Splat(key.cb);
-  const Floats off_cr = cr - Splat(key.cr);
-  const Floats distance = Sqrt(MulAdd(off_cb, off_cb, off_cr * off_cr));
-  const Floats alpha = pixel.alpha * Saturate((distance - Splat(key.radius)) * Splat(key.per_edge));
-  const Floats spilt = Max(MulAdd(cb, Splat(key.cb), cr * Splat(key.cr)), Splat(0.0F));
+  Floats past_clear = Splat(-key.clear_at);
+  if (key.is_neutral) {
+    const auto off = [&](int c)
+                         CUDAOPS_LAMBDA { return Abs(Saturate(rgb[c]) - Splat(key.colour[c])); };
+    past_clear = past_clear + Max(Max(off(0), off(1)), off(2));
+  } else {
+    const Floats brightness = Max(Max(rgb[0], rgb[1]), Max(rgb[2], Splat(key.darkest)));
+    past_clear = MulAdd(excess, Reciprocal(brightness), past_clear);
+  }
+  const Floats alpha = pixel.alpha * Saturate(past_clear * Splat(key.slope));
+  const Floats spilt = Max(excess, Splat(0.0F));
   Codes keyed;
   CUDAOPS_UNROLL
-  for (int c = 0; c < 3; ++c)
-    keyed.of[c] = MulAdd(spilt, Splat(key.despill[c]), pixel.colour[c]) * alpha;
+  for (int c = 0; c < 3; ++c) keyed.of[c] = MulAdd(spilt, Splat(key.despill[c]), rgb[c]) * alpha;
   keyed.of[kAlpha] = alpha;
   return keyed;
 }

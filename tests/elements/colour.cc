@@ -34,8 +34,8 @@ std::vector<int> sdr_of(const Picture& greys, const std::string& properties = ""
 
 TEST(hdr_greys_roll_off_by_the_peak_that_is_believed) {
   EXPECT_EQ(sdr_of(hdr_greys(kPq, {64, 200, 400, 500, 573, 723, 940})),
-            {16, 41, 111, 172, 214, 235, 235});
-  EXPECT_EQ(sdr_of(hdr_greys(kHlg, {200, 502, 721, 940})), {54, 139, 214, 235});
+            {16, 41, 102, 143, 176, 235, 235});
+  EXPECT_EQ(sdr_of(hdr_greys(kHlg, {200, 502, 721, 940})), {53, 122, 176, 235});
   EXPECT_EQ(
       lumas_of(
           ToneMapper("", hdr_greys(kPq, {0, 0, 0, 0})).map(hdr_greys(kHlg, {200, 502, 721, 940}))),
@@ -52,7 +52,7 @@ TEST(hdr_greys_roll_off_by_the_peak_that_is_believed) {
                   {573, 650, 723}),
         properties);
   };
-  const std::vector<int> for_4000{197, 220, 231};
+  const std::vector<int> for_4000{178, 203, 220};
   EXPECT_EQ(with("", "", "source-peak=4000"), for_4000);
   EXPECT_EQ(with("600:100", "", "source-peak=4000"), for_4000);
   EXPECT_EQ(with("4000:400", "10000000:1"), for_4000);
@@ -80,7 +80,8 @@ std::string random_signal(Random& random, const std::string& format) {
 }
 
 void check_mapping(Random& random, const Picture& input, const Picture& shape,
-                   const reference::Grading& grading) {
+                   reference::Grading grading) {
+  grading.is_peak_set = true;
   const std::string properties = text("sdr-white=", grading.white, " source-peak=", grading.pq_peak,
                                       " exposure=", grading.stops);
   const Note note(text(properties, " from ", input.caps(), " to ", shape.caps()));

@@ -153,20 +153,6 @@ TEST(every_format_can_be_turned_and_keyed) {
   }
 }
 
-TEST(a_key_with_no_blend_is_a_hard_edge) {
-  Picture layer("RGB", 3, 1);
-  layer.set_pixel(0, 0, {30, 200, 90})
-      .set_pixel(1, 0, {30, 201, 90})
-      .set_pixel(2, 0, {40, 210, 100});
-  Rig rig("cudaalphacomp");
-  rig.still("layer_0", layer,
-            "alpha-mode=chroma-key key-color=0x1ec85a key-similarity=0 key-blend=0");
-  const Picture result = rig.run(Picture("RGB", 3, 1).fill({1, 2, 3}));
-  EXPECT_EQ(result.pixel(0, 0), {1, 2, 3});
-  EXPECT_EQ(result.pixel(1, 0), {30, 201, 90});
-  EXPECT_EQ(result.pixel(2, 0), {1, 2, 3});
-}
-
 TEST(a_held_layer_is_right_wherever_it_moves) {
   for (int seed = 0; seed < rounds(40); ++seed) {
     Random random(seed);

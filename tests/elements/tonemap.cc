@@ -158,6 +158,65 @@ TEST(the_first_frame_takes_its_aim_at_once_in_any_format) {
   }
 }
 
+/// A dim scene of 48x24, in the middle of a black frame whose codes a codec has disturbed.
+Picture dim_scene(const char* format, const char* signal, int width, int height) {
+  Random random(0);
+  Picture frame(format, width, height, signal);
+  const int unit = 1 << (frame.depth() - 8);
+  frame.fill({16 * unit, 128 * unit, 128 * unit});
+  for (int i = 0; i < width * height; ++i) {
+    const int x = i % width - (width - 48) / 2;
+    const int y = i / width - (height - 24) / 2;
+    const bool is_bar = x < 0 || x >= 48 || y < 0 || y >= 24;
+    frame.set_code(0, i % width, i / width,
+                   unit * (is_bar ? random.between(13, 19) : 16 + x + 2 * y));
+  }
+  return frame;
+}
+
+double mean_of_scene(const Picture& frame) {
+  double sum = 0;
+  for (int i = 0; i < 48 * 24; ++i)
+    sum += frame.code(0, (frame.width() - 48) / 2 + i % 48, (frame.height() - 24) / 2 + i / 48);
+  return sum / (48 * 24);
+}
+
+constexpr std::array kEachSignal{std::pair{"NV12", kSdr}, std::pair{"P010_10LE", kPq},
+                                 std::pair{"I420_10LE", kHlg}};
+
+TEST(bars_do_not_change_the_exposure) {
+  for (const auto& [format, signal] : kEachSignal) {
+    const auto mean_within = [&, format = format, signal = signal](int width, int height,
+                                                                   const char* properties) {
+      return mean_of_scene(ToneMapper(properties, Picture("NV12", width, height, kSdr))
+                               .map(dim_scene(format, signal, width, height)));
+    };
+    const double alone = mean_within(48, 24, "auto-exposure=true");
+    EXPECT(alone > mean_within(48, 24, "") + 20);
+    EXPECT_NEAR(mean_within(48, 32, "auto-exposure=true"), alone, 0.5);
+    EXPECT_NEAR(mean_within(150, 24, "auto-exposure=true"), alone, 0.5);
+    EXPECT_NEAR(mean_within(64, 44, "auto-exposure=true"), alone, 0.5);
+  }
+}
+
+TEST(black_frames_leave_the_exposure_as_it_was_even_with_a_caption) {
+  for (const auto& [format, signal] : kEachSignal) {
+    const Picture scene = dim_scene(format, signal, 48, 24);
+    const int unit = 1 << (scene.depth() - 8);
+    Picture black = Picture(scene).fill({16 * unit, 128 * unit, 128 * unit});
+    for (int x = 0; x < 40; ++x) black.set_code(0, x, 20, 180 * unit);
+    const Picture shape("NV12", 48, 24, kSdr);
+    const double alone = mean_of_scene(ToneMapper("auto-exposure=true", shape).map(scene));
+    ToneMapper mapper("auto-exposure=true", shape);
+    for (int n = 0; n < 12; ++n) {
+      const bool is_black = n % 6 < 5;
+      const Picture result = mapper.map(is_black ? black : scene, n * 40 * GST_MSECOND);
+      EXPECT_NEAR(is_black ? result.code(0, 0, 0) : mean_of_scene(result), is_black ? 16 : alone,
+                  0);
+    }
+  }
+}
+
 TEST(a_sudden_change_of_light_is_followed_smoothly_and_at_once_after_a_flush) {
   const auto lit = [](int code) { return Picture("NV12", 4, 4, kSdr).fill({code, 128, 128}); };
   const Picture dark = lit(60);

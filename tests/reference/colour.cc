@@ -59,11 +59,6 @@ double pq_eotf(double signal) {
          std::pow(std::max(p - 0.8359375, 0.0) / (18.8515625 - 18.6875 * p), 1 / 0.1593017578125);
 }
 
-double pq_inverse_eotf(double light) {
-  const double y = std::pow(light / 10000, 0.1593017578125);
-  return std::pow((0.8359375 + 18.8515625 * y) / (1 + 18.6875 * y), 78.84375);
-}
-
 constexpr double kHlgA = 0.17883277;
 constexpr double kHlgB = 1 - 4 * kHlgA;
 double hlg_c() { return 0.5 - kHlgA * std::log(4 * kHlgA); }
@@ -109,7 +104,44 @@ double eetf(double light, double source_peak, double target_peak) {
                   (-2 * t * t * t + 3 * t * t) * max_lum));
 }
 
+/// In units of SDR's white.
+double tone_curve(double light, double peak, double knee) {
+  if (peak <= 1 || light >= peak) return std::min(light, 1.0);
+  if (light <= knee) return light;
+  const double u = (light - knee) / (1 - knee);
+  const double top = (peak - knee) / (1 - knee);
+  const double p = (top - 1) / (top + 1);
+  return knee + (1 - knee) * std::pow(std::pow(u, -p) + 1 - std::pow(top, -p), -1 / p);
+}
+
+/// From HDR's light, exposed and in the target's primaries, to SDR's signal.
+Triple tone_mapped(Triple light, const Picture& from, const Grading& grading) {
+  double peak = is_pq(from) ? std::max(grading.pq_peak, 1000.0) : 1000;
+  double knee = is_pq(from) ? std::min((peak / grading.pq_peak - 1) / 8, 0.5) : 0;
+  if (grading.is_peak_set) {
+    peak = is_pq(from) ? grading.pq_peak : std::min(grading.pq_peak, 1000.0);
+    knee = 0;
+  }
+  peak = std::min(peak * std::exp2(grading.stops), 10000.0) / grading.white;
+
+  for (double& channel : light) channel = std::max(channel, 0.0) / grading.white;
+  const double most = std::ranges::max(light);
+  if (most == 0) return {};
+  const double mapped = tone_curve(most, peak, knee);
+  const double pull = std::min((most - mapped) / 16, 0.3);
+  for (double& channel : light) {
+    const double e = std::pow(channel * mapped / most, 1 / 2.4);
+    channel = e + pull * (1 + e) * (std::pow(mapped, 1 / 2.4) - e);
+  }
+  return light;
+}
+
 }  // namespace
+
+double pq_inverse_eotf(double light) {
+  const double y = std::pow(light / 10000, 0.1593017578125);
+  return std::pow((0.8359375 + 18.8515625 * y) / (1 + 18.6875 * y), 78.84375);
+}
 
 bool differs_in_transfer(const Picture& a, const Picture& b) {
   return is_pq(a) != is_pq(b) || is_hlg(a) != is_hlg(b);
@@ -127,13 +159,16 @@ Colour convert(const Colour& colour, const Picture& from, const Picture& to,
   Triple light = to_light({colour[0], colour[1], colour[2]}, from, grading.white);
   for (double& channel : light) channel *= gain;
 
-  if (differs_in_primaries(from, to)) {
-    const Triple xyz = xyz_of(light, lamps_of(from));
-    light = amounts(lamps_of(to), xyz);
-    const double least = std::ranges::min(light);
-    for (double& channel : light)
-      channel = least < 0 ? (channel - least) * xyz[1] / (xyz[1] - least) : channel;
+  const Triple xyz = xyz_of(light, lamps_of(from));
+  if (differs_in_primaries(from, to)) light = amounts(lamps_of(to), xyz);
+  if (differs_in_transfer(from, to) && !is_pq(to) && !is_hlg(to)) {
+    const Triple signal = tone_mapped(light, from, grading);
+    return {signal[0], signal[1], signal[2], colour[3]};
   }
+
+  const double least = std::ranges::min(light);
+  for (double& channel : light)
+    channel = least < 0 ? (channel - least) * xyz[1] / (xyz[1] - least) : channel;
   const double most = std::ranges::max(light);
   const double mapped = source_peak > target_peak ? eetf(most, source_peak, target_peak)
                                                   : std::min(most, target_peak);
@@ -144,6 +179,7 @@ Colour convert(const Colour& colour, const Picture& from, const Picture& to,
 
 double mean_ln_light(const Picture& picture, double white) {
   double sum = 0;
+  int lit = 0;
   for (int i = 0; i < picture.width() * picture.height(); ++i) {
     const int x = i % picture.width();
     const int y = i / picture.width();
@@ -151,9 +187,11 @@ double mean_ln_light(const Picture& picture, double white) {
     const double luma = picture.is_yuv()
                             ? normalized(picture, 0, x, y)
                             : xyz_of({colour[0], colour[1], colour[2]}, lamps_of(picture))[1];
+    if (luma < 0.02) continue;
+    ++lit;
     sum += std::log(std::max(to_light({luma, luma, luma}, picture, white)[1], 0.05));
   }
-  return sum / picture.width() / picture.height();
+  return sum / lit;
 }
 
 }  // namespace reference

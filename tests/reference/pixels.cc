@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <map>
+#include <numbers>
 #include <sstream>
 
 namespace reference {
@@ -79,26 +81,35 @@ void apply(const std::string& op, Colour src, ExpectedPixel& pixel) {
   dst[3] = std::min(dst[3], 1.0);
 }
 
+/// A colour's angle and length, where red, green and blue pull 120 degrees apart.
+std::complex<double> hue_of(const Colour& rgb) {
+  constexpr double kThird = 2 * std::numbers::pi / 3;
+  return rgb[0] + rgb[1] * std::polar(1.0, kThird) + rgb[2] * std::polar(1.0, -kThird);
+}
+
 /// Straight colour in and out.
-Colour keyed(const Colour& colour, const Key& key) {
-  const auto chroma_of = [](const Colour& rgb) {
-    const double luma = bt709_luma(rgb);
-    return std::array{(rgb[2] - luma) / 1.8556, (rgb[0] - luma) / 1.5748};
-  };
-  const auto byte = [&](int n) { return (key.colour >> 8 * n & 255) / 255.0; };
-  const auto [key_cb, key_cr] = chroma_of({byte(2), byte(1), byte(0)});
-  auto [cb, cr] = chroma_of(colour);
-  const double distance = std::hypot(cb - key_cb, cr - key_cr) / std::sqrt(2.0);
-  if (const double length = std::hypot(key_cb, key_cr); length > 1e-9) {
-    const double along = std::max((cb * key_cb + cr * key_cr) / length, 0.0);
-    cb -= key.spill * along * key_cb / length;
-    cr -= key.spill * along * key_cr / length;
+Colour keyed(Colour colour, const Key& key) {
+  const unsigned code = key.colour == 0x00FF00   ? 0x649664
+                        : key.colour == 0x0000FF ? 0x646496
+                                                 : key.colour;
+  const auto byte = [&](int n) { return (code >> 8 * n & 255) / 255.0; };
+  const Colour screen{byte(2), byte(1), byte(0)};
+  const auto [least, most] = std::minmax({screen[0], screen[1], screen[2]});
+  double distance = 0;
+  if (std::lround(255 * (most - least)) < 32) {
+    for (int c = 0; c < 3; ++c)
+      distance = std::max(distance, 3.4 * std::abs(unit(colour[c]) - screen[c]));
+  } else {
+    const std::complex<double> ratio = hue_of(colour) / hue_of(screen);
+    const double excess = ratio.real() - std::abs(ratio.imag()) / std::numbers::sqrt3;
+    const double brightness = std::max(
+        {std::max({colour[0], colour[1], colour[2]}) / most, 0.45, 1 - 4 * key.similarity});
+    distance = 0.4 * (1 - excess / brightness);
+    for (int c = 0; c < 3; ++c)
+      colour[c] -= key.spill * std::max(excess, 0.0) * (screen[c] - least);
   }
-  const double luma = bt709_luma(colour);
-  const double red = luma + 1.5748 * cr;
-  const double blue = luma + 1.8556 * cb;
-  return {red, (luma - 0.2126 * red - 0.0722 * blue) / 0.7152, blue,
-          colour[3] * unit((distance - key.similarity) / key.blend)};
+  colour[3] *= unit((distance - key.similarity) / key.blend);
+  return colour;
 }
 
 bool is_converted(const Layer& layer, const Picture& main) {

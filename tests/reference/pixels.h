@@ -37,9 +37,9 @@ Expected multiply(const Picture& main, const Picture* mask, const MultiplyOption
 
 struct Key {
   unsigned colour = 0x00FF00;
-  double similarity = 0.1;
-  double blend = 0.05;
-  double spill = 0;
+  double similarity = 0.15;
+  double blend = 0.15;
+  double spill = 1;
 };
 
 /// Operators and modes go by the nicks of the element's properties.

@@ -82,8 +82,9 @@ DrawOverlays draw_overlays_of(GstBaseTransform* self) {
 void offer_to_draw_overlays(GstBaseTransformClass* klass) {
   klass->transform_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* own,
                              GstCaps* filter) {
-    CapsRef other = (direction == GST_PAD_SRC ? with_overlay_feature : without_overlay_feature)(
-        own, draw_overlays_of(self));
+    const DrawOverlays when = draw_overlays_of(self);
+    CapsRef other = direction == GST_PAD_SRC ? with_overlay_feature(own, when, filter)
+                                             : without_overlay_feature(own, when);
     return filter != nullptr
                ? gst_caps_intersect_full(filter, other.get(), GST_CAPS_INTERSECT_FIRST)
                : other.release();
@@ -112,8 +113,8 @@ static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) 
   offer_to_draw_overlays(GST_BASE_TRANSFORM_CLASS(klass));
 
   const GType draw_overlays = register_enum(
-      "GstCudaOpsDrawOverlays", {{"auto", "On CUDA memory, where those elements cannot draw"},
-                                 {"always", "On system memory too"},
+      "GstCudaOpsDrawOverlays", {{"auto", "On CUDA memory and on HDR video"},
+                                 {"always", "On SDR video in system memory too"},
                                  {"never", "Leave them to those elements, or to one downstream"}});
   const GType end_with = register_enum(
       "GstCudaOpsEndWith",

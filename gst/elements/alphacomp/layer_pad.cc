@@ -88,13 +88,15 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
        {&S::width,
         g_param_spec_int(
             "width", "Width",
-            "The width to scale the layer to; 0 is its own, or keeps its shape if height is set", 0,
-            kMaxSide, 0, kControllable)},
+            "The width to scale the layer to; 0 is its own, or keeps its shape if height is set. "
+            "A controlled (animated) size of 0 hides the layer",
+            0, kMaxSide, 0, kControllable)},
        {&S::height,
         g_param_spec_int(
             "height", "Height",
-            "The height to scale the layer to; 0 is its own, or keeps its shape if width is set", 0,
-            kMaxSide, 0, kControllable)},
+            "The height to scale the layer to; 0 is its own, or keeps its shape if width is set. "
+            "A controlled (animated) size of 0 hides the layer",
+            0, kMaxSide, 0, kControllable)},
        {&S::anchor, g_param_spec_enum("anchor", "Anchor",
                                       "The point of the layer's box that sits on the same point of "
                                       "the picture as a viewer sees it",
@@ -105,12 +107,14 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
        {&S::relative_y,
         fraction("relative-y", "Relative Y", "A fraction of the picture's height, added to ypos",
                  -kMostPictures)},
-       {&S::relative_width,
-        fraction("relative-width", "Relative width",
-                 "A fraction of the picture's width; above 0 it replaces width", 0)},
-       {&S::relative_height,
-        fraction("relative-height", "Relative height",
-                 "A fraction of the picture's height; above 0 it replaces height", 0)},
+       {&S::relative_width, fraction("relative-width", "Relative width",
+                                     "A fraction of the picture's width; above 0 it replaces "
+                                     "width. A controlled (animated) size of 0 hides the layer",
+                                     0)},
+       {&S::relative_height, fraction("relative-height", "Relative height",
+                                      "A fraction of the picture's height; above 0 it replaces "
+                                      "height. A controlled (animated) size of 0 hides the layer",
+                                      0)},
        {&S::policy,
         g_param_spec_enum("sizing-policy", "Sizing policy",
                           "How the layer goes into a box of another shape", policy, 0, kAnyTime)},
@@ -138,19 +142,21 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
             convert, 0, kAnyTime)},
        {&S::key_color,
         g_param_spec_uint("key-color", "Key colour",
-                          "The colour of the screen for alpha-mode=chroma-key, as 0xRRGGBB", 0,
-                          0xFFFFFF, 0x00FF00, kControllable)},
+                          "The colour of the screen for alpha-mode=chroma-key, as 0xRRGGBB. Pure "
+                          "green and pure blue stand for any screen of that hue",
+                          0, 0xFFFFFF, 0x00FF00, kControllable)},
        {&S::key_similarity,
         g_param_spec_double("key-similarity", "Key similarity",
-                            "A pixel whose chroma is within this distance of the key's is clear", 0,
-                            1, 0.1, kControllable)},
+                            "A pixel within this distance of the screen's colour is clear. Grey is "
+                            "0.4 from a green or blue screen",
+                            0, 1, 0.15, kControllable)},
        {&S::key_blend, g_param_spec_double("key-blend", "Key blend",
                                            "The further distance over which a pixel becomes opaque",
-                                           0, 1, 0.05, kControllable)},
+                                           0, 1, 0.15, kControllable)},
        {&S::key_spill,
         g_param_spec_double("key-spill", "Key spill",
                             "The share of the screen's tint that is taken out of what remains", 0,
-                            1, 0, kControllable)}});
+                            1, 1, kControllable)}});
   G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
     delete &layer_settings_of(self);
     G_OBJECT_CLASS(gst_cuda_ops_layer_pad_parent_class)->finalize(self);

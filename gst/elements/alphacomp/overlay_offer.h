@@ -7,11 +7,12 @@ namespace cudaops::alphacomp {
 
 enum class DrawOverlays { kAuto, kAlways, kNever };
 
-/// Whether overlays are drawn on the frames of one structure of these caps.
-bool draws_overlays(DrawOverlays when, const GstCaps* caps, guint structure = 0);
+/// Whether overlays are drawn on the frames of these fixed caps.
+bool draws_overlays(DrawOverlays when, const GstCaps* caps);
 
 /// What may come in if `caps` go out: those, and then the same with the overlay feature.
-CapsRef with_overlay_feature(GstCaps* caps, DrawOverlays when);
+/// `asked` is the query's filter.
+CapsRef with_overlay_feature(GstCaps* caps, DrawOverlays when, const GstCaps* asked = nullptr);
 
 /// What goes out if `caps` come in.
 CapsRef without_overlay_feature(GstCaps* caps, DrawOverlays when);

@@ -4,6 +4,14 @@
 #include <utility>
 
 namespace cudaops::tonemap {
+namespace {
+
+/// A signal under this is black. It leaves room for the noise that a codec puts in bars.
+constexpr double kBlackSignal = 0.02;
+/// In cd/m2: what darker pixels count as, unless they are black.
+constexpr double kLeastLight = 0.05;
+
+}  // namespace
 
 const int* AutoExposure::adapt(Job& job, const Image& frame, const ColourSpace& space,
                                const AutoSettings& settings, const RunningSpan& time) {
@@ -13,22 +21,22 @@ const int* AutoExposure::adapt(Job& job, const Image& frame, const ColourSpace& 
     make_probe(job.engine(), frame, space, settings.white);
     basis_ = basis;
   }
-  const Accumulator light{probe_, {}, {frame.bounds()}};
+  const Accumulator light{
+      probe_, {.has_floor = true, .floor = Limit::lower(kLeastLight / 2)}, {frame.bounds()}};
   reducer_.reduce(job, frame, {&light, 1});
   auto* state = reinterpret_cast<Adaptation*>(state_.reserve(job.engine(), sizeof(Adaptation)));
   job.run(&Backend::adapt,
           AdaptArgs{reducer_.on_device(0), state, static_cast<double>(frame.width) * frame.height,
                     std::log(settings.key * settings.white), settings.most_stops,
                     share_of_the_way(time, settings.adaptation_time),
-                    (settings.exposure - kLeastStopsInAll) * kStepsPerStop});
+                    (settings.exposure - kLeastStopsInAll) * kStepsPerStop, !has_state_});
   has_state_ = true;
   return &state->step;
 }
 
-/// It reads the luma as a grey's display light.
+/// It reads the luma as a grey's display light, and black as 0, which the sum leaves out.
 void AutoExposure::make_probe(Engine& engine, const Image& frame, const ColourSpace& space,
                               double white) {
-  constexpr double kFloor = 0.05;
   CodeRange range = code_range(frame.format, frame.coding.full_range, 0);
   probe_ = {.kind = Probe::Kind::kCodeTable};
   std::vector<float> table(frame.format.sample.max_code() + 1);
@@ -43,7 +51,9 @@ void AutoExposure::make_probe(Engine& engine, const Image& frame, const ColourSp
   }
   for (std::size_t i = 0; i < table.size(); ++i) {
     const double signal = (static_cast<double>(i) - range.zero) / range.span;
-    table[i] = static_cast<float>(std::max(light_of_grey(space.transfer, signal, white), kFloor));
+    if (signal < kBlackSignal) continue;
+    table[i] =
+        static_cast<float>(std::max(light_of_grey(space.transfer, signal, white), kLeastLight));
   }
   probe_.table = table_.hold(engine, std::span<const float>(table));
 }
@@ -52,7 +62,7 @@ double AutoExposure::share_of_the_way(const RunningSpan& time, guint64 adaptatio
   // For frames that tell nothing of time.
   constexpr Time kUsualFrame = 40'000'000;
   const std::optional<Time> before = std::exchange(last_start_, time.start);
-  if (!has_state_ || adaptation_time == 0) return 1;
+  if (adaptation_time == 0) return 1;
   Time elapsed = time.end ? *time.end - time.start.value_or(0) : kUsualFrame;
   if (before && time.start > before) elapsed = *time.start - *before;
   return -std::expm1(-static_cast<double>(elapsed) / static_cast<double>(adaptation_time));

@@ -30,7 +30,7 @@ class AutoExposure {
   /// Queues the work, and returns where the frame's step will be.
   const int* adapt(Job& job, const Image& frame, const ColourSpace& space,
                    const AutoSettings& settings, const RunningSpan& time);
-  /// The next frame takes its aim at once.
+  /// The next frame that is not black takes its aim at once.
   void forget() { has_state_ = false; }
 
  private:

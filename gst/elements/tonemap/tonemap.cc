@@ -82,8 +82,9 @@ class ToneMap final : public Converter {
 
   void convert(Job& job, GstBuffer* input, const Image& src, const Image& dst) override {
     const Settings settings = settings_.get();
+    const bool has_peak = settings.source_peak > 0;
     const ColourChange change{from_.space, to_, settings.white,
-                              settings.source_peak > 0 ? settings.source_peak : from_.pq_peak};
+                              has_peak ? settings.source_peak : from_.pq_peak, has_peak};
     ConvertArgs args{.src = src,
                      .canvas = {dst, dst.planes},
                      .window = dst.bounds(),
@@ -142,7 +143,7 @@ static void gst_cuda_ops_tone_map_class_init(GstCudaOpsToneMapClass* klass) {
        {&S::source_peak,
         g_param_spec_double(
             "source-peak", "Source peak",
-            "The brightest light of a PQ stream, in cd/m2; 0 goes by its caps, or else 1000", 0,
+            "The brightest light of an HDR stream, in cd/m2; 0 goes by its caps, or else 1000", 0,
             kPqPeak, 0, kAnyTime)},
        {&S::exposure, g_param_spec_double("exposure", "Exposure",
                                           "Stops by which the light is raised before it is mapped",
@@ -150,8 +151,9 @@ static void gst_cuda_ops_tone_map_class_init(GstCudaOpsToneMapClass* klass) {
        {&S::auto_exposure,
         g_param_spec_boolean(
             "auto-exposure", "Auto exposure",
-            "Add the stops that bring each frame's log-average light to key times sdr-white", FALSE,
-            kAnyTime)},
+            "Add the stops that bring the log-average light of what is not black to key times "
+            "sdr-white",
+            FALSE, kAnyTime)},
        {&S::key,
         g_param_spec_double("key", "Key", "The aim of auto-exposure, as a share of sdr-white",
                             0.001, 1, 0.18, kAnyTime)},
