@@ -7,6 +7,13 @@ G_DEFINE_ABSTRACT_TYPE(GstCudaOpsConverter, gst_cuda_ops_converter, gst_cuda_ops
 namespace cudaops {
 namespace {
 
+bool takes_cuda_memory(const GstCaps* caps) {
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (has_cuda_feature(caps, i)) return true;
+  }
+  return false;
+}
+
 /// Why one structure of downstream's caps fits none of ours.
 std::string clash(const GstCaps* ours, const GstCaps* theirs) {
   if (gst_caps_is_empty(theirs)) return "takes nothing";
@@ -42,8 +49,14 @@ void Converter::observe(GstEvent* event) {
                                         CapsRef(gst_pad_get_pad_template_caps(src)).get()));
   const CapsRef theirs(gst_pad_peer_query_caps(src, nullptr));
   if (gst_caps_is_empty(ours.get()) || gst_caps_can_intersect(ours.get(), theirs.get())) return;
-  throw Error(GST_CORE_ERROR_NEGOTIATION,
-              text("Downstream ", clash(ours.get(), theirs.get()), "."));
+  // NVDEC in a decodebin offers CUDA memory before it is linked, and system memory if that is
+  // refused.
+  const std::string why = text("Downstream ", clash(ours.get(), theirs.get()), ".");
+  if (has_cuda_feature(input) && !takes_cuda_memory(theirs.get())) {
+    CUDAOPS_DEBUG(element(), why);
+    return;
+  }
+  throw Error(GST_CORE_ERROR_NEGOTIATION, why);
 }
 
 Converter::State::State(GstCaps* input, GstCaps* output, Engine& engine)

@@ -164,6 +164,7 @@ VideoStream parse_video_size(const GstCaps* caps, const char* pad) {
   VideoStream stream{};
   gst_video_info_init(&stream.info);
   gst_structure_get_fraction(fields, "framerate", &stream.info.fps_n, &stream.info.fps_d);
+  gst_structure_get_fraction(fields, "pixel-aspect-ratio", &stream.info.par_n, &stream.info.par_d);
   gst_structure_get_int(fields, "width", &stream.shape.width);
   gst_structure_get_int(fields, "height", &stream.shape.height);
   if (stream.shape.bounds().empty())

@@ -24,12 +24,17 @@ struct VideoStream {
 /// Throws for caps that cannot be worked on. `pad` is named in the error.
 VideoStream parse_video_caps(const GstCaps* caps, const char* pad);
 
-/// For a stream whose pixels are never read: the result has only its size and frame rate.
+/// For a stream whose pixels are never read: the result has only its size, shape and rate.
 VideoStream parse_video_size(const GstCaps* caps, const char* pad);
 
 /// For progressive frames in one of the known formats, which come without caps.
 VideoStream make_video_stream(GstVideoFormat format, int width, int height,
                               const Colorimetry& colorimetry);
+
+/// A pixel's width over its height.
+inline double pixel_aspect_of(const GstVideoInfo& info) {
+  return info.par_n > 0 && info.par_d > 0 ? static_cast<double>(info.par_n) / info.par_d : 1;
+}
 
 bool has_cuda_feature(const GstCaps* caps, guint structure = 0);
 

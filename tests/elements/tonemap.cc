@@ -100,6 +100,16 @@ TEST(a_request_that_cannot_be_met_names_the_cause) {
   }
 }
 
+TEST(a_decoder_whose_cuda_memory_is_refused_may_offer_system_memory) {
+  Rig rig("cudatonemap");
+  const Picture picture("P010_10LE", 4, 4, kPq);
+  gst_harness_set_sink_caps_str(rig.pad(), "video/x-raw");
+  const CapsRef offer(gst_caps_from_string(caps_of(picture, Where::kCuda).c_str()));
+  gst_harness_push_event(rig.pad(), gst_event_new_caps(offer.get()));
+  EXPECT_EQ(rig.push(picture, 0, 1), GST_FLOW_OK);
+  EXPECT(rig.messages().errors.empty(), rig.messages().errors);
+}
+
 TEST(it_converts_between_converters_and_as_playbins_filter) {
   const std::string source =
       text("videotestsrc num-buffers=2 pattern=white ! video/x-raw,format=I420_10LE,", kPq);
