@@ -60,14 +60,24 @@ programs = {
   'elements': {
     'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'layouts', 'limits', 'masks', 'memory',
       'missing', 'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing',
-      'properties', 'races', 'redact_pixels', 'redact_regions', 'redact_stress', 'schedules',
+      'properties', 'races', 'redact_leaks', 'redact_pixels', 'redact_regions', 'redact_stress', 'schedules',
       'seeking', 'stats_events', 'stats_figures', 'streams', 'stress', 'timing', 'tonemap', 'video_meters',
       'chroma_key', 'hdr_overlays', 'tone_curve'],
-    'helpers': files('elements/timeline.cc', '../gst/base/side/timeline.cc',
-        'elements/geometry.cc', '../gst/elements/alphacomp/geometry.cc')
+    'helpers': files('elements/face_scene.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),
     'dependencies': [rig_dep, analytics_dep,
       declare_dependency(include_directories: kernels_include)],
+  },
+  # The logic that needs no pipeline, built from its own sources.
+  'logic': {
+    'suites': ['geometry', 'side_model', 'timeline', 'tracker'],
+    'helpers': files('../gst/base/side/clip_scheduler.cc', '../gst/base/side/frame_placer.cc',
+      '../gst/base/side/loop_buffer.cc', '../gst/base/side/main_time.cc',
+      '../gst/base/side/running_time.cc', '../gst/base/side/seek_follower.cc',
+      '../gst/base/side/side_stream.cc', '../gst/base/side/timeline.cc',
+      '../gst/elements/alphacomp/geometry.cc', '../gst/elements/redact/tracker.cc'),
+    'dependencies': [rig_dep, declare_dependency(include_directories: kernels_include)],
+    'backends': ['cpu'],
   },
   'bases': {
     'suites': ['bases'],
@@ -91,16 +101,11 @@ foreach folder, program : programs
     dependencies: [support_dep, program['dependencies']], override_options: test_options)
   foreach suite : program['suites']
     tags = {'huge': ['large'], 'limits': ['large'], 'stress': ['random']}.get(suite, [])
-    foreach backend : ['cpu', 'cuda']
+    foreach backend : program.get('backends', ['cpu', 'cuda'])
       test(suite, runner, args: [backend, suite], suite: [backend, folder] + tags,
         env: test_env, depends: plugin, timeout: 300)
     endforeach
   endforeach
-  if folder == 'elements'
-    foreach suite : ['geometry', 'timeline']
-      test(suite, runner, args: ['cpu', suite], suite: ['cpu', folder], env: test_env)
-    endforeach
-  endif
   if folder == 'elements' and with_cuda
     test('gpu', runner, args: ['cuda', 'gpu'], suite: ['cuda', folder, 'large'], env: test_env,
       depends: plugin, timeout: 300, is_parallel: false)

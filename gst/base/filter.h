@@ -55,7 +55,7 @@ class Filter {
   /// Sees each event of the main stream before it is passed on. Flushes come from any thread.
   virtual void observe(GstEvent* /*event*/) {}
   /// How many of its input buffers the element may keep after it has returned.
-  guint held_inputs();
+  virtual guint held_inputs();
   /// From any thread: an element downstream has been linked, or wants something else.
   void note_reconfigure() { reader_may_have_changed_ = true; }
 

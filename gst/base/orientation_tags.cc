@@ -2,7 +2,7 @@
 
 #include <gst/video/video.h>
 
-#include "support/pad_graph.h"
+#include "base/side/topology.h"
 
 namespace cudaops {
 namespace {
@@ -28,20 +28,40 @@ Orientation orientation_of(GstVideoOrientationMethod method) {
   }
 }
 
+GstVideoOrientationMethod direction_at(GstPad* pad) {
+  const ObjectRef<GstElement> flip = owner_of_type(pad, "GstVideoDirection");
+  GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
+  if (flip) g_object_get(flip.get(), "video-direction", &direction, nullptr);
+  return direction;
+}
+
 /// cudaconvertscale leaves the tag on the frames that it has turned by it, as videoflip does
 /// in 1.22.
 bool is_turned_upstream(GstPad* sink) {
   const std::string stream = take_string(gst_pad_get_stream_id(sink));
   return std::ranges::any_of(pads_feeding(sink), [&](const auto& pad) {
-    const ObjectRef<GstElement> flip = owner_of_type(pad.get(), "GstVideoDirection");
-    GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
-    if (flip) g_object_get(flip.get(), "video-direction", &direction, nullptr);
-    return direction == GST_VIDEO_ORIENTATION_AUTO &&
+    return direction_at(pad.get()) == GST_VIDEO_ORIENTATION_AUTO &&
            take_string(gst_pad_get_stream_id(pad.get())) == stream;
   });
 }
 
 }  // namespace
+
+Pads flips_since_fork(GstPad* pad, GstPad* other) {
+  const Pads shared = path_to(other);
+  Pads flips;
+  for (auto& one : path_to(pad)) {
+    if (holds(shared, one.get())) return flips;
+    if (owner_of_type(one.get(), "GstVideoDirection")) flips.push_back(std::move(one));
+  }
+  return {};
+}
+
+Orientation fixed_turn_of(const Pads& flips) {
+  Orientation turn;
+  for (const auto& pad : flips) turn = orientation_of(direction_at(pad.get())).then(turn);
+  return turn;
+}
 
 void OrientationTags::observe(GstPad* pad, GstEvent* event) {
   if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) of_stream_ = {};

@@ -4,9 +4,16 @@
 #include <string>
 
 #include "core/orientation.h"
-#include "support/refs.h"
+#include "support/pad_graph.h"
 
 namespace cudaops {
+
+/// The sink pads, nearest first, of the elements that can turn the stream of `pad` once it has
+/// parted from that of `other`. None if the two never meet.
+Pads flips_since_fork(GstPad* pad, GstPad* other);
+
+/// What those do now by a fixed direction, which leaves the tag as it was.
+Orientation fixed_turn_of(const Pads& flips);
 
 /// For the thread of one sink pad.
 class OrientationTags {
@@ -15,8 +22,6 @@ class OrientationTags {
   void observe(GstPad* pad, GstEvent* event);
 
   Orientation orientation() const { return current().orientation; }
-  /// As the tag has it, such as "rotate-90".
-  const std::string& name() const { return current().name; }
 
  private:
   struct Tag {

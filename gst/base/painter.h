@@ -25,21 +25,22 @@ class Painter : public Filter, protected PadSource::Placer {
   /// Says what kind of work a frame gets, before the sources add their layers.
   virtual void begin_plan(Plan& plan, const MainFrame& frame) = 0;
 
-  const OrientationTags& tags() const { return tags_; }
-
   void start() override;
   void configure(GstCaps* caps) override;
   BufferRef process(BufferRef buffer) override;
+  void stop() override { side_pads_.forget_pads(); }
 
  private:
   void unconfigure() override { renderer_.reset(); }
-  void stop() override { side_pads_.forget_pads(); }
 
   OrientationTags tags_;
   PadSource side_pads_;
   std::vector<LayerSource*> sources_{&side_pads_};
   std::optional<Renderer> renderer_;
 };
+
+/// Has the pipeline ask for the element's latency again.
+void announce_latency(GstElement* element);
 
 /// Adds the always pads, and a template for request pads of `pad_type`.
 void add_painter_pads(void* element_class, const char* name_template, GType pad_type,

@@ -64,15 +64,15 @@ gboolean add_own_latency(GstBaseTransform* self, GstPadDirection direction, GstQ
   return TRUE;
 }
 
-void announce_latency(GstElement* self) {
-  gst_element_post_message(self, gst_message_new_latency(GST_OBJECT_CAST(self)));
-}
-
 Guarded<PadSourceSettings>& pad_source_settings_of(GObject* self) {
   return Painter::of(self).side_pads().settings();
 }
 
 }  // namespace
+
+void announce_latency(GstElement* element) {
+  gst_element_post_message(element, gst_message_new_latency(GST_OBJECT_CAST(element)));
+}
 
 void add_painter_pads(void* element_class, const char* name_template, GType pad_type,
                       GstCaps* other_sink_caps) {
@@ -93,8 +93,9 @@ static void gst_cuda_ops_painter_class_init(GstCudaOpsPainterClass* klass) {
       {{&PadSourceSettings::latency,
         g_param_spec_uint64("latency", "Latency",
                             "When either side is live, the most that a late mask or layer may "
-                            "delay a frame, in nanoseconds",
-                            0, kLatestTime, 0, kAnyTime)}});
+                            "delay a frame, in nanoseconds. The default is 250 ms while a required "
+                            "pad's stream is live, and otherwise 0",
+                            0, G_MAXUINT64, GST_CLOCK_TIME_NONE, kAnyTime)}});
 
   auto* element = GST_ELEMENT_CLASS(klass);
   element->change_state = tell_pads_of_state;

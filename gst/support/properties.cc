@@ -4,11 +4,23 @@
 
 namespace cudaops {
 
+namespace {
+
+GQuark unset_key() { return g_quark_from_static_string("cudaops-unset-by-default"); }
+
+}  // namespace
+
+GParamSpec* unset_by_default(GParamSpec* spec) {
+  g_param_spec_set_qdata(spec, unset_key(), spec);
+  return spec;
+}
+
 void set_defaults(GObject* object) {
   guint count = 0;
   GParamSpec** specs = g_object_class_list_properties(G_OBJECT_GET_CLASS(object), &count);
   for (GParamSpec* spec : std::span(specs, count)) {
     if ((spec->flags & G_PARAM_WRITABLE) != 0 &&
+        g_param_spec_get_qdata(spec, unset_key()) == nullptr &&
         g_str_has_prefix(g_type_name(spec->owner_type), "GstCudaOps")) {
       g_object_set_property(object, spec->name, g_param_spec_get_default_value(spec));
     }

@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -73,8 +74,23 @@ void write(Enum from, GValue* to) {
 
 }  // namespace detail
 
+/// Has set_defaults() pass a property over, so that being unset can mean something. Returns `spec`.
+GParamSpec* unset_by_default(GParamSpec* spec);
+
 template <typename Settings>
 struct Property {
+  /// It reads as its default until it is set.
+  template <typename T, typename SettingsOrBase>
+  Property(std::optional<T> SettingsOrBase::*field, GParamSpec* param_spec)
+      : spec(unset_by_default(param_spec)),
+        set([field](Settings& settings, const GValue* value) {
+          detail::read(value, (settings.*field).emplace());
+        }),
+        get([field, param_spec](Settings& settings, GValue* value) {
+          settings.*field ? detail::write(*(settings.*field), value)
+                          : g_param_value_set_default(param_spec, value);
+        }) {}
+
   template <typename T, typename SettingsOrBase>
   Property(T SettingsOrBase::*field, GParamSpec* param_spec)
       : spec(param_spec),

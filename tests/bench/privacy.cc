@@ -79,11 +79,14 @@ Timing time_gaussian_blur([[maybe_unused]] int block) {
 
 void add_cpu_redaction() {
   for (const int block : {136, 16}) {
-    add_row({"CPU redaction of NV12 on one thread", "OpenCV", ""}, k4k,
-            text("20 boxes blurred, block-size=", block, "; GaussianBlur"),
-            time_boxes(text("cudaredact backend=cpu n-threads=1 style=blur block-size=", block), 20,
-                       k4k, nullptr),
-            time_gaussian_blur(block));
+    add_row(
+        {"CPU redaction of NV12 on one thread", "OpenCV", ""}, k4k,
+        text("20 boxes blurred, block-size=", block, "; GaussianBlur"),
+        time_boxes(
+            text("cudaredact require-source=false backend=cpu n-threads=1 style=blur block-size=",
+                 block),
+            20, k4k, nullptr),
+        time_gaussian_blur(block));
   }
 }
 
@@ -96,7 +99,7 @@ void add_gpu_redaction(const Device* device) {
                                      1,
                                      device});
   for (const std::string style : {"fill", "pixelate", "blur"}) {
-    const std::string element = "cudaredact style=" + style;
+    const std::string element = "cudaredact require-source=false style=" + style;
     const Timing few = time_boxes(element, 20, k4k, device);
     add_row(table, k4k, style + ", 20 boxes; a still logo", few, logo);
     add_row(table, k4k, style + ", 20 boxes; the same at 1080p", few,
@@ -104,17 +107,20 @@ void add_gpu_redaction(const Device* device) {
     add_row(table, k4k, style + ", 500 boxes; 20", time_boxes(element, 500, k4k, device), few);
   }
   add_row(table, k4k, "blur, 20 boxes that move; a still logo",
-          time_boxes("cudaredact style=blur", 20, k4k, device, Boxes::kMoving), logo);
+          time_boxes("cudaredact require-source=false style=blur", 20, k4k, device, Boxes::kMoving),
+          logo);
   add_row(table, k4k, "blur, 500 boxes attached anew; attaching alone",
-          time_boxes("cudaredact style=blur", 500, k4k, device, Boxes::kAttachedAnew),
+          time_boxes("cudaredact require-source=false style=blur", 500, k4k, device,
+                     Boxes::kAttachedAnew),
           time_boxes("identity", 500, k4k, device, Boxes::kAttachedAnew));
   for (const int block : {4, 16, 136, 2160}) {
     add_row(table, k4k, text("All blurred, block-size=", block, "; a copy"),
-            time_pipeline({text("in0. ! cudaredact invert=true style=blur block-size=", block),
-                           {writable},
-                           1500,
-                           1,
-                           device}),
+            time_pipeline(
+                {text("in0. ! cudaredact regions=<> invert=true style=blur block-size=", block),
+                 {writable},
+                 1500,
+                 1,
+                 device}),
             device->time_copy(3 * k4k.pixels() / 2));
   }
 }

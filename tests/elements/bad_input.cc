@@ -86,6 +86,7 @@ TEST(a_mask_that_ends_with_no_frame_is_an_error) {
 
 TEST(a_gap_in_a_mask_drops_frames_with_one_warning) {
   Rig rig("cudamulscale");
+  rig.set_pad("mask", "on-missing=drop");
   rig.push(Picture("GRAY8", 2, 2), 0, 10, "mask");
   gst_harness_push_event(rig.pad("mask"), gst_event_new_gap(10, 100));
   for (const int time : {0, 10, 20})

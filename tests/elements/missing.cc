@@ -100,12 +100,57 @@ TEST(no_frame_is_bare_while_a_required_mask_is_swapped) {
     EXPECT_EQ(show(rig, 0), kHalf);
     rig.release("mask");
     EXPECT_EQ(show(rig, 1, 2), {missing, missing});
-    rig.set_pad("mask", "sync=false required=false");
+    rig.set_pad("mask", "sync=false required=false on-missing=drop");
     EXPECT_EQ(show(rig, 3), kDropped);
     rig.still("mask", grey(64));
     EXPECT_EQ(show(rig, 4), 50);
     EXPECT_EQ(news(rig), {"layer-lost mask 1", "layer-restored mask 4"});
   }
+}
+
+TEST(a_bad_picture_only_hides_an_optional_layer_of_a_live_stream) {
+  const std::vector<std::pair<const char*, std::function<void(Rig&, int)>>> faults{
+      {"limit is 16384",
+       [](Rig& rig, int n) { rig.push(grey(1, 17000, 1), n * kFrame, kFrame, "layer_0"); }},
+      {"too short",
+       [](Rig& rig, int n) {
+         rig.push(timed(BufferRef(gst_buffer_new()), n * kFrame, kFrame), "layer_0");
+       }},
+      {"would be scaled",
+       [](Rig& rig, int n) { rig.push(grey(1, 9000, 1), n * kFrame, kFrame, "layer_0"); }}};
+  for (const auto& [cause, send] : faults) {
+    const Note note(cause);
+    Rig rig("cudaalphacomp");
+    gst_harness_set_live(rig.pad(), TRUE);
+    rig.set_pad("layer_0", "height=2");
+    rig.push(grey(1), 0, kFrame, "layer_0");
+    for (const int n : {1, 2}) send(rig, n);
+    rig.push(grey(2), 3 * kFrame, kFrame, "layer_0");
+    EXPECT_EQ(show(rig, 0, 4), {1, 200, 200, 2});
+    rig.messages().expect_warning(cause);
+    EXPECT_EQ(rig.messages().errors, {});
+  }
+}
+
+TEST(a_layer_whose_file_has_no_picture_is_an_error_unless_the_stream_is_live) {
+  for (const char* schedule : {"", "layer_0::start-time=9000000000"}) {
+    const std::string nothing = "videotestsrc num-buffers=0";
+    Pipeline file(comp("countersrc frames=3", nothing, schedule));
+    file.play().wait_for().expect_error("pad layer_0 ended without a frame");
+    Pipeline camera(comp("countersrc frames=20 fps=100 live=1", nothing, schedule));
+    EXPECT_EQ(camera.play().values().size(), 20);
+    camera.messages().expect_warning("pad layer_0 ended without a frame");
+  }
+}
+
+TEST(a_camera_that_is_dead_from_the_start_is_lost_after_a_second) {
+  Rig rig("cudaalphacomp");
+  gst_harness_set_live(rig.pad(), TRUE);
+  gst_harness_set_live(rig.pad("layer_0"), TRUE);
+  show(rig, 0, 27);
+  rig.push(grey(1), 27 * kFrame, kFrame, "layer_0");
+  EXPECT_EQ(show(rig, 27), 1);
+  EXPECT_EQ(news(rig), {"layer-lost layer_0 25", "layer-restored layer_0 27"});
 }
 
 TEST(on_a_live_stream_a_required_pad_that_has_ended_is_an_error_unless_black) {

@@ -113,7 +113,7 @@ TEST(a_layer_does_not_starve_a_main_branch_that_drops_frames_unannounced) {
 TEST(a_main_branch_does_not_starve_a_layer_that_needs_frames_ahead) {
   Pipeline pipeline(
       "countersrc frames=20 ! tee name=t ! queue max-size-buffers=1 ! cudaalphacomp name=c "
-      "layer_0::required=true "
+      "layer_0::required=true layer_0::on-missing=drop "
       "! appsink name=out sync=false t. ! queue ! videorate ! video/x-raw,framerate=5/1 ! identity "
       "name=thin ! c.layer_0");
   const auto late = [](GstPad*, GstPadProbeInfo* info, void*) {
@@ -122,7 +122,7 @@ TEST(a_main_branch_does_not_starve_a_layer_that_needs_frames_ahead) {
   gst_pad_add_probe(GST_PAD(pipeline["thin"]->srcpads->data), GST_PAD_PROBE_TYPE_BUFFER, late,
                     nullptr, nullptr);
   EXPECT_EQ(pipeline.play().values(), Values(5, 15));
-  EXPECT(pipeline.messages().warnings.at(0).starts_with("Going on without pad layer_0"));
+  EXPECT(pipeline.messages().warnings.at(0).find("holds up their source") != std::string::npos);
 }
 
 TEST(one_elements_end_leaves_a_tee_running_for_another_until_both_have_ended) {

@@ -40,7 +40,7 @@ TEST(any_mask_on_any_frame_is_within_bounds) {
         random.one_in(2) ? 1 : random.pick<double>({0, 0.3, 2, 8, 64, random.real(0, 8)});
     const Picture* used = random.one_in(8) ? nullptr : &mask;
     reference::MultiplyOptions options{gain, random.one_in(2), random.one_in(3)};
-    if (random.one_in(mask.has_alpha() ? 2 : 10))
+    if (mask.has_alpha() && random.one_in(2))
       options.channel = random.pick<std::string>({"alpha", "inverse-alpha"});
     check_multiply(random, main, used, options);
   }

@@ -31,6 +31,7 @@ class Redaction {
         numbers.insert(numbers.end(), {place(seen_width()), place(seen_height())});
       if (numbers.size() == 4)
         numbers = {numbers[0], numbers[1], std::abs(numbers[2]) / 2, std::abs(numbers[3]) / 2};
+      if (!is_sound(numbers)) regions_.pop_back();
     }
     const int most = random.one_in(10) ? 500 : 3;
     for (int n = random.between(0, most); n > 0; --n) {
@@ -45,9 +46,16 @@ class Redaction {
   bool fills() const { return style_ == "fill"; }
 
   int block() const {
-    const int wanted =
-        block_size_ > 0 ? block_size_ : (std::min(main_.width(), main_.height()) + 15) / 16;
-    return (wanted + 3) / 4 * 4;
+    if (block_size_ > 0) return (block_size_ + 3) / 4 * 4;
+    const int shorter = std::min(main_.width(), main_.height());
+    double widest = 0;
+    for (const Detection& box : detections_)
+      widest = std::max(widest, static_cast<double>(std::min(box.width, box.height)));
+    for (const std::vector<double>& numbers : regions_)
+      widest = std::max(widest, shorter_side(numbers));
+    int block = (shorter + 63) / 64 * 4;
+    while (!inverts_ && 4 * block < std::min(widest, 2.0 * shorter)) block *= 2;
+    return block;
   }
 
   std::string description() const {
@@ -69,7 +77,7 @@ class Redaction {
 
   Picture run(const Picture& main, const std::string& more = "") const {
     Rig rig(description() + more);
-    if (mask_) rig.still("mask", *mask_, "channel=" + channel_);
+    if (mask_) rig.still("mask", *mask_, "upright=true channel=" + channel_);
     rig.set_orientation(caps_of(main, where_), tag_);
     rig.set_dresser([&](GstBuffer* frame) { attach(frame, detections_); });
     return rig.run(main, where_, writable_);
@@ -121,6 +129,29 @@ class Redaction {
  private:
   int seen_width() const { return reference::swaps_sides(tag_) ? main_.height() : main_.width(); }
   int seen_height() const { return reference::swaps_sides(tag_) ? main_.width() : main_.height(); }
+
+  static double shorter_side(const std::vector<double>& numbers) {
+    if (numbers.size() == 4) return std::min(numbers[2], numbers[3]);
+    double sides = INFINITY;
+    for (const std::size_t axis : {0, 1}) {
+      std::vector<double> places;
+      for (std::size_t i = axis; i < numbers.size(); i += 2) places.push_back(numbers[i]);
+      sides = std::min(sides, std::ranges::max(places) - std::ranges::min(places));
+    }
+    return sides;
+  }
+
+  /// It has an area, and some of that is on the picture.
+  bool is_sound(const std::vector<double>& n) const {
+    if (n.size() == 4)
+      return n[2] > 0 && n[3] > 0 && n[0] < seen_width() && n[1] < seen_height() &&
+             n[0] + n[2] > 0 && n[1] + n[3] > 0;
+    bool has_corner_inside = false;
+    for (std::size_t i = 0; i < n.size(); i += 2)
+      has_corner_inside = has_corner_inside || (n[i] > 0 && n[i] < seen_width() && n[i + 1] > 0 &&
+                                                n[i + 1] < seen_height());
+    return has_corner_inside && (n[2] - n[0]) * (n[5] - n[1]) != (n[3] - n[1]) * (n[4] - n[0]);
+  }
 
   void draw_mask(Random& random) {
     const bool is_same_size = random.one_in(3);
@@ -256,7 +287,7 @@ TEST(the_largest_block_of_the_largest_codes_does_not_overflow) {
   const Picture main = Picture("GRAY16_LE", 2000, 700).fill({65535});
   for (const char* style : {"pixelate", "blur"}) {
     for (const int block : {180, 16384}) {
-      Rig rig(text("cudaredact invert=true style=", style, " block-size=", block));
+      Rig rig(text("cudaredact regions=<> invert=true style=", style, " block-size=", block));
       EXPECT(rig.run(main).bytes() == main.bytes(), style, block);
     }
   }

@@ -11,6 +11,7 @@ namespace test {
 namespace {
 
 constexpr int kFrames = 250;
+constexpr const char* kMask = "sync=false on-missing=black fit=stretch upright=true";
 
 /// Frame n has a face in its top left quarter if n is even, and else in its top right one. The mask
 /// hides the bottom right one.
@@ -20,7 +21,8 @@ class RedactStress {
       : live_(live),
         pipeline_(text("countersrc name=main", source(),
                        " ! cudaredact name=redactor margin=0 hold=0",
-                       " color=0xFFFFFF latency=2000000 detections::max-last-buffer-repeat=0",
+                       " color=0xFFFFFF latency=2000000 look-ahead=", live ? 4000000 : 0,
+                       " detections::fit=stretch detections::max-last-buffer-repeat=0",
                        " detections::on-missing=black ! fakesink name=out async=false",
                        " countersrc name=detector", source(), " ! queue ! redactor.detections")) {
     pipeline_.watch("detector", "src", GST_PAD_PROBE_TYPE_BUFFER, this,
@@ -34,7 +36,7 @@ class RedactStress {
                                                                 GST_PAD_PROBE_INFO_BUFFER(info));
                       return GST_PAD_PROBE_OK;
                     });
-    mask_.emplace(pipeline_["redactor"], "mask", "sync=false on-missing=black");
+    mask_.emplace(pipeline_["redactor"], "mask", kMask);
     restart();
   }
 
@@ -51,7 +53,7 @@ class RedactStress {
     } else if (choice < 7) {
       mask_.reset();
       pause(random);
-      mask_.emplace(pipeline_["redactor"], "mask", "sync=false on-missing=black");
+      mask_.emplace(pipeline_["redactor"], "mask", kMask);
       pause(random);
       send_mask();
     } else if (choice < 9 && !live_) {

@@ -92,6 +92,47 @@ TEST(without_a_start_time_a_layer_fades_in_from_when_it_first_shows) {
   EXPECT_EQ(show(rig, 50, 4), {200, 150, 100, 100});
 }
 
+TEST(a_still_that_has_faded_in_stays_where_files_are_joined) {
+  for (const int first_start : {0, 250}) {
+    Rig rig("cudaalphacomp");
+    rig.still("layer_0", grey(100), "fade-in=80000000");
+    rig.set_caps(caps_of(grey(200)));
+    for (const int clip : {0, 1}) {
+      GstSegment segment;
+      gst_segment_init(&segment, GST_FORMAT_TIME);
+      const int first = clip == 0 ? first_start : 0;
+      segment.start = segment.time = first * kFrame;
+      segment.base = 3 * kFrame * clip;
+      gst_harness_push_event(rig.pad(), gst_event_new_segment(&segment));
+      EXPECT_EQ(show(rig, first, 3), clip == 0 ? Values{200, 150, 100} : Values(3, 100));
+    }
+  }
+}
+
+TEST(without_an_end_time_a_clip_fades_out_at_its_own_end_and_a_still_gets_a_warning) {
+  const std::string black =
+      " ! video/x-raw,format=RGB,width=2,height=2,framerate=25/1 ! identity name=clip";
+  for (const bool states_duration : {true, false}) {
+    for (const char* start : {"start-time=-1", "start-time=0"}) {
+      Pipeline pipeline(scheduled("videotestsrc pattern=black num-buffers=12" + black,
+                                  {"fade-out=320000000", start}));
+      const auto refuse = [](GstPad*, GstPadProbeInfo* info, void*) {
+        return GST_QUERY_TYPE(info->data) == GST_QUERY_DURATION ? GST_PAD_PROBE_DROP
+                                                                : GST_PAD_PROBE_OK;
+      };
+      if (!states_duration)
+        pipeline.watch("clip", "src", GST_PAD_PROBE_TYPE_QUERY_UPSTREAM, nullptr, refuse);
+      EXPECT_EQ(pipeline.play().values(14),
+                {0, 0, 0, 0, 0, 25, 50, 75, 100, 125, 150, 175, 200, 200});
+      EXPECT_EQ(pipeline.messages().warnings, {});
+    }
+  }
+  Rig rig("cudaalphacomp");
+  rig.still("layer_0", grey(100), "fade-out=80000000");
+  EXPECT_EQ(show(rig, 0, 3), Values(3, 100));
+  rig.messages().expect_warning("layer_0::end-time");
+}
+
 TEST(a_live_layer_is_only_hidden_until_its_time) {
   Pipeline pipeline(comp("countersrc frames=12 live=1", "countersrc live=1 fps=50",
                          "layer_0::start-time=200000000 layer_0::loop=true latency=1000000000"));

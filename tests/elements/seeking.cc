@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "elements/grey_frames.h"
 
 namespace test {
@@ -199,6 +201,60 @@ TEST(a_seek_that_reaches_the_source_by_another_way_is_followed) {
   EXPECT(gst_element_seek(pipeline["main"], 1, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
                           GST_SEEK_TYPE_SET, 2 * GST_SECOND, GST_SEEK_TYPE_NONE, 0));
   EXPECT_EQ(pipeline.play().values(3), {100, 102, 104});
+}
+
+/// Frame n is n, and so is its mask.
+std::string masked(const std::string& mask, const std::string& properties = "") {
+  return text("countersrc frames=100 ! cudamulscale name=m ", properties,
+              " ! appsink name=out sync=false max-buffers=1 ", mask, " ! m.mask");
+}
+
+void expect_own_masks(const std::vector<Pipeline::Frame>& frames) {
+  EXPECT(!frames.empty());
+  for (const Pipeline::Frame& frame : frames) {
+    const auto n = static_cast<int>(frame.timestamp / kFrame);
+    EXPECT_EQ(frame.value, (n * n + 127) / 255);
+  }
+}
+
+TEST(a_mask_that_cannot_follow_a_seek_has_nothing) {
+  Pipeline pipeline(masked("countersrc seekable=0"));
+  expect_own_masks(pipeline.play().frames(30));
+  pipeline.seek(2);
+  pipeline.wait_for(GST_MESSAGE_ERROR).expect_error("could not follow a seek");
+}
+
+TEST(a_mask_follows_a_seek_that_changes_only_the_rate) {
+  Pipeline pipeline(masked("countersrc frames=100"));
+  pipeline.play().frames(50);
+  EXPECT(gst_element_seek(pipeline.get(), 2, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                          GST_SEEK_TYPE_NONE, 0, GST_SEEK_TYPE_NONE, 0));
+  expect_own_masks(pipeline.frames());
+  EXPECT_EQ(pipeline.messages().errors, {});
+}
+
+TEST(a_source_with_other_readers_is_not_sought_while_the_pipeline_is_busy) {
+  Pipeline pipeline(
+      masked("countersrc name=shared ! tee name=t ! queue ! fakesink async=false t. ! queue",
+             "mask::on-missing=black"));
+  pipeline.play().frames(1);
+  std::atomic<int> seeks = 0;
+  pipeline.watch("shared", "src", GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, &seeks,
+                 [](GstPad*, GstPadProbeInfo* info, void* count) {
+                   if (GST_EVENT_TYPE(info->data) == GST_EVENT_SEEK)
+                     ++*static_cast<std::atomic<int>*>(count);
+                   return GST_PAD_PROBE_OK;
+                 });
+  GST_STATE_LOCK(pipeline.get());
+  EXPECT(gst_element_seek_simple(pipeline["out"], GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                                 2 * GST_SECOND));
+  wait_until([&] { return !pipeline.messages().warnings.empty(); },
+             "no frame goes without its mask");
+  EXPECT_EQ(seeks.load(), 0);
+  GST_STATE_UNLOCK(pipeline.get());
+  EXPECT_EQ(pipeline.values(1), {0});
+  pipeline.frames(3);
+  expect_own_masks(pipeline.frames(5));
 }
 
 TEST(a_shared_source_is_sought_once) {

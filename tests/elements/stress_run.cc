@@ -271,7 +271,7 @@ class Stress {
   void replace_mask() {
     mask_.reset();
     std::this_thread::sleep_for(200us);
-    mask_.emplace(pipeline_["multiplier"], "mask", "sync=false");
+    mask_.emplace(pipeline_["multiplier"], "mask", "sync=false upright=true on-missing=drop");
     send_mask();
   }
 

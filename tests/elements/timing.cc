@@ -1,5 +1,6 @@
 // Which layer frame meets which main frame. An opaque layer of countersrc shows its number.
 #include <gst/controller/controller.h>
+#include <sys/resource.h>
 
 #include "elements/grey_frames.h"
 
@@ -187,6 +188,39 @@ void ramp(void* object, const char* property, double from, double to) {
   gst_object_add_control_binding(
       GST_OBJECT(object),
       gst_direct_control_binding_new_absolute(GST_OBJECT(object), property, source.get()));
+}
+
+TEST(a_size_that_is_animated_to_nothing_hides_its_layer) {
+  for (const auto& [property, whole] :
+       {std::pair{"width", 4}, {"height", 4}, {"relative-width", 1}}) {
+    for (const bool grows : {true, false}) {
+      Rig rig("cudaalphacomp");
+      rig.still("layer_0", grey(0));
+      ramp(ObjectRef<GstPad>(gst_element_get_static_pad(rig.element(), "layer_0")).get(), property,
+           grows ? 0 : whole, grows ? whole : 0);
+      EXPECT_EQ(show(rig, 0, 5), grows ? Values{200, 0, 0, 0, 0} : Values{0, 0, 0, 0, 200});
+    }
+  }
+}
+
+TEST(a_paused_pipeline_sleeps) {
+  std::string layers = "countersrc ! tee name=t";
+  for (int i = 0; i < 8; ++i) layers += text(" t. ! queue ! c.layer_", i);
+  Pipeline pipeline("countersrc ! cudaalphacomp name=c ! fakesink " + layers);
+  pipeline.pause();
+  const auto wakings = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_nvcsw;
+  };
+  // Once the queues have filled. Eight pads that looked round every 20 ms would make it 80.
+  wait_until(
+      [&] {
+        const long before = wakings();
+        g_usleep(200'000);
+        return wakings() - before < 20;
+      },
+      "threads keep waking");
 }
 
 TEST(controllers_follow_the_main_frames_stream_time) {

@@ -10,7 +10,7 @@ void try_painters(const Picture& main, const char* format) {
   for (const auto& [width, height] : {std::pair(32, 8), {16, 4}, {48, 8}, {640, 8}}) {
     const Picture side(format, width, height);
     Rig masked("cudamulscale");
-    masked.still("mask", side);
+    masked.still("mask", side, "channel=color");
     masked.run(main);
     Rig faded("cudaalphacomp");
     faded.still("layer_0", side, "alpha=0.5");
@@ -47,7 +47,7 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
       Rig(meter).run(main);
     for (const char* style : {"fill", "pixelate block-size=4", "blur block-size=256"}) {
       Rig rig(text("cudaredact style=", style));
-      rig.still("mask", main);
+      rig.still("mask", main, "channel=color");
       rig.run(Picture(format, 200, 200));
     }
   }

@@ -124,6 +124,7 @@ TEST(once_frames_flow_nothing_is_allocated_and_cuda_memory_stays_on_the_device) 
       application.give_context_to(rig.element());
       rig.set_caps(caps_of(picture, where));
       if (*side != 0) rig.set_caps(caps_of(small, where), side);
+      if (g_str_equal(side, "mask")) rig.set_pad(side, "channel=color");
       fake_cuda::Counts warm;
       for (int i = 0; i < 100; ++i) {
         if (i == 10) warm = fake_cuda::counts();

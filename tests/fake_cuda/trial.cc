@@ -144,7 +144,9 @@ void Trial::attach_overlays(GstBuffer* frame, int i) const {
 }
 
 void Trial::send_side_frames(int i) {
-  const Picture picture("RGBA", 4, 4);
+  // No kernel runs here, so a mask with alpha could not be found to be opaque.
+  const Picture picture(
+      std::string_view(scene_.element).starts_with("cudamulscale") ? "NV12" : "RGBA", 4, 4);
   for (const std::string& pad : scene_.side_pads) {
     rig_.set_pad(pad, scene_.pad_properties);
     rig_.set_caps(caps(picture), pad);

@@ -92,6 +92,12 @@ class Recipes(WithFootage):
         first, second = code_blocks(PAGE, "sh")[:2]
         self.assertEqual(Recipe(first).in_cuda_memory().command, second)
 
+    def test_no_frame_leaves_when_the_mask_branch_is_forgotten(self) -> None:
+        branch = "filesrc location=privacy.png ! pngdec ! hide.mask"
+        with self.assertRaisesRegex(AssertionError, "require-source"):
+            find_recipe(PAGE, "privacy.mp4").changed({branch: ""}).run(self.folder)
+        self.assertLess((self.folder / "privacy.mp4").stat().st_size, 100)
+
     def test_watermark_recipe(self) -> None:
         with Image.open(self.folder / "logo.png") as image:
             logo = np.asarray(image)

@@ -14,26 +14,25 @@ FramePlacer::Place FramePlacer::place(const Frame& frame, Time now) {
     latest_start_ = start;
     next_start_ = has_length ? std::optional(*start + *frame.length) : std::nullopt;
     stalled_ = 0;
-    return {frame.stated, Proof::kDuration};
+    return {frame.stated, Completeness::kDuration};
   }
-  if (!start && frame.is_live) return {{}, Proof::kNone};
+  if (!start && frame.is_live) return {{}, Completeness::kNone};
   if (has_length && next_start_) {
     return follow_on(frame, !start && frame.is_pushed ? std::max(*next_start_, now) : *next_start_);
   }
-  if (has_length && !start) return {{}, follow_on(frame, now).proof};
+  if (has_length && !start) return {{}, follow_on(frame, now).completeness};
 
-  // Real streams repeat a timestamp now and then, and go on.
-  constexpr int kMostRepeats = 2;
+  constexpr int kMostRepeats = FrameRequest::kMostRepeats;
   stalled_ = std::min(stalled_, kMostRepeats) + 1;
-  if (start && stalled_ <= kMostRepeats) return {frame.stated, Proof::kDuration};
-  return {{}, Proof::kNone, !is_first};
+  if (start && stalled_ <= kMostRepeats) return {frame.stated, Completeness::kDuration};
+  return {{}, Completeness::kNone, !is_first};
 }
 
 FramePlacer::Place FramePlacer::follow_on(const Frame& frame, Time start) {
   next_start_ = std::min(start + *frame.length, INT64_MAX / 8);
   const bool awaited = frame.stated.start || !frame.is_pushed;
   return {{start, frame.has_duration ? next_start_ : std::nullopt},
-          awaited ? Proof::kSuccessor : Proof::kNone};
+          awaited ? Completeness::kSuccessor : Completeness::kNone};
 }
 
 }  // namespace cudaops

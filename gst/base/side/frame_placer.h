@@ -1,7 +1,7 @@
 // Times for the frames of a layer that lack them, or whose timestamps have stopped advancing.
 #pragma once
 
-#include "base/side/timeline.h"
+#include "base/side/main_time.h"
 
 namespace cudaops {
 
@@ -18,7 +18,7 @@ class FramePlacer {
 
   struct Place {
     RunningSpan span;
-    Proof proof;
+    Completeness completeness;
     bool needs_rate = false;  ///< Nothing says when it should show, so it shows at once.
   };
 

@@ -16,14 +16,38 @@ bool resets_time(GstEvent* flush_stop) {
 }
 
 /// A live stream that goes on holds up the end only if there are no other clips.
-bool clips_are_over(std::span<const Pick> picks) {
-  const auto any = [&](Pick::Run run, bool live) {
+bool clips_are_over(std::span<const Selection> selections) {
+  const auto any = [&](Selection::Run run, bool live) {
     return std::ranges::any_of(
-        picks, [&](const Pick& pick) { return pick.run == run && pick.is_live == live; });
+        selections, [&](const Selection& one) { return one.run == run && one.is_live == live; });
   };
-  using enum Pick::Run;
+  using enum Selection::Run;
   return !any(kUnderWay, false) &&
          (any(kOver, false) || (any(kOver, true) && !any(kUnderWay, true)));
+}
+
+/// Completes "The required pad P has nothing for the frame at T: ".
+const char* explain(Selection::Cause cause, Role role) {
+  using enum Selection::Cause;
+  switch (cause) {
+    case kEnded:
+    case kEmpty:
+      return "its stream has ended";
+    case kNoTimestamps:
+      return "frames lack timestamps that tell them apart. Give them a framerate, or set "
+             "do-timestamp, at their source";
+    case kOutOfSync:
+      return "its stream could not follow a seek";
+    case kStarved:
+      return "it sends none while the main branch holds up their source. If it is only behind, "
+             "lengthen that branch's queue";
+    case kReleased:
+      return "it has been released. Set required=false first to go on without it";
+    case kNoFrame:
+      break;
+  }
+  return role == Role::kReports ? "no report is within max-last-buffer-repeat of it"
+                                : "no frame lasts until then, by max-last-buffer-repeat";
 }
 
 }  // namespace
@@ -31,7 +55,9 @@ bool clips_are_over(std::span<const Pick> picks) {
 void PadSource::reset() {
   time_ = {};
   has_ended_early_ = false;
-  may_have_been_sought_ = has_had_frame_ = warned_of_missing_ = knows_upstream_ = false;
+  frames_ = 0;
+  first_time_.reset();
+  may_have_been_sought_ = warned_of_missing_ = knows_upstream_ = false;
   seeks_.update([](Seeks& seeks) { seeks = {}; });
   pads_.update_main_state([](MainState& main) { main = {}; });
 }
@@ -61,6 +87,7 @@ void PadSource::observe(GstEvent* event, const GstSegment& segment) {
       return;
     case GST_EVENT_FLUSH_STOP:
       has_ended_early_ = false;
+      time_.flush();
       may_have_been_sought_ = resets_time(event);
       seeks_.update([&](Seeks& seeks) { seeks.note_flush(gst_event_get_seqnum(event)); });
       return pads_.update_main_state([](MainState& main) { main.flushing = main.ended = false; });
@@ -88,7 +115,7 @@ void PadSource::start_segment(GstEvent* event) {
   const GstSegment* landed = nullptr;
   gst_event_parse_segment(event, &landed);
   time_.start_segment(*landed);
-  survey_again();
+  knows_upstream_ = false;
   std::optional<guint32> seek;
   seeks_.update([&](Seeks& seeks) { seek = seeks.land(gst_event_get_seqnum(event)); });
   // A seek may also reach the source by another sink, such as that of a file's sound.
@@ -97,12 +124,19 @@ void PadSource::start_segment(GstEvent* event) {
     seek = gst_event_get_seqnum(event);
   }
   if (landed->format != GST_FORMAT_TIME) return;
-  for (const auto& pad : pads_.all()) input_of(pad.get()).follow_seek(*landed, seek);
+  const Time earliest = known_time(landed->time).value_or(0);
+  if (!first_time_) first_time_ = seek ? 0 : earliest;
+  const MainSegment segment{origin_of(*landed), earliest, known_time(landed->base).value_or(0),
+                            *first_time_, seek};
+  for (const auto& pad : pads_.all()) input_of(pad.get()).start_main_segment(element_, segment);
 }
 
 void PadSource::skip_gap(const GstSegment& segment, GstClockTime timestamp, GstClockTime duration) {
-  const Moment end = time_.skip_gap(segment, timestamp, duration);
-  for (const auto& pad : pads_.all()) input_of(pad.get()).skip_to(end);
+  const FrameRequest gap = time_.next_gap(segment, timestamp, duration);
+  for (const auto& pad : pads_.all()) {
+    SideInput& input = input_of(pad.get());
+    if (input.role() != Role::kReports) input.begin(gap, std::chrono::steady_clock::now());
+  }
 }
 
 void PadSource::survey_again() {
@@ -116,16 +150,20 @@ void PadSource::add_latency(GstQuery* answered_by_main) {
   GstClockTime least = 0;
   GstClockTime most = 0;
   gst_query_parse_latency(answered_by_main, &live, &least, &most);
+  Time automatic = 0;
   for (const auto& pad : pads_.all()) {
-    if (live || !input_of(pad.get()).settings().get().sync || !upstream_latency(pad.get()).live)
-      continue;
+    SideInput& input = input_of(pad.get());
+    if (!input.settings().get().sync || !upstream_latency(pad.get()).live) continue;
+    if (input.is_required()) automatic = Timeout::kAutomaticLatency;
+    if (live) continue;
     // A file can be held up for as long as is needed.
     live = TRUE;
     least = 0;
     most = GST_CLOCK_TIME_NONE;
   }
   if (!live) return;
-  const GstClockTime own = settings_.get().latency;
+  const GstClockTime own =
+      known_time(settings_.get().latency).value_or(automatic) + placer_.look_ahead();
   gst_query_set_latency(answered_by_main, TRUE, least + own,
                         GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
 }
@@ -143,31 +181,41 @@ Latency PadSource::upstream() {
 
 void PadSource::begin_frame(const MainFrame& frame) {
   if (has_ended_early_) throw FlowStop{flow_after_end()};
-  demand_ = time_.next_frame(frame.segment, GST_BUFFER_PTS(frame.buffer),
-                             frame_duration(frame.buffer, frame.video.info));
-  if (demand_.position) gst_object_sync_values(GST_OBJECT_CAST(element_), *demand_.position);
+  request_ = time_.next_frame(frame.segment, GST_BUFFER_PTS(frame.buffer),
+                              frame_duration(frame.buffer, frame.video.info));
+  if (request_.position) gst_object_sync_values(GST_OBJECT_CAST(element_), *request_.position);
+}
+
+Timeout PadSource::timeout_for(Time start, SteadyTime arrival) {
+  return {arrival, start, upstream(), known_time(settings_.get().latency)};
 }
 
 void PadSource::add_to(Plan& plan, const MainFrame& frame) {
   const Pads pads = pads_.all();
-  if (!pads.empty()) demand_.upstream = upstream();
-  demand_.latency = settings_.get().latency;
-  for (const auto& pad : pads) input_of(pad.get()).announce(demand_);
-
   const char* indispensable = placer_.indispensable_pad();
-  const auto is_indispensable = [&](GstPad* pad) {
-    return g_strcmp0(indispensable, GST_PAD_NAME(pad)) == 0;
-  };
-  const auto is_required = [&](GstPad* pad) {
-    return is_indispensable(pad) || input_of(pad).settings().get().required;
-  };
-  std::vector<Pick> picks;
-  picks.reserve(pads.size());
+  ++frames_;
+  if (!pads.empty()) timeout_ = timeout_for(request_.start, std::chrono::steady_clock::now());
+  request_.is_live = timeout_.upstream.live;
   for (const auto& pad : pads) {
-    if (demand_.position) gst_object_sync_values(GST_OBJECT_CAST(pad.get()), *demand_.position);
-    picks.push_back(input_of(pad.get()).pick(element_, demand_, is_required(pad.get())));
+    SideInput& input = input_of(pad.get());
+    input.set_indispensable(g_strcmp0(indispensable, GST_PAD_NAME(pad.get())) == 0);
+    if (input.role() != Role::kReports) input.begin(request_, timeout_.arrival);
   }
-  if (placer_.ends_with_clips() && frame.segment.rate > 0 && clips_are_over(picks))
+
+  std::vector<Selection> selections;
+  selections.reserve(pads.size());
+  for (const auto& pad : pads) {
+    if (request_.position) gst_object_sync_values(GST_OBJECT_CAST(pad.get()), *request_.position);
+    SideInput& input = input_of(pad.get());
+    const Selection& selection = selections.emplace_back(
+        input.role() == Role::kReports ? placer_.vouch() : input.select(element_, timeout_));
+    CUDAOPS_LOG(element_, "the frame at ", time_text(request_.start), " takes from ",
+                GST_PAD_NAME(pad.get()), ": ",
+                selection.kind == Selection::Kind::kUse
+                    ? "the frame at " + time_text(selection.start)
+                    : "nothing");
+  }
+  if (placer_.ends_with_clips() && frame.segment.rate > 0 && clips_are_over(selections))
     end_main_stream();
 
   std::vector<Shown> shown;
@@ -175,27 +223,59 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
   for (std::size_t i = 0; i < pads.size(); ++i) {
     GstPad* pad = pads[i].get();
     SideInput& input = input_of(pad);
-    Pick& pick = picks[i];
-    Record& record = records_[GST_PAD_NAME(pad)];
-    if (record.pad.get() != pad) {
-      const bool takes_over = record.pad && is_missed(record, indispensable);
-      record = {share_object(pad), takes_over ? record.state : Record::State::kNotYet};
-    }
+    Selection& selection = selections[i];
+    Record& record = record_of(pad, indispensable);
     record.is_current = true;
-    if (pick.is_hidden) continue;
-    note(record, pick.frame != nullptr);
-    if (pick.frame) {
-      shown.push_back({pad, std::move(pick.frame), pick.fade});
-    } else {
-      input.settings().update([](SideSettings& settings) { ++settings.missed; });
-      if (is_required(pad))
-        go_without(GST_PAD_NAME(pad), input.settings().get().on_missing, pick.is_spent, plan);
+    if (selection.kind == Selection::Kind::kHidden) continue;
+    note(record, selection.kind == Selection::Kind::kUse);
+    if (selection.frame)
+      shown.push_back({pad, std::move(selection.frame), selection.fade, selection.is_moving});
+    if (selection.kind == Selection::Kind::kUse) continue;
+    input.settings().update([](SideSettings& settings) { ++settings.missed; });
+    if (const std::optional<Error> fault = input.take_fault()) {
+      hide_faulty(pad, *fault);
+    } else if (selection.cause == Selection::Cause::kEmpty) {
+      note_empty(pad, record);
+    } else if (record.faulty_on) {
+      record.faulty_on = frames_;
     }
+    if (input.is_required()) go_without(pad, GST_PAD_NAME(pad), selection.cause, plan);
   }
   account_for_absent(indispensable, plan);
-  has_had_frame_ = true;
-  if (plan.verdict != Plan::Verdict::kDraw) return placer_.pass_over(shown, frame);
-  placer_.place(shown, frame, plan);
+  if (plan.verdict == Plan::Verdict::kDraw) placer_.place(shown, frame, plan);
+}
+
+PadSource::Record& PadSource::record_of(GstPad* pad, const char* indispensable) {
+  Record& record = records_[GST_PAD_NAME(pad)];
+  if (record.pad.get() != pad) {
+    const bool takes_over = record.pad && is_missed(record, indispensable);
+    record = {share_object(pad), takes_over ? record.state : Record::State::kNotYet};
+  }
+  return record;
+}
+
+bool PadSource::proves_still(GstPad* pad) {
+  const Selection selection = input_of(pad).select(element_, timeout_, true);
+  return selection.kind == Selection::Kind::kUse && !selection.is_moving;
+}
+
+void PadSource::hide_faulty(GstPad* pad, const Error& fault) {
+  if (!timeout_.upstream.live || input_of(pad).is_required()) throw fault;
+  std::optional<std::uint64_t>& faulty_on = records_[GST_PAD_NAME(pad)].faulty_on;
+  if (std::exchange(faulty_on, frames_) == frames_ - 1) return;
+  post_warning(element_, text(fault.what(), " That layer is hidden until it has a good frame."));
+}
+
+/// An application, or a camera, may rightly end before it has had anything to show.
+void PadSource::note_empty(GstPad* pad, Record& record) {
+  SideInput& input = input_of(pad);
+  const Branch branch = input.branch();
+  const std::string what = text("The stream on pad ", GST_PAD_NAME(pad), " ended without a frame");
+  if (input.is_required())
+    throw Error(GST_STREAM_ERROR_FAILED, what + ", and the pad is required.");
+  if (!timeout_.upstream.live && !branch.latency.live && !branch.is_pushed)
+    throw Error(GST_STREAM_ERROR_FAILED, what + ". Its file may be empty or damaged.");
+  if (!std::exchange(record.faulty_on, frames_)) post_warning(element_, what + ".");
 }
 
 /// Upstream may not answer a refusal with an end of its own, or may not be refused at all.
@@ -228,52 +308,77 @@ bool PadSource::is_missed(const Record& record, const char* indispensable) const
 
 /// Forgets the pads that have been released, but for those that are missed.
 void PadSource::account_for_absent(const char* indispensable, Plan& plan) {
+  if (placer_.misses_released_pads()) {
+    // No frame may have seen them.
+    for (const auto& pad : pads_.take_released()) {
+      if (!records_.contains(GST_PAD_NAME(pad.get()))) record_of(pad.get(), indispensable);
+    }
+  }
   std::erase_if(records_, [&](const auto& named) {
     return !named.second.is_current && !is_missed(named.second, indispensable);
   });
   if (indispensable != nullptr && !records_.contains(indispensable)) {
-    if (!has_had_frame_) {
+    if (frames_ == 1) {
       throw Error(GST_CORE_ERROR_PAD,
                   text("require-", indispensable, " is set, and there is no ", indispensable,
                        " pad. Link one, as in \"... ! ",
                        take_string(gst_element_get_name(element_)), ".", indispensable, "\"."));
     }
-    go_without(indispensable, OnMissing::kDrop, false, plan);
+    go_without(nullptr, indispensable, Selection::Cause::kReleased, plan);
   }
   for (auto& [name, record] : records_) {
     if (std::exchange(record.is_current, false)) continue;
     note(record, false);
-    go_without(name.c_str(), input_of(record.pad.get()).settings().get().on_missing, false, plan);
+    go_without(record.pad.get(), name.c_str(), Selection::Cause::kReleased, plan);
   }
 }
 
 void PadSource::note(Record& record, bool has_frame) {
   using enum Record::State;
+  // Time for a live layer to start, after which it is lost though it has never shown.
+  constexpr Time kStartUp = 1'000'000'000;
   const Record::State before = record.state;
-  if (has_frame || before != kNotYet) record.state = has_frame ? kShowing : kLost;
-  if (before == kNotYet || before == record.state) return;
+  if (before == kNotYet && !has_frame) {
+    if (!timeout_.upstream.live && !input_of(record.pad.get()).branch().latency.live) return;
+    if (!record.missing_since) record.missing_since = request_.start;
+    if (request_.start - *record.missing_since < kStartUp) return;
+  }
+  record.state = has_frame ? kShowing : kLost;
+  if (before == record.state || (before == kNotYet && has_frame)) return;
   GstStructure* news = gst_structure_new(
       has_frame ? "layer-restored" : "layer-lost",  //
       "pad", G_TYPE_STRING, GST_PAD_NAME(record.pad.get()), "running-time", G_TYPE_UINT64,
-      static_cast<guint64>(std::max<Time>(demand_.start, 0)), nullptr);
+      static_cast<guint64>(std::max<Time>(request_.start, 0)), nullptr);
   CUDAOPS_DEBUG(element_, take_string(gst_structure_to_string(news)));
   gst_element_post_message(element_, gst_message_new_element(GST_OBJECT_CAST(element_), news));
 }
 
-void PadSource::go_without(const char* name, OnMissing how, bool for_good, Plan& plan) {
-  const bool drops = how == OnMissing::kDrop;
-  if (drops && for_good && demand_.upstream.live) {
+/// `pad` is null if there has never been one.
+void PadSource::go_without(GstPad* pad, const char* name, Selection::Cause cause, Plan& plan) {
+  const OnMissing how =
+      pad != nullptr ? input_of(pad).settings().get().on_missing : OnMissing::kAuto;
+  const bool drops = how != OnMissing::kBlack;
+  plan.withhold(drops ? Plan::Verdict::kDrop : Plan::Verdict::kBlack);
+  if (request_.is_outside_segment) return;
+  const bool main_is_live = upstream().live;
+  if (drops && cause == Selection::Cause::kEnded && main_is_live) {
     throw Error(GST_STREAM_ERROR_FAILED,
                 text("The stream on the required pad ", name,
                      " has ended, so every frame would be dropped from now on. Set ", name,
                      "::on-missing=black to carry on."));
   }
-  plan.withhold(drops ? Plan::Verdict::kDrop : Plan::Verdict::kBlack);
+  const bool is_live = main_is_live || (pad != nullptr && input_of(pad).branch().latency.live);
+  const char* why = explain(cause, pad != nullptr ? input_of(pad).role() : Role::kMask);
+  if (how == OnMissing::kAuto && !is_live) {
+    throw Error(GST_STREAM_ERROR_FAILED,
+                text("The required pad ", name, " has nothing for the frame at ",
+                     time_text(request_.stream_start()), ": ", why, ". Set ", name,
+                     "::on-missing=black or drop to withhold such frames and carry on."));
+  }
   if (std::exchange(warned_of_missing_, true)) return;
-  post_warning(element_,
-               text(drops ? "Dropping" : "Blacking out", " frames for which the required pad ",
-                    name, " has nothing to show.",
-                    demand_.upstream.live ? " If its frames only come late, raise latency." : ""));
+  post_warning(element_, text(drops ? "Dropping" : "Blacking out",
+                              " frames for which the required pad ", name, " has nothing: ", why,
+                              ".", is_live ? " If its frames only come late, raise latency." : ""));
 }
 
 }  // namespace cudaops

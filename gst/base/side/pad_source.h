@@ -14,10 +14,11 @@ struct Shown {
   GstPad* pad;
   std::shared_ptr<const LayerFrame> frame;
   double fade;  ///< What its schedule multiplies its opacity by.
+  bool is_moving;
 };
 
 struct PadSourceSettings {
-  guint64 latency;
+  guint64 latency;  ///< GST_CLOCK_TIME_NONE for automatic.
 };
 
 class PadSource final : public LayerSource {
@@ -27,8 +28,11 @@ class PadSource final : public LayerSource {
    public:
     /// Adds to the plan what the pads that have a frame come to.
     virtual void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) = 0;
-    /// Is called instead for a frame that is withheld.
-    virtual void pass_over(std::span<const Shown> /*shown*/, const MainFrame& /*frame*/) {}
+    /// For a pad of Role::kReports, which the element reads itself: whether they vouch for the
+    /// frame.
+    virtual Selection vouch() { return {}; }
+    /// How long it keeps frames before they come here.
+    virtual Time look_ahead() { return 0; }
     /// Whether a required pad that has been released counts as missing until another has its name.
     virtual bool misses_released_pads() const { return false; }
     /// The name of a pad that no frame may leave without, even if there is no such pad; or null.
@@ -54,15 +58,24 @@ class PadSource final : public LayerSource {
 
   // From the main stream's thread, but for a flush.
   void reset();
-  void forget_pads() { records_.clear(); }
+  void forget_pads() {
+    records_.clear();
+    pads_.take_released();
+  }
   void observe(GstEvent* event, const GstSegment& segment);
   /// The main stream has no frame for this time.
   void skip_gap(const GstSegment& segment, GstClockTime timestamp, GstClockTime duration);
   /// Comes before add_to(): finds the frame's time, and sets the element's controlled properties.
   void begin_frame(const MainFrame& frame);
   void add_to(Plan& plan, const MainFrame& frame) override;
-  /// Of the current frame.
-  const Demand& demand() const { return demand_; }
+  /// For a frame that came at this time.
+  Timeout timeout_for(Time start, SteadyTime arrival);
+  /// Of the main stream.
+  Latency upstream();
+  /// From place(): whether the pad's frame, which seems to be of a clip, is a still after all.
+  bool proves_still(GstPad* pad);
+  /// From place(): a layer cannot be shown. Throws that, unless a live stream can do without it.
+  void hide_faulty(GstPad* pad, const Error& fault);
 
  private:
   /// What became of a pad on the last frame.
@@ -72,15 +85,19 @@ class PadSource final : public LayerSource {
     ObjectRef<GstPad> pad;
     State state = State::kNotYet;
     bool is_current = false;
+    std::optional<Time> missing_since;  ///< While kNotYet.
+    /// The number of the last frame on which it had a fault, of which one warning tells.
+    std::optional<std::uint64_t> faulty_on;
   };
 
   void start_segment(GstEvent* event);
   void survey_again();
-  Latency upstream();
   [[noreturn]] void end_main_stream();
   GstFlowReturn flow_after_end() const;
   void note(Record& record, bool has_frame);
-  void go_without(const char* name, OnMissing how, bool for_good, Plan& plan);
+  void go_without(GstPad* pad, const char* name, Selection::Cause cause, Plan& plan);
+  void note_empty(GstPad* pad, Record& record);
+  Record& record_of(GstPad* pad, const char* indispensable);
   bool is_missed(const Record& record, const char* indispensable) const;
   void account_for_absent(const char* indispensable, Plan& plan);
 
@@ -92,10 +109,12 @@ class PadSource final : public LayerSource {
   std::atomic<bool> knows_upstream_ = false;
   Latency upstream_;
   MainTime time_;
-  Demand demand_;
+  FrameRequest request_;
+  Timeout timeout_;
+  std::uint64_t frames_ = 0;
+  std::optional<Time> first_time_;  ///< The stream time at which the main stream began.
   std::map<std::string, Record, std::less<>> records_;
   bool may_have_been_sought_ = false;
-  bool has_had_frame_ = false;
   bool has_ended_early_ = false;
   bool warned_of_missing_ = false;
 };

@@ -1,6 +1,7 @@
 #include "base/side/request_pads.h"
 
 #include <charconv>
+#include <utility>
 
 #include "core/pixel_args.h"
 #include "support/error.h"
@@ -74,6 +75,7 @@ std::string RequestPads::choose_name(GstPadTemplate* pad_template, const char* n
 void RequestPads::release(GstPad* pad) {
   GST_OBJECT_LOCK(element_);
   const bool stopped = GST_STATE(element_) == GST_STATE_NULL;
+  const bool running = std::max(GST_STATE(element_), GST_STATE_NEXT(element_)) >= GST_STATE_PAUSED;
   GST_OBJECT_UNLOCK(element_);
   if (!holds(pad)) return;
   const ObjectRef<GstPad> kept = share_object(pad);
@@ -88,7 +90,18 @@ void RequestPads::release(GstPad* pad) {
   const auto entry = find(GST_PAD_NAME(pad));
   if (entry == entries_.end()) return;
   entry->remembered = remembered;
-  if (!remembered) entries_.erase(entry);
+  if (remembered) return;
+  if (running) {
+    std::erase_if(released_,
+                  [&](const auto& one) { return find(GST_PAD_NAME(one.get())) == entry; });
+    if (input_of(pad).is_required()) released_.push_back(share_object(pad));
+  }
+  entries_.erase(entry);
+}
+
+Pads RequestPads::take_released() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(released_, {});
 }
 
 Pads RequestPads::all() {

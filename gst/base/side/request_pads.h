@@ -18,6 +18,9 @@ class RequestPads {
   /// The element's pads, and those that are remembered.
   Pads all();
 
+  /// The pads that have been released since the last call, while the element was running.
+  Pads take_released();
+
   template <typename Change>
   void update_main_state(Change change) {
     const std::scoped_lock lock(mutex_);
@@ -41,6 +44,7 @@ class RequestPads {
   GstElement* element_;
   std::mutex mutex_;
   std::vector<Entry> entries_;
+  Pads released_;
   MainState main_;
 };
 

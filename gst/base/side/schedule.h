@@ -18,25 +18,31 @@ struct Schedule {
   /// Whether the clip's own timestamps no longer say when it shows.
   bool moves_the_clip() const { return loop || GST_CLOCK_TIME_IS_VALID(start_time); }
 
-  bool hides(const Demand& demand) const {
-    return demand.stream_moment() < known_time(start_time) || is_over(demand);
+  bool hides(const FrameRequest& request) const {
+    return request.stream_moment() < known_time(start_time) || is_over(request);
   }
 
-  bool is_over(const Demand& demand) const {
-    return GST_CLOCK_TIME_IS_VALID(end_time) && demand.stream_start() >= known_time(end_time);
+  bool is_over(const FrameRequest& request) const {
+    return GST_CLOCK_TIME_IS_VALID(end_time) && request.stream_start() >= known_time(end_time);
   }
 
-  /// `appeared` stands in for a start time.
-  double fade(const Demand& demand, Time appeared) const {
+  /// Whether it fades out at the end of its clip.
+  bool fades_with_clip() const { return fade_out != 0 && !GST_CLOCK_TIME_IS_VALID(end_time); }
+
+  /// `appeared` stands in for a start time, and `left`, of the clip, for an end time.
+  double fade(const FrameRequest& request, Time appeared, std::optional<Time> left) const {
     const auto ramp = [](Time elapsed, guint64 length) {
       return length == 0
                  ? 1
                  : std::clamp(static_cast<double>(elapsed) / static_cast<double>(length), 0.0, 1.0);
     };
-    const Time now = demand.stream_start();
-    const std::optional<Time> end = known_time(end_time);
-    return ramp(now - known_time(start_time).value_or(appeared), fade_in) *
-           (end ? ramp(*end - now, fade_out) : 1);
+    const Time now = request.stream_start();
+    if (const std::optional<Time> end = known_time(end_time)) left = *end - now;
+    const std::optional<Time> start = known_time(start_time);
+    // Time that has gone back to before it appeared does not take it away again.
+    const bool has_appeared = !start && now < appeared;
+    return (has_appeared ? 1 : ramp(now - start.value_or(appeared), fade_in)) *
+           (left ? ramp(*left, fade_out) : 1);
   }
 };
 

@@ -5,16 +5,12 @@ using GstCudaOpsScheduledPadClass = GstCudaOpsSidePadClass;
 G_DEFINE_ABSTRACT_TYPE(GstCudaOpsScheduledPad, gst_cuda_ops_scheduled_pad,
                        gst_cuda_ops_side_pad_get_type())
 
-static cudaops::Guarded<cudaops::SideSettings>& schedule_of(GObject* pad) {
-  return cudaops::input_of(pad).settings();
-}
-
 static void gst_cuda_ops_scheduled_pad_class_init(GstCudaOpsScheduledPadClass* klass) {
   using namespace cudaops;
   const auto time = [](const char* name, const char* nick, const char* blurb, guint64 by_default) {
     return g_param_spec_uint64(name, nick, blurb, 0, G_MAXUINT64, by_default, kAnyTime);
   };
-  install_properties<SideSettings, schedule_of>(
+  install_properties<SideSettings, side_settings_of<gst_cuda_ops_scheduled_pad_get_type>>(
       klass,
       {{&Schedule::start_time,
         time("start-time", "Start time",
@@ -30,7 +26,8 @@ static void gst_cuda_ops_scheduled_pad_class_init(GstCudaOpsScheduledPadClass* k
                                  "from when the layer first shows",
                                  0)},
        {&Schedule::fade_out,
-        time("fade-out", "Fade out", "Nanoseconds over which opacity falls, up to end-time", 0)},
+        time("fade-out", "Fade out",
+             "Nanoseconds over which opacity falls, up to end-time or else the end of a clip", 0)},
        {&Schedule::loop,
         g_param_spec_boolean(
             "loop", "Loop",

@@ -1,134 +1,518 @@
-// What any thread may tell a SideInput, and what it learns of the branch upstream.
 #include "base/side/side_input.h"
 
-#include <gst/base/gstbasetransform.h>
+#include <utility>
 
+#include "base/filter.h"
+#include "base/side/side_seek.h"
+#include "support/lock_eagerly.h"
 #include "support/stream_lock.h"
 
 namespace cudaops {
+namespace {
 
-void SideInput::fail() {
-  const std::scoped_lock lock(mutex_);
-  stream_.failed = true;
-  changed_.notify_all();
+using namespace std::chrono_literals;
+using std::chrono::nanoseconds;
+
+/// Frames that may wait for the main stream. A live source should rarely be held up.
+constexpr std::size_t kQueueLength = 4;
+constexpr std::size_t kLongQueueLength = 16;
+constexpr std::size_t kMostReports = 1024;
+
+/// Clocks, links and starvation announce no change, so a wait looks at them this often.
+constexpr auto kPollInterval = 20ms;
+/// Threads that have waited for each other this long are stuck.
+constexpr auto kStuck = 500ms;
+/// For a link, and before a warning that the main stream is stalled.
+constexpr auto kLongWait = 5s;
+
+nanoseconds since(SteadyTime time) { return std::chrono::steady_clock::now() - time; }
+
+GstPad* main_pad_of(GstElement* element) { return GST_BASE_TRANSFORM_SINK_PAD(element); }
+
+}  // namespace
+
+SideInput::Lock SideInput::lock_stream() {
+  SideSettings settings = settings_.get();
+  settings.required = settings.required || is_indispensable_;
+  Lock lock = lock_eagerly(mutex_);
+  stream_.configure(settings);
+  return lock;
 }
 
 /// The pad is open already, so what its thread writes is left alone here.
 void SideInput::activate() {
-  const std::scoped_lock lock(mutex_);
-  flushing_ = false;
-  branch_ = {};
-  progress_ = {};
   settings_.update([](SideSettings& settings) { settings.missed = 0; });
-  changed_.notify_all();
+  tell([&](SideStream&) { flushing_ = false; });
 }
 
-void SideInput::deactivate() {
-  Lock lock(mutex_);
-  flushing_ = true;
-  lock.unlock();
-  changed_.notify_all();
-
+void SideInput::deactivate(const std::function<void()>& reset) {
+  start_flush();
   const StreamLock streaming(pad_);
-  lock.lock();
-  flushing_ = true;  // The end of a flush may have been on its way in.
+  reset();
   error_boundary_.rearm();
-  stream_ = {};
-  tags_ = {};
-  branch_ = {};
-  progress_ = {};
-  changed_.notify_all();
+  is_surveyed_ = false;
+  warnings_ = 0;
+  SideStream dropped(role_);
+  tell([&](SideStream& stream) {
+    std::swap(stream, dropped);
+    flushing_ = true;  // The end of a flush may have been on its way in.
+    failed_ = false;
+    branch_ = {};
+    promised_length_ = SIZE_MAX;
+    fault_.reset();
+  });
 }
 
 void SideInput::set_main_state(MainState state) {
+  tell([&](SideStream& stream) {
+    if (state.flushing) stream.flush_main();
+    main_arrival_ = std::chrono::steady_clock::now();
+    main_ = state;
+  });
+}
+
+MainState SideInput::main_state() {
   const std::scoped_lock lock(mutex_);
-  if (state.flushing || main_.flushing) progress_ = {};
-  progress_.at = std::chrono::steady_clock::now();
-  main_ = state;
-  changed_.notify_all();
+  return main_;
+}
+
+Branch SideInput::branch() {
+  const std::scoped_lock lock(mutex_);
+  return branch_;
+}
+
+bool SideInput::is_flushing() {
+  const std::scoped_lock lock(mutex_);
+  return flushing_;
+}
+
+std::optional<Error> SideInput::take_fault() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(fault_, std::nullopt);
 }
 
 void SideInput::set_expected(bool expected) {
-  const std::scoped_lock lock(mutex_);
-  expected_ = expected;
-  changed_.notify_all();
+  tell([&](SideStream&) { expected_ = expected; });
+}
+
+void SideInput::set_being_sought(bool is) {
+  tell([&](SideStream&) {
+    sought_since_ = is ? std::optional(std::chrono::steady_clock::now()) : std::nullopt;
+  });
+}
+
+void SideInput::fail() {
+  tell([&](SideStream&) { failed_ = true; });
+}
+
+void SideInput::start_flush() {
+  tell([&](SideStream&) { flushing_ = true; });
+}
+
+void SideInput::stop_flush(guint32 seqnum) {
+  tell([&](SideStream& stream) {
+    flushing_ = false;
+    stream.flush(seqnum);
+  });
 }
 
 void SideInput::note_link() {
-  const std::scoped_lock lock(mutex_);
   ever_linked_ = true;
-  forget_clip();
-  branch_ = {};
-  changed_.notify_all();
+  is_surveyed_ = false;
+  warnings_ = 0;
+  tell([](SideStream& stream) { stream.forget_clip(); });
 }
 
-bool SideInput::was_ever_linked() {
-  const std::scoped_lock lock(mutex_);
-  return ever_linked_;
-}
-
-void SideInput::survey_again() {
-  const std::scoped_lock lock(mutex_);
-  branch_.is_surveyed = false;
-}
-
-/// Asks upstream about itself, with the lock released, until it answers.
-void SideInput::survey(GstElement* element, Lock& lock) {
-  if (branch_.is_surveyed) return;
+/// Asks upstream about itself, until it answers.
+void SideInput::survey(GstElement* element) {
+  if (is_surveyed_) return;
+  const Branch found = branch_of(main_pad_of(element), pad_);
+  Lock lock(mutex_);
+  is_surveyed_ = found.latency.known;
+  const Branch before = std::exchange(branch_, found);
+  if (before == found) return;
+  stream_.set_source({found.latency.live, found.is_pushed, found.shared != SharedUpstream::kNone,
+                      found.feeds_a_sink});
+  const std::size_t length = wanted_length();
+  const bool needs_more = length > promised_length_ && role_ != Role::kReports;
   lock.unlock();
-  const Latency latency = upstream_latency(pad_);
-  const Kinship kinship = kinship_of(GST_BASE_TRANSFORM_SINK_PAD(element), pad_);
-  const bool is_pushed = is_fed_by_application(pad_);
-  lock.lock();
-  branch_.is_surveyed = latency.known;
-  branch_.is_pushed = is_pushed;
-  if (latency == branch_.latency && kinship == branch_.kinship) return;
-  branch_.latency = latency;
-  branch_.kinship = kinship;
   changed_.notify_all();
-  CUDAOPS_DEBUG(pad_, "upstream is ", latency.live ? "live" : "not live",
-                kinship == Kinship::kSeparate ? "" : ", and feeds the main stream too",
-                "; the queue holds ", wanted_length(), " frames");
-  if (wanted_length() > branch_.promised_length) {
-    lock.unlock();
-    gst_pad_push_event(pad_, gst_event_new_reconfigure());
-    lock.lock();
-  }
-  if (kinship == Kinship::kSameThread) {
-    warn_once(element, lock, Warning::kOneThread,
+
+  CUDAOPS_DEBUG(pad_, "upstream is ", found.latency.live ? "live" : "not live",
+                found.shared == SharedUpstream::kNone ? "" : ", and feeds the main stream too",
+                "; the queue holds ", length, " frames");
+  if (needs_more) gst_pad_push_event(pad_, gst_event_new_reconfigure());
+  if (found.latency.live != before.latency.live && is_required())
+    gst_element_post_message(element, gst_message_new_latency(GST_OBJECT_CAST(element)));
+  if (found.shared == SharedUpstream::kThread && role_ != Role::kReports && settings_.get().sync) {
+    warn_once(element, kOneThread,
               text("One thread feeds both sink and ", GST_PAD_NAME(pad_),
                    ", so neither can wait for the other and frames may not match. Put a queue on "
                    "each branch after the tee or demuxer."));
   }
 }
 
-bool SideInput::has_warned(Warning warning) const {
-  return (branch_.warnings >> static_cast<unsigned>(warning) & 1) != 0;
+void SideInput::warn_once(GstElement* element, unsigned warning, const std::string& what) {
+  if ((warnings_.fetch_or(warning) & warning) == 0) post_warning(element, what);
 }
 
-void SideInput::warn_once(GstElement* element, Lock& lock, Warning warning,
-                          const std::string& what) {
-  if (has_warned(warning)) return;
-  branch_.warnings |= 1U << static_cast<unsigned>(warning);
-  lock.unlock();
-  post_warning(element, what);
-  lock.lock();
-}
-
-/// Takes one look in a series.
-bool SideInput::has_been_stuck(bool is_stuck, std::optional<SteadyTime>& since) const {
-  const SteadyTime now = std::chrono::steady_clock::now();
-  since = is_stuck ? since.value_or(now) : std::optional<SteadyTime>();
-  // What has happened once is soon believed again.
-  return since && now - *since >= (has_warned(Warning::kStarved) ? kStuck / 5 : kStuck);
-}
-
-Time SideInput::pad_offset() const {
-  const ObjectRef<GstPad> peer(gst_pad_get_peer(pad_));
-  const auto offset_of = [](GstPad* pad) {
-    return std::clamp<Time>(gst_pad_get_offset(pad), -Time{kLatestTime}, kLatestTime);
+void SideInput::report(GstElement* element, unsigned notices) {
+  if ((notices & ~warnings_) == 0) return;
+  const char* name = GST_PAD_NAME(pad_);
+  const bool is_too_long = (notices & SideStream::kLoopIsTooLong) != 0;
+  if ((notices & SideStream::kCannotLoop) != 0 ||
+      (is_too_long && (branch().shared != SharedUpstream::kNone || !can_seek(pad_)))) {
+    throw Error(
+        GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+        text("The clip on pad ", name,
+             " cannot loop: its source cannot seek, and the limit for the frames that are "
+             "kept is ",
+             LoopBuffer::kMostBytes >> 20, " MiB. Read it from a file, or make it smaller."));
+  }
+  if (is_too_long)
+    CUDAOPS_DEBUG(pad_, "the loop is too long to keep, and is decoded for each pass");
+  const auto warn = [&](unsigned notice, const auto&... parts) {
+    if ((notices & notice) != 0) warn_once(element, notice, text(parts...));
   };
-  return offset_of(pad_) + (peer ? offset_of(peer.get()) : 0);
+  warn(SideStream::kNoRate, "The frames on pad ", name,
+       " have no timestamps that advance and no frame rate, so each shows as soon as it comes. Put "
+       "a framerate in their caps.");
+  warn(SideStream::kMainHasNoRate, "The main stream has no timestamps and no frame rate, so pad ",
+       name, " cannot move on. Put a framerate in the main stream's caps.");
+  warn(SideStream::kCannotGoBack, "The clip on pad ", name,
+       " should go back, and its source cannot seek. It is out of step until the main stream "
+       "catches up.");
+  warn(SideStream::kCannotFadeOut, "The layer on pad ", name,
+       " has no end that is known ahead, and so does not fade out. Set ", name, "::end-time.");
+}
+
+/// A paused pipeline is looked at ever more seldom, and with no `longest`, never.
+void SideInput::sleep(Lock& lock, const Wait& wait, std::optional<nanoseconds> longest) {
+  if (!longest && !main_.playing) return changed_.wait(lock);
+  const nanoseconds interval = main_.playing ? kPollInterval : since(wait.since) + kPollInterval;
+  changed_.wait_for(lock, std::min(interval, longest.value_or(interval)));
+}
+
+/// Takes one look in a series. What has happened once is soon believed again.
+bool SideInput::has_been_starved(Wait& wait, bool is_starved) const {
+  if (!is_starved) wait.starved_since.reset();
+  if (is_starved && !wait.starved_since) wait.starved_since = std::chrono::steady_clock::now();
+  return is_starved &&
+         since(*wait.starved_since) >= ((warnings_ & kStarved) != 0 ? kStuck / 5 : kStuck);
+}
+
+// The pad's own thread.
+
+std::size_t SideInput::wanted_length() const {
+  if (role_ == Role::kReports) return kMostReports;
+  const bool is_long =
+      branch_.latency.live || branch_.shared == SharedUpstream::kThread || branch_.shares_thread;
+  return is_long ? kLongQueueLength : kQueueLength;
+}
+
+guint SideInput::promise_room(GstElement* element) {
+  tell([&](SideStream&) { promised_length_ = SIZE_MAX; });
+  survey_again();
+  survey(element);
+  const std::scoped_lock lock(mutex_);
+  promised_length_ = wanted_length();
+  // Besides the queue: the frame on show, and one that the GPU may still be reading.
+  return promised_length_ + 2;
+}
+
+bool SideInput::wants_copy(GstElement* element) {
+  survey(element);
+  if (!settings_.get().loop) return false;
+  const Lock lock = lock_stream();
+  return stream_.wants_copy();
+}
+
+void SideInput::note_fault(GstElement* element, const Error& fault) {
+  const Latency main = upstream_latency(main_pad_of(element));
+  if (is_required() || role_ != Role::kLayer || (main.known && !main.live)) throw fault;
+  tell([&](SideStream&) { fault_ = fault; });
+}
+
+GstFlowReturn SideInput::add(GstElement* element, SideStream::Input input) {
+  for (Wait wait;; watch_full_queue(element, wait)) {
+    survey(element);
+    const bool sync = settings_.get().sync;
+    const bool has_ended = sync && main_state().ended;
+    const AfterEnd fate = has_ended ? after_end(element) : AfterEnd::kKeepPace;
+    Lock lock = lock_stream();
+    if (flushing_ || !expected_) return GST_FLOW_FLUSHING;
+    if (has_ended != (sync && main_.ended)) continue;
+    // A seek may come here before it reaches the main stream, whose first frames are then lost.
+    if (main_.ended) stream_.note_main_end();
+    if (fate == AfterEnd::kStop) {
+      stream_.refuse_frame();
+      return GST_FLOW_EOS;
+    }
+    if (has_ended) stream_.skip_until(main_start_ + since(main_arrival_).count());
+    const std::size_t length = std::min(wanted_length(), promised_length_);
+    const bool cannot_wait =
+        fate == AfterEnd::kDiscard || branch_.shared == SharedUpstream::kThread;
+    while (cannot_wait && !stream_.make_room(has_ended ? 1 : length)) stream_.drop_oldest();
+    if (!stream_.make_room(length)) {
+      const bool may_be_stuck = branch_.shared != SharedUpstream::kNone || sought_since_;
+      sleep(lock, wait, may_be_stuck ? std::optional(nanoseconds::max()) : std::nullopt);
+      continue;
+    }
+    const RunningSpan span = input.span;
+    const bool is_frame = input.frame != nullptr;
+    stream_.add(std::move(input));
+    last_arrival_ = std::chrono::steady_clock::now();
+    const unsigned notices = stream_.take_notices();
+    lock.unlock();
+    changed_.notify_all();
+    CUDAOPS_LOG(pad_, is_frame ? "a frame" : "a gap", " for running time ", time_text(span.start),
+                " to ", time_text(span.end));
+    report(element, notices);
+    return GST_FLOW_OK;
+  }
+}
+
+SideInput::AfterEnd SideInput::after_end(GstElement* element) {
+  // A tee that is told to stop on one branch stops them all.
+  if (branch().latency.live || is_read_elsewhere(pad_)) return AfterEnd::kDiscard;
+  // Only a seek starts a source again once it has been told to stop.
+  if (!can_seek(pad_) && can_seek(main_pad_of(element))) return AfterEnd::kKeepPace;
+  CUDAOPS_DEBUG(pad_, "stopping upstream: the main stream has ended");
+  return AfterEnd::kStop;
+}
+
+/// Moves on without the main stream, if that will not come.
+void SideInput::watch_full_queue(GstElement* element, Wait& wait) {
+  constexpr auto kSilence = 200ms;
+  if (since(wait.since) < kPollInterval) return;
+  Lock lock(mutex_);
+  const MainState main = main_;
+  const nanoseconds silence = main.playing && !main.ended ? since(main_arrival_) : 0ns;
+  const bool is_shared = branch_.shared != SharedUpstream::kNone;
+  // A seek waits for this thread, and a closed valve would keep its flush from here.
+  const bool blocks_seek = sought_since_ && since(*sought_since_) >= kStuck;
+  lock.unlock();
+
+  // If the main stream is held up downstream, its frames are only late, and still need theirs.
+  GstPad* main_pad = main_pad_of(element);
+  const bool is_main_idle =
+      !main.flushing && (is_shared || silence >= kSilence) && is_idle(main_pad);
+  const bool starves_main =
+      has_been_starved(wait, is_shared && is_main_idle && is_starved_by(main_pad, pad_));
+  std::optional<Time> reached;
+  if (is_main_idle && silence >= kSilence) {
+    // A stream that is not even linked while the pipeline plays is a camera that has not answered.
+    const Latency upstream = upstream_latency(main_pad);
+    if (upstream.known ? upstream.live : silence >= kLongWait)
+      reached = known_time(gst_element_get_current_running_time(element));
+    if (reached) *reached -= known_time(upstream.least).value_or(0);
+  }
+  tell([&](SideStream& stream) {
+    if (reached) stream.skip_until(*reached);
+    const bool must_drop =
+        blocks_seek || starves_main || (main.playing && stream.timeline().next_has_no_time());
+    if (must_drop && !stream.make_room(std::min(wanted_length(), promised_length_)))
+      stream.drop_oldest();
+  });
+  if (!starves_main) return;
+  warn_once(
+      element, kStarved,
+      text("Skipping frames on pad ", GST_PAD_NAME(pad_),
+           ", which holds up the source that the main stream waits for. If the main branch "
+           "drops frames, have it send GAP events; if it lags, lengthen this branch's queue."));
+}
+
+void SideInput::drain() {
+  tell([](SideStream& stream) {
+    stream.replace_frames([](const std::shared_ptr<const LayerFrame>& frame) {
+      BufferRef copy = frame->recurs ? nullptr : copy_of(frame->buffer.get());
+      return copy ? std::make_shared<const LayerFrame>(LayerFrame{
+                        std::move(copy), frame->stream, frame->content, frame->orientation})
+                  : frame;
+    });
+  });
+}
+
+// The main stream's thread.
+
+void SideInput::start_main_segment(GstElement* element, const MainSegment& segment) {
+  survey_again();
+  if (segment.seek) survey(element);
+  tell([&](SideStream& stream) { stream.start_main_segment(segment); });
+  if (segment.seek) send_due_seek(element);
+}
+
+void SideInput::begin(const FrameRequest& request, SteadyTime arrival) {
+  Lock lock = lock_stream();
+  if (main_.flushing) return;
+  main_start_ = request.start;
+  main_arrival_ = arrival;
+  const std::size_t before = stream_.timeline().waiting();
+  const Time waited = nanoseconds(arrival - last_arrival_).count() - request.length;
+  stream_.begin(request, request.is_live ? std::max<Time>(waited, 0) : 0);
+  // Waking a source takes this thread as long as drawing a small layer does, so while playing, a
+  // file is woken for several frames at once.
+  const std::size_t after = stream_.timeline().waiting();
+  const bool is_batched = main_.playing && wanted_length() == kQueueLength;
+  const bool wakes = is_batched ? before > 1 && after <= 1 : after < before;
+  // First, or the thread that is woken would only go to sleep on the lock.
+  lock.unlock();
+  if (wakes) changed_.notify_all();
+}
+
+Selection SideInput::select(GstElement* element, const Timeout& timeout, bool needs_kind) {
+  return await(element, timeout,
+               [this, needs_kind](bool deadline) { return stream_.select(deadline, needs_kind); });
+}
+
+Selection SideInput::collect(GstElement* element, const Timeout& timeout, Time time, int epoch,
+                             std::vector<Report>& into) {
+  return await(element, timeout,
+               [&](bool deadline) { return stream_.collect(time, epoch, deadline, into); });
+}
+
+Selection SideInput::await(GstElement* element, const Timeout& timeout, const Decide& decide) {
+  std::optional<Wait> wait;
+  std::optional<nanoseconds> left;  // None: there is no limit.
+  bool is_starved = false;
+  bool has_let_pipeline_seek = false;
+  for (;;) {
+    Lock lock = lock_stream();
+    if (main_.flushing) throw FlowStop{GST_FLOW_FLUSHING};
+    if (failed_) throw FlowStop{GST_FLOW_ERROR};
+    if (!expected_) return {.cause = Selection::Cause::kReleased};
+    if (stream_.wants_upstream()) {
+      lock.unlock();
+      if (!send_due_seek(element)) left = 0ns;
+      lock = lock_stream();
+      if (main_.flushing) throw FlowStop{GST_FLOW_FLUSHING};
+    }
+    const std::size_t before = stream_.timeline().waiting();
+    Selection selection = decide(is_starved || (left && left <= 0ns));
+    const bool waits = selection.kind == Selection::Kind::kWait;
+    const bool was_moved = stream_.follower().was_moved_alone();
+    if (stream_.timeline().waiting() < before || (!waits && stream_.reads_on()))
+      changed_.notify_all();
+    if (waits && wait) {
+      if (timeout.comes_back_at && (!left || left >= -since(*timeout.comes_back_at)))
+        return selection;
+      sleep(lock, *wait, left.value_or(nanoseconds::max()));
+    }
+    const unsigned notices = stream_.take_notices();
+    if (!waits) was_in_time_ = selection.kind != Selection::Kind::kNothing;
+    lock.unlock();
+    report(element, notices);
+
+    if (selection.kind == Selection::Kind::kNothing && was_moved &&
+        !std::exchange(has_let_pipeline_seek, true)) {
+      // The seek that has moved it may be about to flush this frame.
+      PipelineLock pipeline(pad_);
+      await_pipeline(pipeline, [&] { return main_state().flushing; });
+      continue;
+    }
+    if (!waits) {
+      if (is_starved) selection.cause = Selection::Cause::kStarved;
+      return selection;
+    }
+    if (!wait) wait.emplace();
+    // A source need not say that it has become live.
+    if (since(wait->since) >= kPollInterval) survey_again();
+    survey(element);
+    left = time_left(element, timeout);
+    is_starved = !left && watch_empty_queue(element, *wait);
+  }
+}
+
+/// None if the main frame waits for as long as it takes.
+std::optional<nanoseconds> SideInput::time_left(GstElement* element, const Timeout& timeout) {
+  const bool required = is_required();
+  const bool sync = settings_.get().sync;
+  Lock lock(mutex_);
+  const Branch branch = branch_;
+  const bool playing = main_.playing;
+  const bool was_in_time = was_in_time_;
+  const bool has_stopped = stream_.may_never_end() && since(last_arrival_) > kLongWait;
+  if (has_stopped) stream_.note_stall();
+  lock.unlock();
+  if (has_stopped) {
+    warn_once(
+        element, kStalled,
+        text("The stream on pad ", GST_PAD_NAME(pad_),
+             " has timestamps that do not advance, and has sent nothing for 5 s, not even its "
+             "end. Going on as if it had ended."));
+  }
+
+  const bool live = timeout.upstream.live;
+  if (!sync && (live || branch.latency.live)) return 0ns;
+  if (branch.shared == SharedUpstream::kThread && !timeout.comes_back_at) return 0ns;
+  if (!live && !branch.latency.live) return std::nullopt;
+  const Time automatic = required && branch.latency.live ? Timeout::kAutomaticLatency : 0;
+  const nanoseconds allowed(timeout.latency.value_or(automatic) + timeout.look_ahead);
+  const nanoseconds since_arrival = allowed - since(timeout.arrival);
+  // A pipeline that lags behind its clock is no reason to withhold a frame. A pad that has failed
+  // the last one must not make it lag more.
+  if (live && required && (was_in_time || role_ == Role::kReports)) return since_arrival;
+  // There is no clock before PLAYING, and a file would lose all its frames in the meantime.
+  if (!playing) return required && !live ? nanoseconds(1h) : 0ns;
+  const std::optional<Time> now = known_time(gst_element_get_current_running_time(element));
+  const Time upstream = known_time(timeout.upstream.least).value_or(0);
+  const nanoseconds until_due = now ? allowed + nanoseconds(timeout.start + upstream - *now) : 0ns;
+  return live ? std::min(until_due, since_arrival) : until_due;
+}
+
+/// With nothing live. Returns whether the frame would wait for ever.
+bool SideInput::watch_empty_queue(GstElement* element, Wait& wait) {
+  const nanoseconds waited = since(wait.since);
+  if (waited < kPollInterval) return false;
+  const char* name = GST_PAD_NAME(pad_);
+  if (waited >= 4 * kStuck) tell([](SideStream& stream) { stream.give_up_seek(); });
+  const bool is_shared = branch().shared != SharedUpstream::kNone;
+  if (has_been_starved(wait, is_shared && is_starved_by(pad_, main_pad_of(element)))) {
+    // Whether a frame that is required goes without is for the element to say.
+    if (is_required()) warnings_ |= kStarved;
+    warn_once(
+        element, kStarved,
+        text("Going on without pad ", name,
+             " while its source is held up by the main branch. Lengthen that branch's queue."));
+    return true;
+  }
+  if (waited < kLongWait) return false;
+  if (gst_pad_is_linked(pad_)) {
+    const std::string if_sparse =
+        role_ == Role::kLayer
+            ? text(" If that stream comes only now and then, set ", name, "::sync=false.")
+            : "";
+    warn_once(
+        element, kStalled,
+        text("The main stream has waited 5 s for a frame on pad ", name, ", and goes on waiting.",
+             if_sparse, " If one element feeds several pads, put a queue before each."));
+    return false;
+  }
+  const std::string what = text("Pad ", name, " was not linked within 5 s");
+  if (is_required()) throw Error(GST_CORE_ERROR_PAD, what + ", and it is required.");
+  tell([](SideStream& stream) { stream.note_stall(); });
+  warn_once(element, kStalled, what + "; going on without it.");
+  return false;
+}
+
+/// Returns false if one is due, and cannot be sent yet.
+bool SideInput::send_due_seek(GstElement* element) {
+  const std::optional<Time> duration = duration_of(pad_);
+  std::optional<SideSeek> seek;
+  tell([&](SideStream& stream) {
+    stream.note_duration(duration);
+    seek = stream.take_seek();
+  });
+  if (!seek) return true;
+  SourceSeek source(pad_);
+  const bool may_send = source.await_turn([&] { return main_state().flushing; });
+  tell([&](SideStream& stream) { may_send ? stream.note_sending_seek() : stream.postpone(*seek); });
+  if (!may_send) return false;
+  const bool obeyed = source.send(*seek, duration);
+  CUDAOPS_DEBUG(element, GST_PAD_NAME(pad_), obeyed ? " has been sought to " : " cannot seek to ",
+                time_text(seek->start));
+  tell([&](SideStream& stream) { stream.note_answer(*seek, obeyed); });
+  return true;
 }
 
 }  // namespace cudaops

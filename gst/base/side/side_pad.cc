@@ -10,6 +10,8 @@ G_DEFINE_ABSTRACT_TYPE(GstCudaOpsSidePad, gst_cuda_ops_side_pad, GST_TYPE_PAD)
 namespace cudaops {
 namespace {
 
+SideReceiver& receiver_of(void* pad) { return *static_cast<GstCudaOpsSidePad*>(pad)->receiver; }
+
 template <typename Body>
 void within_boundary(GstPad* pad, GstObject* parent, Body body) {
   SideInput& input = input_of(pad);
@@ -19,8 +21,8 @@ void within_boundary(GstPad* pad, GstObject* parent, Body body) {
 
 GstFlowReturn chain(GstPad* pad, GstObject* parent, GstBuffer* buffer) {
   GstFlowReturn flow = GST_FLOW_ERROR;
-  within_boundary(pad, parent, [&](SideInput& input, GstElement* element) {
-    flow = input.receive(element, BufferRef(buffer));
+  within_boundary(pad, parent, [&](SideInput&, GstElement* element) {
+    flow = receiver_of(pad).receive(element, BufferRef(buffer));
   });
   return flow;
 }
@@ -28,8 +30,8 @@ GstFlowReturn chain(GstPad* pad, GstObject* parent, GstBuffer* buffer) {
 gboolean handle_event(GstPad* pad, GstObject* parent, GstEvent* event) {
   const EventRef owned(event);
   bool handled = false;
-  within_boundary(pad, parent, [&](SideInput& input, GstElement* element) {
-    handled = input.receive(element, event);
+  within_boundary(pad, parent, [&](SideInput&, GstElement* element) {
+    handled = receiver_of(pad).receive(element, event);
   });
   return handled;
 }
@@ -43,7 +45,7 @@ gboolean handle_query(GstPad* pad, GstObject* parent, GstQuery* query) {
       return Filter::of(parent).device().answer(query);
     case GST_QUERY_ALLOCATION:
       gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
-      if (!input_of(pad).reads_pixels()) return TRUE;
+      if (input_of(pad).role() == Role::kReports) return TRUE;
       within_boundary(pad, parent, [&](SideInput& input, GstElement* element) {
         propose_input_pool(pad, query, Filter::of(parent).host_allocator().get(),
                            input.promise_room(element));
@@ -64,7 +66,7 @@ gboolean activate_mode(GstPad* pad, GstObject* /*parent*/, GstPadMode mode, gboo
   if (active) {
     input_of(pad).activate();
   } else {
-    input_of(pad).deactivate();
+    input_of(pad).deactivate([&] { receiver_of(pad).reset(); });
   }
   return mode == GST_PAD_MODE_PUSH;
 }
@@ -74,11 +76,7 @@ GstPadLinkReturn link(GstPad* pad, GstObject* /*parent*/, GstPad* /*peer*/) {
   return GST_PAD_LINK_OK;
 }
 
-// A second instance gives the subclass a property table of its own.
-template <bool kForSubclass>
-Guarded<SideSettings>& settings_of(GObject* pad) {
-  return input_of(pad).settings();
-}
+}  // namespace
 
 Property<SideSettings> required_property(bool by_default) {
   return {
@@ -89,7 +87,12 @@ Property<SideSettings> required_property(bool by_default) {
                            by_default, kAnyTime)};
 }
 
-}  // namespace
+Property<SideSettings> max_repeat_property(const char* blurb, guint64 by_default) {
+  return {&SideSettings::max_repeat,
+          g_param_spec_uint64("max-last-buffer-repeat", "Max last buffer repeat", blurb, 0,
+                              G_MAXUINT64, by_default, kAnyTime)};
+}
+
 }  // namespace cudaops
 
 static void gst_cuda_ops_side_pad_class_init(GstCudaOpsSidePadClass* klass) {
@@ -97,8 +100,9 @@ static void gst_cuda_ops_side_pad_class_init(GstCudaOpsSidePadClass* klass) {
   const GType on_missing =
       register_enum("GstCudaOpsOnMissing",
                     {{"drop", "Drop the frame"},
-                     {"black", "Send it on all black, so that recorders and sound carry on"}});
-  install_properties<SideSettings, settings_of<false>>(
+                     {"black", "Send it on all black, so that recorders and sound carry on"},
+                     {"auto", "With nothing live, stop with an error; otherwise drop the frame"}});
+  install_properties<SideSettings, side_settings_of<gst_cuda_ops_side_pad_get_type>>(
       klass,
       {{&SideSettings::repeat_after_eos,
         g_param_spec_boolean("repeat-after-eos", "Repeat after EOS",
@@ -112,21 +116,24 @@ static void gst_cuda_ops_side_pad_class_init(GstCudaOpsSidePadClass* klass) {
        {&SideSettings::on_missing,
         g_param_spec_enum("on-missing", "On missing",
                           "What becomes of a main frame for which a required pad has nothing",
-                          on_missing, 0, kAnyTime)},
-       {&SideSettings::max_repeat,
-        g_param_spec_uint64(
-            "max-last-buffer-repeat", "Max last buffer repeat",
-            "Nanoseconds that a frame may show past its end, or with sync=false after it "
-            "arrives; then the pad has nothing. The default sets no limit",
-            0, G_MAXUINT64, GST_CLOCK_TIME_NONE, kAnyTime)},
+                          on_missing, static_cast<int>(OnMissing::kAuto), kAnyTime)},
+       max_repeat_property(
+           "Nanoseconds that a frame may show past its end, or with sync=false after it "
+           "arrives; then the pad has nothing. The default sets no limit",
+           GST_CLOCK_TIME_NONE),
        {&SideSettings::missed,
         g_param_spec_uint64("missed", "Missed", "Main frames for which this pad had nothing", 0,
                             G_MAXUINT64, 0, kReadOnly)}});
   G_OBJECT_CLASS(klass)->constructed = [](GObject* self) {
     G_OBJECT_CLASS(gst_cuda_ops_side_pad_parent_class)->constructed(self);
+    auto* pad = reinterpret_cast<GstCudaOpsSidePad*>(self);
+    const Role role = reinterpret_cast<GstCudaOpsSidePadClass*>(G_OBJECT_GET_CLASS(self))->role;
+    pad->input = new SideInput(&pad->parent, role);
+    pad->receiver = new SideReceiver(&pad->parent, *pad->input);
     set_defaults(self);
   };
   G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
+    delete &receiver_of(self);
     delete &input_of(self);
     G_OBJECT_CLASS(gst_cuda_ops_side_pad_parent_class)->finalize(self);
   };
@@ -134,7 +141,6 @@ static void gst_cuda_ops_side_pad_class_init(GstCudaOpsSidePadClass* klass) {
 
 static void gst_cuda_ops_side_pad_init(GstCudaOpsSidePad* self) {
   GstPad* pad = &self->parent;
-  self->input = new cudaops::SideInput(pad);
   // The setters below check this before the construct property can have set it.
   GST_PAD_DIRECTION(pad) = GST_PAD_SINK;
   gst_pad_set_chain_function(pad, cudaops::chain);
@@ -144,15 +150,3 @@ static void gst_cuda_ops_side_pad_init(GstCudaOpsSidePad* self) {
   gst_pad_set_link_function(pad, cudaops::link);
   GST_PAD_SET_ACCEPT_TEMPLATE(pad);
 }
-
-using GstCudaOpsRequiredPad = GstCudaOpsSidePad;
-using GstCudaOpsRequiredPadClass = GstCudaOpsSidePadClass;
-G_DEFINE_ABSTRACT_TYPE(GstCudaOpsRequiredPad, gst_cuda_ops_required_pad,
-                       gst_cuda_ops_side_pad_get_type())
-
-static void gst_cuda_ops_required_pad_class_init(GstCudaOpsRequiredPadClass* klass) {
-  using namespace cudaops;
-  install_properties<SideSettings, settings_of<true>>(klass, {required_property(true)});
-}
-
-static void gst_cuda_ops_required_pad_init(GstCudaOpsRequiredPad* /*self*/) {}

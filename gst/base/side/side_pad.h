@@ -1,20 +1,20 @@
-// The base of the pad classes of masks and layers.
+// The classes of the side pads.
 #pragma once
 
-#include "base/side/side_input.h"
+#include "base/side/side_receiver.h"
 
 struct GstCudaOpsSidePad {
   GstPad parent;
   cudaops::SideInput* input;
+  cudaops::SideReceiver* receiver;
 };
 
 struct GstCudaOpsSidePadClass {
   GstPadClass parent;
+  cudaops::Role role;
 };
 
 GType gst_cuda_ops_side_pad_get_type();
-/// The same, with `required` true by default.
-GType gst_cuda_ops_required_pad_get_type();
 
 namespace cudaops {
 
@@ -23,5 +23,15 @@ inline SideInput& input_of(void* pad) { return *static_cast<GstCudaOpsSidePad*>(
 inline bool is_side_pad(GstPad* pad) {
   return G_TYPE_CHECK_INSTANCE_TYPE(pad, gst_cuda_ops_side_pad_get_type());
 }
+
+/// For install_properties(), which needs another function for each class.
+template <GType (*kClass)()>
+Guarded<SideSettings>& side_settings_of(GObject* pad) {
+  return input_of(pad).settings();
+}
+
+Property<SideSettings> required_property(bool by_default);
+/// Its default is what reading it gives while it is unset.
+Property<SideSettings> max_repeat_property(const char* blurb, guint64 by_default);
 
 }  // namespace cudaops

@@ -5,18 +5,21 @@
 namespace cudaops {
 
 Timeline::Showing Timeline::Entry::shown_at(Time now) const {
-  if (!start) return {frame};
-  if (start == INT64_MIN) return {frame, std::nullopt, INT64_MAX};
+  if (!start) return {frame, std::nullopt, length};
+  if (start == INT64_MIN) return {frame, std::nullopt, 0, INT64_MAX};
   const Time last = end > start ? *end - 1 : *start;
-  return {frame, start, std::max<Time>({now - last, *start - now, 0})};
+  return {frame, start, length, std::max<Time>({now - last, *start - now, 0})};
 }
 
 void Timeline::push(Entry entry) {
-  // Containers round timestamps to the millisecond.
-  constexpr Time kRounding = 2'000'000;
   if (entry.frame || has_had_frame()) count_frame(entry);
-  if (entry.start && last_end_ && *entry.start < *last_end_ - kRounding) overlaps_ = true;
-  last_end_ = entry.end;
+  if (entry.start && last_.start && last_.end) {
+    overlaps_ = overlaps_ || *entry.start < *last_.end - kTimeTolerance;
+    overlaps_far_ = overlaps_far_ ||
+                    (entry.start > last_.start && 2 * *entry.start < *last_.start + *last_.end);
+  }
+  if (entry.frame && entry.start) last_frame_end_ = *entry.start + entry.length.value_or(0);
+  last_ = {entry.start, entry.frame ? entry.end : std::nullopt};
   ended_ = false;
   still_offset_.reset();
   waiting_.push_back(std::move(entry));
@@ -31,12 +34,10 @@ void Timeline::count_frame(const Entry& entry) {
   first_ = several_ ? Entry{} : entry;
 }
 
-void Timeline::end_stream() { ended_ = true; }
-
 void Timeline::start_stream() {
-  ended_ = several_ = overlaps_ = cut_short_ = false;
+  ended_ = several_ = overlaps_ = overlaps_far_ = cut_short_ = false;
   first_ = {};
-  last_end_.reset();
+  last_ = {};
 }
 
 void Timeline::flush(bool keep_showing) {
@@ -44,11 +45,14 @@ void Timeline::flush(bool keep_showing) {
   cut_short_ = !ended_;
   waiting_.clear();
   original_.reset();
-  current_ = {.frame = keep_showing ? current_.frame : nullptr, .proof = Proof::kSuccessor};
+  has_own_ = false;
+  current_ = {.frame = keep_showing ? current_.frame : nullptr,
+              .completeness = Completeness::kSuccessor};
   // The kept frame is only a stand-in: the stream has yet to say what shows now.
   if (current_.frame) current_.start = INT64_MIN;
   complete_until_.reset();
-  last_end_.reset();
+  last_frame_end_.reset();
+  last_ = {};
 }
 
 void Timeline::shift(Time by) {
@@ -60,7 +64,8 @@ void Timeline::shift(Time by) {
   move(current_);
   move(first_);
   if (complete_until_) *complete_until_ += by;
-  last_end_.reset();
+  if (last_frame_end_) *last_frame_end_ += by;
+  last_ = {};
 }
 
 Time Timeline::carry_on_at(Time running) {
@@ -75,39 +80,66 @@ void Timeline::pin_still() {
   if (!still_offset_) still_offset_ = first_.start > 0 ? now_.running - now_.stream : 0;
 }
 
-bool Timeline::advance(const Moment& moment, std::optional<Original> original) {
-  now_ = {std::max<Time>(moment.running, 0), moment.stream};
-  original_ = original;
-  while (!is_at_twin() && !waiting_.empty() && waiting_.front().start <= now_.running) take_next();
-  if (is_at_twin()) return reach_repeated_twin();
-  if (ended_ || !waiting_.empty() || now_.running < complete_until_) return true;
-  if (current_.proof == Proof::kNone) return current_.frame != nullptr;
-  return current_.proof == Proof::kDuration && !overlaps_ && now_.running < current_.end;
-}
-
-/// With uneven timestamps, the next frame may start before the moment too.
-bool Timeline::is_at_twin() const {
-  return original_ && current_.frame && current_.proof == Proof::kDuration &&
-         current_.start == original_->start;
-}
-
-bool Timeline::reach_repeated_twin() {
-  while (repeats_taken_ < original_->repeats) {
-    if (waiting_.empty()) return ended_;
-    if (!waiting_.front().frame || waiting_.front().timestamp != current_.timestamp) break;
-    current_.frame = std::move(waiting_.front().frame);
-    waiting_.pop_front();
-    ++repeats_taken_;
+void Timeline::begin(const SampleTime& now, std::optional<Original> original) {
+  // A frame with the start and the length of a main frame serves that one alone.
+  if (has_own_ && original && current_.length.value_or(0) == original_->length) {
+    const Time until_next = std::max<Time>(original->start - *current_.start - kTimeTolerance, 0);
+    current_.length = std::min(original_->length, until_next);
+    if (current_.end) current_.end = *current_.start + *current_.length;
+    current_.completeness = Completeness::kSuccessor;
   }
-  return true;
+  has_own_ = false;
+  now_ = now;
+  original_ = original;
+}
+
+bool Timeline::advance() {
+  has_own_ = has_own_ || (!current_was_own_ && is_own(current_));
+  while (!has_own_ && !waiting_.empty() && is_due(waiting_.front())) {
+    take_next();
+    has_own_ = is_own(current_);
+  }
+  current_was_own_ = current_was_own_ || has_own_;
+  if (has_own_ || ended_ || !waiting_.empty() || now_.running < complete_until_) return true;
+  if (original_ && current_.epoch != original_->epoch) return false;
+  const bool own_may_come = original_ && original_->is_strict && current_.frame &&
+                            (current_.length == original_->length || takes_only_own());
+  if (own_may_come) return false;
+  if (current_.completeness == Completeness::kNone) return current_.frame != nullptr;
+  return current_.completeness == Completeness::kDuration && !overlaps_ &&
+         now_.running < current_.end;
+}
+
+bool Timeline::is_own(const Entry& entry) const {
+  return original_ && entry.frame && entry.timestamp && entry.epoch == original_->epoch &&
+         entry.start == original_->start && entry.repeats == original_->repeats;
+}
+
+bool Timeline::is_due(const Entry& entry) const {
+  if (!original_) return entry.start <= now_.running;
+  if (entry.epoch != original_->epoch) return entry.epoch < original_->epoch;
+  return entry.start <= std::max(original_->start, takes_only_own() ? INT64_MIN : now_.running);
+}
+
+bool Timeline::takes_only_own() const {
+  return original_->is_strict && (original_->overlaps || overlaps_far_);
+}
+
+bool Timeline::take_before(Time time, int epoch, std::vector<Entry>& into) {
+  while (!waiting_.empty() && std::pair(waiting_.front().epoch, waiting_.front().start) <
+                                  std::pair(epoch, std::optional(time))) {
+    take_next();
+    if (current_.frame) into.push_back(current_);
+  }
+  const bool is_in_gap = !current_.frame && current_.epoch == epoch && time <= current_.end;
+  return ended_ || !waiting_.empty() || time <= complete_until_ || is_in_gap;
 }
 
 void Timeline::skip_until(Time running) {
-  if (running > now_.running) original_.reset();
+  original_.reset();
+  has_own_ = false;
   now_.running = std::max(now_.running, running);
-  while (!is_at_twin() && !waiting_.empty() && !next_has_no_time() &&
-         waiting_.front().start <= running)
-    take_next();
+  while (!waiting_.empty() && !next_has_no_time() && waiting_.front().start <= running) take_next();
 }
 
 void Timeline::skip_to_newest() {
@@ -118,28 +150,32 @@ void Timeline::skip_to_newest() {
 void Timeline::take_next() {
   current_ = std::move(waiting_.front());
   waiting_.pop_front();
-  current_was_shown_ = false;
-  repeats_taken_ = 0;
+  has_own_ = current_was_own_ = current_was_shown_ = false;
 }
 
 Time Timeline::time_of_still() const {
-  return still_offset_ ? now_.stream + *still_offset_ : now_.running;
+  return std::max<Time>(still_offset_ ? now_.stream + *still_offset_ : now_.running, 0);
 }
 
-bool Timeline::is_spent() const {
+bool Timeline::is_exhausted() const {
   return is_still() ? first_.start <= time_of_still() : ended_ && waiting_.empty();
 }
 
 Timeline::Showing Timeline::show(bool repeat_after_end) {
-  if (is_still()) {
+  const bool is_strict = original_ && original_->is_strict;
+  if (has_own_ && (is_strict || !is_still())) {
+    current_was_shown_ = true;
+    return {current_.frame, current_.start, current_.length, 0, false, true};
+  }
+  if (is_still() && !is_strict) {
     const Time time = time_of_still();
     const bool over = !repeat_after_end && first_.end && time >= *first_.end;
     return first_.start <= time && !over ? first_.shown_at(time) : Showing{};
   }
-  if (is_at_twin()) {
-    current_was_shown_ = true;
-    return {current_.frame, current_.start, 0};
-  }
+  // With this frame's start and not its own, it was made of an earlier one.
+  if (is_strict && (current_.epoch != original_->epoch || takes_only_own() ||
+                    current_.start == original_->start))
+    return {current_.frame, std::nullopt, 0, INT64_MAX};
   const Time now = now_.running;
   if (!waiting_.empty() && waiting_.front().reversed &&
       (current_.end ? current_.end : current_.start) <= now) {
@@ -150,7 +186,7 @@ Timeline::Showing Timeline::show(bool repeat_after_end) {
   const bool over = current_.end ? now >= *current_.end : current_was_shown_;
   current_was_shown_ = true;
   const bool holds = repeat_after_end && !(current_.reversed && current_.end);
-  Showing showing = is_spent() && over && !holds ? Showing{} : current_.shown_at(now);
+  Showing showing = is_exhausted() && over && !holds ? Showing{} : current_.shown_at(now);
   showing.is_past_end =
       (over || !current_.frame) &&
       std::ranges::none_of(waiting_, [](const Entry& entry) { return entry.frame != nullptr; });

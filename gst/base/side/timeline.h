@@ -1,10 +1,11 @@
-// Which frame of a mask or layer goes with a main frame. Knows no pixels, pads or threads.
+// The frames that a side pad holds, in order of arrival, and which of them shows at a given time.
 #pragma once
 
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <optional>
+#include <vector>
 
 namespace cudaops {
 
@@ -13,16 +14,13 @@ struct LayerFrame;
 /// Nanoseconds; running times may be negative.
 using Time = std::int64_t;
 
+/// Containers round timestamps to the millisecond, so times this near are the same.
+inline constexpr Time kTimeTolerance = 2'000'000;
+
 /// The instant in a main frame at which its layers are chosen.
-struct Moment {
+struct SampleTime {
   Time running = 0;
   Time stream = 0;
-};
-
-/// A main frame, to a stream that comes from the same source and so has a twin of it.
-struct Original {
-  Time start = 0;
-  int repeats = 0;  ///< The main frames before it that had this start too.
 };
 
 /// A frame's span in running time, earliest end first even in reverse.
@@ -31,9 +29,9 @@ struct RunningSpan {
   std::optional<Time> end;
 };
 
-/// What tells that no later frame is meant for a moment, short of the end of the stream.
-enum class Proof {
-  kDuration,   ///< The moment lies within this frame, or the next one starts after it.
+/// What tells that no later frame is meant for a sample time, short of the end of the stream.
+enum class Completeness {
+  kDuration,   ///< The time lies within this frame, or the next one starts after it.
   kSuccessor,  ///< Only the latter: this frame's times are a guess.
   kNone,       ///< Nothing is needed, as no one knows when the next will come.
 };
@@ -43,9 +41,12 @@ class Timeline {
   struct Showing {
     std::shared_ptr<const LayerFrame> frame;  ///< Null if nothing shows.
     std::optional<Time> start;
-    /// How far the moment lies outside the frame's own time; 0 within it. None if it has no time.
+    std::optional<Time> length;
+    /// How far the sample time lies outside the frame's duration; 0 within it. None if it has no
+    /// time.
     std::optional<Time> overdue;
     bool is_past_end = false;  ///< Of the last frame that has come.
+    bool is_own = false;       ///< It was made of this very main frame.
   };
 
   struct Entry {
@@ -53,14 +54,27 @@ class Timeline {
     std::optional<Time> start;                ///< None: at once.
     std::optional<Time> end;                  ///< None: until something follows.
     std::optional<Time> timestamp;            ///< Tells a frame sent again from a new one.
-    Proof proof = start ? Proof::kDuration : Proof::kNone;
+    Completeness completeness = start ? Completeness::kDuration : Completeness::kNone;
     bool reversed = false;
+    std::optional<Time> length;  ///< Its duration, or else 1 / framerate.
+    int epoch = 0;               ///< How often its stream's timestamps have started again.
+    int repeats = 0;             ///< The frames just before it that had this start too.
 
     Showing shown_at(Time now) const;
   };
 
+  /// A main frame whose source feeds this stream too, which may so have a frame made of it.
+  struct Original {
+    Time start = 0;
+    Time length = 0;
+    int epoch = 0;
+    int repeats = 0;
+    bool overlaps = false;   ///< Its duration reaches far into later frames, and so says nothing.
+    bool is_strict = false;  ///< Waiting, or nothing, is better than another main frame's.
+  };
+
   void push(Entry entry);
-  void end_stream();
+  void end_stream() { ended_ = true; }
   void start_stream();
   /// Nothing more will come that starts before `time`.
   void promise(Time time) { complete_until_ = time; }
@@ -75,26 +89,34 @@ class Timeline {
   void pin_still();
   void unpin_still() { still_offset_.reset(); }
 
-  /// Moves on to `moment`, or only as far as the twin, and says whether what shows is settled.
-  bool advance(const Moment& moment, std::optional<Original> original = {});
-  /// Passes over the frames that no moment from `running` on can need.
+  /// Once for each main frame.
+  void begin(const SampleTime& now, std::optional<Original> original = {});
+  /// Moves on to that frame, and says whether what shows is settled.
+  bool advance();
+  Showing show(bool repeat_after_end);
+  /// In place of those two: hands over each frame that starts before `time`, and says whether no
+  /// more can.
+  bool take_before(Time time, int epoch, std::vector<Entry>& into);
+
+  /// Passes over the frames that no sample time from `running` on can need.
   void skip_until(Time running);
   /// Moves on to the last entry.
   void skip_to_newest();
-  Showing show(bool repeat_after_end);
+  void drop_oldest() { take_next(); }
+  /// A frame was refused, so this is no still.
+  void note_dropped_frame() { count_frame({}); }
 
   bool ended() const { return ended_; }
   bool has_had_frame() const { return several_ || first_.frame != nullptr; }
   bool is_still() const { return ended_ && has_had_frame() && !several_; }
   bool has_had_several() const { return several_; }
   /// No frame is still to have its turn.
-  bool is_spent() const;
+  bool is_exhausted() const;
   bool next_has_no_time() const { return !waiting_.empty() && !waiting_.front().start; }
   std::optional<Time> current_start() const { return current_.start; }
+  /// Of the last frame that has come, as far as can be told.
+  std::optional<Time> last_end() const { return last_frame_end_; }
   std::size_t waiting() const { return waiting_.size(); }
-  void drop_oldest() { take_next(); }
-  /// A frame was refused, so this is no still.
-  void note_dropped_frame() { count_frame({}); }
 
   /// Calls replace(frame) for each frame held, and holds what that returns instead.
   template <typename Replace>
@@ -110,23 +132,27 @@ class Timeline {
  private:
   void count_frame(const Entry& entry);
   void take_next();
-  bool is_at_twin() const;
-  bool reach_repeated_twin();
+  bool is_own(const Entry& entry) const;
+  bool is_due(const Entry& entry) const;
+  bool takes_only_own() const;
   Time time_of_still() const;
 
   std::deque<Entry> waiting_;
   Entry current_;
   Entry first_;  ///< Kept while the stream may yet prove to be a still.
-  Moment now_;
+  SampleTime now_;
   std::optional<Original> original_;
-  int repeats_taken_ = 0;  ///< Of the current entry's timestamp.
   std::optional<Time> complete_until_;
-  std::optional<Time> last_end_;
+  RunningSpan last_;  ///< Of the last entry that has come.
+  std::optional<Time> last_frame_end_;
   std::optional<Time> still_offset_;  ///< From the main stream's position to the still's time.
   bool ended_ = false;
   bool several_ = false;
   bool cut_short_ = false;  ///< Flushed, and not known to be a still by then.
   bool overlaps_ = false;   ///< Durations have proved too long to say when the next frame starts.
+  bool overlaps_far_ = false;     ///< By more than jitter could.
+  bool has_own_ = false;          ///< `current_` was made of the current main frame.
+  bool current_was_own_ = false;  ///< Or of an earlier one.
   bool current_was_shown_ = false;
 };
 

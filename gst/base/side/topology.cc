@@ -32,12 +32,11 @@ bool may_get_more_unasked(GstPad* pad) {
              [&](const char* type) { return owner_of_type(peer.get(), type) != nullptr; });
 }
 
-/// The sink pads of the stream that ends at `pad`, itself included.
-Pads path_to(GstPad* pad, Passable passable = passes_data_on) {
+Pads path_through(GstPad* pad, Passable passable) {
   Pads path;
   path.push_back(share_object(pad));
   const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
-  if (!peer || (!is_side_pad(pad) && !passable(pad))) return path;
+  if (!peer || (passable != passes_data_on && has_thread(peer.get()))) return path;
   for (const auto& input : pads_across(peer.get())) {
     for (auto& one : pads_feeding(input.get(), passable)) {
       if (!is_side_pad(one.get())) path.push_back(std::move(one));
@@ -56,16 +55,36 @@ Pads origins_of(GstPad* pad) {
   return origins;
 }
 
+bool is_fed_by_application(GstPad* side) {
+  return std::ranges::any_of(origins_of(side), [](const auto& origin) {
+    return owner_of_type(origin.get(), "GstAppSrc") || !owner_of_type(origin.get(), "GstElement");
+  });
+}
+
 }  // namespace
 
-Kinship kinship_of(GstPad* main, GstPad* side) {
+Pads path_to(GstPad* pad) { return path_through(pad, passes_data_on); }
+
+Branch branch_of(GstPad* main, GstPad* side) {
+  const Pads readers = other_readers(side);
+  const bool has_queue =
+      std::ranges::none_of(path_through(side, is_fed_by_same_thread),
+                           [](const auto& pad) { return pads_across(pad.get()).size() > 1; });
+  const auto is_side = [](const auto& pad) { return is_side_pad(pad.get()); };
+  return {upstream_latency(side), shared_upstream_of(main, side), is_fed_by_application(side),
+          !std::ranges::all_of(readers, is_side),
+          !has_queue && std::ranges::any_of(readers, is_side)};
+}
+
+SharedUpstream shared_upstream_of(GstPad* main, GstPad* side) {
   const Pads feeding_side = path_to(side);
   const auto meets = [&](const Pads& pads) {
     return std::ranges::any_of(pads,
                                [&](const auto& pad) { return holds(feeding_side, pad.get()); });
   };
-  if (!meets(path_to(main))) return Kinship::kSeparate;
-  return meets(path_to(main, is_fed_by_same_thread)) ? Kinship::kSameThread : Kinship::kSameSource;
+  if (!meets(path_to(main))) return SharedUpstream::kNone;
+  return meets(path_through(main, is_fed_by_same_thread)) ? SharedUpstream::kThread
+                                                          : SharedUpstream::kSource;
 }
 
 bool is_idle(GstPad* pad) {
@@ -75,19 +94,17 @@ bool is_idle(GstPad* pad) {
   return !peer || !gst_pad_is_blocking(peer.get());
 }
 
-bool waits_for_shared_source(GstPad* pad, GstPad* other) {
-  const Pads shared = path_to(other);
-  return std::ranges::all_of(path_to(pad), [&](const auto& one) {
-    return holds(shared, one.get()) || (is_idle(one.get()) && !may_get_more_unasked(one.get()));
-  });
-}
-
-bool shared_source_is_busy(GstPad* pad, GstPad* other) {
-  const Pads path = path_to(pad);
-  const Pads shared = path_to(other);
+bool is_starved_by(GstPad* pad, GstPad* other) {
+  const Pads own = path_to(pad);
+  const Pads others = path_to(other);
+  const auto is_at_rest = [&](const auto& one) {
+    return holds(others, one.get()) || (is_idle(one.get()) && !may_get_more_unasked(one.get()));
+  };
   const auto fork =
-      std::ranges::find_if(path, [&](const auto& one) { return holds(shared, one.get()); });
-  return fork != path.end() && !is_idle(fork->get());
+      std::ranges::find_if(others, [&](const auto& one) { return holds(own, one.get()); });
+  // The pad before the fork is the first of the other branch.
+  return fork != others.end() && fork != others.begin() && !is_idle(std::prev(fork)->get()) &&
+         std::ranges::all_of(own, is_at_rest);
 }
 
 Pads other_readers(GstPad* side) {
@@ -101,9 +118,10 @@ Pads other_readers(GstPad* side) {
   return readers;
 }
 
-bool is_fed_by_application(GstPad* side) {
-  return std::ranges::any_of(origins_of(side), [](const auto& origin) {
-    return owner_of_type(origin.get(), "GstAppSrc") || !owner_of_type(origin.get(), "GstElement");
+bool is_read_elsewhere(GstPad* sink_pad) {
+  return std::ranges::any_of(other_readers(sink_pad), [](const auto& reader) {
+    if (is_side_pad(reader.get())) return !input_of(reader.get()).main_state().ended;
+    return gst_pad_get_last_flow_return(reader.get()) != GST_FLOW_EOS;
   });
 }
 

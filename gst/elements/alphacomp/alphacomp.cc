@@ -53,14 +53,19 @@ class AlphaComp final : public Painter {
       return std::tie(std::get<0>(layer), std::get<1>(layer), std::get<2>(layer));
     });
     for (const auto& [zorder, number, one, wanted] : stack) {
-      std::optional<PlannedLayer> planned = plan_layer(frame_settings_, wanted, *one, frame);
+      std::optional<PlannedLayer> planned;
+      try {
+        planned = plan_layer(frame_settings_, wanted, *one, frame);
+      } catch (const Error& fault) {
+        side_pads().hide_faulty(one->pad, fault);
+      }
       if (!planned) continue;
       plan.changed.push_back(planned->layer.area);
       plan.layers.push_back(std::move(*planned));
     }
   }
 
-  OverlaySource overlays_;
+  OverlaySource overlays_{element()};
   Guarded<Settings> settings_;
   Settings frame_settings_{};  ///< As they were when the current frame began.
 };

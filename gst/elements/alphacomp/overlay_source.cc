@@ -1,5 +1,10 @@
 #include "elements/alphacomp/overlay_source.h"
 
+#include <gst/base/gstbasetransform.h>
+
+#include <utility>
+
+#include "base/side/topology.h"
 #include "core/sprite_args.h"
 #include "support/error.h"
 
@@ -122,6 +127,20 @@ OverlaySource::Picture OverlaySource::picture_of(GstVideoOverlayRectangle* recta
 
 void OverlaySource::add_to(Plan& plan, const MainFrame& frame) {
   if (!draws_) return;
+  const std::size_t changed = plan.changed.size();
+  try {
+    add_rectangles(plan, frame);
+    was_faulty_ = false;
+  } catch (const Error& fault) {
+    if (!upstream_latency(GST_BASE_TRANSFORM_SINK_PAD(element_)).live) throw;
+    plan.sprites.clear();
+    plan.changed.resize(changed);
+    if (!std::exchange(was_faulty_, true))
+      post_warning(element_, text(fault.what(), " Such frames go without their overlays."));
+  }
+}
+
+void OverlaySource::add_rectangles(Plan& plan, const MainFrame& frame) {
   gather(frame.buffer);
   if (rectangles_.empty()) return;
   if (pictures_.size() > 4 * kMaxSprites) pictures_.clear();

@@ -10,6 +10,8 @@ namespace cudaops::alphacomp {
 
 class OverlaySource final : public LayerSource {
  public:
+  explicit OverlaySource(GstElement* element) : element_(element) {}
+
   /// For new caps. Unless it `draws`, metas are left for an element downstream.
   void configure(bool draws);
   void add_to(Plan& plan, const MainFrame& frame) override;
@@ -37,10 +39,13 @@ class OverlaySource final : public LayerSource {
     const Picture* picture;
   };
 
+  void add_rectangles(Plan& plan, const MainFrame& frame);
   void gather(GstBuffer* frame);
   static Picture picture_of(GstVideoOverlayRectangle* rectangle, const VideoStream& main);
 
+  GstElement* element_;
   bool draws_ = false;
+  bool was_faulty_ = false;
   std::unordered_map<guint, Picture> pictures_;
   /// Rectangles that only repeat others: the sequence number of their composition, and their own.
   std::set<std::pair<guint, guint>> copies_;

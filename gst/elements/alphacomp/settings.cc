@@ -11,9 +11,22 @@ bool is_straight(ModeChoice choice, bool by_default) {
 
 Appearance appearance_of(const VideoStream& stream, Orientation orientation) {
   const GstVideoInfo& info = stream.info;
-  const bool is_stated = info.par_n > 0 && info.par_d > 0;
-  return {info.width, info.height, is_stated ? static_cast<double>(info.par_n) / info.par_d : 1,
-          orientation};
+  return {info.width, info.height, pixel_aspect_of(info), orientation};
+}
+
+/// A size of 0 stands for the layer's own, but not on the way from or to another.
+bool is_animated_to_nothing(GstPad* pad, const Placing& placing) {
+  GstObject* object = GST_OBJECT_CAST(pad);
+  if (!gst_object_has_active_control_bindings(object)) return false;
+  const auto is_controlled = [&](const char* name) {
+    const ObjectRef<GstControlBinding> binding(gst_object_get_control_binding(object, name));
+    return binding && !gst_control_binding_is_disabled(binding.get());
+  };
+  const auto is_nothing = [&](double share, const char* share_name, int size, const char* name) {
+    return share == 0 && (is_controlled(share_name) || (size == 0 && is_controlled(name)));
+  };
+  return is_nothing(placing.relative_width, "relative-width", placing.width, "width") ||
+         is_nothing(placing.relative_height, "relative-height", placing.height, "height");
 }
 
 AlphaMode alpha_mode_of(ModeChoice choice, const NamedOperator& named) {
@@ -41,7 +54,7 @@ std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSett
   const std::optional<Placement> placement =
       place(layer, appearance_of(*shown.frame->stream, shown.frame->orientation),
             appearance_of(frame.video, frame.orientation));
-  if (!placement) return std::nullopt;
+  if (!placement || is_animated_to_nothing(shown.pad, layer)) return std::nullopt;
   const auto& [crop, turn, whole, area] = *placement;
   if (whole.width() > kMaxSide || whole.height() > kMaxSide) {
     throw Error(GST_STREAM_ERROR_FORMAT,

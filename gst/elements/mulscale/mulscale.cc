@@ -1,8 +1,7 @@
 // cudamulscale: main x mask x gain.
-#include "base/mask_warnings.h"
 #include "base/painter.h"
+#include "base/side/mask_pad.h"
 #include "elements/elements.h"
-#include "elements/mulscale/mask_pad.h"
 
 namespace cudaops {
 namespace {
@@ -26,9 +25,11 @@ class MulScale final : public Painter {
 
  private:
   void start() override {
-    warnings_ = MaskWarnings(element());
+    checker_ = {};
     Painter::start();
   }
+
+  bool misses_released_pads() const override { return true; }
 
   const char* indispensable_pad() const override {
     return settings_.get().require_mask ? "mask" : nullptr;
@@ -45,27 +46,22 @@ class MulScale final : public Painter {
     if (shown.empty()) return;
     const Image& main = frame.video.shape;
     const std::shared_ptr<const LayerFrame>& mask = shown[0].frame;
-    const auto [channel, upright] = mask_settings_of(G_OBJECT(shown[0].pad)).get();
-    if (!upright) warnings_.check_orientation(tags());
-    auto& options = std::get<MultiplyOptions>(plan.work);
-    warnings_.check(engine(), *mask, channel, options.multiply_alpha && main.format.has_alpha);
+    const SideSettings wanted = input_of(shown[0].pad).settings().get();
+    const bool uses_alpha =
+        std::get<MultiplyOptions>(plan.work).multiply_alpha && main.format.has_alpha;
     plan.changed = {main.bounds()};
-    if (channel != Channel::kColor && !mask->stream->shape.format.has_alpha) {
-      options.black_if_absent = channel == Channel::kInverseAlpha;
-      return;
-    }
     plan.layers.push_back(
         {mask,
          {.width = main.width,
           .height = main.height,
           .window = main.bounds(),
           .is_mask = true,
-          .channel = channel,
-          .turn = upright ? mask->orientation.then(frame.orientation.inverse()) : Orientation{}}});
+          .channel = checker_.channel_of(engine(), *mask, wanted.channel, uses_alpha),
+          .turn = MaskChecker::turn_of(*mask, frame.video, frame.orientation, wanted.upright)}});
   }
 
   Guarded<MulScaleSettings> settings_;
-  MaskWarnings warnings_{element()};
+  MaskChecker checker_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include <cmath>
 #include <sstream>
+#include <utility>
 
 #include "support/error.h"
 
@@ -67,46 +68,55 @@ void DetectionReader::for_each_detection(GstBuffer* frame, Visit visit) {
   }
 }
 
-void DetectionReader::set(const DetectionSettings& settings, Partly partly) {
+void DetectionReader::set(const DetectionSettings& settings) {
   if (settings.labels != settings_.labels) {
     labels_.clear();
-    verdicts_.clear();
-    std::istringstream list(settings.labels);
+    has_warned_ = false;
+    std::string words = settings.labels;
+    std::ranges::replace(words, ';', ',');
+    std::istringstream list(words);
     for (std::string label; std::getline(list, label, ',');) {
       const std::string name = folded(label);
       if (!name.empty()) labels_.push_back(name);
     }
-    if (std::ranges::count(labels_, "all") != 0) labels_.clear();
+    if (std::ranges::count(labels_, "all") + std::ranges::count(labels_, "*") != 0) labels_.clear();
   }
   settings_ = settings;
-  partly_ = partly;
 }
 
+/// What has no label is hidden, and so with `invert` is not wanted.
 bool DetectionReader::is_wanted(GQuark label) {
-  if (labels_.empty() || label == 0) return true;
-  const auto [verdict, is_new] = verdicts_.try_emplace(label);
-  if (is_new) {
-    const std::string name = folded(g_quark_to_string(label));
-    verdict->second = name.empty() || std::ranges::count(labels_, name) != 0;
+  if (labels_.empty()) return true;
+  const auto [known, is_new] = folded_.try_emplace(label);
+  if (is_new) known->second = label != 0 ? folded(g_quark_to_string(label)) : "";
+  const std::string& name = known->second;
+  if (name.empty()) return !settings_.invert;
+  if (std::ranges::count(labels_, name) != 0) return true;
+  if (!std::exchange(has_warned_, true)) {
+    post_warning(element_,
+                 text("Detections labelled \"", name, "\" are not among the labels, and so ",
+                      settings_.invert ? "stay hidden." : "are not hidden."));
   }
-  return verdict->second;
+  return false;
 }
 
-void DetectionReader::read(GstBuffer* frame, const Image& own, const Image& main,
-                           std::vector<Box>& boxes) {
-  const double across = 1.0 * main.width / own.width;
-  const double down = 1.0 * main.height / own.height;
-  const double margin = settings_.margin;
+void DetectionReader::read(GstBuffer* frame, const Image& own, const Fitting& fitting,
+                           std::vector<Area>& boxes) {
+  // Borders and crops are whole pixels, and so not quite centred.
+  const double doubt = fitting.area == Fitting().area ? 0 : settings_.invert ? -1 : 1;
   // As floats, in which 0.7 is less than it is as a double.
   const auto least = static_cast<float>(settings_.min_confidence);
   for_each_detection(frame, [&](const Detection& found) {
-    if ((least > 0 && static_cast<float>(found.confidence) < least) || !is_wanted(found.label))
-      return;
-    const auto corner = [&](double share) {
-      return Point{(found.x + share * found.width) * across,
-                   (found.y + share * found.height) * down};
-    };
-    add_box(corner(-margin), corner(1 + margin), main.width, main.height, partly_, boxes);
+    const bool is_sure = std::isnan(found.confidence)
+                             ? !settings_.invert
+                             : static_cast<float>(found.confidence) >= least;
+    if ((least > 0 && !is_sure) || !is_wanted(found.label)) return;
+    const auto [left, right] = std::minmax({found.x, found.x + found.width});
+    const auto [top, bottom] = std::minmax({found.y, found.y + found.height});
+    const Area box = Area{left, top, right, bottom}.grown(doubt, doubt);
+    if (left == right || top == bottom || box.width() <= 0 || box.height() <= 0) return;
+    boxes.push_back(fitting.apply({box.left / own.width, box.top / own.height,
+                                   box.right / own.width, box.bottom / own.height}));
   });
 }
 

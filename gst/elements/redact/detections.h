@@ -3,23 +3,25 @@
 
 #include <unordered_map>
 
-#include "elements/redact/outlines.h"
+#include "elements/redact/fit.h"
 
 namespace cudaops {
 
 struct DetectionSettings {
   std::string labels;
   double min_confidence;
-  double margin;
+  bool invert;
 };
 
 class DetectionReader {
  public:
+  explicit DetectionReader(GstElement* element) : element_(element) {}
+
   /// Holds for the calls of read() that follow.
-  void set(const DetectionSettings& settings, Partly partly);
-  /// Adds the boxes of a frame of the size `own`, as they lie on one of the size `main`.
-  /// Throws for metas that this build cannot read.
-  void read(GstBuffer* frame, const Image& own, const Image& main, std::vector<Box>& boxes);
+  void set(const DetectionSettings& settings);
+  /// Adds the boxes of a frame of the size `own`, as they lie on the main one. Throws for metas
+  /// that this build cannot read.
+  void read(GstBuffer* frame, const Image& own, const Fitting& fitting, std::vector<Area>& boxes);
 
  private:
   struct Detection {
@@ -35,10 +37,11 @@ class DetectionReader {
   static void for_each_detection(GstBuffer* frame, Visit visit);
   bool is_wanted(GQuark label);
 
+  GstElement* element_;
   DetectionSettings settings_{};
-  Partly partly_ = Partly::kCovered;
+  bool has_warned_ = false;
   std::vector<std::string> labels_;  ///< Empty for all.
-  std::unordered_map<GQuark, bool> verdicts_;
+  std::unordered_map<GQuark, std::string> folded_;
 };
 
 }  // namespace cudaops

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace cudaops {
 namespace {
@@ -149,6 +150,28 @@ void add_box(Point from, Point to, int width, int height, Partly partly, std::ve
   if (!box.empty()) boxes.push_back(Box::of(box));
 }
 
+void merge_boxes(std::vector<Box>& boxes, std::size_t most, int width, int height) {
+  // A row of n cells has at most (n + 1) / 2 runs.
+  const int cells = std::max(static_cast<int>(std::sqrt(2.0 * static_cast<double>(most))) - 1, 1);
+  const int across = divide_up(width, cells);
+  const int down = divide_up(height, cells);
+  Bits covered(cells, cells);
+  for (const Box& box : std::exchange(boxes, {})) {
+    for (int y = box.top / down; y * down < box.bottom; ++y)
+      covered.set(y, box.left / across, divide_up<int>(box.right, across), true);
+  }
+  covered.for_each([&](int x, int y) {
+    const Box cell =
+        Box::of(Rect{x * across, y * down, (x + 1) * across, (y + 1) * down}.intersection(
+            {0, 0, width, height}));
+    if (!boxes.empty() && boxes.back().top == cell.top && boxes.back().right == cell.left) {
+      boxes.back().right = cell.right;
+    } else {
+      boxes.push_back(cell);
+    }
+  });
+}
+
 Covering cover(const Regions& regions, int width, int height, Orientation turn, Partly partly) {
   Covering covering;
   std::optional<PolygonFiller> filler;
@@ -157,6 +180,9 @@ Covering cover(const Regions& regions, int width, int height, Orientation turn, 
       const auto [x, y] = turn.size(point.x, point.y);
       point = {(turn.flips_x ? 1 - x : x) * width, (turn.flips_y ? 1 - y : y) * height};
     }
+    const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
+    const auto [top, bottom] = std::ranges::minmax(points, {}, &Point::y);
+    covering.widest = std::max(covering.widest, std::min(right.x - left.x, bottom.y - top.y));
     if (points.size() == 2) {
       add_box(points[0], points[1], width, height, partly, covering.boxes);
       continue;

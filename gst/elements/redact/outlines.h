@@ -12,9 +12,13 @@ enum class Partly { kCovered, kNotCovered };
 /// Adds a box given by two corners, in pixels, unless nothing of it is left on the frame.
 void add_box(Point from, Point to, int width, int height, Partly partly, std::vector<Box>& boxes);
 
+/// Replaces the boxes by no more than `most`, at least 1, that cover them all on a coarse grid.
+void merge_boxes(std::vector<Box>& boxes, std::size_t most, int width, int height);
+
 struct Covering {
   std::vector<Box> boxes;
   std::shared_ptr<const Shapes> shapes;  ///< Null if polygons cover nothing.
+  double widest = 0;                     ///< The longest of the regions' shorter sides, in pixels.
 };
 
 /// `turn` takes the picture that the regions were drawn on to the stored frame.

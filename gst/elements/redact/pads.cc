@@ -1,67 +1,60 @@
 #include "elements/redact/pads.h"
 
-#include "base/mask_channel.h"
+#include "base/side/mask_pad.h"
 
 namespace cudaops {
 namespace {
 
-struct RedactMaskSettings {
-  Channel channel;
-};
+Property<SideSettings> fit_property() {
+  static const GType fit =
+      register_enum("GstCudaOpsFit",
+                    {{"auto", "Stretched, if its shape is within 2% of the video's; else an error"},
+                     {"stretch", "Stretched"},
+                     {"letterbox", "Centred, with borders"},
+                     {"crop", "Cut from the centre; all that lies outside it is hidden"}});
+  return {&SideSettings::fit,
+          g_param_spec_enum("fit", "Fit", "How this pad's picture was made of the video's", fit, 0,
+                            kAnyTime)};
+}
+
+void add_pad_category(void* klass) {
+  add_debug_category(klass, "cudaredactpad", "What arrives on the side pads of cudaredact");
+}
 
 }  // namespace
 }  // namespace cudaops
 
-struct GstCudaOpsRedactMaskPad {
-  GstCudaOpsSidePad parent;
-  void* settings;
-};
-
+using GstCudaOpsRedactMaskPad = GstCudaOpsSidePad;
 using GstCudaOpsRedactMaskPadClass = GstCudaOpsSidePadClass;
 G_DEFINE_TYPE(GstCudaOpsRedactMaskPad, gst_cuda_ops_redact_mask_pad,
-              gst_cuda_ops_required_pad_get_type())
-
-namespace cudaops {
-namespace {
-
-Guarded<RedactMaskSettings>& redact_mask_settings_of(GObject* pad) {
-  return *static_cast<Guarded<RedactMaskSettings>*>(
-      reinterpret_cast<GstCudaOpsRedactMaskPad*>(pad)->settings);
-}
-
-}  // namespace
-
-Channel channel_of_mask(GstPad* pad) {
-  return redact_mask_settings_of(G_OBJECT(pad)).get().channel;
-}
-
-}  // namespace cudaops
+              gst_cuda_ops_mask_pad_get_type())
 
 static void gst_cuda_ops_redact_mask_pad_class_init(GstCudaOpsRedactMaskPadClass* klass) {
   using namespace cudaops;
-  add_debug_category(klass, "cudaredactpad", "What arrives on the side pads of cudaredact");
-  install_properties<RedactMaskSettings, redact_mask_settings_of>(
-      klass, {{&RedactMaskSettings::channel, mask_channel_spec()}});
-  G_OBJECT_CLASS(klass)->finalize = [](GObject* self) {
-    delete &redact_mask_settings_of(self);
-    G_OBJECT_CLASS(gst_cuda_ops_redact_mask_pad_parent_class)->finalize(self);
-  };
+  add_pad_category(klass);
+  install_properties<SideSettings, side_settings_of<gst_cuda_ops_redact_mask_pad_get_type>>(
+      klass, {fit_property()});
 }
 
-static void gst_cuda_ops_redact_mask_pad_init(GstCudaOpsRedactMaskPad* self) {
-  self->settings = new cudaops::Guarded<cudaops::RedactMaskSettings>;
-}
+static void gst_cuda_ops_redact_mask_pad_init(GstCudaOpsRedactMaskPad* /*self*/) {}
 
 using GstCudaOpsDetectionsPad = GstCudaOpsSidePad;
 using GstCudaOpsDetectionsPadClass = GstCudaOpsSidePadClass;
 G_DEFINE_TYPE(GstCudaOpsDetectionsPad, gst_cuda_ops_detections_pad,
-              gst_cuda_ops_required_pad_get_type())
+              gst_cuda_ops_side_pad_get_type())
 
 static void gst_cuda_ops_detections_pad_class_init(GstCudaOpsDetectionsPadClass* klass) {
-  cudaops::add_debug_category(klass, "cudaredactpad",
-                              "What arrives on the side pads of cudaredact");
+  using namespace cudaops;
+  klass->role = Role::kReports;
+  add_pad_category(klass);
+  install_properties<SideSettings, side_settings_of<gst_cuda_ops_detections_pad_get_type>>(
+      klass,
+      {required_property(true), fit_property(),
+       upright_property("Turn the boxes by the two streams' image-orientation tags. If false, the "
+                        "detector's frames are stored as the video's are"),
+       max_repeat_property("A report vouches for the frames this many nanoseconds before and after "
+                           "it; with 0, for its own alone",
+                           kUsualReportDistance)});
 }
 
-static void gst_cuda_ops_detections_pad_init(GstCudaOpsDetectionsPad* self) {
-  self->input->ignore_pixels();
-}
+static void gst_cuda_ops_detections_pad_init(GstCudaOpsDetectionsPad* /*self*/) {}

@@ -8,6 +8,7 @@ GType gst_cuda_ops_detections_pad_get_type();
 
 namespace cudaops {
 
-Channel channel_of_mask(GstPad* pad);
+/// How near a report must be to a frame, unless max-last-buffer-repeat is set.
+inline constexpr Time kUsualReportDistance = 250'000'000;
 
 }  // namespace cudaops

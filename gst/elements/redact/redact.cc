@@ -1,188 +1,190 @@
 // cudaredact: hides fixed regions, detections and what a mask marks. When in doubt, it hides more.
-#include "base/mask_warnings.h"
 #include "base/painter.h"
+#include "base/side/mask_pad.h"
 #include "elements/elements.h"
-#include "elements/redact/detections.h"
-#include "elements/redact/held_boxes.h"
+#include "elements/redact/block_size.h"
+#include "elements/redact/held_input.h"
 #include "elements/redact/pads.h"
 
 namespace cudaops {
 namespace {
 
-struct RedactSettings : DetectionSettings {
-  std::shared_ptr<const Regions> regions;
-  Style style;
-  unsigned colour;
-  int block_size;
-  guint64 hold;
-  double mask_threshold;
-  bool invert;
-  bool upright;
-
-  Partly partly() const { return invert ? Partly::kNotCovered : Partly::kCovered; }
-};
-
-int block_for(int block_size, const Image& frame) {
-  const int wanted =
-      block_size != 0 ? block_size : divide_up(std::min(frame.width, frame.height), 16);
-  return divide_up(wanted, 4) * 4;
-}
-
 class Redact final : public Painter {
  public:
   using Painter::Painter;
 
-  static Guarded<RedactSettings>& settings_of(GObject* self) {
-    return static_cast<Redact&>(of(self)).settings_;
+  static Redact& of(void* self) { return static_cast<Redact&>(Painter::of(self)); }
+  static Guarded<RedactSettings>& settings_of(GObject* self) { return of(self).settings_; }
+
+  HeldInput& input() { return input_; }
+
+  guint held_inputs() override {
+    const CapsRef caps(gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(element())));
+    GstVideoInfo info;
+    const bool has_caps = caps && gst_video_info_from_caps(&info, caps.get());
+    return Painter::held_inputs() + (has_caps ? input_.most_frames(info) : 0);
   }
 
  private:
-  enum class Warning { kTooMany, kAstray, kNoAlpha, kStale };
-
   /// What the fixed regions' pixels depend on.
-  struct Placing {
+  struct RegionsKey {
     std::shared_ptr<const Regions> regions;
     Rect frame;
     Orientation turn;
     Partly partly;
 
-    bool operator==(const Placing&) const = default;
+    bool operator==(const RegionsKey&) const = default;
   };
 
-  void start() override {
-    mask_warnings_ = MaskWarnings(element());
-    warnings_ = 0;
-    held_ = {};
-    Painter::start();
-  }
+  /// What lasts from the element's start to its stop.
+  struct Run {
+    MaskChecker mask_checker;
+    FixedTurns fixed_turns;
+    BlockSize block_size;
+    std::optional<std::shared_ptr<const Regions>> warned_of_regions;
+    bool has_had_frame = false;
+    bool has_had_regions = false;
+    bool warned_of_limit = false;
+  };
 
-  void observe(GstEvent* event) override {
-    if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) held_.note_flush();
-    Painter::observe(event);
+  void stop() override {
+    input_.reset();
+    run_ = {};
+    Painter::stop();
   }
 
   bool misses_released_pads() const override { return true; }
+  Time look_ahead() override { return input_.look_ahead(); }
+  Selection vouch() override { return input_.findings().vouching; }
 
   void begin_plan(Plan& /*plan*/, const MainFrame& /*frame*/) override {
-    now_ = settings_.get();
-    if (!now_.regions->fault().empty())
-      throw Error(GST_LIBRARY_ERROR_SETTINGS, now_.regions->fault());
-  }
-
-  void pass_over(std::span<const Shown> shown, const MainFrame& frame) override {
-    note_detections(shown, frame);
+    if (run_.has_had_frame) return;
+    const RedactSettings& now = input_.settings();
+    if (now.regions && !now.regions->fault().empty())
+      throw Error(GST_LIBRARY_ERROR_SETTINGS, now.regions->fault());
+    if (now.require_source && !now.regions && side_pads().pads().all().empty()) {
+      throw Error(GST_LIBRARY_ERROR_SETTINGS,
+                  "Nothing says what to hide. Set regions, or link the mask or detections pad. For "
+                  "boxes that come as metas on the video's own frames, set require-source=false.");
+    }
+    run_.has_had_frame = true;
   }
 
   void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) override {
+    const RedactSettings& now = input_.settings();
+    const DetectionRecord::Findings& findings = input_.findings();
     const Image& main = frame.video.shape;
-    const Orientation turn = now_.upright ? frame.orientation.inverse() : Orientation{};
-    note_detections(shown, frame);
-    Hiding hiding{now_.style, now_.colour, block_for(now_.block_size, main), now_.mask_threshold,
-                  now_.invert};
-    const bool is_sure = is_within_limits() && add_mask(shown, turn, main, plan);
+    Hiding hiding{now.style, now.colour, 0, now.mask_threshold.value_or(now.invert ? 0.5 : 0),
+                  now.invert};
+    double widest = std::min(main.width, main.height);
+    const bool is_sure = has_sound_regions(now) && is_within_limits(now, findings);
     if (is_sure) {
-      const Covering& fixed = fixed_regions({now_.regions, main.bounds(), turn, now_.partly()});
+      if (!shown.empty()) add_mask(shown[0], frame, plan);
+      const Orientation turn =
+          now.upright.value_or(true) ? frame.orientation.inverse() : Orientation{};
+      const Covering& fixed = fixed_regions({now.regions, main.bounds(), turn, now.partly()});
       hiding.shapes = fixed.shapes;
-      hiding.boxes = fixed.boxes;
-      held_.append_to(hiding.boxes);
+      hiding.boxes = boxes_of(findings.areas, kMaxBoxes - fixed.boxes.size(), now, main);
+      hiding.boxes.insert(hiding.boxes.end(), fixed.boxes.begin(), fixed.boxes.end());
+      widest = now.invert
+                   ? 0
+                   : std::min(std::max(fixed.widest, findings.widest * main.height), 2 * widest);
     }
+    hiding.block = run_.block_size.next(now.block_size, widest, main, findings.time);
     const bool has_none = hiding.boxes.empty() && !hiding.shapes && plan.layers.empty();
-    if (!is_sure || (hiding.inverts && has_none)) {
-      hiding.inverts = false;
-      hiding.boxes = {Box::of(main.bounds())};
+    if (!is_sure || (hiding.inverts && has_none) || hiding.boxes.size() > kMaxBoxes) {
+      hiding = {hiding.style, hiding.colour, hiding.block, 0, false, {Box::of(main.bounds())}};
+      plan.layers.clear();
     }
     plan.changed = areas_touched(hiding, !plan.layers.empty(), main);
     plan.work = std::move(hiding);
   }
 
-  void note_detections(std::span<const Shown> shown, const MainFrame& frame) {
-    const Image& main = frame.video.shape;
-    const Demand& demand = side_pads().demand();
-    const bool is_reversed = demand.position && frame.segment.rate * frame.segment.applied_rate < 0;
-    held_.begin_frame(is_reversed ? -demand.stream_start() : demand.stream_start(),
-                      static_cast<Time>(now_.hold), main, now_.partly());
-    reader_.set(now_, now_.partly());
+  static std::vector<Box> boxes_of(std::span<const Area> areas, std::size_t room,
+                                   const RedactSettings& now, const Image& main) {
     std::vector<Box> boxes;
-    reader_.read(frame.buffer, main, main, boxes);
-    for (const Shown& one : shown) {
-      if (input_of(one.pad).reads_pixels()) continue;
-      reader_.read(one.frame->buffer.get(), one.frame->stream->shape, main, boxes);
-      check_freshness(one, demand.start);
+    boxes.reserve(areas.size());
+    for (const Area& area : areas) {
+      add_box({area.left * main.width, area.top * main.height},
+              {area.right * main.width, area.bottom * main.height}, main.width, main.height,
+              now.partly(), boxes);
     }
-    held_.add(std::move(boxes));
+    if (boxes.size() > room && room > 0 && !now.invert)
+      merge_boxes(boxes, room, main.width, main.height);
+    return boxes;
   }
 
-  void check_freshness(const Shown& detections, Time now) {
-    if (std::exchange(last_detections_, detections.frame->content) != detections.frame->content ||
-        now < fresh_at_)
-      fresh_at_ = now;
-    if (now - fresh_at_ <= 2 * Time{GST_SECOND} ||
-        input_of(detections.pad).settings().get().max_repeat != GST_CLOCK_TIME_NONE)
-      return;
-    warn_once(Warning::kStale,
-              "The detections are 2 s old, and what has moved since is not hidden. Set "
-              "detections::max-last-buffer-repeat to withhold frames when the detector stops.");
-  }
-
-  bool is_within_limits() {
-    if (!held_.overflows() && now_.regions->outlines().size() + held_.size() <= kMaxBoxes &&
-        now_.regions->polygon_corners() <= kMaxCorners)
-      return true;
-    warn_once(Warning::kTooMany,
-              text("Hiding the whole frame while there are more than ", kMaxBoxes,
-                   " regions, held ones included, or more than ", kMaxCorners, " corners."));
+  bool has_sound_regions(const RedactSettings& now) {
+    run_.has_had_regions = run_.has_had_regions || now.regions;
+    if (now.regions ? now.regions->fault().empty() : !run_.has_had_regions) return true;
+    if (std::exchange(run_.warned_of_regions, now.regions) != now.regions) {
+      post_warning(element(),
+                   text(now.regions ? now.regions->fault()
+                                    : "The regions property has been unset; for none, write <>.",
+                        " Whole frames are hidden until that is mended."));
+    }
     return false;
   }
 
-  /// Returns false if the mask cannot say what to hide.
-  bool add_mask(std::span<const Shown> shown, Orientation turn, const Image& main, Plan& plan) {
-    const auto mask = std::ranges::find_if(
-        shown, [](const Shown& one) { return input_of(one.pad).reads_pixels(); });
-    if (mask == shown.end()) return true;
-    const Channel channel = channel_of_mask(mask->pad);
-    const VideoStream& stream = *mask->frame->stream;
-    if (channel != Channel::kColor && !stream.shape.format.has_alpha) {
-      warn_once(Warning::kNoAlpha,
-                text("Hiding the whole frame: mask::channel asks for alpha, which the mask's "
-                     "format, ",
-                     GST_VIDEO_INFO_NAME(&stream.info), ", lacks."));
-      return false;
+  bool is_within_limits(const RedactSettings& now, const DetectionRecord::Findings& findings) {
+    if (!findings.is_too_many && (!now.regions || (now.regions->outlines().size() <= kMaxBoxes &&
+                                                   now.regions->polygon_corners() <= kMaxCorners)))
+      return true;
+    if (!std::exchange(run_.warned_of_limit, true)) {
+      post_warning(element(), text("Hiding the whole frame while there are more than ", kMaxBoxes,
+                                   " regions, or detections in a report, or more than ",
+                                   kMaxCorners, " corners."));
     }
-    mask_warnings_.check(engine(), *mask->frame, channel, false);
-    if (now_.upright) turn = mask->frame->orientation.then(turn);
-    plan.layers.push_back(
-        {mask->frame, {.is_mask = true, .channel = channel, .turn = turn}, {main.bounds()}});
-    return true;
+    return false;
   }
 
-  const Covering& fixed_regions(const Placing& placing) {
-    if (placing == placing_) return covering_;
-    covering_ = cover(*placing.regions, placing.frame.right, placing.frame.bottom, placing.turn,
-                      placing.partly);
-    placing_ = placing;
-    if (const std::size_t astray = placing.regions->first_astray()) {
-      warn_once(Warning::kAstray, text("Region ", astray,
-                                       " lies wholly off the picture. Regions "
-                                       "are in fractions of it, from 0 to 1, not in pixels."));
+  void add_mask(const Shown& mask, const MainFrame& frame, Plan& plan) {
+    const SideSettings wanted = input_of(mask.pad).settings().get();
+    const VideoStream& stream = *mask.frame->stream;
+    const Image& main = frame.video.shape;
+    std::optional<bool> upright = wanted.upright ? wanted.upright : input_.settings().upright;
+    // No one has drawn a mask that is made of the video itself.
+    if (!upright && input_of(mask.pad).branch().shared != SharedUpstream::kNone) upright = true;
+    const Orientation turn = run_.fixed_turns.apply(
+        MaskChecker::turn_of(*mask.frame, frame.video, frame.orientation, upright), mask.pad,
+        GST_BASE_TRANSFORM_SINK_PAD(element()));
+    const bool is_stretched =
+        wanted.fit == Fit::kAuto && (has_shape_of(stream, turn, frame.video) || !mask.is_moving ||
+                                     side_pads().proves_still(mask.pad));
+    const Area area =
+        fitting_of(mask.pad, stream, turn, frame.video, is_stretched ? Fit::kStretch : wanted.fit)
+            .area;
+    // The kernels multiply sizes as ints.
+    constexpr int kLargest = 4 * kMaxSide;
+    if (area.width() * main.width > kLargest || area.height() * main.height > kLargest) {
+      throw Error(GST_STREAM_ERROR_FORMAT,
+                  text("With its borders the mask would be over ", kLargest, " pixels a side."));
     }
+    const auto edge = [](double share, int size) {
+      return static_cast<int>(std::lround(share * size));
+    };
+    const Rect whole{edge(area.left, main.width), edge(area.top, main.height),
+                     edge(area.right, main.width), edge(area.bottom, main.height)};
+    const Channel channel =
+        run_.mask_checker.channel_of(engine(), *mask.frame, wanted.channel, false);
+    plan.layers.push_back(
+        {mask.frame, {.is_mask = true, .channel = channel, .turn = turn}, {whole}});
+  }
+
+  const Covering& fixed_regions(const RegionsKey& key) {
+    if (key == regions_key_) return covering_;
+    covering_ = key.regions
+                    ? cover(*key.regions, key.frame.right, key.frame.bottom, key.turn, key.partly)
+                    : Covering();
+    regions_key_ = key;
     return covering_;
   }
 
-  void warn_once(Warning warning, const std::string& what) {
-    const unsigned bit = 1U << static_cast<unsigned>(warning);
-    if ((std::exchange(warnings_, warnings_ | bit) & bit) == 0) post_warning(element(), what);
-  }
-
   Guarded<RedactSettings> settings_;
-  RedactSettings now_{};  ///< For the current frame.
-  std::optional<Placing> placing_;
+  HeldInput input_{element(), side_pads(), settings_};
+  Run run_;
+  std::optional<RegionsKey> regions_key_;
   Covering covering_;
-  DetectionReader reader_;
-  HeldBoxes held_;
-  std::uint64_t last_detections_ = 0;
-  Time fresh_at_ = 0;
-  MaskWarnings mask_warnings_{element()};
-  unsigned warnings_ = 0;
 };
 
 void install_redact_properties(void* klass) {
@@ -193,14 +195,25 @@ void install_redact_properties(void* klass) {
   using S = RedactSettings;
   install_properties<S, Redact::settings_of>(
       klass,
-      {{gst_param_spec_array("regions", "Regions",
-                             "Boxes <x,y,width,height> and polygons <x,y,x,y,x,y,...> in fractions "
-                             "of the picture, as in <<0,0,0.25,0.5>,<0.5,0.5,1,0.5,1,1>>",
-                             nullptr, kAnyTime),
+      {{unset_by_default(g_param_spec_string(
+            "regions", "Regions",
+            "Boxes <x,y,width,height> and polygons <x,y,x,y,x,y,...> in fractions of the picture, "
+            "as "
+            "in <<0,0,0.25,0.5>,<0.5,0.5,1,0.5,1,1>>, or the same with JSON's brackets",
+            nullptr, kAnyTime)),
         [](S& settings, const GValue* value) {
-          settings.regions = std::make_shared<Regions>(value);
+          const char* words = g_value_get_string(value);
+          settings.regions = words != nullptr ? std::make_shared<Regions>(words) : nullptr;
         },
-        [](S& settings, GValue* value) { g_value_copy(settings.regions->value(), value); }},
+        [](S& settings, GValue* value) {
+          g_value_set_string(value, settings.regions ? settings.regions->text().c_str() : nullptr);
+        }},
+       {&S::require_source,
+        g_param_spec_boolean(
+            "require-source", "Require source",
+            "It is an error if regions is unset and there is no request pad. False "
+            "is for boxes that come as metas on the video's own frames",
+            TRUE, kAnyTime)},
        {&S::style,
         g_param_spec_enum("style", "Style", "What hidden parts become", style, 0, kAnyTime)},
        {&S::colour, g_param_spec_uint("color", "Color", "For style=fill: SDR 0xRRGGBB, opaque", 0,
@@ -208,13 +221,14 @@ void install_redact_properties(void* klass) {
        {&S::block_size,
         g_param_spec_int("block-size", "Block size",
                          "Pixels, rounded up to a multiple of 4; 0 is a sixteenth of the frame's "
-                         "shorter side",
+                         "shorter side, doubled until at most 5 blocks span each region's",
                          0, kMaxSide, 0, kAnyTime)},
        {&S::labels,
-        g_param_spec_string("labels", "Labels",
-                            "The kinds of detection to hide, separated by commas, in any letter "
-                            "case; all by default",
-                            nullptr, kAnyTime)},
+        g_param_spec_string(
+            "labels", "Labels",
+            "The kinds of detection to hide, separated by commas or semicolons, in any letter "
+            "case; all by default",
+            nullptr, kAnyTime)},
        {&S::min_confidence,
         g_param_spec_double("min-confidence", "Least confidence",
                             "Detections below this are ignored; one that states none is hidden", 0,
@@ -227,10 +241,17 @@ void install_redact_properties(void* klass) {
         g_param_spec_uint64("hold", "Hold",
                             "Nanoseconds for which a detection stays hidden after its frame", 0,
                             kLatestTime, 500 * GST_MSECOND, kAnyTime)},
+       {&S::look_ahead,
+        g_param_spec_uint64(
+            "look-ahead", "Look ahead",
+            "Nanoseconds for which frames are kept, so that a detection hides those "
+            "before it too. Only with a detections pad, or require-source=false",
+            0, 10 * GST_SECOND, 250 * GST_MSECOND, kAnyTime)},
        {&S::mask_threshold,
         g_param_spec_double("mask-threshold", "Mask threshold",
-                            "Hide where the mask is above this; black is 0 and white is 1", 0, 1, 0,
-                            kAnyTime)},
+                            "Hide where the mask is above this; black is 0 and white is 1. With "
+                            "invert it is 0.5 unless it is set",
+                            0, 1, 0, kAnyTime)},
        {&S::invert, g_param_spec_boolean("invert", "Invert", "Hide everything but the regions",
                                          FALSE, kAnyTime)},
        {&S::upright,
@@ -259,8 +280,30 @@ static void gst_cuda_ops_redact_class_init(GstCudaOpsRedactClass* klass) {
                                       CapsRef(gst_caps_from_string("video/x-raw(ANY)")).get(),
                                       gst_cuda_ops_detections_pad_get_type()));
   install_redact_properties(klass);
+
+  GstBaseTransformClass* transform = GST_BASE_TRANSFORM_CLASS(klass);
+  transform->query = [](GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
+    const bool is_in_stream = GST_QUERY_IS_SERIALIZED(query) && direction == GST_PAD_SINK;
+    if (is_in_stream && gst_pad_is_active(self->sinkpad) && !Redact::of(self).input().admits(query))
+      return gboolean{FALSE};
+    return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_redact_parent_class)
+        ->query(self, direction, query);
+  };
+  transform->submit_input_buffer = [](GstBaseTransform* self, gboolean is_discont,
+                                      GstBuffer* input) {
+    if (!Redact::of(self).input().holds_caps()) {
+      return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_redact_parent_class)
+          ->submit_input_buffer(self, is_discont, input);
+    }
+    // The base class may negotiate anew, with the caps of the pad rather than those of this frame.
+    self->queued_buf = input;
+    return GST_FLOW_OK;
+  };
 }
 
 static void gst_cuda_ops_redact_init(GstCudaOpsRedact* self) {
   self->parent.filter = new cudaops::Redact(GST_ELEMENT_CAST(self));
+  for (const char* signal :
+       {"notify::look-ahead", "notify::require-source", "pad-added", "pad-removed"})
+    g_signal_connect(self, signal, G_CALLBACK(cudaops::announce_latency), nullptr);
 }

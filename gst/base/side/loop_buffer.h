@@ -8,9 +8,11 @@
 
 namespace cudaops {
 
-class Reel {
+class LoopBuffer {
  public:
   static constexpr std::size_t kMostBytes = 512 << 20;
+  /// So that tiny frames are bounded in number too.
+  static constexpr std::size_t kLeastFrameBytes = 16 << 10;
 
   /// Returns false, and is full from then on, if the frame does not fit. One that it has already is
   /// passed over.

@@ -33,8 +33,8 @@ int showing(Timeline& timeline, bool repeat = true) {
 }
 
 int at(Timeline& timeline, Time running, bool repeat = true) {
-  return timeline.advance({running * kSecond, running * kSecond}) ? showing(timeline, repeat)
-                                                                  : kUnsettled;
+  timeline.begin({running * kSecond, running * kSecond});
+  return timeline.advance() ? showing(timeline, repeat) : kUnsettled;
 }
 
 TEST(a_frame_is_settled_by_its_duration_a_successor_a_promise_or_the_end) {
@@ -61,29 +61,26 @@ TEST(durations_that_overlap_are_no_longer_believed) {
   EXPECT_EQ(at(timeline, 2), kUnsettled);
 }
 
-TEST(a_main_frame_takes_its_twin_however_uneven_the_timestamps) {
+TEST(a_main_frame_takes_the_frame_with_its_timestamp_however_uneven_those_are) {
   Timeline timeline;
-  const auto twin_of = [&](Time start, int repeats = 0) {
+  const auto chosen = [&] { return timeline.advance() ? showing(timeline) : kUnsettled; };
+  const auto own_of = [&](Time start) {
     const Time moment = (start + 4) * kSecond;
-    return timeline.advance({moment, moment}, cudaops::Original{start * kSecond, repeats})
-               ? showing(timeline)
-               : kUnsettled;
+    timeline.begin({moment, moment}, Timeline::Original{start * kSecond});
+    return chosen();
   };
   push(timeline, 1, 0, 10);
   push(timeline, 2, 1, 11);
-  EXPECT_EQ(twin_of(0), 1);
-  timeline.skip_until(4 * kSecond);
-  EXPECT_EQ(showing(timeline), 1);
-  EXPECT_EQ(twin_of(1), 2);
-  EXPECT_EQ(twin_of(1, 1), kUnsettled);
+  for (int again = 0; again < 2; ++again) EXPECT_EQ(again == 0 ? own_of(0) : chosen(), 1);
+  EXPECT_EQ(own_of(1), 2);
+  EXPECT_EQ(own_of(1), kUnsettled);
   push(timeline, 3, 1, 11);
   push(timeline, 4, 2);
   push(timeline, 5, 7, 17);
-  for (int again = 0; again < 2; ++again) EXPECT_EQ(twin_of(1, 1), 3);
-  EXPECT_EQ(twin_of(1, 2), 3);
-  EXPECT_EQ(twin_of(2), 4);
+  EXPECT_EQ(chosen(), 3);
+  EXPECT_EQ(own_of(2), 4);
   EXPECT_EQ(timeline.show(true).overdue.value_or(-1), 0);
-  EXPECT_EQ(twin_of(6), kUnsettled);
+  EXPECT_EQ(own_of(6), kUnsettled);
 }
 
 TEST(a_gap_hides_and_a_frame_without_a_time_shows_at_once) {
@@ -134,9 +131,9 @@ TEST(a_pinned_still_goes_by_the_main_streams_position) {
   timeline.end_stream();
   EXPECT_EQ(at(timeline, 1), kNothing);
   timeline.pin_still();
-  timeline.advance({0, 5 * kSecond});
+  timeline.begin({0, 5 * kSecond});
   EXPECT_EQ(showing(timeline), 1);
-  timeline.advance({9 * kSecond, 4 * kSecond});
+  timeline.begin({9 * kSecond, 4 * kSecond});
   EXPECT_EQ(showing(timeline), kNothing);
 }
 

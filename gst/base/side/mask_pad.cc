@@ -1,0 +1,104 @@
+#include "base/side/mask_pad.h"
+
+#include "memory/reducer.h"
+
+using GstCudaOpsMaskPad = GstCudaOpsSidePad;
+using GstCudaOpsMaskPadClass = GstCudaOpsSidePadClass;
+G_DEFINE_TYPE(GstCudaOpsMaskPad, gst_cuda_ops_mask_pad, gst_cuda_ops_side_pad_get_type())
+
+namespace cudaops {
+namespace {
+
+bool is_opaque(Engine& engine, const LayerFrame& frame) {
+  const Image& shape = frame.stream->shape;
+  const Accumulator below_opaque{
+      {.component = kAlpha},
+      {.has_floor = true, .floor = Limit::lower(shape.format.sample.max_code())},
+      {shape.bounds()}};
+  Reducer reducer(engine);
+  Job job(engine, frame.buffer.get());
+  reducer.reduce(job, frame.buffer.get(), *frame.stream, {&below_opaque, 1});
+  return reducer.await(job)[0].floored == 0;
+}
+
+}  // namespace
+
+Property<SideSettings> upright_property(const char* blurb) {
+  return {&SideSettings::upright,
+          g_param_spec_boolean("upright", "Upright", blurb, TRUE, kAnyTime)};
+}
+
+bool is_same_shape(double one, double other) {
+  constexpr double kTolerance = 1.02;
+  return one <= other * kTolerance && other <= one * kTolerance;
+}
+
+double shape_of(const VideoStream& stream, Orientation turn) {
+  const auto [width, height] =
+      turn.size<double>(stream.shape.width * pixel_aspect_of(stream.info), stream.shape.height);
+  return width / height;
+}
+
+Channel MaskChecker::channel_of(Engine& engine, const LayerFrame& mask, ChannelChoice choice,
+                                bool uses_alpha) {
+  const bool has_alpha = mask.stream->shape.format.has_alpha;
+  if (choice == ChannelChoice::kColor) return Channel::kColor;
+  if (choice != ChannelChoice::kAuto) {
+    if (has_alpha)
+      return choice == ChannelChoice::kAlpha ? Channel::kAlpha : Channel::kInverseAlpha;
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                text("mask::channel asks for alpha, which the mask's format, ",
+                     GST_VIDEO_INFO_NAME(&mask.stream->info), ", lacks."));
+  }
+  if (!has_alpha || uses_alpha || mask.stream == opaque_stream_) return Channel::kColor;
+  if (!is_opaque(engine, mask)) {
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                "The mask is not opaque, so its shape may be in its transparency. Say where it is: "
+                "mask::channel=alpha, inverse-alpha or color.");
+  }
+  opaque_stream_ = mask.stream;
+  return Channel::kColor;
+}
+
+Orientation MaskChecker::turn_of(const LayerFrame& mask, const VideoStream& main,
+                                 Orientation main_turn, std::optional<bool> upright) {
+  if (!upright.value_or(true)) return {};
+  const double own = shape_of(*mask.stream, mask.orientation);
+  if (!upright && is_same_shape(own, shape_of(main, {})) &&
+      !is_same_shape(own, shape_of(main, main_turn))) {
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                "The video is tagged to be turned, and the mask has the shape of its stored frame. "
+                "Set mask::upright=false if it was drawn on that, or mask::upright=true to stretch "
+                "it over the picture as a viewer sees it.");
+  }
+  return mask.orientation.then(main_turn.inverse());
+}
+
+}  // namespace cudaops
+
+static void gst_cuda_ops_mask_pad_class_init(GstCudaOpsMaskPadClass* klass) {
+  using namespace cudaops;
+  klass->role = Role::kMask;
+  add_debug_category(klass, "cudamulscalepad", "What arrives on the mask pad of cudamulscale");
+  const GType channel =
+      register_enum("GstCudaOpsMaskChannel",
+                    {{"color", "Its colour, from black to white"},
+                     {"alpha", "Its alpha: opaque counts as white"},
+                     {"inverse-alpha", "Its alpha: clear counts as white"},
+                     {"auto", "Its colour; an error if it has an alpha that goes unused"}});
+  install_properties<SideSettings, side_settings_of<gst_cuda_ops_mask_pad_get_type>>(
+      klass,
+      {required_property(true),
+       max_repeat_property(
+           "Nanoseconds that a frame may serve past its end, or with sync=false after "
+           "it arrives. While this is unset, a still or a frame with sync=false lasts "
+           "until the next, and a frame of a clip to its own end",
+           0),
+       {&SideSettings::channel,
+        g_param_spec_enum("channel", "Channel", "Which part of the mask holds its shape", channel,
+                          static_cast<int>(ChannelChoice::kAuto), kAnyTime)},
+       upright_property("The mask is drawn on the picture as a viewer sees it, rather than on the "
+                        "stored frame")});
+}
+
+static void gst_cuda_ops_mask_pad_init(GstCudaOpsMaskPad* /*self*/) {}

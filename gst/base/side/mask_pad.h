@@ -1,0 +1,34 @@
+// The class of the `mask` pads, and the checks that such a mask hides what it was meant to.
+#pragma once
+
+#include "base/side/side_pad.h"
+#include "memory/engine.h"
+
+GType gst_cuda_ops_mask_pad_get_type();
+
+namespace cudaops {
+
+Property<SideSettings> upright_property(const char* blurb);
+
+/// Whether two ratios of width to height are within 2% of each other.
+bool is_same_shape(double one, double other);
+
+/// As a viewer would see it after this turn.
+double shape_of(const VideoStream& stream, Orientation turn);
+
+class MaskChecker {
+ public:
+  /// The part of the mask that holds its shape. `uses_alpha`: its alpha multiplies the frame's.
+  /// Throws if that part is absent, or was not chosen and is in doubt.
+  Channel channel_of(Engine& engine, const LayerFrame& mask, ChannelChoice choice, bool uses_alpha);
+
+  /// From the mask's stored frame to the main stream's. Throws if `upright` was left unset, and the
+  /// mask seems to be drawn on the stored frame.
+  static Orientation turn_of(const LayerFrame& mask, const VideoStream& main, Orientation main_turn,
+                             std::optional<bool> upright);
+
+ private:
+  std::shared_ptr<const VideoStream> opaque_stream_;  ///< The caps whose first frame was opaque.
+};
+
+}  // namespace cudaops

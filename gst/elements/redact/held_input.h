@@ -1,0 +1,53 @@
+// The sink pad of cudaredact. Frames and events wait here, before the base classes see them, until
+// the DetectionRecord lets each frame go. The stream's thread goes back for more meanwhile, so that
+// a tee can feed the detector with the frames that follow.
+#pragma once
+
+#include "elements/redact/detection_record.h"
+
+namespace cudaops {
+
+class HeldInput {
+ public:
+  /// Takes over the functions of the element's sink pad.
+  HeldInput(GstElement* element, PadSource& side_pads, Guarded<RedactSettings>& settings);
+
+  // From any thread.
+  /// 0 unless detections are a source.
+  Time look_ahead() const;
+  /// At this rate.
+  guint most_frames(const GstVideoInfo& info) const;
+
+  // From the stream's thread, or while it is stopped.
+  void reset();
+  /// Whether the pad has caps that are newer than the frames being worked on.
+  bool holds_caps() const { return held_.holds_caps(); }
+  /// Says whether a serialized query may go on to the base classes.
+  bool admits(GstQuery* query);
+  /// Of the frame that is being worked on.
+  const RedactSettings& settings() const { return now_; }
+  const DetectionRecord::Findings& findings() const;
+
+ private:
+  template <typename Body>
+  GstFlowReturn guarded(Body body);
+  GstFlowReturn receive(BufferRef buffer);
+  GstFlowReturn receive(EventRef event);
+  GstFlowReturn release(bool draining);
+  GstFlowReturn pass_on(std::vector<EventRef> events);
+  ObjectRef<GstPad> detections_pad() const;
+
+  GstElement* element_;
+  GstPad* pad_;
+  PadSource& side_pads_;
+  Guarded<RedactSettings>& settings_;
+  GstPadChainFunction base_chain_;
+  GstPadEventFullFunction base_event_;
+  RedactSettings now_{};
+  LookAhead held_;
+  std::optional<DetectionRecord> record_;
+  std::optional<DetectionRecord::Findings> findings_;
+  bool owes_allocation_ = false;
+};
+
+}  // namespace cudaops
