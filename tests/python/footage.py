@@ -70,7 +70,7 @@ def with_clip(recipe: Recipe, clip: str) -> Recipe:
     """Puts `clip` in place of the cameras and the footage, and leaves nothing to the clock."""
     command = recipe.command
     for pattern, replacement in (
-        (r"(input|programme|speaker|studio|phone|anamorphic|uneven|hdr|dark)\.mp4", clip),
+        (r"(input|programme|speaker|studio|phone|anamorphic|uneven|hdr|dark|face|call)\.mp4", clip),
         (r"videotestsrc [^!]*! video/x-raw,format=YUY2\S*", f"filesrc location={clip} ! decodebin"),
         ("is-live=true num-buffers=75", "num-buffers=4"),
         ("leaky=downstream", ""),
