@@ -15,11 +15,9 @@ Image full_range(std::string_view name) {
   return {.format = format, .coding = make_coding(format, {})};
 }
 
-Image absent_mask(bool black) {
+const Image& absent_mask() {
   static const Image white = full_range("GRAY8");
-  Image mask = white;
-  mask.format.sample.inverted = black;
-  return mask;
+  return white;
 }
 
 }  // namespace
@@ -53,7 +51,7 @@ Image alpha_as_grey(Image image, bool inverted) noexcept {
 MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask, const MultiplyOptions& options,
                            const Scaling& scaling) noexcept {
   MultiplyArgs args{.canvas = canvas,
-                    .mask = mask != nullptr ? *mask : absent_mask(options.black_if_absent),
+                    .mask = mask != nullptr ? *mask : absent_mask(),
                     .scaling = scaling,
                     .gain = static_cast<float>(options.gain),
                     .has_mask = mask != nullptr,

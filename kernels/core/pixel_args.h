@@ -108,7 +108,6 @@ struct MultiplyOptions {
   double gain = 1;
   bool multiply_alpha = false;
   bool truncate = false;
-  bool black_if_absent = false;  ///< What no mask stands for; else white.
 };
 
 /// One of an image's channels as a grey image of the same memory: its alpha, or 1 - alpha.
