@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Find the black, frozen and cut pictures in a folder of videos, on a Dask cluster."""
+"""Find black, flat and frozen pictures, black bars and cuts in many videos, on a Dask cluster."""
 
 import argparse
 import csv
@@ -14,7 +14,7 @@ from typing import Any
 from distributed import Client, KilledWorker, LocalCluster, as_completed
 from tqdm import tqdm
 
-COLUMNS = ["file", "event", "seconds", "duration", "detail"]
+COLUMNS = ["file", "event", "start", "end", "duration", "detail"]
 # Both decodebin and cudastats take the worker's GPU if it has one.
 PIPELINE = "uridecodebin name=file ! videoconvert ! cudastats name=stats ! fakesink name=picture"
 STALL_SECONDS = 60
@@ -23,8 +23,12 @@ SHORTFALL_SECONDS = 1
 # The sizes of a transport stream's packets, and where each has its sync byte.
 TRANSPORT_PACKETS = {188: 0, 192: 4, 204: 0}
 SYNC_BYTE = b"\x47"
+# As in cudastats. Less than this of a freeze is not worth a row.
+FREEZE_SECONDS = 2
+# Results of another form are not taken from the journal.
+JOURNAL_VERSION = 2
 
-Row = dict[str, str | float]
+Row = dict[str, Any]
 
 
 class SetUpError(Exception):
@@ -54,6 +58,42 @@ def last_timestamp(gst: Any, sink: Any) -> int:
     return 0 if stamp == gst.CLOCK_TIME_NONE else stamp
 
 
+def time_range(start: float, end: float) -> Row:
+    return {"start": round(start, 6), "end": round(end, 6), "duration": round(end - start, 6)}
+
+
+def note_event(_bus: Any, message: Any, gst: Any, rows: list[Row]) -> None:
+    """Makes one row of a state's two events."""
+    if not message.has_name("cudastats-event"):
+        return
+    fields = message.get_structure()
+    event, time = fields.get_value("event"), fields.get_value("stream-time")
+    if event.endswith("-end"):
+        row = next(row for row in reversed(rows) if row["event"] == event.removesuffix("-end"))
+        row |= time_range(row["start"], row["start"] + fields.get_value("duration") / gst.SECOND)
+        return
+    start = 0 if time == gst.CLOCK_TIME_NONE else round(time / gst.SECOND, 6)
+    rows.append({"event": event.removesuffix("-start"), "start": start})
+    if event == "bars-start":
+        x, y, width, height = (fields.get_value(name) for name in ("x", "y", "width", "height"))
+        rows[-1]["detail"] = f"The picture is {width}x{height} at {x},{y}."
+
+
+def without_blank_freezes(events: list[Row]) -> Iterator[Row]:
+    """A black or flat picture is still too, and needs only one row."""
+    blanks = sorted((r["start"], r["end"]) for r in events if r["event"] in ("black", "flat"))
+    for row in events:
+        if row["event"] != "freeze":
+            yield row
+            continue
+        start = row["start"]
+        for blank_start, blank_end in [*blanks, (row["end"], row["end"])]:
+            end = min(blank_start, row["end"])
+            if round(end - start, 2) >= FREEZE_SECONDS:
+                yield row | time_range(start, end)
+            start = max(start, blank_end)
+
+
 def read_bus(gst: Any, pipeline: Any, sinks: list[Any]) -> Iterator[Row]:
     reached = stated = 0
     while message := pipeline.get_bus().timed_pop(STALL_SECONDS * gst.SECOND):
@@ -65,26 +105,22 @@ def read_bus(gst: Any, pipeline: Any, sinks: list[Any]) -> Iterator[Row]:
             if warning.matches(gst.parse_error_quark(), gst.ParseError.DELAYED_LINK):
                 yield {"event": "error", "detail": "There is no video that can be decoded."}
                 return
-            yield {"event": "warning", "seconds": reached / gst.SECOND, "detail": warning.message}
+            yield {"event": "warning", "start": reached / gst.SECOND, "detail": warning.message}
         elif message.type == gst.MessageType.EOS:
             end = max(reached, *(last_timestamp(gst, sink) for sink in sinks))
             if stated - end > SHORTFALL_SECONDS * gst.SECOND:
                 detail = f"The picture ends early; the file says {stated / gst.SECOND:.2f} s."
-                yield {"event": "error", "seconds": reached / gst.SECOND, "detail": detail}
+                yield {"event": "error", "start": reached / gst.SECOND, "detail": detail}
             return
-        elif message.src.get_name() == "stats" and message.type == gst.MessageType.ELEMENT:
+        elif message.has_name("cudastats"):
             fields = message.get_structure()
             start, length = (fields.get_value(name) for name in ("stream-time", "duration"))
             start, length = (0 if one == gst.CLOCK_TIME_NONE else one for one in (start, length))
-            if message.has_name("cudastats"):
-                if reached and start - reached > SHORTFALL_SECONDS * gst.SECOND:
-                    detail = f"There is no picture until {start / gst.SECOND:.2f} s."
-                    yield {"event": "warning", "seconds": reached / gst.SECOND, "detail": detail}
-                reached = max(reached, start + length)
-                stated = max(stated, pipeline.query_duration(gst.Format.TIME)[1])
-                continue
-            event = fields.get_value("event")
-            yield {"event": event, "seconds": start / gst.SECOND, "duration": length / gst.SECOND}
+            if reached and start - reached > SHORTFALL_SECONDS * gst.SECOND:
+                hole = time_range(reached / gst.SECOND, start / gst.SECOND)
+                yield {"event": "warning", **hole, "detail": "There is no picture."}
+            reached = max(reached, start + length)
+            stated = max(stated, pipeline.query_duration(gst.Format.TIME)[1])
     yield {"event": "error", "detail": f"Nothing was decoded for {STALL_SECONDS} s."}
 
 
@@ -112,11 +148,17 @@ def check_file(file: Path) -> list[Row]:
     pipeline.get_by_name("file").props.uri = file.as_uri()
     sinks = [pipeline.get_by_name("picture")]
     pipeline.get_by_name("file").connect("pad-added", play_sound, Gst, sinks)
+    # Unlike the bus's queue, this gets the ends that are posted as a pipeline stops after an error.
+    events: list[Row] = []
+    pipeline.get_bus().enable_sync_message_emission()
+    pipeline.get_bus().connect("sync-message::element", note_event, Gst, events)
     pipeline.set_state(Gst.State.PLAYING)
     try:
         rows = list(read_bus(Gst, pipeline, sinks))
     finally:
         pipeline.set_state(Gst.State.NULL)
+    rows += without_blank_freezes(events)
+    rows.sort(key=lambda row: (row["event"] == "error", row.get("start", 0)))
     if not has_error(rows) and ends_within_a_packet(file):
         rows.append({"event": "error", "detail": "The transport stream ends within a packet."})
     return rows
@@ -137,7 +179,7 @@ class Journal:
     @staticmethod
     def key(file: Path) -> str:
         status = file.stat()
-        return f"{file.as_uri()} {status.st_size} {status.st_mtime_ns}"
+        return f"{JOURNAL_VERSION} {file.as_uri()} {status.st_size} {status.st_mtime_ns}"
 
     def add(self, key: str, rows: list[Row]) -> None:
         self.done[key] = rows

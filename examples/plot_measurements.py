@@ -24,6 +24,12 @@ BRANCHES = {
     "! cudastats domain=normalized",
     "audio/x-raw": "audioconvert ! cudazerocrossing name=audio_rate interval=50000000",
 }
+STATES = {
+    "black-end": ("black", "grey"),
+    "flat-end": ("one colour", "orchid"),
+    "freeze-end": ("frozen", "skyblue"),
+    "bars-end": ("black bars", "khaki"),
+}
 
 
 class MediaError(Exception):
@@ -143,7 +149,7 @@ def mark_events(axes: Any, events: list[tuple[str, float, float]]) -> None:
         if name == "scene-change":
             axes.axvline(seconds, color="crimson", linestyle="--", linewidth=1, label="cut")
         elif name.endswith("-end"):
-            label, colour = ("black", "grey") if name == "black-end" else ("frozen", "skyblue")
+            label, colour = STATES[name]
             axes.axvspan(seconds - duration, seconds, color=colour, alpha=0.35, label=label)
 
 

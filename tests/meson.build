@@ -61,7 +61,8 @@ programs = {
     'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'layouts', 'limits', 'masks', 'memory',
       'missing', 'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing',
       'properties', 'races', 'redact_leaks', 'redact_pixels', 'redact_regions', 'redact_stress', 'schedules',
-      'seeking', 'stats_events', 'stats_figures', 'streams', 'stress', 'timing', 'tonemap', 'video_meters',
+      'seeking', 'stats_alarms', 'stats_events', 'stats_figures', 'stats_thumbnail',
+      'streams', 'stress', 'timing', 'tonemap', 'video_meters',
       'chroma_key', 'hdr_overlays', 'tone_curve'],
     'helpers': files('elements/face_scene.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),

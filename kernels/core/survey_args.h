@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/meter_args.h"
+#include "core/thumbnail.h"
 
 namespace cudaops {
 
@@ -43,33 +44,39 @@ enum Figure : std::uint8_t {
   kSquaresHigh,
   kLaplacianLow,  ///< Likewise, of their Laplacian's squares.
   kLaplacianHigh,
-  kSignalMotion,  ///< Absolute differences from `previous`; with has_light only.
-  kDrift,         ///< Those from `anchor`.
-  kLightSum,      ///< Of each pixel's greatest channel.
-  kBlocksDone,    ///< For a GPU's own use.
-  kAtLeast,       ///< For each level, the signals that reach it.
+  kLightSum,    ///< Of each pixel's greatest channel.
+  kBlocksDone,  ///< For a GPU's own use.
+  kAtLeast,     ///< For each level, the signals that reach it.
   // These are maxima.
   kMost = kAtLeast + kLevels,
   kLeast,  ///< Counted down from kLightSteps.
   kLightMost,
-  kFirstZone,  ///< For each zone, the values and their differences from `previous`; then the bins.
+  kFirstZone,  ///< For each zone, the values and their differences from `previous`.
 };
 
 struct SurveyArgs {
   Image image;
-  ZoneGrid grid;  ///< Its region is not empty.
+  ZoneGrid grid;        ///< Its region is not empty.
+  Thumbnail thumbnail;  ///< Of that region.
   Signals signals;
   std::array<int, kLevels> levels;
   int bins;
   const float* light_table;  ///< For kLightSum and kLightMost, as Probe's kMatrixTable; or null.
   Kept previous;
-  Kept anchor;
-  Kept kept;               ///< Gets this frame. It may be `previous`.
+  Kept kept;               ///< Gets this frame. It is not `previous`.
   std::uint64_t* scratch;  ///< As many as the figures. Zeros, and left so.
-  std::uint64_t* figures;
+  std::uint64_t* figures;  ///< Aligned to 16 bytes, as the scratch is.
+  std::uint64_t* colours;  ///< Gets the thumbnail's, unless it is null.
 
   constexpr int first_bin() const { return kFirstZone + 2 * grid.count(); }
-  constexpr int figure_count() const { return first_bin() + bins; }
+  /// For each cell of the thumbnail, the signals and their differences from `previous`.
+  constexpr int first_cell() const { return first_bin() + bins; }
+  /// The thumbnail's profiles of the signals, in 32 bits each.
+  constexpr int first_line() const { return first_cell() + 2 * Thumbnail::kCells; }
+  /// Even.
+  constexpr int figure_count() const {
+    return (first_line() + divide_up(thumbnail.lines(), 2) + 1) & ~1;
+  }
 
   /// Whether the signals are the codes of a plane that holds nothing else, and no more is wanted.
   constexpr bool reads_plane() const {

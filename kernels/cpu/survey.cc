@@ -3,6 +3,7 @@
 #define HWY_TARGET_INCLUDE "cpu/survey.cc"
 #include <hwy/foreach_target.h>
 
+#include <cstring>
 #include <mutex>
 #include <numeric>
 #include <utility>
@@ -34,6 +35,7 @@ struct Sums {
   std::uint64_t values = 0;  ///< These two are of the current zone.
   std::uint64_t motion = 0;
   std::array<std::uint32_t, kMaxBins> bins{};
+  std::array<std::uint64_t, 2 * Thumbnail::kCells> cells{};
 
   void add_wide(Figure low, std::uint64_t sum) {
     figures[low] += sum & UINT32_MAX;
@@ -49,19 +51,19 @@ struct Sums {
   }
 };
 
+/// Rows are taken this many at a time, so that the cache still holds them for the thumbnail.
+constexpr int kStripRows = 32;
+
 /// Any survey, in tiles of a span's width.
 class SpanSurveyor {
  public:
   SpanSurveyor(const SurveyArgs& args, Sums& sums) : args_(args), sums_(sums) {}
 
-  void add(const Rect& area) {
+  void add(const Rect& strip) {
     // With a neighbour on each side. Fewer than 256 of them also keep sums within 32 bits.
     constexpr int kColumns = kSpan - 2;
-    constexpr int kRows = 32;
-    for (int y = area.top; y < area.bottom; y += kRows) {
-      for (int x = area.left; x < area.right; x += kColumns)
-        add_tile(area.intersection({x, y, x + kColumns, y + kRows}));
-    }
+    for (int x = strip.left; x < strip.right; x += kColumns)
+      add_tile(strip.intersection({x, strip.top, x + kColumns, strip.bottom}));
   }
 
  private:
@@ -181,11 +183,9 @@ class SpanSurveyor {
     const std::int32_t* signals = row_at(y).signals.at(0);
     const bool has_light = args_.signals.has_light;
     if (args_.previous.exists()) {
-      (has_light ? sums_.figures[kSignalMotion] : sums_.motion) +=
-          distance(args_.previous.signals, signals);
-      if (has_light) sums_.motion += distance(args_.previous.values, values_at(y));
+      sums_.motion +=
+          distance(has_light ? args_.previous.values : args_.previous.signals, values_at(y));
     }
-    if (args_.anchor.exists()) sums_.figures[kDrift] += distance(args_.anchor.signals, signals);
     keep(args_.kept.signals, signals);
     if (has_light) keep(args_.kept.values, values_at(y));
   }
@@ -222,7 +222,8 @@ class SpanSurveyor {
 };
 
 #if HWY_TARGET == HWY_SCALAR
-bool add_bytes(const SurveyArgs& /*args*/, const Rect& /*area*/, Sums& /*sums*/) { return false; }
+bool takes_bytes(const SurveyArgs& /*args*/, const Rect& /*area*/) { return false; }
+void add_bytes(const SurveyArgs& /*args*/, const Rect& /*strip*/, Sums& /*sums*/) {}
 #else
 using Bytes = Lanes<std::uint8_t>;
 constexpr int kByteLanes = kLanesOf<std::uint8_t>;
@@ -286,7 +287,6 @@ void add_byte_laplacian(const Plane& plane, int y, Range columns, Sums& sums) {
 void add_byte_row(const SurveyArgs& args, int y, Range columns, Sums& sums) {
   const std::uint8_t* own = args.plane().row(y);
   const std::uint8_t* previous = args.previous.exists() ? args.previous.signals.row(y) : own;
-  const std::uint8_t* anchor = args.anchor.exists() ? args.anchor.signals.row(y) : own;
   std::uint8_t* kept = args.kept.signals.row(y);
   Bytes levels[kLevels];
   for (int i = 0; i < kLevels; ++i)
@@ -294,21 +294,16 @@ void add_byte_row(const SurveyArgs& args, int y, Range columns, Sums& sums) {
   std::array<std::size_t, kLevels> above{};
   auto values = Splat(std::uint64_t{0});
   auto motion = values;
-  auto drift = values;
   Squares squares{Splat(0), Splat(0)};
   Bytes least = Splat(own[columns.begin]);
   Bytes most = least;
   for_each_vector(columns.begin, columns.end, [&](int x, Bytes mask) CUDAOPS_LAMBDA {
     const Bytes whole = load(own + x);
     const Bytes bytes = whole & mask;
-    const auto distance = [&](const std::uint8_t* other) CUDAOPS_LAMBDA {
-      prefetch(other + x, kBytesAhead, 1);
-      const Bytes then = load(other + x) & mask;
-      return hn::SumsOf8(hn::Max(bytes, then) - hn::Min(bytes, then));
-    };
+    prefetch(previous + x, kBytesAhead, 1);
+    const Bytes then = load(previous + x) & mask;
     values = values + hn::SumsOf8(bytes);
-    motion = motion + distance(previous);
-    drift = drift + distance(anchor);
+    motion = motion + hn::SumsOf8(hn::Max(bytes, then) - hn::Min(bytes, then));
     least = hn::Min(least, whole);
     most = hn::Max(most, whole);
     const Halves halves = Halves::of(bytes);
@@ -322,7 +317,6 @@ void add_byte_row(const SurveyArgs& args, int y, Range columns, Sums& sums) {
   });
   sums.values += total_of(values);
   sums.motion += total_of(motion);
-  sums.figures[kDrift] += total_of(drift);
   sums.add_wide(kSquaresLow, squares.total());
   sums.raise(kLeast, kLightSteps - hn::GetLane(hn::MinOfLanes(
                                        Tag<std::int16_t>(),
@@ -333,6 +327,20 @@ void add_byte_row(const SurveyArgs& args, int y, Range columns, Sums& sums) {
   for (int i = 0; i < kLevels; ++i)
     sums.figures[kAtLeast + i] += args.levels[i] <= 0 ? columns.end - columns.begin : above[i];
 }
+
+/// A plane of 8-bit codes goes a vector of bytes at a time.
+bool takes_bytes(const SurveyArgs& args, const Rect& area) {
+  return args.kept_bytes() == 1 && area.width() >= kByteLanes + 2;
+}
+
+void add_bytes(const SurveyArgs& args, const Rect& strip, Sums& sums) {
+  const Rect inner = strip.intersection(args.inner());
+  for (int y = strip.top; y < strip.bottom; ++y) {
+    if (inner.has_row(y)) add_byte_laplacian(args.plane(), y, {inner.left, inner.right}, sums);
+    add_byte_row(args, y, {strip.left, strip.right}, sums);
+  }
+}
+#endif
 
 void add_byte_bins(const SurveyArgs& args, const Rect& area, Sums& sums) {
   // Neighbours are often equal, and would wait for each other's count.
@@ -346,22 +354,93 @@ void add_byte_bins(const SurveyArgs& args, const Rect& area, Sums& sums) {
   }
 }
 
-/// A plane of 8-bit codes, a vector of bytes at a time. Returns false for any other job.
-bool add_bytes(const SurveyArgs& args, const Rect& area, Sums& sums) {
-  if (args.kept_bytes() != 1 || area.width() < kByteLanes + 2) return false;
-  const Rect inner = area.intersection(args.inner());
-  for (int y = area.top; y < area.bottom; ++y) {
-    if (inner.has_row(y)) add_byte_laplacian(args.plane(), y, {inner.left, inner.right}, sums);
-    add_byte_row(args, y, {area.left, area.right}, sums);
+/// From the signals that were just kept, so that one loop serves every format. The loops are plain
+/// enough for the compiler to vectorise. `Sum` holds kStripRows signals.
+template <typename Signal, typename Sum>
+void add_cells(const SurveyArgs& args, const Rect& strip, Sums& sums) {
+  constexpr int kColumns = 1024;
+  const Thumbnail& thumbnail = args.thumbnail;
+  const Plane& previous = (args.previous.exists() ? args.previous : args.kept).signals;
+  for (int row = thumbnail.down.cell(strip.top); row <= thumbnail.down.cell(strip.bottom - 1);
+       ++row) {
+    for (int left = strip.left; left < strip.right; left += kColumns) {
+      const Rect part = strip.intersection(
+          {left, thumbnail.down.edge(row), left + kColumns, thumbnail.down.edge(row + 1)});
+      const int width = part.width();
+      std::array<Sum, kColumns> signals;
+      std::array<Sum, kColumns> motion;
+      std::fill_n(signals.begin(), width, 0);
+      std::fill_n(motion.begin(), width, 0);
+      for (int y = part.top; y < part.bottom; ++y) {
+        const auto* now = reinterpret_cast<const Signal*>(args.kept.signals.row(y)) + left;
+        const auto* then = reinterpret_cast<const Signal*>(previous.row(y)) + left;
+        for (int i = 0; i < width; ++i) {
+          const Signal own = now[i];
+          const Signal other = then[i];
+          signals[i] += own;
+          motion[i] += static_cast<Signal>(std::max(own, other) - std::min(own, other));
+        }
+      }
+      for (int x = left; x < part.right;) {
+        const int column = thumbnail.across.cell(x);
+        const int end = std::min(thumbnail.across.edge(column + 1), part.right);
+        std::uint64_t* cell = &sums.cells[2 * (row * Thumbnail::kColumns + column)];
+        cell[0] =
+            std::accumulate(signals.data() + (x - left), signals.data() + (end - left), cell[0]);
+        cell[1] =
+            std::accumulate(motion.data() + (x - left), motion.data() + (end - left), cell[1]);
+        x = end;
+      }
+    }
   }
-  if (args.bins != 0) add_byte_bins(args, area, sums);
-  return true;
 }
-#endif
+
+/// The profiles share their array with figures of another type.
+HWY_INLINE void add_to_line(std::uint8_t* lines, int line, std::uint32_t sum) {
+  std::uint32_t old = 0;
+  std::memcpy(&old, lines + line * sizeof old, sizeof old);
+  sum += old;
+  std::memcpy(lines + line * sizeof sum, &sum, sizeof sum);
+}
+
+/// Only the columns' sums are shared between threads.
+template <typename Signal>
+void add_profiles(const SurveyArgs& args, const Rect& strip, std::mutex& adding) {
+  constexpr int kRun = Thumbnail::kRowRun;
+  const Thumbnail thumbnail = args.thumbnail;
+  auto* lines = reinterpret_cast<std::uint8_t*>(args.figures + args.first_line());
+  const int step = (thumbnail.summed_columns.mask + 1) * kRun;
+  int first = strip.left / kRun * kRun;
+  while (!thumbnail.summed_columns.has(first)) first += kRun;
+  const int left = strip.left;
+  const int right = strip.right;
+  for (int y = strip.top; y < strip.bottom; ++y) {
+    const auto* row = reinterpret_cast<const Signal*>(args.kept.signals.row(y));
+    std::uint32_t sum = 0;
+    for (int x = first; x < right; x += step) {
+      sum = x >= left && x + kRun <= right
+                ? std::accumulate(row + x, row + x + kRun, sum)
+                : std::accumulate(row + std::max(x, left), row + std::min(x + kRun, right), sum);
+    }
+    add_to_line(lines, thumbnail.row_line(y), sum);
+    if (!thumbnail.summed_rows.has(y)) continue;
+    const std::scoped_lock lock(adding);
+    for (int x = left; x < right; ++x) add_to_line(lines, thumbnail.column_line(x), row[x]);
+  }
+}
+
+template <typename Signal, typename Sum>
+void add_thumbnail(const SurveyArgs& args, const Rect& strip, Sums& sums, std::mutex& adding) {
+  add_cells<Signal, Sum>(args, strip, sums);
+  add_profiles<Signal>(args, strip, adding);
+}
 
 void run_survey(const SurveyArgs& args, const Context& context) {
   const Rect& region = args.grid.region;
+  const int bytes = args.kept_bytes();
   std::fill_n(args.figures, args.figure_count(), 0);
+  for (int i = 0; args.colours != nullptr && i < Thumbnail::kCells; ++i)
+    args.colours[i] = args.thumbnail.colour(args.image, i);
   std::mutex adding;
   for_each_band(context, region.height(), pixels_in(region) / 4, [&](int begin, int end) HWY_ATTR {
     const Rect band{region.left, region.top + begin, region.right, region.top + end};
@@ -370,7 +449,15 @@ void run_survey(const SurveyArgs& args, const Context& context) {
     for (int zone = 0; zone < args.grid.count(); ++zone) {
       const Rect area = args.grid.zone(zone).intersection(band);
       if (area.empty()) continue;
-      if (!add_bytes(args, area, sums)) surveyor.add(area);
+      const bool as_bytes = takes_bytes(args, area);
+      for (int y = area.top; y < area.bottom; y += kStripRows) {
+        const Rect strip = area.intersection({area.left, y, area.right, y + kStripRows});
+        as_bytes ? add_bytes(args, strip, sums) : surveyor.add(strip);
+        if (bytes == 1) add_thumbnail<std::uint8_t, std::uint16_t>(args, strip, sums, adding);
+        if (bytes == 2) add_thumbnail<std::uint16_t, std::uint32_t>(args, strip, sums, adding);
+        if (bytes == 4) add_thumbnail<std::uint32_t, std::uint32_t>(args, strip, sums, adding);
+      }
+      if (as_bytes && args.bins != 0) add_byte_bins(args, area, sums);
       const std::scoped_lock lock(adding);
       args.figures[kFirstZone + 2 * zone] += std::exchange(sums.values, 0);
       args.figures[kFirstZone + 2 * zone + 1] += std::exchange(sums.motion, 0);
@@ -380,6 +467,8 @@ void run_survey(const SurveyArgs& args, const Context& context) {
       args.figures[i] = i < kMost ? args.figures[i] + sums.figures[i]
                                   : std::max(args.figures[i], sums.figures[i]);
     for (int i = 0; i < args.bins; ++i) args.figures[args.first_bin() + i] += sums.bins[i];
+    std::uint64_t* cells = args.figures + args.first_cell();
+    std::transform(sums.cells.begin(), sums.cells.end(), cells, cells, std::plus());
   });
 }
 

@@ -18,6 +18,7 @@ Kernel surveyors[] = {{&survey_module, "survey_bytes"},
 Status survey(const SurveyArgs& args, const Context& context) noexcept {
   // As a thread's sums must stay below 2^52.
   constexpr int kMostPlotsOfThread = 1024;
+  constexpr int kColourBlocks = divide_up(Thumbnail::kCells, kSurveyThreads);
   int processors = 0;
   if (const Status status = count_processors(processors); !status.ok()) return status;
   const int zones = args.grid.count();
@@ -27,10 +28,10 @@ Status survey(const SurveyArgs& args, const Context& context) noexcept {
                     divide_up(last.height(), bytes == 1 ? kSurveyByteRows : kSurveyRows);
   const int blocks = divide_up(plots, kSurveyThreads);
   // One wave of blocks, whose threads all take as many plots.
-  const int room = std::max(processors * kSurveyBlocksPerProcessor / zones, 1);
+  const int room = std::max((processors * kSurveyBlocksPerProcessor - kColourBlocks) / zones, 1);
   // With only one, most of a block's time goes on joining its sums, which holds up other streams.
   const int parts = divide_up(blocks, std::clamp(divide_up(blocks, room), 2, kMostPlotsOfThread));
-  return launch(surveyors[bytes / 2], {static_cast<unsigned>(parts), static_cast<unsigned>(zones)},
+  return launch(surveyors[bytes / 2], {static_cast<unsigned>(kColourBlocks + parts * zones)},
                 {kSurveyThreads}, context, {args});
 }
 

@@ -1,6 +1,6 @@
-// The figures of cudastats. Block (part, zone) adds its share to the scratch, and the last to
-// finish moves that to where the host reads it. A thread takes plots: a run of samples, a few rows
-// high.
+// The figures of cudastats. The first blocks take the thumbnail's colours. Each other adds its
+// part of a zone to the scratch, and the last to finish moves that to where the host reads it. A
+// thread takes plots: a run of samples, a few rows high.
 #include "cuda/any_format.cuh"
 #include "cuda/prologue.cuh"
 #include "cuda/warp.cuh"
@@ -26,6 +26,46 @@ struct Sums {
   }
 };
 
+/// One block's share, in shared memory, where only atomics of 32 bits are quick.
+struct BlockSums {
+  unsigned bins[kMaxBins];
+  unsigned cells[2 * Thumbnail::kCells];
+  unsigned carries[2 * Thumbnail::kCells];  ///< Out of those.
+};
+
+/// The signals and their motion in a row of the thumbnail's units.
+template <int kUnits, bool kMayCarry>
+struct UnitSums {
+  unsigned signals[kUnits] = {};
+  unsigned motion[kUnits] = {};
+
+  /// The first unit is at (x, y). Those outside the region hold zeros.
+  CUDAOPS_FORMULA void add_to(BlockSums& block, const Thumbnail& thumbnail, int x, int y) const {
+    const int row = thumbnail.down.cell(y) * Thumbnail::kColumns;
+    unsigned sums[2] = {};
+    CUDAOPS_UNROLL
+    for (int u = 0; u < kUnits; ++u) {
+      const int column = thumbnail.across.cell(x + u * Thumbnail::kUnit);
+      sums[0] += signals[u];
+      sums[1] += motion[u];
+      if (u + 1 < kUnits && thumbnail.across.cell(x + (u + 1) * Thumbnail::kUnit) == column)
+        continue;
+      CUDAOPS_UNROLL
+      for (int k = 0; k < 2; ++k) {
+        if (sums[k] == 0) continue;
+        const int index = 2 * (row + column) + k;
+        const unsigned old = atomicAdd(block.cells + index, sums[k]);
+        if (kMayCarry && old + sums[k] < old) atomicAdd(block.carries + index, 1);
+        sums[k] = 0;
+      }
+    }
+  }
+};
+
+CUDAOPS_FORMULA void add_to_line(const SurveyArgs& args, int line, unsigned sum) {
+  atomicAdd(reinterpret_cast<unsigned*>(args.scratch + args.first_line()) + line, sum);
+}
+
 /// Bit i of each mask is for column x + i.
 struct Plot {
   int x;
@@ -48,10 +88,11 @@ struct ByteSurveyor {
   static constexpr int kRun = 16;
   static constexpr int kRows = kSurveyByteRows;
   using Run = RowPiece<kRun, 1>;
+  static_assert(kRun == Thumbnail::kRowRun && kRows == Thumbnail::kUnit);
 
   const SurveyArgs& args;
   Sums& sums;
-  unsigned* bins;
+  BlockSums& block;
 
   CUDAOPS_FORMULA static int dot(unsigned bytes, unsigned signed_weights, int sum) {
     asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(signed_weights));
@@ -87,12 +128,34 @@ struct ByteSurveyor {
     return sum;
   }
 
+  CUDAOPS_FORMULA void add_profiles(const Plot& plot, const Run* rows) const {
+    const Thumbnail& thumbnail = args.thumbnail;
+    const int height = plot.bottom - plot.top;
+    if (thumbnail.summed_columns.has(plot.x)) {
+      CUDAOPS_UNROLL
+      for (int r = 0; r < kRows; ++r) {
+        unsigned sum = 0;
+        CUDAOPS_UNROLL
+        for (int w = 0; w < Run::kWords; ++w)
+          sum = __dp4a(rows[r].words[w] & byte_mask(plot.own, w), 0x01010101U, sum);
+        if (r < height) add_to_line(args, thumbnail.row_line(plot.top + r), sum);
+      }
+    }
+    if (!thumbnail.summed_rows.has(plot.top)) return;
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kRun; ++i) {
+      unsigned sum = 0;
+      CUDAOPS_UNROLL
+      for (int r = 0; r < kRows; ++r) sum += r < height ? rows[r].get<std::uint8_t>(i) : 0;
+      if ((plot.own >> i & 1) != 0) add_to_line(args, thumbnail.column_line(plot.x + i), sum);
+    }
+  }
+
   CUDAOPS_FORMULA void add(const Plot& plot) const {
     const Plane& plane = args.plane();
     const bool is_dense = plot.readable == low_bits(kRun) && plane.is_aligned_to(kRun);
     Run rows[kRows + 2];
     Run previous[kRows];
-    Run anchor[kRows];
     const auto load_all = [&](auto load) {
       CUDAOPS_UNROLL
       for (int r = 0; r < kRows + 2; ++r)
@@ -100,9 +163,8 @@ struct ByteSurveyor {
       CUDAOPS_UNROLL
       for (int r = 0; r < kRows; ++r) {
         const int y = min(plot.top + r, plot.bottom - 1);
-        previous[r] = anchor[r] = {};
+        previous[r] = {};
         if (args.previous.exists()) load(previous[r], address_in(args.previous.signals, y, plot.x));
-        if (args.anchor.exists()) load(anchor[r], address_in(args.anchor.signals, y, plot.x));
       }
     };
     if (is_dense) {
@@ -119,10 +181,9 @@ struct ByteSurveyor {
       after[r] = plot.has_right ? row[kRun] : 0;
     }
 
-    unsigned values = 0;
+    add_profiles(plot, rows + 1);
+    UnitSums<Run::kWords, false> units;
     unsigned squares = 0;
-    unsigned motion = 0;
-    unsigned drift = 0;
     unsigned edges = 0;
     unsigned reaching[kLevels] = {};  // Times 128.
     unsigned least = ~0U;
@@ -137,10 +198,9 @@ struct ByteSurveyor {
       for (int w = 0; w < Run::kWords; ++w) {
         const unsigned mask = byte_mask(plot.own, w);
         const unsigned word = run.words[w] & mask;
-        values = __dp4a(word, 0x01010101U, values);
+        units.signals[w] = __dp4a(word, 0x01010101U, units.signals[w]);
         squares = __dp4a(word, word, squares);
-        motion = distance(word, previous[r].words[w] & mask, motion);
-        drift = distance(word, anchor[r].words[w] & mask, drift);
+        units.motion[w] = distance(word, previous[r].words[w] & mask, units.motion[w]);
         // A 16-bit half is compared by its upper byte first, so one shift serves the other two.
         least = __vminu2(__vminu2(least, word | ~mask), (word | ~mask) << 8);
         most = __vmaxu2(__vmaxu2(most, word), word << 8);
@@ -159,12 +219,16 @@ struct ByteSurveyor {
       CUDAOPS_UNROLL
       for (int i = 0; i < kRun; ++i) {
         if ((plot.own >> i & 1) != 0)
-          atomicAdd(bins + (run.get<std::uint8_t>(i) * args.bins >> 8), 1);
+          atomicAdd(block.bins + (run.get<std::uint8_t>(i) * args.bins >> 8), 1);
       }
     }
-    sums.values += values;
-    if (args.previous.exists()) sums.motion += motion;
-    if (args.anchor.exists()) sums.figures[kDrift] += drift;
+    CUDAOPS_UNROLL
+    for (int w = 0; w < Run::kWords; ++w) {
+      if (!args.previous.exists()) units.motion[w] = 0;
+      sums.values += units.signals[w];
+      sums.motion += units.motion[w];
+    }
+    units.add_to(block, args.thumbnail, plot.x, plot.top);
     sums.figures[kSquaresLow] += squares;
     sums.figures[kLaplacianLow] += edges;
     CUDAOPS_UNROLL
@@ -257,20 +321,29 @@ struct LineSurveyor {
   static constexpr bool kHasLight = Source::kHasLight;
   static constexpr int kBytes = Source::kKeptBytes;
   using Run = RowPiece<kRun, kBytes>;
+  static constexpr int kUnits = kRun / Thumbnail::kUnit;
+  using Units = UnitSums<kUnits, true>;
 
   const SurveyArgs& args;
   Sums& sums;
-  unsigned* bins;
+  BlockSums& block;
 
+  /// Also adds each unit's part to `units`, unless that is null.
   CUDAOPS_FORMULA static unsigned distance(const Plane& plane, const Plot& plot, int y,
-                                           const int* now) {
+                                           const int* now, unsigned* units) {
     Run then;
     then.load(address_in(plane, y, plot.x * kBytes), plot.own);
     unsigned sum = 0;
     CUDAOPS_UNROLL
-    for (int i = 0; i < kRun; ++i) {
-      if ((plot.own >> i & 1) != 0)
-        sum = __usad(now[i], then.template get<Access<kBytes>>(i * kBytes), sum);
+    for (int u = 0; u < kUnits; ++u) {
+      unsigned part = 0;
+      CUDAOPS_UNROLL
+      for (int i = u * Thumbnail::kUnit; i < (u + 1) * Thumbnail::kUnit; ++i) {
+        if ((plot.own >> i & 1) != 0)
+          part = __usad(now[i], then.template get<Access<kBytes>>(i * kBytes), part);
+      }
+      if (units != nullptr) units[u] += part;
+      sum += part;
     }
     return sum;
   }
@@ -284,20 +357,43 @@ struct LineSurveyor {
     run.store(address_in(plane, y, plot.x * kBytes), plot.own);
   }
 
-  CUDAOPS_FORMULA void compare_and_keep(const Plot& plot, int y, const Line<kRun>& line) const {
+  CUDAOPS_FORMULA void compare_and_keep(const Plot& plot, int y, const Line<kRun>& line,
+                                        Units& units) const {
     const bool has_light = kHasLight && args.signals.has_light;
     if (args.previous.exists()) {
-      const unsigned moved = distance(args.previous.signals, plot, y, line.signals);
-      sums.motion += has_light ? distance(args.previous.values, plot, y, line.values + 1) : moved;
-      if (has_light) sums.figures[kSignalMotion] += moved;
+      const unsigned moved = distance(args.previous.signals, plot, y, line.signals, units.motion);
+      sums.motion +=
+          has_light ? distance(args.previous.values, plot, y, line.values + 1, nullptr) : moved;
     }
-    if (args.anchor.exists())
-      sums.figures[kDrift] += distance(args.anchor.signals, plot, y, line.signals);
     keep(args.kept.signals, plot, y, line.signals);
     if (has_light) keep(args.kept.values, plot, y, line.values + 1);
   }
 
+  CUDAOPS_FORMULA void add_to_thumbnail(const Plot& plot, int y, const Line<kRun>& line,
+                                        Units& units) const {
+    const Thumbnail& thumbnail = args.thumbnail;
+    unsigned sum = 0;
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kRun; ++i) {
+      const unsigned signal = (plot.own >> i & 1) != 0 ? line.signals[i] : 0;
+      units.signals[i / Thumbnail::kUnit] += signal;
+      sum += signal;
+    }
+    if (thumbnail.summed_columns.has(plot.x)) add_to_line(args, thumbnail.row_line(y), sum);
+    if (thumbnail.summed_rows.has(y)) {
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kRun; ++i) {
+        if ((plot.own >> i & 1) != 0)
+          add_to_line(args, thumbnail.column_line(plot.x + i), line.signals[i]);
+      }
+    }
+    if ((y + 1) % Thumbnail::kUnit != 0 && y + 1 != plot.bottom) return;
+    units.add_to(block, thumbnail, plot.x, y);
+    units = {};
+  }
+
   CUDAOPS_FORMULA void add(const Plot& plot) const {
+    Units units;
     Line<kRun> above{};
     Line<kRun> own{};
     unsigned values = 0;
@@ -310,7 +406,8 @@ struct LineSurveyor {
       const Line<kRun> below =
           Source::read(args, plot, held_row(args, y + 1), next_is_own ? &sums : nullptr);
       if (y >= plot.top) {
-        compare_and_keep(plot, y, own);
+        compare_and_keep(plot, y, own, units);
+        add_to_thumbnail(plot, y, own, units);
         const unsigned inner = args.inner().has_row(y) ? plot.inner : 0;
         CUDAOPS_UNROLL
         for (int i = 0; i < kRun; ++i) {
@@ -325,7 +422,8 @@ struct LineSurveyor {
           sums.raise(kLeast, kLightSteps - value);
           CUDAOPS_UNROLL
           for (int k = 0; k < kLevels; ++k) reaching[k] += own.signals[i] >= args.levels[k] ? 1 : 0;
-          if (args.bins != 0) atomicAdd(bins + args.signals.bin(own.signals[i], args.bins), 1);
+          if (args.bins != 0)
+            atomicAdd(block.bins + args.signals.bin(own.signals[i], args.bins), 1);
         }
       }
       above = own;
@@ -351,7 +449,7 @@ CUDAOPS_FORMULA Total sum_of_warp(Total value) {
 }
 
 CUDAOPS_FORMULA void add_to_scratch(const SurveyArgs& args, const Sums& sums,
-                                    const unsigned* bins) {
+                                    const BlockSums& block, int zone) {
   constexpr int kWarps = kSurveyThreads / kWarp;
   constexpr int kCount = kFirstZone + 2;
   __shared__ Total of_warps[kCount][kWarps];
@@ -370,14 +468,18 @@ CUDAOPS_FORMULA void add_to_scratch(const SurveyArgs& args, const Sums& sums,
   __syncthreads();
   auto* scratch = reinterpret_cast<Total*>(args.scratch);
   for (int i = thread; i < args.bins; i += kSurveyThreads) {
-    if (bins[i] != 0) atomicAdd(scratch + args.first_bin() + i, Total{bins[i]});
+    if (block.bins[i] != 0) atomicAdd(scratch + args.first_bin() + i, Total{block.bins[i]});
+  }
+  for (int i = thread; i < 2 * Thumbnail::kCells; i += kSurveyThreads) {
+    const Total sum = Total{block.carries[i]} << 32 | block.cells[i];
+    if (sum != 0) atomicAdd(scratch + args.first_cell() + i, sum);
   }
   if (thread >= kCount) return;
   const bool is_maximum = thread >= kMost && thread < kFirstZone;
   Total joined = 0;
   CUDAOPS_UNROLL
   for (const Total one : of_warps[thread]) joined = is_maximum ? max(joined, one) : joined + one;
-  Total* place = scratch + thread + (thread >= kFirstZone ? 2 * blockIdx.y : 0);
+  Total* place = scratch + thread + (thread >= kFirstZone ? 2 * zone : 0);
   if (joined != 0) is_maximum ? atomicMax(place, joined) : atomicAdd(place, joined);
 }
 
@@ -388,41 +490,83 @@ CUDAOPS_FORMULA void hand_over_if_last(const SurveyArgs& args) {
   bool is_last = false;
   if (threadIdx.x == 0) {
     __threadfence();
-    is_last = atomicAdd(scratch + kBlocksDone, 1) + 1 == gridDim.x * gridDim.y;
+    is_last = atomicAdd(scratch + kBlocksDone, 1) + 1 == gridDim.x;
     __threadfence();
   }
   if (__syncthreads_or(is_last) == 0) return;
-  for (auto i = static_cast<int>(threadIdx.x); i < args.figure_count(); i += kSurveyThreads)
-    args.figures[i] = atomicExch(scratch + i, 0);
+  // Loads go in batches, or each would wait for the one before.
+  constexpr int kBatch = 9;
+  auto* from = reinterpret_cast<ulonglong2*>(args.scratch);
+  const int count = args.figure_count() / 2;
+  for (auto first = static_cast<int>(threadIdx.x); first < count;
+       first += kBatch * kSurveyThreads) {
+    ulonglong2 pairs[kBatch];
+    CUDAOPS_UNROLL
+    for (int k = 0; k < kBatch; ++k) {
+      const int i = first + k * kSurveyThreads;
+      if (i < count) pairs[k] = __ldcg(from + i);
+    }
+    CUDAOPS_UNROLL
+    for (int k = 0; k < kBatch; ++k) {
+      const int i = first + k * kSurveyThreads;
+      if (i >= count) break;
+      reinterpret_cast<ulonglong2*>(args.figures)[i] = pairs[k];
+      from[i] = {};
+    }
+  }
 }
 
 template <typename Surveyor>
-CUDAOPS_FORMULA void survey(const SurveyArgs& args) {
+CUDAOPS_FORMULA void add_part(const SurveyArgs& args, int zone_index, int part, int parts) {
   constexpr int kRun = Surveyor::kRun;
-  __shared__ unsigned bins[kMaxBins];
-  for (auto i = static_cast<int>(threadIdx.x); i < args.bins; i += kSurveyThreads) bins[i] = 0;
+  constexpr int kRows = Surveyor::kRows;
+  __shared__ BlockSums block;
+  const auto thread = static_cast<int>(threadIdx.x);
+  for (int i = thread; i < args.bins; i += kSurveyThreads) block.bins[i] = 0;
+  for (int i = thread; i < 2 * Thumbnail::kCells; i += kSurveyThreads)
+    block.cells[i] = block.carries[i] = 0;
   __syncthreads();
   const Rect& region = args.grid.region;
-  const Rect zone = args.grid.zone(static_cast<int>(blockIdx.y));
+  const Rect zone = args.grid.zone(zone_index);
+  // Plots are aligned to the frame, as the thumbnail's units are.
   const int first_run = zone.left / kRun;
+  const int first_row = zone.top / kRows;
   const int runs = divide_up(zone.right, kRun) - first_run;
-  const int plots = zone.empty() ? 0 : runs * divide_up(zone.height(), Surveyor::kRows);
+  const int plots = zone.empty() ? 0 : runs * (divide_up(zone.bottom, kRows) - first_row);
   Sums sums;
   await_turn();
 #pragma unroll 1
-  for (auto i = static_cast<int>(blockIdx.x * kSurveyThreads + threadIdx.x); i < plots;
-       i += static_cast<int>(gridDim.x) * kSurveyThreads) {
+  for (int i = part * kSurveyThreads + thread; i < plots; i += parts * kSurveyThreads) {
     const int row = i / runs;
     const int x = (first_run + i - row * runs) * kRun;
-    const int top = zone.top + row * Surveyor::kRows;
+    const int y = (first_row + row) * kRows;
     const unsigned own = bits_between(zone.left - x, zone.right - x, kRun);
-    Surveyor{args, sums, bins}.add(
-        {x, top, min(top + Surveyor::kRows, zone.bottom), own,
+    Surveyor{args, sums, block}.add(
+        {x, max(y, zone.top), min(y + kRows, zone.bottom), own,
          bits_between(region.left - x, region.right - x, kRun),
          own & bits_between(region.left + 1 - x, region.right - 1 - x, kRun), x > region.left,
          x + kRun < region.right});
   }
-  add_to_scratch(args, sums, bins);
+  add_to_scratch(args, sums, block, zone_index);
+}
+
+CUDAOPS_FORMULA void take_colours(const SurveyArgs& args) {
+  await_turn();
+  const auto i = static_cast<int>(blockIdx.x * kSurveyThreads + threadIdx.x);
+  if (args.colours != nullptr && i < Thumbnail::kCells)
+    args.colours[i] = args.thumbnail.colour(args.image, i);
+}
+
+template <typename Surveyor>
+CUDAOPS_FORMULA void survey(const SurveyArgs& args) {
+  constexpr int kColourBlocks = divide_up(Thumbnail::kCells, kSurveyThreads);
+  const int parts = (static_cast<int>(gridDim.x) - kColourBlocks) / args.grid.count();
+  const int index = static_cast<int>(blockIdx.x) - kColourBlocks;
+  if (index < 0) {
+    take_colours(args);
+  } else {
+    add_part<Surveyor>(args, index / parts, index % parts, parts);
+  }
   hand_over_if_last(args);
 }
 

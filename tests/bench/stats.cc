@@ -20,12 +20,14 @@ void add_gpu_stats(const Device* device) {
   };
   for (const auto& [format, properties] : {std::pair{"NV12", ""},
                                            {"NV12", " zone-columns=16 zone-rows=16 bins=256"},
-                                           {"NV12", " freeze-threshold=1"},
                                            {"P010_10LE", ""},
                                            {"RGBA", ""}}) {
     add_row({"GPU statistics", "cudasumln", ""}, k4k, text(format, properties),
             timed(text("cudastats", properties), format), timed("cudasumln", format));
   }
+  // Each frame is then dark and frozen, which takes the most judging.
+  add_row({"GPU statistics", "cudasumln", ""}, k4k, "NV12 dark-level=1 freeze-threshold=1",
+          timed("cudastats dark-level=1 freeze-threshold=1", "NV12"), timed("cudasumln", "NV12"));
   const auto streams = [&](int count) {
     return time_pipeline({"in0. ! cudastats",
                           {{"NV12", k1080p, Feed::Kind::kShared, true}},

@@ -7,6 +7,7 @@ namespace test {
 double Figures::operator[](const char* field) const {
   const GValue* value = gst_structure_get_value(structure_.get(), field);
   EXPECT(value != nullptr, "no field ", field);
+  if (G_VALUE_HOLDS_INT(value)) return g_value_get_int(value);
   return G_VALUE_HOLDS_DOUBLE(value) ? g_value_get_double(value)
                                      : static_cast<double>(g_value_get_uint64(value));
 }

@@ -13,7 +13,7 @@ class Figures {
  public:
   explicit Figures(const GstStructure* structure) : structure_(gst_structure_copy(structure)) {}
 
-  /// A double or a uint64.
+  /// A double, an int or a uint64.
   double operator[](const char* field) const;
   std::string words(const char* field) const {
     return gst_structure_get_string(structure_.get(), field);

@@ -1,28 +1,27 @@
-// When cudastats says that the picture is black, frozen or cut.
-#include <utility>
+// The events of cudastats in time: durations, seeks, holes and new caps.
+#include <optional>
+#include <set>
 
-#include "elements/grey_frames.h"
-#include "support/noise.h"
+#include "elements/stats_watcher.h"
 
 namespace test {
 namespace {
 
-using Events = std::vector<std::string>;
-
-/// States of three frames count.
-class Watcher : public Rig {
+/// States of three frames count. Its frames are all of one colour, so `flat` is left out.
+class Watcher : public EventWatcher {
  public:
   explicit Watcher(const std::string& properties = "")
-      : Rig("cudastats post-messages=false black-duration=120000000 freeze-duration=120000000 " +
+      : EventWatcher(
+            "black-duration=120000000 freeze-duration=120000000 flat-duration=9000000000000 " +
             properties) {}
 
   Watcher& play(const Values& values, int width = 2) {
-    for (const int value : values) push(grey(value, width), next_++ * kFrame, kFrame);
+    for (const int value : values) send(grey(value, width));
     return *this;
   }
 
   Watcher& lose(int frames) {
-    next_ += frames;
+    go_to(next() + frames);
     return *this;
   }
 
@@ -37,28 +36,9 @@ class Watcher : public Rig {
     gst_segment_init(&segment, GST_FORMAT_TIME);
     segment.start = segment.time = frame * kFrame;
     gst_harness_push_event(pad(), gst_event_new_segment(&segment));
-    next_ = frame;
+    go_to(frame);
     return *this;
   }
-
-  /// Each with its frame, and the frames that it lasted.
-  Events events() {
-    Events found;
-    for (const Figures& one : messages().figures) {
-      EXPECT_EQ(one.name(), "cudastats-event");
-      found.push_back(text(one.words("event"), " ", one["stream-time"] / kFrame,
-                           one["duration"] > 0 ? text(" +", one["duration"] / kFrame) : ""));
-    }
-    return found;
-  }
-
-  Events ended() {
-    end();
-    return events();
-  }
-
- private:
-  int next_ = 0;
 };
 
 TEST(black_starts_with_its_first_frame_once_it_has_lasted) {
@@ -71,8 +51,8 @@ TEST(black_starts_with_its_first_frame_once_it_has_lasted) {
 TEST(a_slow_drift_from_the_first_frame_ends_a_freeze) {
   for (const char* domain : {"raw", "linear"}) {
     Watcher watcher(text("freeze-threshold=0.01 domain=", domain));
-    EXPECT_EQ(watcher.play({50, 60, 61, 62, 59, 63, 64, 70}).ended(),
-              {"freeze-start 1", "freeze-end 5 +4"});
+    EXPECT_EQ(watcher.play({50, 60, 61, 62, 64, 66, 68, 72, 76}).ended(),
+              {"freeze-start 1", "freeze-end 8 +7"});
   }
 }
 
@@ -83,11 +63,21 @@ TEST(one_long_frame_is_no_freeze) {
 }
 
 TEST(a_cut_is_motion_that_was_not_there_before) {
-  EXPECT_EQ(Watcher().play({50, 51, 120, 121, 141, 181, 221, 181}).ended(), {"scene-change 2"});
+  EXPECT_EQ(Watcher().play({50, 51, 120, 121, 131, 161, 201, 241}).ended(), {"scene-change 2"});
 }
 
-TEST(events_do_not_wait_for_the_interval) {
-  EXPECT_EQ(Watcher("interval=9000000000").play({50, 150}).events(), {"scene-change 1"});
+TEST(a_cut_waits_for_at_most_six_frames_and_never_for_the_interval) {
+  for (const Values& values :
+       {Values{50, 150, 151, 152, 153, 154}, {50, 150, 150, 150, 150, 150, 150, 150}}) {
+    EXPECT_EQ(Watcher("interval=9000000000 freeze-duration=9000000000").play(values).events(),
+              {"scene-change 1"});
+  }
+  Watcher last;
+  EXPECT_EQ(last.play({50, 51, 150}).events(), {});
+  gst_harness_push_event(last.pad(), gst_event_new_segment_done(GST_FORMAT_TIME, 3 * kFrame));
+  EXPECT_EQ(last.events(), {"scene-change 2"});
+  EXPECT_EQ(Watcher().play({50, 51, 150}).seek(9).events(), {"scene-change 2"});
+  EXPECT_EQ(Watcher().play({50, 51, 150}).play({50}, 4).events(), {"scene-change 2"});
 }
 
 TEST(the_end_a_seek_and_a_stop_each_end_an_open_state) {
@@ -113,7 +103,7 @@ TEST(after_a_seek_the_next_frame_tells_a_cut_from_fast_motion) {
   EXPECT_EQ(Watcher().play({50, 51}).start_segment(2).play({200}).ended(), {"scene-change 2"});
 }
 
-TEST(lost_frames_are_no_cut_and_make_no_state_of_what_is_short) {
+TEST(a_break_is_no_cut_and_makes_no_state_of_what_is_short) {
   EXPECT_EQ(Watcher().play({50, 51}).lose(5).play({200, 201}).ended(), {});
   EXPECT_EQ(Watcher().play({0, 0}).lose(5).play({200}).ended(), {});
   EXPECT_EQ(Watcher().play({0}).lose(100).play({0}).ended(), {});
@@ -125,9 +115,9 @@ TEST(lost_frames_are_no_cut_and_make_no_state_of_what_is_short) {
 TEST(new_caps_are_no_cut_and_end_only_a_state_that_is_over) {
   EXPECT_EQ(Watcher().play({50, 50}).play({200, 200}, 4).ended(), {});
   EXPECT_EQ(Watcher().play({1, 2}).play({3}, 4).ended(), {"black-start 0", "black-end 3 +3"});
-  EXPECT_EQ(Watcher().play({50, 50, 50}).play({50, 50, 51}, 4).ended(),
-            {"freeze-start 0", "freeze-end 5 +5"});
-  EXPECT_EQ(Watcher().play({50, 50, 50}).play({90, 91}, 4).ended(),
+  EXPECT_EQ(Watcher().play({50, 50, 50}).play({50, 50, 50, 50, 70}, 4).ended(),
+            {"freeze-start 0", "freeze-end 7 +7"});
+  EXPECT_EQ(Watcher().play({50, 50, 50}).play({90, 95, 110}, 4).ended(),
             {"freeze-start 0", "freeze-end 3 +3"});
 }
 
@@ -148,48 +138,47 @@ TEST(backwards_a_state_lasts_as_long) {
   EXPECT_EQ(found[1]["duration"], 26 * kFrame);
 }
 
-TEST(drift_is_that_of_the_whole_picture_in_any_format) {
-  for (int seed = 0; seed < rounds(40); ++seed) {
-    Random random(seed);
-    const Picture first = random_picture(random, random_format(random), random.between(70, 200), 9);
-    Picture other = first;
-    fill_with_noise(other, random);
-    const Note note(first.caps());
-    // The figure of the pair alone, which other tests hold against the reference.
-    Rig pair("cudastats domain=normalized scene-threshold=1");
-    for (const Picture* frame : {&first, &std::as_const(other)}) pair.run(*frame);
-    for (const double error : {-1e-9, 1e-9}) {
-      Watcher watcher(text("scene-threshold=1 freeze-threshold=",
-                           pair.messages().figures[1]["motion"] + error));
-      int n = 0;
-      for (const Picture* frame : {&first, &first, &std::as_const(other), &std::as_const(other)})
-        watcher.push(*frame, n++ * kFrame, kFrame);
-      EXPECT_EQ(watcher.ended(),
-                error > 0 ? Events{"freeze-start 0", "freeze-end 4 +4"} : Events{});
-    }
-  }
-}
-
-TEST(whatever_happens_each_start_has_one_end) {
+TEST(whatever_happens_each_start_has_one_end_and_no_two_overlap) {
+  std::set<std::string> seen;
   for (int seed = 0; seed < rounds(60); ++seed) {
     Random random(seed);
-    Watcher watcher;
+    Watcher watcher("flat-duration=120000000 bars-duration=120000000");
     watcher.play({0});
     for (int step = 0; step < 30; ++step) {
-      if (random.one_in(6)) watcher.seek(random.between(0, 50));
+      if (random.one_in(9)) watcher.seek(watcher.next() + random.between(0, 50));
       if (random.one_in(6)) watcher.lose(random.between(0, 50));
-      if (random.one_in(9)) set_properties(watcher.element(), text("roi-x=", random.between(0, 2)));
-      watcher.play(Values(random.between(1, 4), random.pick<int>({0, 9, 200})),
-                   random.between(2, 3));
+      if (random.one_in(9))
+        set_properties(watcher.element(), text("roi-x=", random.pick<int>({0, 1, 99})));
+      Picture picture = grey(0, random.one_in(6) ? 44 : 40, 40);
+      const int value = random.pick<int>({0, 9, 200, 200});
+      const int top = random.pick<int>({0, 6, 6, 12});
+      for (int y = top; y < 40; ++y) {
+        for (int x = 0; x < picture.width(); ++x) picture.set_code(0, x, y, value);
+      }
+      for (int i = random.between(1, 7); i > 0; --i) watcher.send(picture);
     }
-    std::map<char, int> open;
-    for (const std::string& event : watcher.ended()) {
-      if (event[0] == 's') continue;
-      open[event[0]] += event.find("-start") != std::string::npos ? 1 : -1;
-      EXPECT(open[event[0]] == 0 || open[event[0]] == 1, event);
+    watcher.end();
+    std::map<std::string, std::optional<double>> starts;
+    std::map<std::string, double> ends;
+    for (const Figures& one : watcher.messages().figures) {
+      const std::string event = one.words("event");
+      const std::string state = event.substr(0, event.find('-'));
+      const Note note(text(event, " ", one["stream-time"] / kFrame));
+      seen.insert(event);
+      if (event.ends_with("-start")) {
+        EXPECT(!starts[state] && one["stream-time"] >= ends[state]);
+        starts[state] = one["stream-time"];
+      } else if (event.ends_with("-end")) {
+        EXPECT(starts[state].has_value());
+        EXPECT_EQ(one["duration"], one["stream-time"] - *starts[state]);
+        EXPECT(one["duration"] >= 3 * kFrame, one["duration"]);
+        starts[state].reset();
+        ends[state] = one["stream-time"];
+      }
     }
-    EXPECT(open.size() == 2 && open['b'] == 0 && open['f'] == 0);
+    for (const auto& [state, start] : starts) EXPECT(!start, state);
   }
+  EXPECT_EQ(seen.size(), 9);
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ STATS_STREAMS = {
     "PQ": "videotestsrc num-buffers=1 ! video/x-raw,format=P010_10LE,colorimetry=bt2100-pq "
     "! {} bins=2 light-levels=true",
     "black": "videotestsrc num-buffers=1 pattern=black ! {} black-duration=0",
+    "bars": "videotestsrc num-buffers=1 pattern=white ! videobox top=-40 ! {} bars-duration=0",
 }
 
 

@@ -11,7 +11,7 @@ python_env.set('CUDAOPS_LIBRARY', cudaops_lib.full_path())
 python_env.set('PYTHONDONTWRITEBYTECODE', '1')
 python_env.set('PYTHONPATH', meson.current_source_dir(), meson.project_source_root() / 'examples')
 
-needs = {'archive': [], 'broadcast': [], 'debug': [], 'hdr': [], 'hosts': [], 'interface': [cudaops_lib],
+needs = {'alarms': [], 'archive': [], 'broadcast': [], 'debug': [], 'hdr': [], 'hosts': [], 'interface': [cudaops_lib],
   'log_files': [], 'log_safety': [], 'logs': [], 'messages': [], 'overlays': [], 'recipes': [], 'redact': [],
   'hide_faces': [], 'scaling': [], 'stats': []}
 if not get_option('examples').disabled()

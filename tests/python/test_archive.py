@@ -30,7 +30,10 @@ class Archive(InFolder):
 
     def report(self):
         with (self.folder / "events.csv").open(newline="") as file:
-            return [(row["file"], row["event"], row["seconds"]) for row in csv.DictReader(file)]
+            return [
+                (row["file"], row["event"], row["start"], row["end"])
+                for row in csv.DictReader(file)
+            ]
 
     def test_one_report_has_events_and_damage_and_a_second_run_skips_what_is_done(self):
         self.add_clip("=black!.mkv", "num-buffers=60 pattern=black")
@@ -43,11 +46,8 @@ class Archive(InFolder):
         self.assertEqual(
             [row[:2] if row[1] == "error" else row for row in first if row[1] != "warning"],
             [
-                ("'=black!.mkv", "black-start", "0.0"),
-                ("'=black!.mkv", "freeze-start", "0.0"),
-                ("'=black!.mkv", "black-end", "2.4"),
-                ("'=black!.mkv", "freeze-end", "2.4"),
-                ("day 2/fine.mkv", "none", ""),
+                ("'=black!.mkv", "black", "0.0", "2.4"),
+                ("day 2/fine.mkv", "none", "", ""),
                 ("short.mkv", "error"),
                 ("text.mkv", "error"),
             ],
@@ -58,6 +58,35 @@ class Archive(InFolder):
         self.add_clip("day 2/fine.mkv", "num-buffers=61")
         self.assertIn(b"Checked 3 files, skipped 1", run(*SCRIPT, "archive", cwd=self.folder))
         self.assertEqual(self.report(), first)
+
+    def test_each_state_is_one_row_and_only_a_picture_is_frozen(self):
+        scenes = (
+            "testsrc2=s=160x90:d=1,tpad=stop_mode=clone:stop_duration=2.2[a];"
+            "color=black:s=160x90:d=2.4[b];color=white:s=160x90:d=2.4[c];"
+            "testsrc2=s=160x66:d=3,pad=160:90:0:12[d];[a][b][c][d]concat=n=4"
+        )
+        run("ffmpeg", "-f", "lavfi", "-i", scenes, "-c:v", "mjpeg", self.files / "faults.mkv")
+        run(*SCRIPT, "archive", cwd=self.folder)
+        self.assertEqual(
+            [row[1:] for row in self.report()],
+            [
+                ("freeze", "0.96", "3.2"),
+                ("scene-change", "3.2", ""),
+                ("black", "3.2", "5.6"),
+                ("scene-change", "5.6", ""),
+                ("flat", "5.6", "8.0"),
+                ("scene-change", "8.0", ""),
+                ("bars", "8.0", "11.0"),
+            ],
+        )
+        self.assertIn("The picture is 160x66 at 0,12.", (self.folder / "events.csv").read_text())
+
+    def test_a_state_that_an_error_cuts_short_has_its_end(self):
+        clip = self.add_clip("short.mkv", "num-buffers=200 pattern=black")
+        clip.write_bytes(clip.read_bytes()[: clip.stat().st_size // 2])
+        run(*SCRIPT, "archive", cwd=self.folder)
+        black, error = (row for row in self.report() if row[1] != "warning")
+        self.assertEqual((black[1:], error[1]), (("black", "0.0", error[2]), "error"))
 
     def test_longer_sound_and_a_late_start_are_no_damage_but_a_hole_is(self):
         picture, sound = "-f lavfi -i testsrc2=s=64x64:d=4", "-f lavfi -i sine=d=7"
@@ -72,10 +101,10 @@ class Archive(InFolder):
         self.assertEqual(
             self.report(),
             [
-                ("hole.mkv", "warning", "1.0"),
-                ("late.mkv", "none", ""),
-                ("long.mp4", "none", ""),
-                ("sound.wav", "error", ""),
+                ("hole.mkv", "warning", "1.0", "3.0"),
+                ("late.mkv", "none", "", ""),
+                ("long.mp4", "none", "", ""),
+                ("sound.wav", "error", "", ""),
             ],
         )
 
@@ -117,4 +146,4 @@ class Archive(InFolder):
             os.kill(busy[0].pid, signal.SIGKILL)
             self.assertIn(b"Checking", client.communicate(timeout=TIMEOUT)[1])
         self.assertEqual(client.returncode, 0)
-        self.assertEqual(self.report(), [(f"clip{i}.mkv", "none", "") for i in range(8)])
+        self.assertEqual(self.report(), [(f"clip{i}.mkv", "none", "", "") for i in range(8)])

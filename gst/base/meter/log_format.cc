@@ -68,6 +68,7 @@ std::string csv_string(const std::string& words) {
 std::string spell(const GValue* value, bool csv) {
   if (value == nullptr) return "";
   if (G_VALUE_HOLDS_UINT64(value)) return std::to_string(g_value_get_uint64(value));
+  if (G_VALUE_HOLDS_INT(value)) return std::to_string(g_value_get_int(value));
   if (G_VALUE_HOLDS_DOUBLE(value)) return spell(g_value_get_double(value), csv ? "" : "\"");
   if (G_VALUE_HOLDS_STRING(value)) {
     return csv ? csv_string(g_value_get_string(value)) : json_string(g_value_get_string(value));

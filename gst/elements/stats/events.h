@@ -1,78 +1,64 @@
-// From each frame's symptoms to events. Knows no pixels, pads or threads.
+// From each frame's metrics and times to events. Knows no pixels, pads or threads.
 #pragma once
 
-#include <functional>
-
-#include "elements/stats/surveyor.h"
+#include "elements/stats/bars.h"
+#include "elements/stats/cuts.h"
+#include "elements/stats/freeze.h"
 
 namespace cudaops {
 
 struct EventSettings {
   double black_share;
   guint64 black_duration;
+  guint64 flat_duration;
   double freeze_threshold;
   guint64 freeze_duration;
+  guint64 bars_duration;
   double scene_threshold;
 };
 
-struct JudgedFrame {
+/// What a buffer says of its time.
+struct FrameStamps {
   Times start;
   Times end;
   GstClockTime duration;  ///< GST_CLOCK_TIME_NONE if nothing tells.
   bool states_duration;   ///< Rather than its frame rate.
   bool is_discontinuous;
-  Symptoms symptoms;
 };
 
-class EventJudge {
+class EventDetector {
  public:
-  using Post =
-      std::function<void(const std::string& event, const Times& times, GstClockTime duration)>;
+  explicit EventDetector(const PostEvent& post)
+      : black_("black", post), flat_("flat", post), freeze_(post), bars_(post), cuts_(post) {}
 
-  explicit EventJudge(Post post) : post_(std::move(post)) {}
-
-  /// Returns whether later frames are to drift from this one.
-  bool judge(const JudgedFrame& frame, const EventSettings& settings);
+  void add(const FrameStamps& stamps, const FrameMetrics& frame, const EventSettings& settings,
+           double dark_level);
   /// The next frame's timestamp says nothing of how long after the last one it comes.
   void note_segment() { has_new_segment_ = true; }
-  /// Ends the open states with the last frame.
-  void end_states();
-  void note_flush();
+  /// Posts the cuts that were waiting for later frames.
+  void finish_cuts() { cuts_.finish(); }
+  /// The same, and ends the open states with the last frame.
+  void finish();
 
  private:
-  /// Frames in a row that are all black, or all alike.
-  struct Run {
-    const char* name;
-    std::optional<Times> began;
-    GstClockTime span = 0;  ///< From its first frame's start to its last one's.
-    GstClockTime seen = 0;  ///< The same, less long holes.
-    bool has_started = false;
-  };
-
   /// From the start of the last frame to that of the next.
   struct Step {
     GstClockTime span = 0;
     GstClockTime shown = 0;  ///< The part that the last frame filled.
-    bool is_hole = false;
-    bool is_seek = false;  ///< One with no flush.
+    bool is_break = false;   ///< Anything may have happened in it.
+    int periods = 1;
   };
 
-  Step step_to(const JudgedFrame& frame) const;
-  static void extend(Run& run, const Step& step);
-  void start_if_due(Run& run, GstClockTime last_length, GstClockTime least);
-  void end(Run& run, const Times& times, GstClockTime last_length);
-  void judge_black(const JudgedFrame& frame, const Step& step, const EventSettings& settings);
-  bool judge_freeze(const JudgedFrame& frame, const Step& step, const EventSettings& settings);
-  void judge_cut(const JudgedFrame& frame, const Step& step, double threshold);
+  Step step_to(const FrameStamps& stamps) const;
 
-  Post post_;
-  std::optional<JudgedFrame> last_;
+  std::optional<FrameStamps> last_;
+  Instant now_;  ///< The start of that frame.
   bool has_new_segment_ = false;
-  Run black_{"black"};
-  Run freeze_{"freeze"};
-  bool freeze_has_second_frame_ = false;
-  std::optional<double> last_motion_ = 0;  ///< None after a seek.
-  std::optional<Times> cut_in_doubt_;
+  FrameState black_;
+  FrameState flat_;
+  FreezeDetector freeze_;
+  BarsDetector bars_;
+  CutDetector cuts_;
 };
 
 }  // namespace cudaops

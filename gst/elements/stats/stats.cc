@@ -1,8 +1,10 @@
-// cudastats: how bright, sharp and lively the picture is, and when it is black, frozen or cut.
+// cudastats: how bright, sharp and lively the picture is, and when it is black, flat, frozen,
+// cut or between bars.
 #include "base/meter/frame_reader.h"
 #include "base/meter/meter.h"
 #include "elements/elements.h"
 #include "elements/stats/events.h"
+#include "elements/stats/surveyor.h"
 
 namespace cudaops {
 namespace {
@@ -40,8 +42,8 @@ class Stats final : public Meter {
                        Window& frame) override {
       const StatsSettings settings = stats_.settings_.get();
       if (std::exchange(bins_, settings.bins) != settings.bins) close_window();
-      const Symptoms symptoms = surveyor_.survey(buffer, subject, grid, settings, frame);
-      if (stats_.judge(buffer, frame, symptoms, settings)) surveyor_.drop_anchor();
+      stats_.detect(buffer, frame, surveyor_.survey(buffer, subject, grid, settings, frame),
+                    settings);
     }
 
     Stats& stats_;
@@ -56,13 +58,13 @@ class Stats final : public Meter {
   void start() override {
     Meter::start();
     event_log_.start(event_log_settings());
-    judge_ = make_judge();
+    detector_ = make_detector();
     light_ = {};
   }
 
   void conclude() override {
     Meter::conclude();
-    judge_.end_states();
+    detector_.finish();
   }
 
   void stop() override {
@@ -73,12 +75,13 @@ class Stats final : public Meter {
   void observe(GstEvent* event) override {
     Meter::observe(event);
     const GstEventType type = GST_EVENT_TYPE(event);
-    if (type == GST_EVENT_SEGMENT) judge_.note_segment();
+    if (type == GST_EVENT_SEGMENT) detector_.note_segment();
+    if (type == GST_EVENT_SEGMENT_DONE) detector_.finish_cuts();
     if (type == GST_EVENT_EOS) {
       begin_event_log();
-      judge_.end_states();
+      detector_.finish();
     }
-    if (type == GST_EVENT_FLUSH_STOP) judge_.note_flush();
+    if (type == GST_EVENT_FLUSH_STOP) detector_.finish();
     if (type == GST_EVENT_STREAM_START) start_stream(event);
   }
 
@@ -90,18 +93,17 @@ class Stats final : public Meter {
     stream_id_ = id;
   }
 
-  bool judge(GstBuffer* buffer, Window& frame, const Symptoms& symptoms,
-             const EventSettings& settings) {
+  void detect(GstBuffer* buffer, Window& frame, const FrameMetrics& metrics,
+              const StatsSettings& settings) {
     if (std::optional<LightLevels>& own = frame.spread.light) {
       own = light_ = {std::max(light_.max_cll, own->max_cll),
                       std::max(light_.max_fall, own->max_fall)};
     }
     begin_event_log();
     const Times start = Times::in(segment(), frame.timestamp);
-    return judge_.judge(
-        {start, end_of(start, frame.duration), frame.duration, GST_BUFFER_DURATION_IS_VALID(buffer),
-         GST_BUFFER_IS_DISCONT(buffer), symptoms},
-        settings);
+    detector_.add({start, end_of(start, frame.duration), frame.duration,
+                   GST_BUFFER_DURATION_IS_VALID(buffer), GST_BUFFER_IS_DISCONT(buffer)},
+                  metrics, settings, settings.dark_level);
   }
 
   Times end_of(const Times& start, GstClockTime duration) const {
@@ -112,11 +114,16 @@ class Stats final : public Meter {
         segment(), std::min(start.timestamp + duration, std::max(segment().stop, start.timestamp)));
   }
 
-  EventJudge make_judge() {
-    return EventJudge([this](const std::string& event, const Times& times, GstClockTime duration) {
-      StructurePtr message(
-          gst_structure_new("cudastats-event", "event", G_TYPE_STRING, event.c_str(), nullptr));
-      set_times(message.get(), times, duration);
+  EventDetector make_detector() {
+    return EventDetector([this](const Event& event) {
+      StructurePtr message(gst_structure_new("cudastats-event", "event", G_TYPE_STRING,
+                                             event.name.c_str(), nullptr));
+      set_times(message.get(), event.times, event.duration);
+      if (const std::optional<Rect>& picture = event.picture) {
+        gst_structure_set(message.get(), "x", G_TYPE_INT, picture->left, "y", G_TYPE_INT,
+                          picture->top, "width", G_TYPE_INT, picture->width(), "height", G_TYPE_INT,
+                          picture->height(), nullptr);
+      }
       if (meter_settings().get().stamp) add_stamp(message.get(), g_get_real_time());
       CUDAOPS_DEBUG(element(), take_string(gst_structure_to_string(message.get())));
       event_log_.write(event_log_settings(), message.get(), event_columns());
@@ -175,7 +182,7 @@ class Stats final : public Meter {
 
   Guarded<StatsSettings> settings_;
   Log event_log_;
-  EventJudge judge_ = make_judge();
+  EventDetector detector_ = make_detector();
   LightLevels light_;
   std::string stream_id_;
 };
@@ -207,15 +214,22 @@ void install_stats_properties(void* klass) {
                                   "A frame is black if at least this share of it is dark", 0.98)},
        {&S::black_duration, duration("black-duration", "Black duration",
                                      "Nanoseconds of black frames that make a black-start")},
-       {&S::freeze_threshold,
-        fraction("freeze-threshold", "Freeze threshold",
-                 "The most that a frozen frame differs from the first of its run, on average",
-                 0.001)},
+       {&S::freeze_threshold, fraction("freeze-threshold", "Freeze threshold",
+                                       "The motion that counts as none. Key frames and other "
+                                       "coding noise are allowed for besides",
+                                       0.001)},
        {&S::freeze_duration, duration("freeze-duration", "Freeze duration",
                                       "Nanoseconds of frozen frames that make a freeze-start")},
        {&S::scene_threshold,
         fraction("scene-threshold", "Scene threshold",
-                 "A scene-change has both its motion and the change in that above this", 0.1)},
+                 "How unlike two frames must be for a scene-change, beyond the motion around them: "
+                 "unrelated pictures are 0.5, and 1 turns it off",
+                 0.1)},
+       {&S::flat_duration, duration("flat-duration", "Flat duration",
+                                    "Nanoseconds of frames of one colour that make a flat-start")},
+       {&S::bars_duration,
+        duration("bars-duration", "Bars duration",
+                 "Nanoseconds of frames with black bars that make a bars-start")},
        {&S::event_location,
         g_param_spec_string("event-location", "Event location",
                             "A file to write each event to, as location does measurements", nullptr,
@@ -232,8 +246,8 @@ G_DEFINE_TYPE(GstCudaOpsStats, gst_cuda_ops_stats, gst_cuda_ops_meter_get_type()
 static void gst_cuda_ops_stats_class_init(GstCudaOpsStatsClass* klass) {
   using namespace cudaops;
   describe_element(klass, "cudastats", "Picture statistics", "Filter/Analyzer/Video/Hardware",
-                   "Posts the levels, sharpness and motion of video, and when it is black, frozen "
-                   "or cut, on CUDA or the CPU");
+                   "Posts the levels, sharpness and motion of video, and when it is black, flat, "
+                   "frozen, cut or between black bars, on CUDA or the CPU");
   add_meter_pads(klass, kStatsMeta, false);
   install_stats_properties(klass);
 }

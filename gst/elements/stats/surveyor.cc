@@ -27,16 +27,17 @@ bool is_comparable(Subject one, const Subject& other) {
 
 }  // namespace
 
-Symptoms Surveyor::survey(GstBuffer* buffer, const Subject& subject, const ZoneGrid& grid,
-                          const SurveySettings& settings, Window& frame) {
+const FrameMetrics& Surveyor::survey(GstBuffer* buffer, const Subject& subject,
+                                     const ZoneGrid& grid, const SurveySettings& settings,
+                                     Window& frame) {
   if (!is_comparable(std::exchange(subject_, subject).value_or(subject), subject)) forget();
   const bool has_light_levels = settings.light_levels && video_.space.transfer == Transfer::kPq;
   frame.spread.histogram.resize(settings.bins);
   if (has_light_levels) frame.spread.light.emplace();
-  if (grid.region.empty()) return {};
+  if (grid.region.empty()) return metrics_.read_nothing();
 
   Job job(engine_, buffer);
-  SurveyArgs args{.grid = grid, .bins = settings.bins};
+  SurveyArgs args{.grid = grid, .thumbnail = Thumbnail::of(grid.region), .bins = settings.bins};
   const Scale scale = choose_signals(subject, args.signals);
   // A code that is the level but for rounding counts as on it.
   const auto at = [&](double level, double hair) {
@@ -57,19 +58,31 @@ Symptoms Surveyor::survey(GstBuffer* buffer, const Subject& subject, const ZoneG
                         has_light_levels ? ~0U : args.signals.probe.components_read(), staging_);
   const int into = choose_planes(args);
   args.scratch = cleared_scratch(args.figure_count());
-  figures_.reserve(engine_, args.figure_count());
+  const int count = args.figure_count();
+  figures_.reserve(engine_, count + Thumbnail::kCells);
   args.figures = figures_.on_device();
+  // A few colours are not worth the upload of more planes.
+  const bool has_colours = args.image.format == video_.shape.format;
+  if (has_colours) args.colours = args.figures + count;
 
   // A failure may leave anything in the planes and the scratch.
-  const std::optional<int> anchor = anchor_;
   const int cleared = std::exchange(cleared_, 0);
   forget();
   job.run(&Backend::survey, args);
-  figures_.fetch(job, args.figure_count());
+  if (!has_colours) {
+    const Image host = job.map(buffer, video_, GST_MAP_READ).image;
+    for (int i = 0; i < Thumbnail::kCells; ++i) host_colours_[i] = args.thumbnail.colour(host, i);
+  }
+  figures_.fetch(job, count + Thumbnail::kCells);
   cleared_ = cleared;
   previous_ = into;
-  anchor_ = anchor.value_or(into);
-  return read_figures(args, figures_.on_host(), scale, frame);
+  const std::uint64_t* figures = figures_.on_host();
+  read_figures(args, figures, scale, frame);
+  FrameMetrics& metrics = metrics_.read(args, figures, scale.black, scale.span);
+  metrics.dark = frame.spread.dark / frame.spread.count;
+  metrics.is_luma = subject.component == MeterComponent::kLuma;
+  metrics.colours = {has_colours ? figures + count : host_colours_.data(), video_.shape.coding};
+  return metrics;
 }
 
 Surveyor::Scale Surveyor::choose_signals(const Subject& subject, Signals& signals) {
@@ -105,10 +118,9 @@ int Surveyor::choose_planes(SurveyArgs& args) {
     const std::ptrdiff_t corner = region.top * stride + left * bytes;
     return Kept{{first - corner, stride}, {first + (size - corner), stride}};
   };
-  const int into = anchor_ ? 1 - *anchor_ : 0;
+  const int into = previous_ ? 1 - *previous_ : 0;
   args.kept = kept_in(into);
   if (previous_) args.previous = kept_in(*previous_);
-  if (anchor_ != previous_) args.anchor = kept_in(*anchor_);
   return into;
 }
 
@@ -120,20 +132,18 @@ std::uint64_t* Surveyor::cleared_scratch(int count) {
   return reinterpret_cast<std::uint64_t*>(scratch_.reserve(engine_, 0));
 }
 
-Symptoms Surveyor::read_figures(const SurveyArgs& args, const std::uint64_t* figures,
-                                const Scale& scale, Window& frame) {
+void Surveyor::read_figures(const SurveyArgs& args, const std::uint64_t* figures,
+                            const Scale& scale, Window& frame) {
   const auto real = [](auto whole) { return static_cast<double>(whole); };
   const auto in_units = [&](std::uint64_t sum, std::uint64_t count) {
     return (real(sum) - scale.zero * real(count)) / scale.per_unit;
   };
   std::uint64_t values = 0;
-  std::uint64_t motion = 0;
   for (int i = 0; i < args.grid.count(); ++i) {
     const std::uint64_t* own = figures + kFirstZone + 2 * i;
     const std::uint64_t count = pixels_in(args.grid.zone(i));
     frame.cells[i] = {in_units(own[0], count), count, 0, real(own[1]) / scale.per_unit};
     values += own[0];
-    motion += own[1];
   }
 
   const std::uint64_t count = pixels_in(args.grid.region);
@@ -151,20 +161,13 @@ Symptoms Surveyor::read_figures(const SurveyArgs& args, const std::uint64_t* fig
   spread.out_of_range = spread.count - reaching(kNotTooLow) + reaching(kTooHigh);
   spread.laplacian = real(wide_figure(figures, kLaplacianLow)) / per_square;
   spread.inner = args.inner().empty() ? 0 : real(pixels_in(args.inner()));
-  std::transform(figures + args.first_bin(), figures + args.figure_count(),
-                 spread.histogram.begin(), real);
+  std::transform(figures + args.first_bin(), figures + args.first_cell(), spread.histogram.begin(),
+                 real);
   if (spread.light) {
     const double per_step = kPqPeak / kLightSteps;
     spread.light = {real(figures[kLightMost]) * per_step,
                     real(figures[kLightSum]) * per_step / spread.count};
   }
-
-  Symptoms symptoms{spread.dark / spread.count};
-  if (!args.previous.exists()) return symptoms;
-  const auto normalized = [&](std::uint64_t sum) { return real(sum) / spread.count / scale.span; };
-  symptoms.motion = normalized(args.signals.has_light ? figures[kSignalMotion] : motion);
-  symptoms.drift = args.anchor.exists() ? normalized(figures[kDrift]) : symptoms.motion;
-  return symptoms;
 }
 
 }  // namespace cudaops

@@ -1,8 +1,9 @@
-// The figures of each frame, and the two planes that they are compared with.
+// The figures of each frame, and the copy of the last frame that they are compared with.
 #pragma once
 
 #include "base/meter/sampling.h"
 #include "base/meter/window.h"
+#include "elements/stats/metrics.h"
 #include "memory/results.h"
 
 namespace cudaops {
@@ -14,25 +15,17 @@ struct SurveySettings {
   bool light_levels;
 };
 
-/// What events go by, normalized. NaN where there was nothing to measure or compare.
-struct Symptoms {
-  double dark = NAN;
-  double motion = NAN;
-  double drift = NAN;  ///< From the anchor.
-};
-
 /// Lasts as long as the caps and the engine do.
 class Surveyor {
  public:
   Surveyor(Engine& engine, const VideoStream& video) : engine_(engine), video_(video) {}
 
-  /// Fills in the frame's cells and spread. Its light levels are its own.
-  Symptoms survey(GstBuffer* buffer, const Subject& subject, const ZoneGrid& grid,
-                  const SurveySettings& settings, Window& frame);
-  /// Later frames drift from the last one.
-  void drop_anchor() { anchor_ = previous_; }
+  /// Fills in the frame's cells and spread. Its light levels are its own. The result lasts
+  /// until the next call.
+  const FrameMetrics& survey(GstBuffer* buffer, const Subject& subject, const ZoneGrid& grid,
+                             const SurveySettings& settings, Window& frame);
   /// The next frame has none before it.
-  void forget() { previous_ = anchor_ = std::nullopt; }
+  void forget() { previous_.reset(); }
 
  private:
   /// How signals stand to the domains.
@@ -47,8 +40,8 @@ class Surveyor {
   /// Returns the one that gets this frame.
   int choose_planes(SurveyArgs& args);
   std::uint64_t* cleared_scratch(int count);
-  static Symptoms read_figures(const SurveyArgs& args, const std::uint64_t* figures,
-                               const Scale& scale, Window& frame);
+  static void read_figures(const SurveyArgs& args, const std::uint64_t* figures, const Scale& scale,
+                           Window& frame);
 
   Engine& engine_;
   const VideoStream& video_;
@@ -63,7 +56,8 @@ class Surveyor {
   std::array<Scratch, 2> planes_;
   int kept_bytes_ = 0;
   std::optional<int> previous_;  ///< Which of those holds it.
-  std::optional<int> anchor_;
+  std::array<std::uint64_t, Thumbnail::kCells> host_colours_{};
+  MetricsReader metrics_;
 };
 
 }  // namespace cudaops
