@@ -366,7 +366,7 @@ Selection SideInput::select(GstElement* element, const Timeout& timeout, bool ne
 }
 
 Selection SideInput::collect(GstElement* element, const Timeout& timeout, Time time, int epoch,
-                             std::vector<Report>& into) {
+                             std::vector<DetectorReport>& into) {
   return await(element, timeout,
                [&](bool deadline) { return stream_.collect(time, epoch, deadline, into); });
 }

@@ -97,7 +97,7 @@ class SideInput {
   Selection select(GstElement* element, const Timeout& timeout, bool needs_kind = false);
   /// kWait only with Timeout::comes_back_at.
   Selection collect(GstElement* element, const Timeout& timeout, Time time, int epoch,
-                    std::vector<Report>& into);
+                    std::vector<DetectorReport>& into);
   std::optional<Error> take_fault();
 
  private:

@@ -329,7 +329,8 @@ Selection SideStream::select(bool deadline, bool needs_kind) {
   return selection;
 }
 
-Selection SideStream::collect(Time time, int epoch, bool deadline, std::vector<Report>& into) {
+Selection SideStream::collect(Time time, int epoch, bool deadline,
+                              std::vector<DetectorReport>& into) {
   if (!has_request_) begin(FrameRequest(request_));
   if (follower_.is_stale()) return deadline ? nothing(kOutOfSync) : Selection{kWait};
   count_epochs(false);

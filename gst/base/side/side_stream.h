@@ -41,7 +41,7 @@ struct Selection {
 };
 
 /// What a detector saw at some running time.
-struct Report {
+struct DetectorReport {
   std::shared_ptr<const LayerFrame> frame;
   std::optional<Time> start;  ///< None if only its arrival tells.
   int epoch;                  ///< As the main stream counts them.
@@ -149,7 +149,7 @@ class SideStream {
   /// first frame is a still.
   Selection select(bool deadline, bool needs_kind = false);
   /// For Role::kReports. Hands over those that start before `time`; kUse once no more can.
-  Selection collect(Time time, int epoch, bool deadline, std::vector<Report>& into);
+  Selection collect(Time time, int epoch, bool deadline, std::vector<DetectorReport>& into);
 
  private:
   bool plays_by_schedule() const;

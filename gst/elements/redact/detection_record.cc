@@ -68,7 +68,7 @@ void DetectionRecord::read_metas(const HeldFrame& frame) {
 }
 
 /// It belongs to the nearest of the frames that it was collected for.
-void DetectionRecord::add_report(const Report& report, const std::deque<HeldFrame>& frames,
+void DetectionRecord::add_report(const DetectorReport& report, const std::deque<HeldFrame>& frames,
                                  std::size_t window) {
   const auto held =
       std::ranges::subrange(frames.begin(), frames.begin() + static_cast<int>(window));
@@ -145,11 +145,11 @@ std::optional<Selection> DetectionRecord::collect(const std::deque<HeldFrame>& f
   timeout.look_ahead = look_ahead_;
   if (!draining && !is_full)
     timeout.comes_back_at = newest.arrival + std::chrono::nanoseconds(newest.request.length);
-  std::vector<Report> reports;
+  std::vector<DetectorReport> reports;
   Selection selection =
       input.collect(element_, timeout, last.request.start + at_speed(rest, last.speed),
                     last.request.epoch, reports);
-  for (const Report& report : reports) add_report(report, frames, window);
+  for (const DetectorReport& report : reports) add_report(report, frames, window);
   if (selection.kind == Selection::Kind::kWait) return std::nullopt;
   if (selection.kind == Selection::Kind::kUse && !is_vouched_for(oldest))
     selection.kind = Selection::Kind::kNothing;

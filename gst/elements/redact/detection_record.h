@@ -43,7 +43,8 @@ class DetectionRecord {
   };
 
   std::optional<Selection> collect(const std::deque<HeldFrame>& frames, bool draining);
-  void add_report(const Report& report, const std::deque<HeldFrame>& frames, std::size_t window);
+  void add_report(const DetectorReport& report, const std::deque<HeldFrame>& frames,
+                  std::size_t window);
   void add_boxes(Tracker& tracker, Time time, const HeldFrame& frame, Point pixel);
   bool is_vouched_for(const HeldFrame& frame) const;
   Tracker::Footage footage_of(const HeldFrame& frame) const;
