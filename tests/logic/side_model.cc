@@ -3,11 +3,8 @@
 #include <utility>
 
 #include "base/side/side_stream.h"
+#include "logic/numbered_frame.h"
 #include "support/test.h"
-
-struct cudaops::LayerFrame {
-  int number;
-};
 
 namespace test {
 namespace {

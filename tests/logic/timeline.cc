@@ -1,11 +1,8 @@
 // Timeline alone, with numbers for frames.
 #include "base/side/timeline.h"
 
+#include "logic/numbered_frame.h"
 #include "support/test.h"
-
-struct cudaops::LayerFrame {
-  int number;
-};
 
 namespace test {
 namespace {
