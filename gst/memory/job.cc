@@ -116,7 +116,8 @@ void Job::add_missing_rows(Image& image, GstBuffer* buffer, const GstVideoInfo& 
     Rect bytes = image.plane_area(p, image.bounds());
     const Plane own = image.planes[p];
     const auto size = static_cast<std::size_t>(own.stride) * (bytes.bottom - 1) + bytes.right;
-    if (size <= room_for_plane(buffer, info, p)) continue;
+    // CUDA memory may have room for it, but nothing that fills such memory writes it.
+    if (size <= room_for_plane(buffer, info, p) && cuda_context_of(buffer) == nullptr) continue;
     const int rows = --bytes.bottom;
     const std::size_t whole = static_cast<std::size_t>(own.stride) * (rows + 1);
     Block memory = direction == Direction::kWithinHost ? allocate_on_host(whole)
