@@ -82,8 +82,9 @@ gboolean propose_allocation(GstBaseTransform* self, GstQuery* decided, GstQuery*
   const bool answered = parent()->propose_allocation(self, decided, query);
   Filter& filter = Filter::of(self);
   const ObjectRef<GstAllocator> allocator = filter.host_allocator();
-  propose_input_pool(self->sinkpad, query, allocator.get(), filter.held_inputs());
-  return answered || allocator;
+  const guint held = filter.held_inputs();
+  propose_input_pool(self->sinkpad, query, allocator.get(), held);
+  return answered || allocator || held > 0;
 }
 
 void set_context(GstElement* self, GstContext* context) {

@@ -117,6 +117,17 @@ BufferRef copy_of(GstBuffer* frame) {
   return copy;
 }
 
+bool holds_bounded_pool(GstBuffer* buffer) {
+  guint most = 0;
+  if (buffer->pool != nullptr) {
+    GstStructure* config = gst_buffer_pool_get_config(buffer->pool);
+    gst_buffer_pool_config_get_params(config, nullptr, nullptr, nullptr, &most);
+    gst_structure_free(config);
+  }
+  const GstParentBufferMeta* parent = gst_buffer_get_parent_buffer_meta(buffer);
+  return most != 0 || (parent != nullptr && holds_bounded_pool(parent->buffer));
+}
+
 GstClockTime frame_duration(GstBuffer* buffer, const GstVideoInfo& info) {
   if (GST_BUFFER_DURATION_IS_VALID(buffer) || info.fps_n <= 0) return GST_BUFFER_DURATION(buffer);
   return gst_util_uint64_scale_int(GST_SECOND, info.fps_d, info.fps_n);

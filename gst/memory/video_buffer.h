@@ -25,6 +25,8 @@ void copy_metadata(GstBuffer* to, GstBuffer* from);
 /// The same frame in memory of its own, so that upstream has its buffer back. Null if there is
 /// none.
 BufferRef copy_of(GstBuffer* frame);
+/// Whether it keeps a buffer from a pool that has only so many.
+bool holds_bounded_pool(GstBuffer* buffer);
 
 /// A buffer that only marks the passing of time.
 inline bool is_empty_gap(GstBuffer* buffer) {

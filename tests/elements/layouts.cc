@@ -168,6 +168,28 @@ TEST(memory_that_lacks_a_row_of_chroma_gives_the_same_bytes) {
   }
 }
 
+TEST(frames_that_wait_for_detections_leave_a_small_pool_its_buffers) {
+  const Picture picture("GRAY8", 4, 4);
+  const cudaops::ObjectRef<GstBufferPool> pool(gst_buffer_pool_new());
+  GstStructure* config = gst_buffer_pool_get_config(pool.get());
+  gst_buffer_pool_config_set_params(config, nullptr, 16, 2, 2);
+  EXPECT(gst_buffer_pool_set_config(pool.get(), config) &&
+         gst_buffer_pool_set_active(pool.get(), TRUE));
+  Rig rig("cudaredact require-source=false");
+  rig.set_caps(caps_of(picture));
+  for (int n = 0; n < 20; ++n) {
+    GstBuffer* frame = nullptr;
+    GstBufferPoolAcquireParams at_once{.flags = GST_BUFFER_POOL_ACQUIRE_FLAG_DONTWAIT};
+    EXPECT_EQ(gst_buffer_pool_acquire_buffer(pool.get(), &frame, &at_once), GST_FLOW_OK);
+    gst_buffer_memset(frame, 0, n, 16);
+    GST_BUFFER_PTS(frame) = n * 40 * GST_MSECOND;
+    EXPECT_EQ(rig.push(BufferRef(frame)), GST_FLOW_OK);
+  }
+  rig.end();
+  for (int n = 0; n < 20; ++n) EXPECT_EQ(bytes_of(rig.pull().get()), Bytes(16, n));
+  gst_buffer_pool_set_active(pool.get(), FALSE);
+}
+
 TEST(a_new_frame_keeps_no_buffer_of_upstream) {
   for (const auto& [element, pad] : {std::pair{"cudatonemap exposure=1", "sink"},
                                      {"cudamulscale gain=2", "sink"},

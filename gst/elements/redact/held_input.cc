@@ -103,7 +103,9 @@ GstFlowReturn HeldInput::receive(BufferRef buffer) {
   const HeldFrame& frame = held_.push(std::move(buffer), static_cast<Time>(settings.hold));
   record_->set(settings, 0, nullptr);
   record_->read_metas(frame);
-  return release(false);
+  const GstFlowReturn flow = release(false);
+  held_.spare_bounded_pool();
+  return flow;
 }
 
 GstFlowReturn HeldInput::receive(EventRef event) {

@@ -5,6 +5,14 @@
 #include "base/filter.h"
 
 namespace cudaops {
+namespace {
+
+void hold_copy(HeldFrame& frame) {
+  if (BufferRef copy = frame.buffer ? copy_of(frame.buffer.get()) : nullptr)
+    frame.buffer = std::move(copy);
+}
+
+}  // namespace
 
 void LookAhead::observe(GstPad* pad, GstEvent* event) {
   tags_.observe(pad, event);
@@ -99,11 +107,11 @@ std::vector<EventRef> LookAhead::flush() {
   return kept;
 }
 
-void LookAhead::copy_frames() {
-  for (HeldFrame& frame : frames_) {
-    if (BufferRef copy = frame.buffer ? copy_of(frame.buffer.get()) : nullptr)
-      frame.buffer = std::move(copy);
-  }
+void LookAhead::copy_frames() { std::ranges::for_each(frames_, hold_copy); }
+
+void LookAhead::spare_bounded_pool() {
+  if (!frames_.empty() && frames_.back().buffer && holds_bounded_pool(frames_.back().buffer.get()))
+    hold_copy(frames_.back());
 }
 
 bool LookAhead::holds_caps() const {

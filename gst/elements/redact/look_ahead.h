@@ -39,6 +39,8 @@ class LookAhead {
   std::vector<EventRef> take_events();
   /// Gives upstream its buffers back, by holding copies instead.
   void copy_frames();
+  /// The same for the newest, if its pool might otherwise have none for the frames that it awaits.
+  void spare_bounded_pool();
 
   std::deque<HeldFrame>& frames() { return frames_; }
   bool holds_caps() const;
