@@ -2,6 +2,8 @@
 // cudaredact. A face is a bright square, and shows if any pixel of it does.
 #pragma once
 
+#include <optional>
+
 #include "elements/pipeline.h"
 
 namespace test {

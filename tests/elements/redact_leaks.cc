@@ -171,6 +171,30 @@ TEST(either_branch_may_be_turned) {
   }
 }
 
+TEST(a_flip_that_changes_on_one_branch_is_an_error) {
+  for (const char* pad : {"detections", "mask"}) {
+    for (std::string FaceScene::*branch : {&FaceScene::main, &FaceScene::branch}) {
+      FaceScene scene{.pad = pad};
+      scene.*branch = "videoflip name=flip ! queue";
+      const FaceOutcome outcome = play(scene, [](Pipeline& pipeline) {
+        gst_util_set_object_arg(G_OBJECT(pipeline["flip"]), "video-direction", "horiz");
+      });
+      EXPECT_EQ(outcome.leaks, {});
+      EXPECT(
+          !outcome.errors.empty() && outcome.errors[0].find("before the tee") != std::string::npos,
+          outcome.errors);
+    }
+  }
+}
+
+TEST(boxes_that_are_not_upright_are_taken_as_they_are) {
+  // This detector does not turn its boxes back, so they miss the face.
+  const FaceScene scene{.frames = 5,
+                        .branch = "videoflip video-direction=horiz",
+                        .properties = "detections::upright=false"};
+  EXPECT_EQ(play(scene).leaks.size(), 5);
+}
+
 TEST(frames_of_one_tee_find_their_own_whatever_their_timestamps_or_none_leaves) {
   for (const char* pad : {"detections", "mask"}) {
     for (const Stamps stamps :

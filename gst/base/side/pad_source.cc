@@ -31,6 +31,9 @@ const char* explain(Selection::Cause cause, Role role) {
   using enum Selection::Cause;
   switch (cause) {
     case kEnded:
+      return role == Role::kReports
+                 ? "its stream has ended, with no report within max-last-buffer-repeat of it"
+                 : "its stream has ended";
     case kEmpty:
       return "its stream has ended";
     case kNoTimestamps:

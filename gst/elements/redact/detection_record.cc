@@ -84,10 +84,12 @@ void DetectionRecord::add_report(const DetectorReport& report, const std::deque<
       (report.start ? at_speed(*report.start - frame.request.start, 1 / frame.speed) : 0);
 
   const LayerFrame& seen = *report.frame;
-  const Orientation by_tags = pad_settings_.upright.value_or(true)
-                                  ? seen.orientation.then(frame.orientation.inverse())
-                                  : Orientation{};
-  const Orientation turn = fixed_turns_.apply(by_tags, pad_, GST_BASE_TRANSFORM_SINK_PAD(element_));
+  const Orientation turn =
+      pad_settings_.upright.value_or(true)
+          ? fixed_turns_.apply(seen.orientation.then(frame.orientation.inverse()),
+                               {seen.orientation, frame.orientation}, pad_,
+                               GST_BASE_TRANSFORM_SINK_PAD(element_))
+          : Orientation{};
   const Fitting fitting = fitting_of(pad_, *seen.stream, turn, *frame.video, pad_settings_.fit);
   const Image& shape = seen.stream->shape;
   const Area pixel = fitting.apply({0, 0, 1.0 / shape.width, 1.0 / shape.height});
@@ -180,6 +182,7 @@ std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<
     const std::optional<Selection> vouching = collect(frames, draining);
     if (!vouching && !oldest.is_gap) return std::nullopt;
     findings.vouching = vouching.value_or(Selection());
+    if (pad_settings_.upright.value_or(true)) fixed_turns_.check(newest.orientation);
   }
   last_out_ = oldest.time;
   if (oldest.is_gap) return findings;

@@ -40,12 +40,34 @@ Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const 
   return {turn, Area{0, 0, 1, 1}.grown(across, down)};
 }
 
-Orientation FixedTurns::apply(Orientation by_tags, GstPad* pad, GstPad* main_pad) {
+Orientation FixedTurns::apply(Orientation by_tags, std::array<Orientation, 2> tags, GstPad* pad,
+                              GstPad* main_pad) {
+  auto& [side, main] = branches_;
   if (pad != pad_.get()) {
     pad_ = share_object(pad);
-    flips_ = {flips_since_fork(pad, main_pad), flips_since_fork(main_pad, pad)};
+    side.flips = flips_since_fork(pad, main_pad);
+    main.flips = flips_since_fork(main_pad, pad);
+    for (int i = 0; i < 2; ++i) {
+      branches_[i].fixed = fixed_turn_of(branches_[i].flips);
+      branches_[i].tag = tags[i];
+    }
   }
-  return fixed_turn_of(flips_[0]).inverse().then(by_tags).then(fixed_turn_of(flips_[1]));
+  expect(tags);
+  return side.fixed.inverse().then(by_tags).then(main.fixed);
+}
+
+void FixedTurns::check(Orientation main_tag) const { expect({branches_[0].tag, main_tag}); }
+
+void FixedTurns::expect(std::array<Orientation, 2> tags) const {
+  const auto& [side, main] = branches_;
+  if ((side.flips.empty() && main.flips.empty()) ||
+      (tags == std::array{side.tag, main.tag} && fixed_turn_of(side.flips) == side.fixed &&
+       fixed_turn_of(main.flips) == main.fixed))
+    return;
+  throw Error(GST_STREAM_ERROR_FAILED,
+              text("The video and the stream on pad ", GST_PAD_NAME(pad_.get()),
+                   " are turned apart after their tee, and that has changed while playing. Put "
+                   "videoflip before the tee."));
 }
 
 }  // namespace cudaops

@@ -24,13 +24,25 @@ Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const 
 /// What elements such as videoflip do to a side stream and the main one after their fork.
 class FixedTurns {
  public:
-  /// Adds that to a turn by the streams' tags.
-  Orientation apply(Orientation by_tags, GstPad* pad, GstPad* main_pad);
+  /// Adds that to a turn by the streams' tags. Throws if there are such elements and their work
+  /// changes, as nothing tells from which frame.
+  Orientation apply(Orientation by_tags, std::array<Orientation, 2> tags, GstPad* pad,
+                    GstPad* main_pad);
+  /// For a main frame that may have no side frame of its own.
+  void check(Orientation main_tag) const;
 
  private:
+  /// Of the side stream, and of the main one.
+  struct Branch {
+    Pads flips;  ///< Finding them takes a walk through the pipeline.
+    Orientation fixed;
+    Orientation tag;
+  };
+
+  void expect(std::array<Orientation, 2> tags) const;
+
   ObjectRef<GstPad> pad_;
-  /// Before that pad, and before the main one. Finding them takes a walk through the pipeline.
-  std::array<Pads, 2> flips_;
+  std::array<Branch, 2> branches_;
 };
 
 }  // namespace cudaops

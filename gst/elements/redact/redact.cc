@@ -145,9 +145,11 @@ class Redact final : public Painter {
     std::optional<bool> upright = wanted.upright ? wanted.upright : input_.settings().upright;
     // No one has drawn a mask that is made of the video itself.
     if (!upright && input_of(mask.pad).branch().shared != SharedUpstream::kNone) upright = true;
-    const Orientation turn = run_.fixed_turns.apply(
-        MaskChecker::turn_of(*mask.frame, frame.video, frame.orientation, upright), mask.pad,
-        GST_BASE_TRANSFORM_SINK_PAD(element()));
+    Orientation turn = MaskChecker::turn_of(*mask.frame, frame.video, frame.orientation, upright);
+    if (upright.value_or(true)) {
+      turn = run_.fixed_turns.apply(turn, {mask.frame->orientation, frame.orientation}, mask.pad,
+                                    GST_BASE_TRANSFORM_SINK_PAD(element()));
+    }
     const bool is_stretched =
         wanted.fit == Fit::kAuto && (has_shape_of(stream, turn, frame.video) || !mask.is_moving ||
                                      side_pads().proves_still(mask.pad));
