@@ -1,11 +1,15 @@
 // ThreadSanitizer cannot see the order that GLib's locks, thread pools and reference counts impose,
 // as those libraries are not instrumented. These wrappers, linked in its builds alone, declare it.
 #include <dlfcn.h>
+#include <execinfo.h>
 #include <gst/gst.h>
 #include <pthread.h>
 #include <sanitizer/tsan_interface.h>
 
+#include <array>
 #include <atomic>
+#include <map>
+#include <span>
 
 #define REAL(name)                                                                           \
   [] {                                                                                       \
@@ -13,11 +17,48 @@
     return function;                                                                         \
   }()
 
-#define LOCK(prefix, Type)                                \
-  void prefix##_lock(Type* mutex) {                       \
-    REAL(prefix##_lock)(mutex);                           \
-    __tsan_acquire(mutex);                                \
-  }                                                       \
+namespace {
+
+/// GStreamer takes state locks before stream locks, but for two cases: decodebin starts elements
+/// from a streaming thread, and a live pipeline restarts its clock from the end of a flush.
+bool gstreamer_inverts_its_order() {
+  std::array<void*, 128> frames{};
+  bool handles_message = false;
+  for (void* frame : std::span(frames.data(), backtrace(frames.data(), frames.size()))) {
+    // Never destroyed, as locks are still taken when a thread or the process ends.
+    thread_local auto& places = *new std::map<void*, Dl_info>;
+    const auto [known, is_new] = places.try_emplace(frame);
+    if (is_new && dladdr(frame, &known->second) == 0) known->second = {};
+    const Dl_info& place = known->second;
+    if (place.dli_fname == nullptr) continue;
+    if (g_str_has_suffix(place.dli_fname, "libgstcudaops.so")) return false;
+    if (g_str_has_suffix(place.dli_fname, "libgstplayback.so")) return true;
+    handles_message = handles_message || g_strcmp0(place.dli_sname, "gst_bus_post") == 0;
+    if (handles_message && g_strcmp0(place.dli_sname, "gst_pad_push_event") == 0) return true;
+  }
+  return false;
+}
+
+/// A name by which a suppression can know those cases, and no other.
+[[gnu::noinline]] void lock_against_gstreamers_own_order(GRecMutex* mutex) {
+  REAL(g_rec_mutex_lock)(mutex);
+  __tsan_acquire(mutex);
+}
+
+}  // namespace
+
+void g_mutex_lock(GMutex* mutex) {
+  REAL(g_mutex_lock)(mutex);
+  __tsan_acquire(mutex);
+}
+
+void g_rec_mutex_lock(GRecMutex* mutex) {
+  if (gstreamer_inverts_its_order()) return lock_against_gstreamers_own_order(mutex);
+  REAL(g_rec_mutex_lock)(mutex);
+  __tsan_acquire(mutex);
+}
+
+#define TRY_AND_UNLOCK(prefix, Type)                      \
   gboolean prefix##_trylock(Type* mutex) {                \
     const gboolean taken = REAL(prefix##_trylock)(mutex); \
     if (taken) __tsan_acquire(mutex);                     \
@@ -28,8 +69,8 @@
     REAL(prefix##_unlock)(mutex);                         \
   }
 
-LOCK(g_mutex, GMutex)
-LOCK(g_rec_mutex, GRecMutex)
+TRY_AND_UNLOCK(g_mutex, GMutex)
+TRY_AND_UNLOCK(g_rec_mutex, GRecMutex)
 
 void g_cond_wait(GCond* condition, GMutex* mutex) {
   __tsan_release(mutex);
