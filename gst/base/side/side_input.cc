@@ -381,11 +381,15 @@ Selection SideInput::await(GstElement* element, const Timeout& timeout, const De
     if (main_.flushing) throw FlowStop{GST_FLOW_FLUSHING};
     if (failed_) throw FlowStop{GST_FLOW_ERROR};
     if (!expected_) return {.cause = Selection::Cause::kReleased};
-    if (stream_.wants_upstream()) {
+    // What a seek brings, such as a loop's end, may call for another.
+    for (int turn = 0; turn < 3 && stream_.wants_upstream(); ++turn) {
       lock.unlock();
-      if (!send_due_seek(element)) left = 0ns;
+      const bool is_sent = send_due_seek(element);
       lock = lock_stream();
       if (main_.flushing) throw FlowStop{GST_FLOW_FLUSHING};
+      if (is_sent) continue;
+      left = 0ns;
+      break;
     }
     const std::size_t before = stream_.timeline().waiting();
     Selection selection = decide(is_starved || (left && left <= 0ns));
