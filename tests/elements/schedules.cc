@@ -289,7 +289,7 @@ TEST(a_clip_that_cannot_go_back_says_so) {
   pipeline.messages().expect_warning("cannot seek");
 }
 
-/// Each tiny frame counts for 16 KiB, so that 32768 fill the reel.
+/// Each tiny frame counts for 16 KiB, so that 32768 fill the loop buffer.
 constexpr int kLongClip = 40000;
 
 TEST(a_clip_too_long_to_keep_loops_by_seeking) {
