@@ -357,6 +357,16 @@ TEST(a_mask_from_another_file_is_its_frames_own_or_none_through_any_seeks) {
   }
 }
 
+TEST(a_frame_that_began_before_the_tee_was_known_takes_its_own_mask) {
+  const GstSegment segment = segment_from(0);
+  SideStream stream = required_pad(Role::kMask, false, Planted::kNothing);
+  stream.begin(cudaops::MainTime().next_frame(segment, 0, 10 * kPeriod));
+  stream.set_source({.is_shared = true});
+  for (int n = 0; n < 6; ++n) stream.add(input_for(n, segment, n * kPeriod, 10 * kPeriod));
+  const Selection selection = stream.select(false);
+  EXPECT(selection.frame && selection.frame->number == 0);
+}
+
 TEST(the_models_notice_planted_faults) {
   long count = 0;
   for (const Planted planted : {Planted::kTeeUnseen, Planted::kRepeatsForEver})

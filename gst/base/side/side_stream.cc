@@ -10,6 +10,13 @@ using enum Selection::Cause;
 
 unsigned SideStream::take_notices() { return std::exchange(notices_, 0); }
 
+void SideStream::set_source(const Source& source) {
+  const bool was_shared = std::exchange(source_, source).is_shared;
+  // The first main frame may have begun before this was known.
+  if (has_request_ && role_ != Role::kReports && source.is_shared != was_shared)
+    timeline_.begin(request_.moment, original());
+}
+
 bool SideStream::plays_by_schedule() const {
   return settings_.moves_the_clip() && settings_.sync && !source_.is_live;
 }

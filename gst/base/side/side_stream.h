@@ -83,7 +83,7 @@ class SideStream {
   explicit SideStream(Role role) : role_(role) {}
 
   void configure(const SideSettings& settings) { settings_ = settings; }
-  void set_source(const Source& source) { source_ = source; }
+  void set_source(const Source& source);
   const Source& source() const { return source_; }
   const Timeline& timeline() const { return timeline_; }
   const SeekFollower& follower() const { return follower_; }
