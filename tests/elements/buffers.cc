@@ -26,8 +26,13 @@ void for_each_row(GstBuffer* buffer, const Picture& picture, GstMapFlags access,
         static_cast<std::size_t>(GST_VIDEO_INFO_COMP_WIDTH(&info, c)) * info.finfo->pixel_stride[c];
     for (int y = 0; y < picture.height(); ++y) {
       const std::size_t row = (picture.address(c, 0, y) - picture.info().offset[plane]) / stride;
-      visit(static_cast<std::uint8_t*>(frame.data[plane]) + row * frame.info.stride[plane],
-            picture.info().offset[plane] + row * stride, bytes);
+      std::uint8_t* at =
+          static_cast<std::uint8_t*>(frame.data[plane]) + row * frame.info.stride[plane];
+      // Interlaced P010 may have no room for the last row of chroma.
+      const GstMapInfo& map = frame.map[frame.meta != nullptr ? plane : 0];
+      const bool may_lack = c > 0 && y == picture.height() - 1 && picture.height() % 4 == 2;
+      if (may_lack && at >= map.data + map.size) continue;
+      visit(at, picture.info().offset[plane] + row * stride, bytes);
     }
   }
   gst_video_frame_unmap(&frame);
