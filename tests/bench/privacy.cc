@@ -29,8 +29,8 @@ std::vector<std::pair<int, int>> corners_of_boxes(int count, const Size& size) {
 
 enum class Boxes { kStill, kMoving, kAttachedAnew };
 
-/// With the default margin and hold, so boxes that move are each held 13 times. Attaching metas is
-/// a detector's work, and they stay on the pool's frames unless that is to be timed too.
+/// With the default margin, hold and look-ahead. Attaching metas is a detector's work, and they
+/// stay on the pool's frames unless that is to be timed too.
 Timing time_boxes(const std::string& element, int count, const Size& size, const Device* device,
                   Boxes boxes = Boxes::kStill) {
   const auto dress = [corners = corners_of_boxes(count, size), boxes,

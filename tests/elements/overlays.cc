@@ -72,7 +72,7 @@ TEST(hundreds_are_within_bounds_on_every_format) {
   for (const std::string& format : all_formats()) {
     const Picture main = random_picture(random, format, 301, 43);
     std::vector<reference::Layer> rectangles = random_rectangles(random, main, 150, true);
-    // On this format, premultiplied noise meets the fault that known_faults.cc holds.
+    // On this format, premultiplied noise needs the wider bound that extremes.cc asserts.
     if (format == "A444_12LE") {
       for (reference::Layer& rectangle : rectangles) rectangle.mode = "straight";
     }
