@@ -262,12 +262,11 @@ GstFlowReturn SideInput::add(GstElement* element, SideStream::Input input) {
     const bool is_frame = input.frame != nullptr;
     stream_.add(std::move(input));
     last_arrival_ = std::chrono::steady_clock::now();
-    const unsigned notices = stream_.take_notices();
+    // The main stream's thread reports its notices, which then cannot come after the end.
     lock.unlock();
     changed_.notify_all();
     CUDAOPS_LOG(pad_, is_frame ? "a frame" : "a gap", " for running time ", time_text(span.start),
                 " to ", time_text(span.end));
-    report(element, notices);
     return GST_FLOW_OK;
   }
 }
@@ -307,6 +306,14 @@ void SideInput::watch_full_queue(GstElement* element, Wait& wait) {
       reached = known_time(gst_element_get_current_running_time(element));
     if (reached) *reached -= known_time(upstream.least).value_or(0);
   }
+  // First, as the main stream may end once it is let go on.
+  if (starves_main) {
+    warn_once(
+        element, kStarved,
+        text("Skipping frames on pad ", GST_PAD_NAME(pad_),
+             ", which holds up the source that the main stream waits for. If the main branch "
+             "drops frames, have it send GAP events; if it lags, lengthen this branch's queue."));
+  }
   tell([&](SideStream& stream) {
     if (reached) stream.skip_until(*reached);
     const bool must_drop =
@@ -314,12 +321,6 @@ void SideInput::watch_full_queue(GstElement* element, Wait& wait) {
     if (must_drop && !stream.make_room(std::min(wanted_length(), promised_length_)))
       stream.drop_oldest();
   });
-  if (!starves_main) return;
-  warn_once(
-      element, kStarved,
-      text("Skipping frames on pad ", GST_PAD_NAME(pad_),
-           ", which holds up the source that the main stream waits for. If the main branch "
-           "drops frames, have it send GAP events; if it lags, lengthen this branch's queue."));
 }
 
 void SideInput::drain() {
