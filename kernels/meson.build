@@ -5,8 +5,9 @@ highway_dep = declare_dependency(
   dependencies: dependency('libhwy', version: '>= 1.0.3', include_type: 'system'),
   # The formulas keep vectors in structs, which sizeless vectors cannot be. Arm uses NEON instead.
   # Highway 1.0.3 narrows to bytes wrongly on AVX3_DL, which -march=native may choose.
-  compile_args: [
-    '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_AVX3_DL)']
+  # SSSE3 and SSE4 would be 42% of the code, for processors without AVX2.
+  compile_args: ['-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV'
+                 + '|HWY_AVX3_DL|HWY_SSSE3|HWY_SSE4)']
     # NEON needs no dispatch, whose attributes GCC would not give to those structs' constructors.
     + (host_machine.cpu_family() == 'aarch64'
        ? ['-DHWY_COMPILE_ONLY_STATIC', '-DTOOLCHAIN_MISS_SYS_AUXV_H'] : []))

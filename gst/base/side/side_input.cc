@@ -4,7 +4,6 @@
 
 #include "base/filter.h"
 #include "base/side/side_seek.h"
-#include "support/lock_eagerly.h"
 #include "support/stream_lock.h"
 
 namespace cudaops {
@@ -34,7 +33,7 @@ GstPad* main_pad_of(GstElement* element) { return GST_BASE_TRANSFORM_SINK_PAD(el
 SideInput::Lock SideInput::lock_stream() {
   SideSettings settings = settings_.get();
   settings.required = settings.required || is_indispensable_;
-  Lock lock = lock_eagerly(mutex_);
+  Lock lock(mutex_);
   stream_.configure(settings);
   return lock;
 }
