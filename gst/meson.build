@@ -3,7 +3,7 @@ gst_include = include_directories('.')
 memory_sources = files(
   'memory/allocator.cc',
   'memory/colour_tables.cc',
-  'memory/engine.cc',
+  'memory/device_context.cc',
   'memory/frame_writer.cc',
   'memory/job.cc',
   'memory/pools.cc',
@@ -15,8 +15,8 @@ memory_sources = files(
 memory_deps = []
 if with_cuda
   memory_sources += files(
-    'memory/cuda_engine.cc',
-    'memory/device.cc',
+    'memory/cuda_device.cc',
+    'memory/gpu_context.cc',
     'memory/pinned.cc',
     'memory/transfers.cc',
   )
@@ -26,7 +26,7 @@ if with_cuda
     compile_args: '-DGST_USE_UNSTABLE_API')
   memory_deps += gst_cuda_dep
 else
-  memory_sources += files('memory/device_absent.cc')
+  memory_sources += files('memory/gpu_context_absent.cc')
 endif
 
 # A library of its own, so that nothing else in the plugin can see CUDA's headers.
@@ -52,9 +52,9 @@ base_lib = static_library('base',
   'base/meter/sampling.cc',
   'base/meter/video_reader.cc',
   'base/orientation_tags.cc',
-  'base/painter.cc',
-  'base/painter_class.cc',
-  'base/render/hider.cc',
+  'base/video_filter.cc',
+  'base/video_filter_class.cc',
+  'elements/redact/redactor.cc',
   'base/render/prepare.cc',
   'base/render/products.cc',
   'base/render/renderer.cc',

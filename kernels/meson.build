@@ -18,7 +18,7 @@ launcher_sources = files(
   'core/coding.cc',
   'core/colour.cc',
   'core/format.cc',
-  'core/hide_args.cc',
+  'core/redact_args.cc',
   'core/pixel_args.cc',
   'cpu/backend.cc',
 )
@@ -26,7 +26,7 @@ kernel_sources = files(
   'cpu/composite.cc',
   'cpu/composite_packed.cc',
   'cpu/convert.cc',
-  'cpu/hide.cc',
+  'cpu/redact.cc',
   'cpu/meter.cc',
   'cpu/multiply.cc',
   'cpu/multiply_samples.cc',
@@ -34,7 +34,7 @@ kernel_sources = files(
   'cpu/scale.cc',
   'cpu/scaler.cc',
   'cpu/sprites.cc',
-  'cpu/stencil.cc',
+  'cpu/coverage.cc',
   'cpu/survey.cc',
   'cpu/turn.cc',
 )

@@ -59,14 +59,14 @@ void Converter::observe(GstEvent* event) {
   throw Error(GST_CORE_ERROR_NEGOTIATION, why);
 }
 
-Converter::State::State(GstCaps* input, GstCaps* output, Engine& engine)
+Converter::State::State(GstCaps* input, GstCaps* output, DeviceContext& device)
     : from(parse_video_caps(input, "sink")),
       to(parse_video_caps(output, "src")),
       same_codes(from.shape.format == to.shape.format && from.shape.coding == to.shape.coding),
-      writer(engine) {}
+      writer(device) {}
 
 void Converter::configure(GstCaps* caps) {
-  state_.emplace(caps, output_caps(), engine());
+  state_.emplace(caps, output_caps(), device());
   prepare(state_->from, state_->to);
 }
 
@@ -84,7 +84,7 @@ BufferRef Converter::process(BufferRef buffer) {
   }
   state_->writer.set_needs_default_layout(cuda_context_of(buffer.get()) != nullptr &&
                                           reader_needs_default_layout());
-  state_->writer.set_must_complete(has_impatient_reader());
+  state_->writer.set_must_complete(has_unsynced_consumer());
   return state_->writer.convert(
       buffer.get(), state_->from, state_->to,
       [&](Job& job, const Image& src, const Image& dst) { convert(job, buffer.get(), src, dst); });

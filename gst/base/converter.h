@@ -1,5 +1,5 @@
 // The base of elements whose output has other caps than their input. It shares the choice of back
-// end with all filters, and the pools and transfers with Painter.
+// end with all filters, and the pools and transfers with VideoFilter.
 #pragma once
 
 #include "base/filter.h"
@@ -26,7 +26,7 @@ class Converter : public Filter {
   void note_video_meta_offer() { has_offered_video_meta_ = true; }
 
  protected:
-  /// Comes before the first frame of new caps, or of a new engine. Throws Error if it cannot be
+  /// Comes before the first frame of new caps, or of a new device. Throws Error if it cannot be
   /// done.
   virtual void prepare(const VideoStream& from, const VideoStream& to) = 0;
   /// Asked for each frame whose format, range and matrix stay the same: whether it may pass
@@ -37,7 +37,7 @@ class Converter : public Filter {
 
  private:
   struct State {
-    State(GstCaps* input, GstCaps* output, Engine& engine);
+    State(GstCaps* input, GstCaps* output, DeviceContext& device);
 
     VideoStream from;
     VideoStream to;

@@ -9,15 +9,15 @@ namespace cudaops {
 Filter& Filter::of(void* element) { return *static_cast<GstCudaOpsFilter*>(element)->filter; }
 
 ObjectRef<GstAllocator> Filter::host_allocator() {
-  const std::scoped_lock lock(engine_mutex_);
-  return engine_ ? engine_->host_allocator() : nullptr;
+  const std::scoped_lock lock(device_mutex_);
+  return device_ ? device_->host_allocator() : nullptr;
 }
 
 guint Filter::held_inputs() { return host_allocator() ? 1 : 0; }
 
 void Filter::handle_start() {
   try {
-    if (settings_.get().backend == BackendChoice::kCuda) choose_engine(true);
+    if (settings_.get().backend == BackendChoice::kCuda) choose_device(true);
     start();
   } catch (...) {
     // GstBaseTransform does not stop an element that has failed to start.
@@ -33,7 +33,7 @@ void Filter::handle_stop() {
   stop();
   caps_.reset();
   output_caps_.reset();
-  set_engine(nullptr);
+  set_device(nullptr);
 }
 
 void Filter::handle_caps(GstCaps* caps, GstCaps* output_caps) {
@@ -42,7 +42,7 @@ void Filter::handle_caps(GstCaps* caps, GstCaps* output_caps) {
   output_caps_.reset(gst_caps_ref(output_caps));
   note_reconfigure();
   unconfigure();
-  choose_engine(gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw"));
+  choose_device(gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw"));
   configure(caps);
   caps_.reset(gst_caps_ref(caps));
 }
@@ -51,27 +51,27 @@ BufferRef Filter::handle_buffer(BufferRef buffer) {
   if (!caps_) throw FlowStop{GST_FLOW_NOT_NEGOTIATED};
   const FilterSettings settings = settings_.get();
   team_.set_threads(settings.threads);
-  if (!engine_->works_on_host() && device_.adopt(buffer.get(), settings.device_id)) {
+  if (!device_->works_on_host() && gpu_context_.adopt(buffer.get(), settings.device_id)) {
     const CapsRef caps = std::move(caps_);
     conclude();
     unconfigure();
-    set_engine(nullptr);
+    set_device(nullptr);
     handle_caps(caps.get(), output_caps_.get());
   }
   if (reader_may_have_changed_.exchange(false)) {
-    has_impatient_reader_.reset();
+    has_unsynced_consumer_.reset();
     reader_needs_default_layout_.reset();
   }
   return process(std::move(buffer));
 }
 
 void Filter::drain() {
-  if (engine_) Job(*engine_, nullptr).wait();
+  if (device_) Job(*device_, nullptr).wait();
 }
 
 void Filter::release_inputs() {
-  const std::scoped_lock lock(engine_mutex_);
-  if (engine_) engine_->release_inputs();
+  const std::scoped_lock lock(device_mutex_);
+  if (device_) device_->release_inputs();
 }
 
 bool Filter::reader_needs_default_layout() {
@@ -83,25 +83,25 @@ bool Filter::reader_needs_default_layout() {
   return *reader_needs_default_layout_;
 }
 
-bool Filter::has_impatient_reader() {
-  if (has_impatient_reader_) return *has_impatient_reader_;
+bool Filter::has_unsynced_consumer() {
+  if (has_unsynced_consumer_) return *has_unsynced_consumer_;
   // It copies some frames on a stream of its own, and syncs only the copy.
-  has_impatient_reader_ = std::ranges::any_of(
+  has_unsynced_consumer_ = std::ranges::any_of(
       pads_fed_by(GST_BASE_TRANSFORM_SRC_PAD(element_)),
       [](const auto& pad) { return owner_of_type(pad.get(), "GstCudaIpcSink") != nullptr; });
-  if (*has_impatient_reader_) {
+  if (*has_unsynced_consumer_) {
     CUDAOPS_DEBUG(element_, "waiting for each frame's kernels: cudaipcsink would not");
   }
-  return *has_impatient_reader_;
+  return *has_unsynced_consumer_;
 }
 
-void Filter::choose_engine(bool video) {
+void Filter::choose_device(bool video) {
   const FilterSettings settings = settings_.get();
   const bool demands_gpu = settings.backend == BackendChoice::kCuda;
-  if (engine_ && (demands_gpu || video == engine_is_for_video_)) return;
+  if (device_ && (demands_gpu || video == device_is_for_video_)) return;
   const bool wants_gpu = demands_gpu || (settings.backend == BackendChoice::kAuto && video);
-  std::unique_ptr<Engine> engine = wants_gpu ? open_gpu(settings) : nullptr;
-  if (engine) {
+  std::unique_ptr<DeviceContext> device = wants_gpu ? open_gpu(settings) : nullptr;
+  if (device) {
     CUDAOPS_DEBUG(element_,
                   "back end cuda: ", demands_gpu ? "it was asked for" : "a GPU is usable");
   } else if (!wants_gpu) {
@@ -109,13 +109,13 @@ void Filter::choose_engine(bool video) {
         element_, "back end cpu: ",
         settings.backend == BackendChoice::kCpu ? "it was asked for" : "the stream is audio");
   }
-  set_engine(engine ? std::move(engine) : make_cpu_engine(element_, team_));
-  engine_is_for_video_ = video;
+  set_device(device ? std::move(device) : make_cpu_device(element_, team_));
+  device_is_for_video_ = video;
 }
 
-std::unique_ptr<Engine> Filter::open_gpu(const FilterSettings& settings) {
+std::unique_ptr<DeviceContext> Filter::open_gpu(const FilterSettings& settings) {
   try {
-    return device_.open(settings.device_id, team_);
+    return gpu_context_.open(settings.device_id, team_);
   } catch (const NoGpu& why) {
     if (settings.backend == BackendChoice::kCuda) {
       throw Error(GST_RESOURCE_ERROR_NOT_FOUND,
@@ -129,13 +129,13 @@ std::unique_ptr<Engine> Filter::open_gpu(const FilterSettings& settings) {
   }
 }
 
-void Filter::set_engine(std::unique_ptr<Engine> engine) {
-  release_engine();
+void Filter::set_device(std::unique_ptr<DeviceContext> device) {
+  release_device();
   BackendChoice active = BackendChoice::kAuto;
-  if (engine) active = engine->works_on_host() ? BackendChoice::kCpu : BackendChoice::kCuda;
+  if (device) active = device->works_on_host() ? BackendChoice::kCpu : BackendChoice::kCuda;
   {
-    const std::scoped_lock lock(engine_mutex_);
-    engine_.swap(engine);
+    const std::scoped_lock lock(device_mutex_);
+    device_.swap(device);
   }
   if (settings_.get().active_backend == active) return;
   settings_.update([&](FilterSettings& settings) { settings.active_backend = active; });

@@ -6,7 +6,7 @@
 
 #include <mutex>
 
-#include "memory/device.h"
+#include "memory/gpu_context.h"
 #include "support/debug.h"
 #include "support/properties.h"
 #include "support/thread_team.h"
@@ -32,13 +32,13 @@ struct FlowStop {
 /// stopped.
 class Filter {
  public:
-  explicit Filter(GstElement* element) : element_(element), device_(element) {}
+  explicit Filter(GstElement* element) : element_(element), gpu_context_(element) {}
   virtual ~Filter() = default;
 
   static Filter& of(void* element);
 
   Guarded<FilterSettings>& filter_settings() { return settings_; }
-  Device& device() { return device_; }
+  GpuContext& gpu_context() { return gpu_context_; }
   ErrorBoundary& error_boundary() { return error_boundary_; }
   /// From any thread. Null unless the CUDA back end is running.
   ObjectRef<GstAllocator> host_allocator();
@@ -62,49 +62,49 @@ class Filter {
  protected:
   GstElement* element() const { return element_; }
   const GstSegment& segment() const { return GST_BASE_TRANSFORM_CAST(element_)->segment; }
-  Engine& engine() const { return *engine_; }
+  DeviceContext& device() const { return *device_; }
   /// Differ from the input's only in a Converter. For configure() and later.
   GstCaps* output_caps() const { return output_caps_.get(); }
   /// Whether something downstream reads CUDA memory without waiting for the work queued on it.
-  bool has_impatient_reader();
+  bool has_unsynced_consumer();
   /// Whether downstream knows only the caps of a frame, and not its GstVideoMeta.
   bool reader_needs_default_layout();
   bool has_caps(const GstCaps* caps) const { return caps_ && gst_caps_is_equal(caps_.get(), caps); }
 
-  /// Makes engine() ready. start() may call this if it knows the kind of media already.
-  void choose_engine(bool video);
+  /// Makes device() ready. start() may call this if it knows the kind of media already.
+  void choose_device(bool video);
 
   virtual void start() {}
-  /// Builds the stream's state for these caps and the current engine().
+  /// Builds the stream's state for these caps and the current device().
   virtual void configure(GstCaps* caps) = 0;
   /// Reports what that state has gathered, before a stop or a change of context drops it.
   virtual void conclude() {}
   /// Drops that state.
   virtual void unconfigure() = 0;
-  /// Drops what has outlived unconfigure() in the engine's memory, as the engine is about to go.
-  virtual void release_engine() {}
+  /// Drops what has outlived unconfigure() in the device's memory, as the device is about to go.
+  virtual void release_device() {}
   virtual void stop() {}
   /// Returns the buffer to push, or null to drop it.
   virtual BufferRef process(BufferRef buffer) = 0;
 
  private:
-  std::unique_ptr<Engine> open_gpu(const FilterSettings& settings);
-  void set_engine(std::unique_ptr<Engine> engine);
+  std::unique_ptr<DeviceContext> open_gpu(const FilterSettings& settings);
+  void set_device(std::unique_ptr<DeviceContext> device);
 
   GstElement* element_;
   Guarded<FilterSettings> settings_;
   ErrorBoundary error_boundary_;
-  Device device_;
+  GpuContext gpu_context_;
   ThreadTeam team_;
   CapsRef caps_;  ///< Null until negotiated.
   CapsRef output_caps_;
-  bool engine_is_for_video_ = false;
+  bool device_is_for_video_ = false;
   // Each is found when it is first needed.
-  std::optional<bool> has_impatient_reader_;
+  std::optional<bool> has_unsynced_consumer_;
   std::optional<bool> reader_needs_default_layout_;
   std::atomic<bool> reader_may_have_changed_ = true;
-  std::mutex engine_mutex_;  ///< Held to replace the engine, and to use it from another thread.
-  std::unique_ptr<Engine> engine_;
+  std::mutex device_mutex_;  ///< Held to replace the device, and to use it from another thread.
+  std::unique_ptr<DeviceContext> device_;
 };
 
 /// Names and describes an element's class, and gives it a debug category of that name.

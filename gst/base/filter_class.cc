@@ -68,9 +68,9 @@ gboolean src_event(GstBaseTransform* self, GstEvent* event) {
 }
 
 gboolean query(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
-  // Unlike events, these reach a pad that has stopped, and would use the engine as it goes.
+  // Unlike events, these reach a pad that has stopped, and would use the device as it goes.
   if (GST_QUERY_IS_SERIALIZED(query) && !gst_pad_is_active(self->sinkpad)) return FALSE;
-  if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && Filter::of(self).device().answer(query)) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && Filter::of(self).gpu_context().answer(query)) {
     return TRUE;
   }
   if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN)
@@ -89,13 +89,13 @@ gboolean propose_allocation(GstBaseTransform* self, GstQuery* decided, GstQuery*
 
 void set_context(GstElement* self, GstContext* context) {
   Filter& filter = Filter::of(self);
-  filter.device().set_context(context, filter.filter_settings().get().device_id);
+  filter.gpu_context().set_context(context, filter.filter_settings().get().device_id);
   GST_ELEMENT_CLASS(parent())->set_context(self, context);
 }
 
 GstStateChangeReturn change_state(GstElement* self, GstStateChange change) {
   const GstStateChangeReturn result = GST_ELEMENT_CLASS(parent())->change_state(self, change);
-  if (change == GST_STATE_CHANGE_READY_TO_NULL) Filter::of(self).device().close();
+  if (change == GST_STATE_CHANGE_READY_TO_NULL) Filter::of(self).gpu_context().close();
   return result;
 }
 

@@ -57,7 +57,7 @@ Pads flips_since_fork(GstPad* pad, GstPad* other) {
   return {};
 }
 
-Orientation fixed_turn_of(const Pads& flips) {
+Orientation fixed_rotation_of(const Pads& flips) {
   Orientation turn;
   for (const auto& pad : flips) turn = orientation_of(direction_at(pad.get())).then(turn);
   return turn;

@@ -13,7 +13,7 @@ namespace cudaops {
 Pads flips_since_fork(GstPad* pad, GstPad* other);
 
 /// What those do now by a fixed direction, which leaves the tag as it was.
-Orientation fixed_turn_of(const Pads& flips);
+Orientation fixed_rotation_of(const Pads& flips);
 
 /// For the thread of one sink pad.
 class OrientationTags {

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "memory/engine.h"
+#include "memory/device_context.h"
 
 namespace cudaops {
 

@@ -1,17 +1,17 @@
-// The tables of a colour conversion, in an engine's memory.
+// The tables of a colour conversion, in a device's memory.
 #pragma once
 
 #include <optional>
 
 #include "core/colour.h"
-#include "memory/engine.h"
+#include "memory/device_context.h"
 
 namespace cudaops {
 
 class ColourTables {
  public:
   /// With `steps` exposures, from `stops` up. Tables are made again only if an argument changes.
-  const Conversion& conversion(Engine& engine, const ColourChange& change, double stops = 0,
+  const Conversion& conversion(DeviceContext& device, const ColourChange& change, double stops = 0,
                                int steps = 1);
   bool is_for(const ColourChange& change) const { return change_ == change; }
 

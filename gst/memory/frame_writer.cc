@@ -34,13 +34,13 @@ BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
   tell_choice(obstacle);
   const bool in_place = obstacle == nullptr;
   BufferRef output =
-      in_place ? std::move(input) : pool_.acquire_like(input.get(), stream, engine_, false);
+      in_place ? std::move(input) : pool_.acquire_like(input.get(), stream, device_, false);
 
-  Job job(engine_, output.get());
+  Job job(device_, output.get());
   const MappedImage dst = in_place ? job.map(output.get(), stream, GST_MAP_READWRITE)
                                    : job.map_new(output.get(), stream);
   const MappedImage src = in_place ? dst : job.map(input.get(), stream, GST_MAP_READ);
-  if (!in_place) CUDAOPS_LOG(engine_.element(), "copied the frame to one of the pool: ", obstacle);
+  if (!in_place) CUDAOPS_LOG(device_.element(), "copied the frame to one of the pool: ", obstacle);
   if (src.reachable || dst.reachable) {
     convert_mapped(job, src, dst, draw);
   } else {
@@ -52,8 +52,8 @@ BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
 
 BufferRef FrameWriter::convert(GstBuffer* input, const VideoStream& from, const VideoStream& to,
                                const Draw& draw) {
-  BufferRef output = pool_.acquire_like(input, to, engine_, needs_default_layout_);
-  Job job(engine_, output.get());
+  BufferRef output = pool_.acquire_like(input, to, device_, needs_default_layout_);
+  Job job(device_, output.get());
   const MappedImage dst = job.map_new(output.get(), to);
   convert_mapped(job, job.map(input, from, GST_MAP_READ), dst, draw);
   job.finish(output.get(), must_complete_);
@@ -61,8 +61,8 @@ BufferRef FrameWriter::convert(GstBuffer* input, const VideoStream& from, const 
 }
 
 BufferRef FrameWriter::repack(GstBuffer* input, const VideoStream& stream) {
-  BufferRef output = pool_.acquire_like(input, stream, engine_, true);
-  Job job(engine_, input);
+  BufferRef output = pool_.acquire_like(input, stream, device_, true);
+  Job job(device_, input);
   const Image dst = job.map_new(output.get(), stream).image;
   const MappedImage src = job.map(input, stream, GST_MAP_READ);
   job.copy(src.reachable ? Direction::kToHost : Direction::kWithinHost, dst, src.image,
@@ -81,14 +81,14 @@ void FrameWriter::edit_by_staging(Job& job, const Image& src, const Image& dst,
     job.copy(Direction::kWithinHost, dst, src, src.bounds());
   }
   Image staged = src;
-  staged.planes = lay_out(engine_, src, hull, staging_);
+  staged.planes = lay_out(device_, src, hull, staging_);
   if (parts.size() > 1 && cleared_staging_ != staging_.size()) {
     // A kernel may read between the parts. Nothing comes of that, but it hides real faults from a
     // checker.
-    staging_.clear(engine_);
+    staging_.clear(device_);
     cleared_staging_ = staging_.size();
   }
-  for (const Rect& part : parts) job.copy(Direction::kToEngine, staged, src, part);
+  for (const Rect& part : parts) job.copy(Direction::kToDevice, staged, src, part);
   draw(job, staged, staged);
   for (const Rect& part : parts) job.copy(Direction::kToHost, dst, staged, part);
 }
@@ -100,9 +100,9 @@ void FrameWriter::convert_mapped(Job& job, const MappedImage& src, const MappedI
   Image to = dst.image;
   if (!dst.reachable) {
     const bool is_new = output_staging_.size() == 0;
-    to.planes = lay_out(engine_, to, to.bounds(), output_staging_);
+    to.planes = lay_out(device_, to, to.bounds(), output_staging_);
     // The half-used end of a row of YUY2 is copied, and never drawn.
-    if (is_new && to.width % 2 != 0) output_staging_.clear(engine_);
+    if (is_new && to.width % 2 != 0) output_staging_.clear(device_);
   }
   draw(job, from, to);
   if (!dst.reachable) job.copy(Direction::kToHost, dst.image, to, to.bounds());
@@ -111,9 +111,9 @@ void FrameWriter::convert_mapped(Job& job, const MappedImage& src, const MappedI
 void FrameWriter::tell_choice(const char* why_not_in_place) {
   if (std::exchange(told_, why_not_in_place) == why_not_in_place) return;
   if (why_not_in_place == nullptr) {
-    CUDAOPS_DEBUG(engine_.element(), "writing frames in place: they are writable");
+    CUDAOPS_DEBUG(device_.element(), "writing frames in place: they are writable");
   } else {
-    CUDAOPS_DEBUG(engine_.element(), "writing to a pool of its own: ", why_not_in_place);
+    CUDAOPS_DEBUG(device_.element(), "writing to a pool of its own: ", why_not_in_place);
   }
 }
 

@@ -9,13 +9,13 @@
 
 namespace cudaops {
 
-/// Lasts as long as the caps and the engine do.
+/// Lasts as long as the caps and the device do.
 class FrameWriter {
  public:
   /// Queues the kernels that make `dst` of `src`. They are the same image, or disjoint.
   using Draw = std::function<void(Job& job, const Image& src, const Image& dst)>;
 
-  explicit FrameWriter(Engine& engine) : engine_(engine) {}
+  explicit FrameWriter(DeviceContext& device) : device_(device) {}
 
   /// Whether some reader downstream would not wait for a kernel, so that the element must.
   void set_must_complete(bool must) { must_complete_ = must; }
@@ -39,7 +39,7 @@ class FrameWriter {
   void convert_mapped(Job& job, const MappedImage& src, const MappedImage& dst, const Draw& draw);
   void tell_choice(const char* why_not_in_place);
 
-  Engine& engine_;
+  DeviceContext& device_;
   OutputPool pool_;
   Scratch staging_;
   std::size_t cleared_staging_ = 0;

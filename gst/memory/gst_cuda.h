@@ -5,7 +5,7 @@
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
 
-#include "memory/engine.h"
+#include "memory/device_context.h"
 
 /// From 1.24, CUDA memory names the stream that its contents are ordered on.
 #define CUDAOPS_MEMORY_HAS_STREAM GST_CHECK_VERSION(1, 24, 0)
@@ -47,7 +47,7 @@ inline GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
   return gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : nullptr;
 }
 
-std::unique_ptr<Engine> make_cuda_engine(GstElement* element, GstCudaContext* context,
-                                         Workers& workers);
+std::unique_ptr<DeviceContext> make_cuda_device(GstElement* element, GstCudaContext* context,
+                                                Workers& workers);
 
 }  // namespace cudaops

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "memory/device.h"
+#include "memory/gpu_context.h"
 #include "support/debug.h"
 
 namespace cudaops {
@@ -28,17 +28,17 @@ Error cannot_map(GstBuffer* buffer) {
 
 }  // namespace
 
-Job::Job(Engine& engine, GstBuffer* lead) : engine_(engine) { engine_.enter(lead); }
+Job::Job(DeviceContext& device, GstBuffer* lead) : device_(device) { device_.enter(lead); }
 
 Job::~Job() {
   try {
-    if (!finished_) engine_.wait();
+    if (!finished_) device_.wait();
   } catch (const Error& second) {
     // The error that ended the job is the one to report.
-    CUDAOPS_DEBUG(engine_.element(), "the wait after an error failed too: ", second.what());
+    CUDAOPS_DEBUG(device_.element(), "the wait after an error failed too: ", second.what());
   }
   unmap();
-  engine_.leave();
+  device_.leave();
 }
 
 void Job::unmap() {
@@ -58,7 +58,7 @@ MappedImage Job::map_new(GstBuffer* buffer, const VideoStream& stream) {
   MappedImage mapped = map_as_stored(buffer, stream, GST_MAP_WRITE);
   // No kernel writes the padding of CUDA memory, so once is enough there.
   static const GQuark cleared = g_quark_from_static_string("cudaops-padding-is-clear");
-  const bool on_device = engine_.device_map_flag(buffer) != 0;
+  const bool on_device = device_.device_map_flag(buffer) != 0;
   auto* memory = GST_MINI_OBJECT_CAST(gst_buffer_peek_memory(buffer, 0));
   if (!on_device || gst_mini_object_get_qdata(memory, cleared) == nullptr) {
     for (int p = 0; p < static_cast<int>(stream.info.finfo->n_planes); ++p)
@@ -81,7 +81,7 @@ void Job::clear_padding(const Image& image, int plane, gsize room, bool on_devic
   const auto clear = [&](const Plane& area, std::ptrdiff_t bytes, int height) {
     if (bytes <= 0) return;
     if (on_device)
-      return engine_.upload(area, std::vector<std::uint8_t>(bytes * height).data(), bytes, height);
+      return device_.upload(area, std::vector<std::uint8_t>(bytes * height).data(), bytes, height);
     for (int y = 0; y < height; ++y) std::memset(area.row(y), 0, bytes);
   };
   clear({rows.data + used, rows.stride}, rows.stride - used, count);
@@ -90,8 +90,8 @@ void Job::clear_padding(const Image& image, int plane, gsize room, bool on_devic
 }
 
 MappedImage Job::map_as_stored(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access) {
-  const GstMapFlags on_device = engine_.device_map_flag(buffer);
-  MappedImage mapped{shape_of(buffer, stream), on_device != 0 || engine_.works_on_host()};
+  const GstMapFlags on_device = device_.device_map_flag(buffer);
+  MappedImage mapped{shape_of(buffer, stream), on_device != 0 || device_.works_on_host()};
   if (on_device == 0) {
     mapped.image.planes = map_on_host(buffer, stream.info, access);
     return mapped;
@@ -111,7 +111,7 @@ void Job::add_missing_rows(Image& image, GstBuffer* buffer, const GstVideoInfo& 
                            GstMapFlags access) {
   if (!image.interlaced || image.format.chroma.y == 0 || image.height % 4 != 2) return;
   const Direction direction =
-      engine_.device_map_flag(buffer) != 0 ? Direction::kWithinEngine : Direction::kWithinHost;
+      device_.device_map_flag(buffer) != 0 ? Direction::kWithinDevice : Direction::kWithinHost;
   for (int p = 1; p < static_cast<int>(info.finfo->n_planes); ++p) {
     Rect bytes = image.plane_area(p, image.bounds());
     const Plane own = image.planes[p];
@@ -121,13 +121,13 @@ void Job::add_missing_rows(Image& image, GstBuffer* buffer, const GstVideoInfo& 
     const int rows = --bytes.bottom;
     const std::size_t whole = static_cast<std::size_t>(own.stride) * (rows + 1);
     Block memory = direction == Direction::kWithinHost ? allocate_on_host(whole)
-                                                       : engine_.allocate_for_job(whole);
+                                                       : device_.allocate_for_job(whole);
     const Plane copy = image.planes[p] = {memory.get(), own.stride};
     longer_planes_.push_back(
         {std::move(memory), copy, own, bytes, direction, (access & GST_MAP_WRITE) != 0});
     if ((access & GST_MAP_READ) == 0) continue;
-    engine_.copy(direction, copy, own, bytes.right, rows);
-    engine_.copy(direction, {copy.row(rows), own.stride},
+    device_.copy(direction, copy, own, bytes.right, rows);
+    device_.copy(direction, {copy.row(rows), own.stride},
                  {own.row(std::max(rows - 2, 0)), own.stride}, bytes.right, 1);
   }
 }
@@ -135,7 +135,7 @@ void Job::add_missing_rows(Image& image, GstBuffer* buffer, const GstVideoInfo& 
 void Job::write_back(Direction direction) {
   for (const LongerPlane& plane : longer_planes_) {
     if (plane.is_written && plane.direction == direction)
-      engine_.copy(direction, plane.own, plane.copy, plane.own_bytes.right, plane.own_bytes.bottom);
+      device_.copy(direction, plane.own, plane.copy, plane.own_bytes.right, plane.own_bytes.bottom);
   }
 }
 
@@ -146,7 +146,7 @@ Planes Job::map_on_device(GstBuffer* buffer, const GstVideoInfo& info, GstMapFla
   GstMapInfo map;
   if (!gst_buffer_map(buffer, &map, flags)) throw cannot_map(buffer);
   device_maps_.push_back({buffer, map});
-  engine_.follow(map.memory);
+  device_.follow(map.memory);
 
   Planes planes{};
   for (int p = 0; p < static_cast<int>(info.finfo->n_planes); ++p) {
@@ -165,8 +165,8 @@ Planes Job::map_on_host(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags
     throw cannot_map(buffer);
   }
   if (cuda_context_of(buffer) != nullptr) {
-    CUDAOPS_LOG(engine_.element(), "copied a frame in CUDA memory to the host: ",
-                engine_.works_on_host() ? "the back end is the CPU" : "it is in another context");
+    CUDAOPS_LOG(device_.element(), "copied a frame in CUDA memory to the host: ",
+                device_.works_on_host() ? "the back end is the CPU" : "it is in another context");
   }
   Planes planes{};
   for (guint p = 0; p < GST_VIDEO_FRAME_N_PLANES(&frame); ++p)
@@ -186,8 +186,8 @@ Image Job::read(GstBuffer* buffer, const VideoStream& stream, const Rect& area, 
 
 Image Job::upload(const Image& host, const Rect& area, Scratch& scratch) {
   Image uploaded = host;
-  uploaded.planes = lay_out(engine_, host, host.snap(area), scratch);
-  copy(Direction::kToEngine, uploaded, host, area);
+  uploaded.planes = lay_out(device_, host, host.snap(area), scratch);
+  copy(Direction::kToDevice, uploaded, host, area);
   return uploaded;
 }
 
@@ -196,40 +196,40 @@ void Job::copy(Direction direction, const Image& to, const Image& from, const Re
   for (int p = 0; p < kComponents; ++p) {
     const Rect bytes = from.plane_area(p, snapped);
     if (bytes.empty()) continue;
-    engine_.copy(direction, corner_of(to.planes[p], bytes), corner_of(from.planes[p], bytes),
+    device_.copy(direction, corner_of(to.planes[p], bytes), corner_of(from.planes[p], bytes),
                  bytes.width(), bytes.height());
   }
   constexpr std::array kWays{"to the device", "to the host", "within the host",
                              "within the device"};
-  CUDAOPS_LOG(engine_.element(), "copied ", snapped.width(), "x", snapped.height(), " pixels at ",
+  CUDAOPS_LOG(device_.element(), "copied ", snapped.width(), "x", snapped.height(), " pixels at ",
               snapped.left, ",", snapped.top, " ", kWays[static_cast<int>(direction)]);
 }
 
 void Job::wait() {
   finished_ = true;
-  engine_.wait();
+  device_.wait();
 }
 
 void Job::finish(GstBuffer* output, bool must_be_complete) {
-  write_back(Direction::kWithinEngine);
+  write_back(Direction::kWithinDevice);
   if (host_frames_.empty() && !must_be_complete) {
     std::vector<BufferRef> inputs;
     inputs.reserve(device_maps_.size());
     for (const DeviceMap& map : device_maps_) {
       if (map.buffer != output) inputs.push_back(share(map.buffer));
     }
-    finished_ = engine_.detach(output, inputs);
+    finished_ = device_.detach(output, inputs);
     if (finished_) return;
   }
   wait();
   write_back(Direction::kWithinHost);
   unmap();
-  if (engine_.device_map_flag(output) == 0 && upload_host_writes(output)) {
-    CUDAOPS_LOG(engine_.element(), "copied the frame from the host back to its CUDA memory");
+  if (device_.device_map_flag(output) == 0 && upload_host_writes(output)) {
+    CUDAOPS_LOG(device_.element(), "copied the frame from the host back to its CUDA memory");
   }
 }
 
-Planes lay_out(Engine& engine, const Image& shape, const Rect& area, Scratch& scratch) {
+Planes lay_out(DeviceContext& device, const Image& shape, const Rect& area, Scratch& scratch) {
   constexpr int kRowAlignment = 128;
   Planes planes{};
   std::array<std::ptrdiff_t, kComponents> offsets{};
@@ -240,7 +240,7 @@ Planes lay_out(Engine& engine, const Image& shape, const Rect& area, Scratch& sc
     offsets[p] = size - bytes.top * planes[p].stride - bytes.left;
     size += bytes.height() * planes[p].stride;
   }
-  std::uint8_t* base = scratch.reserve(engine, size);
+  std::uint8_t* base = scratch.reserve(device, size);
   for (int p = 0; p < kComponents; ++p) planes[p].data = base + offsets[p];
   return planes;
 }

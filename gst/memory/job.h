@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "memory/engine.h"
+#include "memory/device_context.h"
 #include "memory/video_buffer.h"
 
 namespace cudaops {
@@ -16,13 +16,13 @@ struct MappedImage {
 class Job {
  public:
   /// `lead` is the buffer that the job writes, or else the one that it reads, or null.
-  Job(Engine& engine, GstBuffer* lead);
+  Job(DeviceContext& device, GstBuffer* lead);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
   /// Waits, unless the job was finished: an error must not unmap what a kernel is using.
   ~Job();
 
-  Engine& engine() const { return engine_; }
+  DeviceContext& device() const { return device_; }
 
   /// Maps a frame that has passed check_frame(), until the job is destroyed.
   MappedImage map(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access);
@@ -45,7 +45,7 @@ class Job {
   template <typename Entry, typename Args>
   void run(Entry Backend::*entry, const Args& args) {
     finished_ = false;
-    check((engine_.backend().*entry)(args, engine_.context()));
+    check((device_.backend().*entry)(args, device_.context()));
   }
 
   /// Returns when the results can be read.
@@ -79,7 +79,7 @@ class Job {
   Planes map_on_host(GstBuffer* buffer, const GstVideoInfo& info, GstMapFlags access);
   void unmap();
 
-  Engine& engine_;
+  DeviceContext& device_;
   std::vector<DeviceMap> device_maps_;
   std::list<GstVideoFrame> host_frames_;
   std::vector<LongerPlane> longer_planes_;
@@ -87,6 +87,6 @@ class Job {
 };
 
 /// Planes for `area` of an image, laid out in `scratch`, addressed by the image's coordinates.
-Planes lay_out(Engine& engine, const Image& shape, const Rect& area, Scratch& scratch);
+Planes lay_out(DeviceContext& device, const Image& shape, const Rect& area, Scratch& scratch);
 
 }  // namespace cudaops

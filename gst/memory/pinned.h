@@ -9,7 +9,7 @@
 
 namespace cudaops {
 
-/// An engine's source of it. It only makes copies faster, so running out is no error.
+/// A device's source of it. It only makes copies faster, so running out is no error.
 class PinnedMemory {
  public:
   explicit PinnedMemory(GstCudaContext* context);
@@ -24,7 +24,7 @@ class PinnedMemory {
   void report(GstElement* element);
 
  private:
-  /// With the allocator, which may outlive the engine.
+  /// With the allocator, which may outlive the device.
   struct Shared {
     Block allocate(std::size_t bytes);
 

@@ -3,7 +3,7 @@
 #include <gst/allocators/gstfdmemory.h>
 
 #include "memory/allocator.h"
-#include "memory/device.h"
+#include "memory/gpu_context.h"
 #include "memory/shared_allocator.h"
 #include "support/debug.h"
 
@@ -35,11 +35,11 @@ bool is_special(GstBufferPool* pool, GstAllocator* allocator) {
 }  // namespace
 
 BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
-                                   const Engine& engine, bool in_default_layout) {
+                                   const DeviceContext& device, bool in_default_layout) {
   const Kind kind{
       cuda_memory_holds(stream) && !in_default_layout ? cuda_context_of(input) : nullptr,
       gst_is_fd_memory(gst_buffer_peek_memory(input, 0)) != FALSE};
-  if (!pool_ || kind != kind_) open(kind, stream, engine);
+  if (!pool_ || kind != kind_) open(kind, stream, device);
   GstBuffer* buffer = nullptr;
   if (!pool_ || gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
     const bool cuda = kind.cuda_context != nullptr;
@@ -58,16 +58,16 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
   return output;
 }
 
-void OutputPool::open(Kind kind, const VideoStream& stream, const Engine& engine) {
+void OutputPool::open(Kind kind, const VideoStream& stream, const DeviceContext& device) {
   close();
   const bool cuda = kind.cuda_context != nullptr;
   auto pool = cuda ? make_cuda_pool(kind.cuda_context)
                    : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
   const CapsRef caps(gst_video_info_to_caps(&stream.info));
   ObjectRef<GstAllocator> allocator =
-      kind.has_descriptor ? make_shared_allocator() : engine.host_allocator();
+      kind.has_descriptor ? make_shared_allocator() : device.host_allocator();
   const char* on_host = allocator ? "page-locked" : "system";
-  CUDAOPS_DEBUG(engine.element(), "output pool of ",
+  CUDAOPS_DEBUG(device.element(), "output pool of ",
                 cuda                  ? "CUDA"
                 : kind.has_descriptor ? "file-descriptor"
                                       : on_host,
@@ -76,7 +76,7 @@ void OutputPool::open(Kind kind, const VideoStream& stream, const Engine& engine
   GstStructure* config =
       make_config(pool.get(), caps.get(), stream.info.size, cuda ? nullptr : allocator.get());
   gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-  if (cuda) engine.share_stream(pool.get(), config);
+  if (cuda) device.share_stream(pool.get(), config);
   if (gst_buffer_pool_set_config(pool.get(), config) &&
       gst_buffer_pool_set_active(pool.get(), TRUE)) {
     pool_ = std::move(pool);

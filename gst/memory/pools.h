@@ -1,7 +1,7 @@
 // Buffer pools: the element's own for output, and what it offers upstream.
 #pragma once
 
-#include "memory/engine.h"
+#include "memory/device_context.h"
 #include "memory/video_buffer.h"
 
 namespace cudaops {
@@ -16,7 +16,7 @@ class OutputPool {
   /// A frame of `stream` in the same kind of memory as `input`, with its flags, times and metas.
   /// The kind is the memory's own, whatever the caps say, unless it must have the default layout,
   /// which CUDA memory never has.
-  BufferRef acquire_like(GstBuffer* input, const VideoStream& stream, const Engine& engine,
+  BufferRef acquire_like(GstBuffer* input, const VideoStream& stream, const DeviceContext& device,
                          bool in_default_layout);
 
  private:
@@ -27,7 +27,7 @@ class OutputPool {
     bool operator==(const Kind&) const = default;
   };
 
-  void open(Kind kind, const VideoStream& stream, const Engine& engine);
+  void open(Kind kind, const VideoStream& stream, const DeviceContext& device);
   void close();
 
   ObjectRef<GstBufferPool> pool_;

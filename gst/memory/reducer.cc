@@ -42,13 +42,13 @@ std::span<const Tally> Reducer::await(Job& job, std::size_t accumulator) {
 
 void Reducer::reserve() {
   awaited_ = false;
-  tallies_.reserve(engine_, divide_up<std::size_t>(starts_.back(), kMaxParts) * kMaxParts,
+  tallies_.reserve(device_, divide_up<std::size_t>(starts_.back(), kMaxParts) * kMaxParts,
                    for_kernels_);
 }
 
 MeterOutput Reducer::output_for(std::size_t accumulator) {
   return {tallies_.on_device() + starts_[accumulator], ResultType::kTally,
-          partials_.reserve(engine_, kMeterScratchBytes)};
+          partials_.reserve(device_, kMeterScratchBytes)};
 }
 
 }  // namespace cudaops

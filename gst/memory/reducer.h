@@ -18,16 +18,16 @@ struct Accumulator {
 /// later in the same job may read them at once, and the host does by way of await().
 class Reducer {
  public:
-  /// Tallies that are `for_kernels` lie in the engine's own memory, and cost the host a copy.
-  explicit Reducer(Engine& engine, bool for_kernels = false)
-      : engine_(engine), for_kernels_(for_kernels) {}
+  /// Tallies that are `for_kernels` lie in the device's own memory, and cost the host a copy.
+  explicit Reducer(DeviceContext& device, bool for_kernels = false)
+      : device_(device), for_kernels_(for_kernels) {}
 
   /// Maps the frame, and uploads what the accumulators read of it, once for all of them.
   void reduce(Job& job, GstBuffer* buffer, const VideoStream& stream,
               std::span<const Accumulator> accumulators);
-  /// The same of an image that the engine can reach.
+  /// The same of an image that the device can reach.
   void reduce(Job& job, const Image& image, std::span<const Accumulator> accumulators);
-  /// A signal in the engine's memory counts as one accumulator, with a tally a channel.
+  /// A signal in the device's memory counts as one accumulator, with a tally a channel.
   void reduce(Job& job, const Signal& signal, const Measure& measure);
 
   /// An accumulator's tallies, in memory that kernels can read. Nothing is waited for.
@@ -41,7 +41,7 @@ class Reducer {
   void reserve();
   MeterOutput output_for(std::size_t accumulator);
 
-  Engine& engine_;
+  DeviceContext& device_;
   bool for_kernels_;
   Scratch staging_;
   Scratch partials_;

@@ -8,13 +8,13 @@ namespace cudaops {
 template <typename T>
 class Results {
  public:
-  /// What it held may be lost. Results that are `for_kernels` lie in the engine's own memory.
-  void reserve(Engine& engine, std::size_t count, bool for_kernels = false) {
+  /// What it held may be lost. Results that are `for_kernels` lie in the device's own memory.
+  void reserve(DeviceContext& device, std::size_t count, bool for_kernels = false) {
     if (count <= capacity_) return;
     capacity_ = 0;
-    block_ = for_kernels ? nullptr : engine.allocate_results(count * sizeof(T));
+    block_ = for_kernels ? nullptr : device.allocate_results(count * sizeof(T));
     fetched_.resize(block_ ? 0 : count);
-    if (!block_) block_ = engine.allocate(count * sizeof(T));
+    if (!block_) block_ = device.allocate(count * sizeof(T));
     capacity_ = count;
   }
 
@@ -26,7 +26,7 @@ class Results {
   void fetch(Job& job, std::size_t count) {
     if (!fetched_.empty()) {
       const auto bytes = static_cast<std::ptrdiff_t>(count * sizeof(T));
-      job.engine().copy(Direction::kToHost,
+      job.device().copy(Direction::kToHost,
                         {reinterpret_cast<std::uint8_t*>(fetched_.data()), bytes},
                         {block_.get(), bytes}, bytes, 1);
     }

@@ -11,7 +11,7 @@ void queue_copy(Direction direction, const Plane& to, const Plane& from, std::si
   CUDA_MEMCPY2D copy{};
   // The driver reads the address that suits each side's memory type.
   copy.srcMemoryType =
-      direction == Direction::kToEngine ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+      direction == Direction::kToDevice ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
   copy.srcHost = from.data;
   copy.srcDevice = reinterpret_cast<CUdeviceptr>(from.data);
   copy.srcPitch = from.stride;
@@ -57,7 +57,7 @@ void Transfers::upload(const Plane& to, const Plane& from, std::size_t row_bytes
     copy_on_host(workers_, half, from_row(from, first), row_bytes, count);
     // With one piece in flight at most, the other half is always free to fill.
     wait_for(stream);
-    queue_copy(Direction::kToEngine, from_row(to, first), half, row_bytes, count, stream);
+    queue_copy(Direction::kToDevice, from_row(to, first), half, row_bytes, count, stream);
   });
 }
 
@@ -81,8 +81,8 @@ void Transfers::download(const Plane& to, const Plane& from, std::size_t row_byt
 void Transfers::copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
                      int rows, CUstream stream) {
   if (direction == Direction::kWithinHost) return copy_on_host(workers_, to, from, row_bytes, rows);
-  const bool up = direction == Direction::kToEngine;
-  if (direction == Direction::kWithinEngine || goes_directly(up ? from : to, row_bytes, rows) ||
+  const bool up = direction == Direction::kToDevice;
+  if (direction == Direction::kWithinDevice || goes_directly(up ? from : to, row_bytes, rows) ||
       !has_bounce_buffer()) {
     return queue_copy(direction, to, from, row_bytes, rows, stream);
   }

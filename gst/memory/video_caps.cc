@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "memory/device.h"
+#include "memory/gpu_context.h"
 #include "support/error.h"
 
 namespace cudaops {

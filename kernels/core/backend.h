@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/convert_args.h"
-#include "core/hide_args.h"
 #include "core/orientation.h"
 #include "core/patch_args.h"
+#include "core/redact_args.h"
 #include "core/sprite_args.h"
 #include "core/survey_args.h"
 
@@ -71,17 +71,17 @@ struct Backend {
   Status (*adapt)(const AdaptArgs&, const Context&) noexcept;
   Status (*scale)(const ScaleArgs&, const Context&) noexcept;
   Status (*fill_patches)(const PatchArgs&, const Context&) noexcept;
-  Status (*mark)(const MarkArgs&, const Context&) noexcept;
-  Status (*make_stencil)(const StencilArgs&, const Context&) noexcept;
-  Status (*hide)(const HideArgs&, const Context&) noexcept;
+  Status (*threshold)(const ThresholdArgs&, const Context&) noexcept;
+  Status (*make_coverage)(const CoverageArgs&, const Context&) noexcept;
+  Status (*redact)(const RedactArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
   Status (*measure_signal)(const SignalMeterArgs&, const Context&) noexcept;
   Status (*survey)(const SurveyArgs&, const Context&) noexcept;
-  /// Whether, on this canvas, a mask or layer may bring a scaling that is not steep. The bytes are
+  /// Whether, on this target, a mask or layer may bring a scaling that is not steep. The bytes are
   /// those that it would give after scale().
-  bool (*scales_as_it_draws)(const Canvas&) noexcept;
+  bool (*scales_as_it_draws)(const Target&) noexcept;
   /// Whether a layer with this image may bring a conversion of its colour.
-  bool (*converts_as_it_draws)(const Canvas&, const Image&) noexcept;
+  bool (*converts_as_it_draws)(const Target&, const Image&) noexcept;
 };
 
 /// Runs on the best Highway target of this processor.

@@ -53,7 +53,7 @@ struct Conversion {
 /// Writes the part `window` of a picture of the same size as `src`.
 struct ConvertArgs {
   Image src;
-  Canvas canvas;  ///< In place, and not read. Its format has no padding.
+  Target target;  ///< In place, and not read. Its format has no padding.
   Rect window;    ///< Snapped.
   Conversion conversion;
   bool is_premultiplied = false;  ///< The source; the result is straight.

@@ -23,7 +23,7 @@ const Image& absent_mask() {
 }  // namespace
 
 Rect CompositeArgs::changed_area() const noexcept {
-  if (alpha.converts()) return canvas.src.bounds();
+  if (alpha.converts()) return target.src.bounds();
   Rect area;
   for (const Layer& layer : layers) area = area.hull(layer.area);
   return area;
@@ -48,26 +48,26 @@ Image alpha_as_grey(Image image, bool inverted) noexcept {
   return image;
 }
 
-MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask, const MultiplyOptions& options,
+MultiplyArgs make_multiply(const Target& target, const Image* mask, const MultiplyOptions& options,
                            const Scaling& scaling) noexcept {
-  MultiplyArgs args{.canvas = canvas,
+  MultiplyArgs args{.target = target,
                     .mask = mask != nullptr ? *mask : absent_mask(),
                     .scaling = scaling,
                     .gain = static_cast<float>(options.gain),
                     .has_mask = mask != nullptr,
-                    .multiply_alpha = options.multiply_alpha && canvas.src.format.has_alpha,
+                    .multiply_alpha = options.multiply_alpha && target.src.format.has_alpha,
                     .truncate = options.truncate};
   args.exact = args.has_mask && !scaling.applies() && options.gain == 1 &&
-               codes_are_fractions(canvas.src) && codes_are_fractions(args.mask);
+               codes_are_fractions(target.src) && codes_are_fractions(args.mask);
 
-  Coding& coding = args.canvas.src.coding;
+  Coding& coding = args.target.src.coding;
   if (args.mask.format.model == Model::kGrey) coding = without_matrix(coding);
   if (options.truncate) coding = rounding_down(coding);
   return args;
 }
 
 std::optional<SampleProductArgs> as_sample_product(const MultiplyArgs& args) noexcept {
-  const Image& frame = args.canvas.src;
+  const Image& frame = args.target.src;
   const Format& format = frame.format;
   const bool one_plane = std::ranges::all_of(
       format.components, [](const Component& component) { return component.plane == 0; });
@@ -86,7 +86,7 @@ std::optional<SampleProductArgs> as_sample_product(const MultiplyArgs& args) noe
   }
   return SampleProductArgs{.a = frame.planes[0],
                            .b = args.mask.planes[0],
-                           .dst = args.canvas.dst[0],
+                           .dst = args.target.dst[0],
                            .kept = frame.planes[0],
                            .keep_mask = keep_mask,
                            .row_bytes = frame.width * format.components[0].step,

@@ -14,7 +14,7 @@
 namespace cudaops {
 
 /// A frame to read, and planes of the same format and size to write. They are the same or disjoint.
-struct Canvas {
+struct Target {
   Image src;
   Planes dst;
 
@@ -76,14 +76,14 @@ struct LateStages {
 };
 
 struct CompositeArgs {
-  Canvas canvas;
+  Target target;
   FrameAlpha alpha;
   std::span<const Layer> layers;  ///< Bottom first, in host memory.
   void* scratch = nullptr;        ///< kCompositeScratchBytes, if it is needed.
   LateStages late;
 
   /// 4:1:1 has one CUDA kernel, which reads a table of layers however few they are.
-  bool needs_scratch() const { return layers.size() > 1 || canvas.src.format.chroma.x == 2; }
+  bool needs_scratch() const { return layers.size() > 1 || target.src.format.chroma.x == 2; }
   /// The pixels that may change.
   Rect changed_area() const noexcept;
   /// Only then may layers have a scaling, and only where Backend::scales_as_it_draws says so.
@@ -94,7 +94,7 @@ inline constexpr std::size_t kCompositeScratchBytes = kMaxLayers * sizeof(Layer)
 
 /// How main x mask x gain is worked out. Built by make_multiply().
 struct MultiplyArgs {
-  Canvas canvas;
+  Target target;
   Image mask;  ///< Of the frame's size. Without `has_mask`, a GRAY8 image whose bytes are all 255.
   Scaling scaling;  ///< Of kPixels, from a mask of another size. See Backend::scales_as_it_draws.
   float gain = 1;
@@ -113,7 +113,7 @@ struct MultiplyOptions {
 /// One of an image's channels as a grey image of the same memory: its alpha, or 1 - alpha.
 Image alpha_as_grey(Image image, bool inverted) noexcept;
 
-MultiplyArgs make_multiply(const Canvas& canvas, const Image* mask, const MultiplyOptions& options,
+MultiplyArgs make_multiply(const Target& target, const Image* mask, const MultiplyOptions& options,
                            const Scaling& scaling = {}) noexcept;
 
 /// dst = a * b / max, sample by sample, whatever the samples mean.

@@ -25,7 +25,7 @@ using SpriteShapes = std::array<Image, 2>;
 const SpriteShapes& sprite_shapes() noexcept;
 
 struct SpriteArgs {
-  Canvas canvas;               ///< In place.
+  Target target;               ///< In place.
   FrameAlpha alpha;            ///< It converts nothing.
   std::span<const Box> areas;  ///< Bottom first, in host memory. Not empty, and within the frame.
   const Sprite* sprites;       ///< One for each of those.

@@ -26,11 +26,11 @@ void multiply_as_samples(const MultiplyArgs& args, const Context& context) noexc
 bool is_packed_pair(const CompositeArgs& args) noexcept {
   if (args.layers.size() != 1 || args.late.key != nullptr) return false;
   const Layer& layer = args.layers[0];
-  const Format& format = args.canvas.src.format;
+  const Format& format = args.target.src.format;
   return format.is_packed_rgb(format.sample.bytes) &&
          layer.image.format.is_packed_rgb(format.sample.bytes) && !layer.scaling.applies() &&
          layer.op.method != Method::kBlend && layer.alpha_mode != AlphaMode::kMatte &&
-         (!args.alpha.converts() || layer.area == args.canvas.src.bounds());
+         (!args.alpha.converts() || layer.area == args.target.src.bounds());
 }
 
 constexpr CpuVariant<MultiplyArgs> kMultiply[] = {
@@ -52,9 +52,9 @@ constexpr CpuVariant<AdaptArgs> kAdapt[] = {
     {kAnyJob, [](const AdaptArgs& args, const Context&) noexcept { args.run(); }}};
 constexpr CpuVariant<ScaleArgs> kScale[] = {{kAnyJob, cpu::scale}};
 constexpr CpuVariant<PatchArgs> kFillPatches[] = {{kAnyJob, cpu::fill_patches}};
-constexpr CpuVariant<MarkArgs> kMark[] = {{kAnyJob, cpu::mark}};
-constexpr CpuVariant<StencilArgs> kMakeStencil[] = {{kAnyJob, cpu::make_stencil}};
-constexpr CpuVariant<HideArgs> kHide[] = {{kAnyJob, cpu::hide}};
+constexpr CpuVariant<ThresholdArgs> kMark[] = {{kAnyJob, cpu::threshold}};
+constexpr CpuVariant<CoverageArgs> kMakeCoverage[] = {{kAnyJob, cpu::make_coverage}};
+constexpr CpuVariant<RedactArgs> kHide[] = {{kAnyJob, cpu::redact}};
 constexpr CpuVariant<SurveyArgs> kSurvey[] = {{kAnyJob, cpu::survey}};
 constexpr CpuVariant<FrameMeterArgs> kMeasureFrame[] = {{kAnyJob, cpu::measure_frame}};
 constexpr CpuVariant<SignalMeterArgs> kMeasureSignal[] = {{kAnyJob, cpu::measure_signal}};
@@ -81,14 +81,14 @@ const Backend& cpu_backend() noexcept {
       .adapt = run_first_fit<kAdapt>,
       .scale = run_first_fit<kScale>,
       .fill_patches = run_first_fit<kFillPatches>,
-      .mark = run_first_fit<kMark>,
-      .make_stencil = run_first_fit<kMakeStencil>,
-      .hide = run_first_fit<kHide>,
+      .threshold = run_first_fit<kMark>,
+      .make_coverage = run_first_fit<kMakeCoverage>,
+      .redact = run_first_fit<kHide>,
       .measure_frame = run_first_fit<kMeasureFrame>,
       .measure_signal = run_first_fit<kMeasureSignal>,
       .survey = run_first_fit<kSurvey>,
       .scales_as_it_draws = kAnyJob,
-      .converts_as_it_draws = [](const Canvas&, const Image&) noexcept { return false; },
+      .converts_as_it_draws = [](const Target&, const Image&) noexcept { return false; },
   };
   return kBackend;
 }

@@ -17,7 +17,7 @@ class CompositeProgram {
 
   /// Spans end at the edges of layers, so that most lie under one alone.
   Rect next_span(const Rect& rest) const {
-    const int unit = 1 << args_.canvas.src.format.chroma.x;
+    const int unit = 1 << args_.target.src.format.chroma.x;
     int left = args_.alpha.converts() ? rest.left : rest.right;
     for (const Layer& layer : args_.layers) {
       if (layer.area.overlaps(rest)) left = std::clamp(layer.area.left & -unit, rest.left, left);
@@ -52,12 +52,12 @@ class CompositeProgram {
 
   bool paint_packed(const Rect& span) {
     const auto layers = visible_in(span);
-    if (!PairStack::can_pack(args_.canvas.src.format, span.width()) ||
+    if (!PairStack::can_pack(args_.target.src.format, span.width()) ||
         !are_plainly_over(layers, span)) {
       return false;
     }
     pile_up(layers, span);
-    pairs_.end(args_.canvas, args_.alpha);
+    pairs_.end(args_.target, args_.alpha);
     return true;
   }
 
@@ -158,7 +158,7 @@ class CompositeProgram {
         const Pixel src = brush.read_as<kLayer>(codes[i]);
         after[i] = {
             to_components(coding, Model::kYuv, over(src, decode(coding, kFrame, before[i]))),
-            ink_of(Method::kOver, src)};
+            write_mask_of(Method::kOver, src)};
       }
     });
   }
@@ -171,9 +171,9 @@ class CompositeProgram {
     const Method method = kOver ? Method::kOver : layer.op.method;
     for (int i = 0; i < count; i += kLanes) {
       const Pixel src = layer.read(codes.get(i));
-      const Ink ink = frame.first_ink() | ink_of(method, src);
-      frame.write(row, i, composite(method, layer.op, src, frame.read(row, i)), ink);
-      store(ink, row.ink.at(i));
+      const WriteMask write_mask = frame.first_write_mask() | write_mask_of(method, src);
+      frame.write(row, i, composite(method, layer.op, src, frame.read(row, i)), write_mask);
+      store(write_mask, row.write_mask.at(i));
     }
   }
 
@@ -181,7 +181,7 @@ class CompositeProgram {
   PairStack pairs_;
   const CompositeArgs& args_;
   LayerReader reader_{args_};
-  const FrameBrush frame_ = FrameBrush::of(args_.canvas.src, args_.alpha);
+  const FrameBrush frame_ = FrameBrush::of(args_.target.src, args_.alpha);
 };
 
 void run_composite(const CompositeArgs& args, const Context& context) {

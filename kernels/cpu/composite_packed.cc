@@ -31,7 +31,7 @@ HWY_INLINE Codes codes_of(const Format& format, const PackedPixels<kSampleBytes>
 enum class Known : std::uint8_t { kAllStraight, kOpaqueFrame, kNothing };
 
 Known known_of(const CompositeArgs& args) {
-  const Image& frame = args.canvas.src;
+  const Image& frame = args.target.src;
   const Layer& layer = args.layers[0];
   if (!frame.coding.full_range || !layer.image.coding.full_range) return Known::kNothing;
   if (!frame.format.has_alpha) return Known::kOpaqueFrame;
@@ -48,9 +48,9 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
   constexpr bool kFullRange = kKnown != Known::kNothing;
   // Copies, which the compiler knows that no store can change.
   const Layer layer = args.layers[0];
-  Format format = args.canvas.src.format;
+  Format format = args.target.src.format;
   if (kFullRange) format.has_alpha = kAllStraight;
-  const Coding coding = args.canvas.src.coding;
+  const Coding coding = args.target.src.coding;
   const FrameAlpha alpha = kFullRange ? FrameAlpha{kAllStraight, kAllStraight} : args.alpha;
   const Reading reading{Model::kRgb, false, !format.has_alpha, kFullRange};
   const Reading layer_reading{Model::kRgb, false, !kAllStraight && !layer.image.format.has_alpha,
@@ -66,7 +66,7 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
         read_backdrop(coding, reading, alpha, codes_of<kSampleBytes>(format, pixels));
     set_rgb<kSampleBytes>(pixels, format, coding, alpha,
                           composite(kMethod, layer.op, src, backdrop),
-                          ink_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
+                          write_mask_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
     pixels.store(to);
   };
   stream_pieces<Pixels::kBytes>(bytes, step, dst, below, above);
@@ -78,7 +78,7 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
 void premultiplied_over_row(const CompositeArgs& args, std::ptrdiff_t bytes, std::uint8_t* dst,
                             const std::uint8_t* below, const std::uint8_t* above) {
   using Half = std::uint16_t;
-  const int alpha_shift = 8 * args.canvas.src.format.components[kAlpha].offset;
+  const int alpha_shift = 8 * args.target.src.format.components[kAlpha].offset;
   const auto step = [=](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
                         const std::uint8_t* layer_bytes) CUDAOPS_LAMBDA {
     const auto src = load_bytes<std::uint32_t>(layer_bytes);
@@ -96,7 +96,7 @@ void premultiplied_over_row(const CompositeArgs& args, std::ptrdiff_t bytes, std
 }
 
 bool is_plain_premultiplied_over(const CompositeArgs& args) {
-  const Image& frame = args.canvas.src;
+  const Image& frame = args.target.src;
   const Layer& layer = args.layers[0];
   return layer.op.method == Method::kOver && layer.alpha_mode == AlphaMode::kPremultiplied &&
          layer.opacity.complement == 0 && !args.alpha.straight_in && !args.alpha.straight_out &&
@@ -110,7 +110,7 @@ auto row_kernel(const CompositeArgs& args) {
   if (is_plain_premultiplied_over(args)) return &premultiplied_over_row;
 #endif
   const bool over = args.layers[0].op.method == Method::kOver;
-  if (args.canvas.src.format.sample.bytes == 1) {
+  if (args.target.src.format.sample.bytes == 1) {
     const Known known = over ? known_of(args) : Known::kNothing;
     if (known == Known::kAllStraight) return &composite_row<1, Method::kOver, Known::kAllStraight>;
     if (known == Known::kOpaqueFrame) return &composite_row<1, Method::kOver, Known::kOpaqueFrame>;
@@ -120,23 +120,23 @@ auto row_kernel(const CompositeArgs& args) {
 }
 
 void run_composite_packed(const CompositeArgs& args, const Context& context) {
-  const Canvas& canvas = args.canvas;
+  const Target& target = args.target;
   const Layer& layer = args.layers[0];
-  const std::ptrdiff_t step = canvas.src.format.components[0].step;
+  const std::ptrdiff_t step = target.src.format.components[0].step;
   const std::ptrdiff_t left = layer.area.left * step;
   const std::ptrdiff_t right = layer.area.right * step;
-  const std::ptrdiff_t row_bytes = canvas.src.width * step;
-  const Rect area = canvas.in_place() ? layer.area : canvas.src.bounds();
+  const std::ptrdiff_t row_bytes = target.src.width * step;
+  const Rect area = target.in_place() ? layer.area : target.src.bounds();
   const auto kernel = row_kernel(args);
   for_each_band(context, area.height(), pixels_in(area), [&](int begin, int end) {
     for (int y = area.top + begin; y < area.top + end; ++y) {
-      const std::uint8_t* src = canvas.src.planes[0].row(y);
-      std::uint8_t* dst = canvas.dst[0].row(y);
+      const std::uint8_t* src = target.src.planes[0].row(y);
+      std::uint8_t* dst = target.dst[0].row(y);
       if (!layer.area.has_row(y)) {
         std::memcpy(dst, src, row_bytes);
         continue;
       }
-      if (!canvas.in_place()) {
+      if (!target.in_place()) {
         std::memcpy(dst, src, left);
         std::memcpy(dst + right, src + right, row_bytes - right);
       }

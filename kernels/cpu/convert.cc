@@ -124,10 +124,10 @@ class ConvertProgram {
 
   void paint(int x, int y, int count, PaintedRow& row) {
     convert_span(x, y, count, components_[0]);
-    const Image dst = args_.canvas.src;
+    const Image dst = args_.target.src;
     for (int i = 0; i < count; i += kLanes) {
       row.set_components(dst.coding, dst.format.chroma.x != 0, i, components_[0].get(i));
-      store(Splat(1), row.ink.at(i));
+      store(Splat(1), row.write_mask.at(i));
     }
   }
 
@@ -184,7 +184,7 @@ class ConvertProgram {
     convert_colours(count, span);
     for (int i = 0; args.dithers && i < count; i += kLanes) {
       Codes components = span.get(i);
-      dither(args.canvas.src, hn::Iota(Tag<std::int32_t>(), x + i), y, components);
+      dither(args.target.src, hn::Iota(Tag<std::int32_t>(), x + i), y, components);
       span.set(i, components);
     }
   }
@@ -192,7 +192,7 @@ class ConvertProgram {
   /// From straight R'G'B' to the real values that the result's format stores.
   HWY_NOINLINE void convert_colours(int count, CodeSpan& span) {
     const Converting converting = converting_;
-    const Coding to = args_.canvas.src.coding;
+    const Coding to = args_.target.src.coding;
     const bool flattens = args_.flattens;
     for (int first = 0; first < count; first += kTogether * kLanes) {
       Pixel pixels[kTogether]{};

@@ -19,7 +19,7 @@ class LayerReader {
       : key_(args.late.key),
         backdrop_{
             .alpha_mode = args.alpha.straight_in ? AlphaMode::kStraight : AlphaMode::kPremultiplied,
-            .image = args.canvas.src} {}
+            .image = args.target.src} {}
 
   /// The frame itself, as a layer.
   const Layer& backdrop() const { return backdrop_; }

@@ -43,31 +43,32 @@ struct FrameBrush {
     return {frame.coding, reading_of(frame), alpha, frame.format.chroma.x != 0};
   }
 
-  HWY_INLINE Ink first_ink() const { return Splat(alpha.converts() ? 1 : 0); }
+  HWY_INLINE WriteMask first_write_mask() const { return Splat(alpha.converts() ? 1 : 0); }
 
   HWY_INLINE Pixel read(const PaintedRow& row, int x) const {
     return read_backdrop(coding, reading, alpha, row.codes.get(x));
   }
 
-  HWY_INLINE void write(PaintedRow& row, int x, Pixel pixel, Ink ink) const {
+  HWY_INLINE void write(PaintedRow& row, int x, Pixel pixel, WriteMask write_mask) const {
     if (alpha.straight_out) pixel = straighten(pixel);
     row.set_components(
         coding, shares_chroma, x,
-        composited_components(coding, reading, shares_chroma, pixel, ink, row.codes.get(x)));
+        composited_components(coding, reading, shares_chroma, pixel, write_mask, row.codes.get(x)));
   }
 };
 
-/// Puts a composited pixel into packed RGB, where it has ink.
+/// Puts a composited pixel into packed RGB, where it has write_mask.
 template <int kSampleBytes>
 HWY_INLINE void set_rgb(Groups<4 * kSampleBytes>& pixels, const Format& format,
-                        const Coding& coding, FrameAlpha alpha, const Pixel& pixel, Ink ink) {
+                        const Coding& coding, FrameAlpha alpha, const Pixel& pixel,
+                        WriteMask write_mask) {
   const Codes values =
       to_components(coding, Model::kRgb, alpha.straight_out ? straighten(pixel) : pixel);
   CUDAOPS_UNROLL
   for (int c = 0; c < kComponents; ++c) {
     if (c == kAlpha && !format.has_alpha) continue;
     pixels.set_code(format.components[c].offset, {kSampleBytes, 8 * kSampleBytes},
-                    quantize(coding, c, values.of[c]), is_touched(ink));
+                    quantize(coding, c, values.of[c]), is_touched(write_mask));
   }
 }
 
@@ -77,7 +78,7 @@ class RowStack {
   void begin(const FrameBrush frame, int count, PaintedRow& row) {
     for (int i = 0; i < count; i += kLanes) {
       pixels_.set(i, frame.read(row, i));
-      store(frame.first_ink(), row.ink.at(i));
+      store(frame.first_write_mask(), row.write_mask.at(i));
     }
   }
 
@@ -88,20 +89,20 @@ class RowStack {
     const Method method = kOver ? Method::kOver : layer.op.method;
     // The last vector runs past the layer's edge, so what lies there is put back afterwards.
     const Pixel beyond = pixels_.get(first + count);
-    const Ink ink_beyond = load(row.ink.at(first + count));
+    const WriteMask write_mask_beyond = load(row.write_mask.at(first + count));
     for (int i = 0; i < count; i += kLanes) {
       const int x = first + i;
       const Pixel src = layer.read(codes.get(i));
       pixels_.set(x, composite(method, layer.op, src, pixels_.get(x)));
-      store(load(row.ink.at(x)) | ink_of(method, src), row.ink.at(x));
+      store(load(row.write_mask.at(x)) | write_mask_of(method, src), row.write_mask.at(x));
     }
     pixels_.set(first + count, beyond);
-    store(ink_beyond, row.ink.at(first + count));
+    store(write_mask_beyond, row.write_mask.at(first + count));
   }
 
   void end(const FrameBrush frame, int count, PaintedRow& row) const {
     for (int i = 0; i < count; i += kLanes)
-      frame.write(row, i, pixels_.get(i), load(row.ink.at(i)));
+      frame.write(row, i, pixels_.get(i), load(row.write_mask.at(i)));
   }
 
  private:

@@ -50,7 +50,7 @@ class MultiplyProgram {
   void paint(int x, int y, int count, PaintedRow& row) {
     // A copy, which the compiler knows that no store can change.
     const MultiplyArgs args = args_;
-    const Image& frame = args.canvas.src;
+    const Image& frame = args.target.src;
     const Reading reading = reading_of(frame);
     const Reading mask_reading = mask_reading_;
     fetch(x, y, count, mask_[0]);
@@ -61,7 +61,7 @@ class MultiplyProgram {
         const Codes after =
             multiply_exactly(args, reading.model, mask_reading.model, before, mask_[0].get(i));
         row.codes.set(i, after);
-        store(ink_of_change(before, after), row.ink.at(i));
+        store(write_mask_of_change(before, after), row.write_mask.at(i));
       }
       return;
     }
@@ -69,7 +69,7 @@ class MultiplyProgram {
       const Pixel mask = read_mask(args, mask_reading, mask_[0].get(i));
       row.set_components(frame.coding, frame.format.chroma.x != 0, i,
                          multiplied_components(frame.coding, reading, row.codes.get(i), mask));
-      store(ink_of_mask(mask), row.ink.at(i));
+      store(write_mask_of_mask(mask), row.write_mask.at(i));
     }
   }
 
@@ -98,8 +98,8 @@ class MultiplyProgram {
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
         const Pixel mask = read_mask(args, {kMask, kFloat, true}, codes[i]);
-        after[i] = {multiplied_components(args.canvas.src.coding, kFrame, before[i], mask),
-                    ink_of_mask(mask)};
+        after[i] = {multiplied_components(args.target.src.coding, kFrame, before[i], mask),
+                    write_mask_of_mask(mask)};
       }
     });
   }
@@ -114,7 +114,7 @@ class MultiplyProgram {
 };
 
 void run_multiply(const MultiplyArgs& args, const Context& context) {
-  paint<MultiplyProgram>(args, args.canvas.src.bounds(), pixels_in(args.scaling.source_area),
+  paint<MultiplyProgram>(args, args.target.src.bounds(), pixels_in(args.scaling.source_area),
                          context);
 }
 

@@ -12,11 +12,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 
-/// One row of a span. A program finds the frame's codes here and leaves its own, with their ink.
-/// Subsampled chroma is left as a real value for each pixel, to be averaged.
+/// One row of a span. A program finds the frame's codes here and leaves its own, with their
+/// write_mask. Subsampled chroma is left as a real value for each pixel, to be averaged.
 struct PaintedRow {
   CodeSpan codes;
-  Span<std::int32_t> ink;
+  Span<std::int32_t> write_mask;
 
   HWY_INLINE void set_components(const Coding& coding, bool shares_chroma, int x, Codes values) {
     CUDAOPS_UNROLL
@@ -37,8 +37,8 @@ struct PaintedRow {
 template <typename Program>
 class FrameWalker {
  public:
-  FrameWalker(const Canvas& canvas, Program& program) : canvas_(canvas), program_(program) {
-    frame_.planes = canvas.dst;
+  FrameWalker(const Target& target, Program& program) : target_(target), program_(program) {
+    frame_.planes = target.dst;
   }
 
   /// `area` must have been snapped.
@@ -50,7 +50,7 @@ class FrameWalker {
       // Some spans go straight to the destination. Others are copied, and painted there.
       int written = area.left;
       const auto copy_up_to = [&](int right) {
-        if (!canvas_.in_place() && written < right) copy_rows(written, right, y, lower);
+        if (!target_.in_place() && written < right) copy_rows(written, right, y, lower);
         written = std::max(written, right);
       };
       for (Rect rest{area.left, y, area.right, lower + 1}; !rest.empty();) {
@@ -73,7 +73,7 @@ class FrameWalker {
   bool paint_straight(const Rect& span) {
     if (PairedRows::suits(frame_.format) && span.height() > 1 && span.width() % 2 == 0) {
       return program_.paint_pairs(span,
-                                  {canvas_, span.left, span.width(), span.top, span.bottom - 1});
+                                  {target_, span.left, span.width(), span.top, span.bottom - 1});
     }
     if constexpr (requires { program_.paint_packed(span); }) return program_.paint_packed(span);
     return false;
@@ -82,7 +82,7 @@ class FrameWalker {
   void copy_rows(int left, int right, int upper, int lower) const {
     for (int p = 0; p < kComponents; ++p) {
       const auto copy = [&](const Rect& row) {
-        const std::uint8_t* from = canvas_.src.planes[p].row(row.top) + row.left;
+        const std::uint8_t* from = target_.src.planes[p].row(row.top) + row.left;
         std::memcpy(frame_.planes[p].row(row.top) + row.left, from, row.width());
       };
       const Rect first = frame_.plane_area(p, {left, upper, right, upper + 1});
@@ -99,7 +99,7 @@ class FrameWalker {
     if (shift == 0) return;
     shift == 1 ? average_pairs(count, rows_[lower != upper ? 1 : 0]) : average_fours(count);
     pack_components(frame_, x >> shift, frame_.sample_row(1, upper), divide_up(count, 1 << shift),
-                    {nullptr, chroma_[0].at(0), chroma_[1].at(0)}, chroma_ink_.at(0));
+                    {nullptr, chroma_[0].at(0), chroma_[1].at(0)}, chroma_write_mask_.at(0));
   }
 
   void paint_row(int x, int y, int count, PaintedRow& row) {
@@ -110,9 +110,9 @@ class FrameWalker {
     for (int c = 0; c < kComponents; ++c) {
       if (format.stores(c) && format.subsampling(c).x == 0) own[c] = row.codes.of[c].at(0);
     }
-    pack_components(frame_, x, y, count, own, row.ink.at(0));
+    pack_components(frame_, x, y, count, own, row.write_mask.at(0));
     if (count % 2 != 0) {
-      *row.ink.at(count) = 0;
+      *row.write_mask.at(count) = 0;
       for (int c = 1; c <= 2; ++c) *row.codes.of[c].at(count) = *row.codes.of[c].at(count - 1);
     }
   }
@@ -122,13 +122,13 @@ class FrameWalker {
     const Coding coding = frame_.coding;
     const int samples = divide_up(count, 2);
     for (int i = 0; i < samples; i += kLanes) {
-      Ink left;
-      Ink right;
-      Ink lower_left;
-      Ink lower_right;
-      load_pairs(upper.ink.at(2 * i), left, right);
-      load_pairs(lower.ink.at(2 * i), lower_left, lower_right);
-      store(left | right | lower_left | lower_right, chroma_ink_.at(i));
+      WriteMask left;
+      WriteMask right;
+      WriteMask lower_left;
+      WriteMask lower_right;
+      load_pairs(upper.write_mask.at(2 * i), left, right);
+      load_pairs(lower.write_mask.at(2 * i), lower_left, lower_right);
+      store(left | right | lower_left | lower_right, chroma_write_mask_.at(i));
     }
     for (int c = 1; c <= 2; ++c) {
       for (int i = 0; i < samples; i += kLanes) {
@@ -144,12 +144,14 @@ class FrameWalker {
   /// For 4:1:1.
   void average_fours(int count) {
     PaintedRow& row = rows_[0];
-    std::fill_n(row.ink.at(count), 3, 0);
+    std::fill_n(row.write_mask.at(count), 3, 0);
     for (int c = 1; c <= 2; ++c) std::fill_n(row.codes.of[c].at(count), 3, 0.0F);
     for (int i = 0; 4 * i < count; i += kLanes) {
-      Ink ink[4];
-      hn::LoadInterleaved4(Tag<std::int32_t>(), row.ink.at(4 * i), ink[0], ink[1], ink[2], ink[3]);
-      store(ink[0] | ink[1] | ink[2] | ink[3], chroma_ink_.at(i));
+      WriteMask write_mask[4];
+      hn::LoadInterleaved4(Tag<std::int32_t>(), row.write_mask.at(4 * i), write_mask[0],
+                           write_mask[1], write_mask[2], write_mask[3]);
+      store(write_mask[0] | write_mask[1] | write_mask[2] | write_mask[3],
+            chroma_write_mask_.at(i));
       const Ints left = Splat(count) - hn::ShiftLeft<2>(hn::Iota(Tag<std::int32_t>(), i));
       const Floats covered = Convert<float>(Min(Max(left, Splat(1)), Splat(4)));
       for (int c = 1; c <= 2; ++c) {
@@ -164,23 +166,23 @@ class FrameWalker {
 
   PaintedRow rows_[2];
   Span<float> chroma_[2];
-  Span<std::int32_t> chroma_ink_;
-  const Canvas& canvas_;
+  Span<std::int32_t> chroma_write_mask_;
+  const Target& target_;
   Program& program_;
-  Image frame_ = canvas_.src;
+  Image frame_ = target_.src;
 };
 
 /// Runs a Program, made from `args`, over `changed`; out of place, over the whole frame. `scaled`
 /// is the pixels that it reads in order to scale them.
 template <typename Program, typename Args>
 void paint(const Args& args, const Rect& changed, std::int64_t scaled, const Context& context) {
-  const Image& frame = args.canvas.src;
-  const Rect area = frame.snap(args.canvas.in_place() ? changed : frame.bounds());
+  const Image& frame = args.target.src;
+  const Rect area = frame.snap(args.target.in_place() ? changed : frame.bounds());
   // Four rows hold whole chroma samples of both fields.
   const auto paint_band = [&](int begin, int end) HWY_ATTR {
     Program program(args);
     const auto rows = std::min<std::int64_t>(4 * std::int64_t{end}, area.height());
-    FrameWalker<Program>(args.canvas, program)
+    FrameWalker<Program>(args.target, program)
         .paint({area.left, area.top + 4 * begin, area.right, area.top + static_cast<int>(rows)});
   };
   for_each_band(context, divide_up(area.height(), 4), pixels_in(area) + scaled, paint_band);

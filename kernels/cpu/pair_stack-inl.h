@@ -29,7 +29,7 @@ class PairStack {
   template <Reading kReading, typename Source>
   HWY_NOINLINE void lay(const Brush brush, const Source source) {
     const bool is_bottom = std::exchange(is_empty_, false);
-    const Ink first_ink = Splat(inked_ ? 1 : 0);
+    const WriteMask first_write_mask = Splat(inked_ ? 1 : 0);
     const int count = span_.width();
     for (int row = 0; row < std::min(span_.height(), 2); ++row) {
       for (int x = 0; x < count; x += 2 * kLanes) {
@@ -39,8 +39,9 @@ class PairStack {
         for (int i = 0; i < 2; ++i) {
           const Pixel src = brush.read_as<kReading>(codes[i]);
           Cell& cell = cells_[row][x / kLanes + i];
-          is_bottom ? cell.set(src, first_ink)
-                    : cell.set(over(src, cell.pixel()), cell.ink | ink_of(Method::kOver, src));
+          is_bottom ? cell.set(src, first_write_mask)
+                    : cell.set(over(src, cell.pixel()),
+                               cell.write_mask | write_mask_of(Method::kOver, src));
         }
       }
     }
@@ -51,16 +52,16 @@ class PairStack {
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
         const Cell& cell = cells_[row][x / kLanes + i];
-        after[i] = {to_components(coding, Model::kYuv, cell.pixel()), cell.ink};
+        after[i] = {to_components(coding, Model::kYuv, cell.pixel()), cell.write_mask};
       }
     });
   }
 
-  void end(const Canvas& canvas, FrameAlpha alpha) const {
-    const Image& frame = canvas.src;
+  void end(const Target& target, FrameAlpha alpha) const {
+    const Image& frame = target.src;
     const int step = frame.format.components[0].step;
     const std::uint8_t* src = frame.planes[0].row(span_.top) + span_.left * step;
-    std::uint8_t* dst = canvas.dst[0].row(span_.top) + span_.left * step;
+    std::uint8_t* dst = target.dst[0].row(span_.top) + span_.left * step;
     frame.format.model == Model::kRgb ? pack_rgb(frame.format, frame.coding, alpha, dst, src)
                                       : pack_422(frame.format, frame.coding, dst, src);
   }
@@ -69,35 +70,35 @@ class PairStack {
   /// `over` has no use for the clear of what lies below.
   struct Cell {
     Codes values;
-    Ink ink;
+    WriteMask write_mask;
 
     HWY_INLINE Pixel pixel() const {
       return {{values.of[0], values.of[1], values.of[2]}, values.of[kAlpha], Splat(0.0F)};
     }
 
-    HWY_INLINE void set(const Pixel& pixel, Ink touched) {
+    HWY_INLINE void set(const Pixel& pixel, WriteMask touched) {
       CUDAOPS_UNROLL
       for (int c = 0; c < 3; ++c) values.of[c] = pixel.colour[c];
       values.of[kAlpha] = pixel.alpha;
-      ink = touched;
+      write_mask = touched;
     }
   };
 
   HWY_NOINLINE void pack_rgb(const Format format, const Coding coding, FrameAlpha alpha,
                              std::uint8_t* dst, const std::uint8_t* src) const {
     using Pairs = Groups<8>;
-    const auto pack = [&](std::ptrdiff_t offset, std::uint8_t* to, const std::uint8_t* from)
-                          CUDAOPS_LAMBDA {
-                            Pairs pairs = Pairs::load(from);
-                            CUDAOPS_UNROLL
-                            for (int i = 0; i < 2; ++i) {
-                              const Cell& cell = cells_[0][offset / (4 * kLanes) + i];
-                              Groups<4> pixels{{pairs.words[i]}};
-                              set_rgb<1>(pixels, format, coding, alpha, cell.pixel(), cell.ink);
-                              pairs.words[i] = pixels.words[0];
-                            }
-                            pairs.store(to);
-                          };
+    const auto pack = [&](std::ptrdiff_t offset, std::uint8_t* to,
+                          const std::uint8_t* from) CUDAOPS_LAMBDA {
+      Pairs pairs = Pairs::load(from);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        const Cell& cell = cells_[0][offset / (4 * kLanes) + i];
+        Groups<4> pixels{{pairs.words[i]}};
+        set_rgb<1>(pixels, format, coding, alpha, cell.pixel(), cell.write_mask);
+        pairs.words[i] = pixels.words[0];
+      }
+      pairs.store(to);
+    };
     for_each_piece<Pairs::kBytes>(4 * span_.width(), pack, dst, src);
   }
 
@@ -107,19 +108,19 @@ class PairStack {
     const auto pack = [&](std::ptrdiff_t offset, std::uint8_t* to,
                           const std::uint8_t* from) CUDAOPS_LAMBDA {
       Pairs pairs = Pairs::load(from);
-      const auto set = [&](int c, int column, Floats value, Ink ink) CUDAOPS_LAMBDA {
+      const auto set = [&](int c, int column, Floats value, WriteMask write_mask) CUDAOPS_LAMBDA {
         pairs.set_code(format.components[c].offset + 2 * column, {}, quantize(coding, c, value),
-                       is_touched(ink));
+                       is_touched(write_mask));
       };
       const Cell* cells = &cells_[0][offset / (2 * kLanes)];
       const Codes left = to_components(coding, Model::kYuv, cells[0].pixel());
       const Codes right = to_components(coding, Model::kYuv, cells[1].pixel());
-      set(0, 0, left.of[0], cells[0].ink);
-      set(0, 1, right.of[0], cells[1].ink);
+      set(0, 0, left.of[0], cells[0].write_mask);
+      set(0, 1, right.of[0], cells[1].write_mask);
       CUDAOPS_UNROLL
       for (int c = 1; c <= 2; ++c) {
         set(c, 0, chroma_mean(left.of[c], right.of[c], left.of[c], right.of[c]),
-            cells[0].ink | cells[1].ink);
+            cells[0].write_mask | cells[1].write_mask);
       }
       pairs.store(to);
     };

@@ -19,22 +19,22 @@ class PairedRows {
     return format.has_luma_plane() && format.chroma == Subsampling{1, 1};
   }
 
-  PairedRows(const Canvas& canvas, int x, int count, int upper, int lower)
-      : coding_(canvas.src.coding),
-        sample_(canvas.src.format.sample),
-        planar_(canvas.src.format.has_planar_chroma()),
-        swapped_(canvas.src.format.components[1].offset != 0),
+  PairedRows(const Target& target, int x, int count, int upper, int lower)
+      : coding_(target.src.coding),
+        sample_(target.src.format.sample),
+        planar_(target.src.format.has_planar_chroma()),
+        swapped_(target.src.format.components[1].offset != 0),
         count_(count) {
-    const int chroma = canvas.src.chroma_row(upper);
-    const auto& components = canvas.src.format.components;
+    const int chroma = target.src.chroma_row(upper);
+    const auto& components = target.src.format.components;
     const auto rows_in = [&](const Planes& planes) {
       return from_column(
           {planes[0].row(upper), planes[0].row(lower), planes[components[1].plane].row(chroma),
            planes[components[2].plane].row(chroma)},
           x, sample_.bytes);
     };
-    src_ = rows_in(canvas.src.planes);
-    dst_ = rows_in(canvas.dst);
+    src_ = rows_in(target.src.planes);
+    dst_ = rows_in(target.dst);
   }
 
   /// For work that takes long enough before it paints to stop the processor's own prefetching.
@@ -125,11 +125,12 @@ class PairedRows {
 
   /// An untouched byte comes back from the arithmetic as it was. Wider samples may have spare bits.
   template <int kBytes>
-  HWY_INLINE void set(Lanes<std::uint32_t>& bits, int component, Floats value, Ink ink) const {
+  HWY_INLINE void set(Lanes<std::uint32_t>& bits, int component, Floats value,
+                      WriteMask write_mask) const {
     const auto code = As<std::uint32_t>(quantize(coding_, component, value));
-    bits = kBytes == 1
-               ? code
-               : Select(is_touched(ink), hn::Shl(code, Splat(std::uint32_t{sample_.shift})), bits);
+    bits = kBytes == 1 ? code
+                       : Select(is_touched(write_mask),
+                                hn::Shl(code, Splat(std::uint32_t{sample_.shift})), bits);
   }
 
   template <int kBytes, typename Paint>
@@ -146,15 +147,16 @@ class PairedRows {
       paint(row, x, before, cell[row]);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i)
-        set<kBytes>(luma[i], 0, cell[row][i].components.of[0], cell[row][i].ink);
+        set<kBytes>(luma[i], 0, cell[row][i].components.of[0], cell[row][i].write_mask);
       store_row<kBytes>(luma, to[row]);
     }
-    const Ink ink = cell[0][0].ink | cell[0][1].ink | cell[1][0].ink | cell[1][1].ink;
+    const WriteMask write_mask = cell[0][0].write_mask | cell[0][1].write_mask |
+                                 cell[1][0].write_mask | cell[1][1].write_mask;
     CUDAOPS_UNROLL
     for (int c = 1; c <= 2; ++c) {
       const Floats mean = chroma_mean(cell[0][0].components.of[c], cell[0][1].components.of[c],
                                       cell[1][0].components.of[c], cell[1][1].components.of[c]);
-      set<kBytes>(chroma[c - 1], c, mean, ink);
+      set<kBytes>(chroma[c - 1], c, mean, write_mask);
     }
     store_chroma<kBytes>(chroma, to);
   }

@@ -171,11 +171,11 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void key_span(const Image& image, const Chr
 }
 
 /// Writes `count` samples of components from sample x of row y of their planes, where they have
-/// ink.
+/// write_mask.
 static HWY_NOINLINE HWY_MAYBE_UNUSED void pack_components(const Image& image, int x, int y,
                                                           int count,
                                                           const ComponentRows<const float>& wanted,
-                                                          const std::int32_t* ink) {
+                                                          const std::int32_t* write_mask) {
   const Format format = image.format;
   for_each_set(
       format, wanted, [&](int lead, const ComponentRows<const float> codes) CUDAOPS_LAMBDA {
@@ -186,7 +186,7 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void pack_components(const Image& image, in
           const auto pack = [&](std::size_t offset, std::uint8_t* to, const std::uint8_t* from)
                                 CUDAOPS_LAMBDA {
                                   Row groups = Row::load(from);
-                                  const auto touched = is_touched(load(ink + offset / step));
+                                  const auto touched = is_touched(load(write_mask + offset / step));
                                   CUDAOPS_UNROLL
                                   for (int c = 0; c < kComponents; ++c) {
                                     if (codes[c] == nullptr) continue;

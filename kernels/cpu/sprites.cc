@@ -16,7 +16,7 @@ class SpriteProgram {
 
   Rect next_span(const Rect& rest) {
     if (!stripe_.contains(rest)) enter_stripe(rest.top);
-    const int unit = 1 << args_.canvas.src.format.chroma.x;
+    const int unit = 1 << args_.target.src.format.chroma.x;
     Rect span{rest.right, rest.top, rest.right, rest.bottom};
     for (const int i : near()) {
       if (area_of(i).overlaps(rest))
@@ -54,7 +54,7 @@ class SpriteProgram {
   void enter_stripe(int y) {
     constexpr int kStripeRows = 16;
     const int top = y & -kStripeRows;
-    stripe_ = {0, top, args_.canvas.src.width, top + kStripeRows};
+    stripe_ = {0, top, args_.target.src.width, top + kStripeRows};
     near_count_ = 0;
     for (std::size_t i = 0; i < args_.areas.size(); ++i) {
       if (area_of(i).overlaps(stripe_)) near_[near_count_++] = static_cast<std::uint16_t>(i);
@@ -67,7 +67,7 @@ class SpriteProgram {
   CodeSpan codes_;
   RowStack stack_;
   const SpriteArgs& args_;
-  const FrameBrush frame_ = FrameBrush::of(args_.canvas.src, args_.alpha);
+  const FrameBrush frame_ = FrameBrush::of(args_.target.src, args_.alpha);
   SpriteShapes shapes_ = sprite_shapes();
   Rect stripe_;
   std::array<std::uint16_t, kMaxSprites> near_{};

@@ -1,8 +1,8 @@
 // The means of a frame's blocks, from which hide.cu pixelates and blurs. A team of threads sums
 // each block: they lie across its rows, and those that are left over share the rows.
-#include "cuda/hide_params.h"
 #include "cuda/near_boxes.cuh"
 #include "cuda/prologue.cuh"
+#include "cuda/redact_params.h"
 #include "cuda/row_piece.cuh"
 #include "cuda/warp.cuh"
 
@@ -17,7 +17,7 @@ struct Summer {
   using Piece = RowPiece<kInPiece, kBytes>;
 
   const Sample& sample;
-  const Sheet& sheet;
+  const RedactPlane& plane;
   Rect samples;  ///< Of the block, from this thread's first row.
   int step_down;
   unsigned sums[kLanes] = {};
@@ -53,24 +53,24 @@ struct Summer {
       if constexpr (kWords > 1) {
 #pragma unroll 1
         for (int y = samples.top; y < samples.bottom; y += step_down)
-          prefetch(address_in(sheet.src, y, first * kBytes));
+          prefetch(address_in(plane.src, y, first * kBytes));
       }
       // As late as can be, for all before it is then done while the last kernel runs.
-      await_turn();
+      await_previous_kernel();
 #pragma unroll 1
       for (int y = samples.top; y < samples.bottom;) {
         Piece pieces[kAverageRowsInFlight] = {};
         CUDAOPS_UNROLL
         for (int k = 0; k < kAverageRowsInFlight; ++k, y += step_down) {
-          if (y < samples.bottom) load(pieces[k], address_in(sheet.src, y, first * kBytes));
+          if (y < samples.bottom) load(pieces[k], address_in(plane.src, y, first * kBytes));
         }
         CUDAOPS_UNROLL
         for (int i = 0; i < kAverageRowsInFlight * kWords; ++i)
           add(pieces[i / kWords].words[i % kWords], weights[i % kWords]);
       }
     };
-    const int in_row = sheet.groups * kLanes - first;
-    if (in_row >= kInPiece && sheet.src.is_aligned_to(sizeof(Piece))) {
+    const int in_row = plane.groups * kLanes - first;
+    if (in_row >= kInPiece && plane.src.is_aligned_to(sizeof(Piece))) {
       add_rows([](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
     } else {
       const unsigned valid = low_bits(min(in_row, kInPiece));
@@ -104,18 +104,19 @@ struct Summer {
 
 /// Of the block at (x, y), which may lie past the last that is wanted.
 template <int kBytes, int kWords, int kLanes>
-CUDAOPS_FORMULA void average_block(const Veil& veil, const Teams& teams, int x, int y, int part) {
-  const Sheet& sheet = veil.sheets[blockIdx.z];
-  const Teams::OnSheet& team = teams.sheets[blockIdx.z];
-  const int width = veil.block >> sheet.shift.x;
-  const int height = veil.block >> sheet.shift.y;
-  const Rect cells{x * width, y * height, min((x + 1) * width, sheet.groups),
-                   min((y + 1) * height, sheet.rows)};
+CUDAOPS_FORMULA void average_block(const RedactParams& params, const Teams& teams, int x, int y,
+                                   int part) {
+  const RedactPlane& plane = params.planes[blockIdx.z];
+  const Teams::OnPlane& team = teams.planes[blockIdx.z];
+  const int width = params.block >> plane.shift.x;
+  const int height = params.block >> plane.shift.y;
+  const Rect cells{x * width, y * height, min((x + 1) * width, plane.groups),
+                   min((y + 1) * height, plane.rows)};
   const int member = static_cast<int>(threadIdx.x) & (teams.size() - 1);
   const int row = member * team.per_across >> 16;
   const int top = cells.top + part * team.rows_in_part;
-  Summer<kBytes, kWords, kLanes> summer{veil.sample,
-                                        sheet,
+  Summer<kBytes, kWords, kLanes> summer{params.sample,
+                                        plane,
                                         {cells.left * kLanes, top + row, cells.right * kLanes,
                                          min(top + team.rows_in_part, cells.bottom)},
                                         team.down};
@@ -132,12 +133,12 @@ CUDAOPS_FORMULA void average_block(const Veil& veil, const Teams& teams, int x, 
   const auto for_each_lane = [&](auto write) {
     CUDAOPS_UNROLL
     for (int lane = 0; lane < kLanes; ++lane)
-      write(sheet.means + place_of_mean(veil, lane, x, y), summer.sums[lane]);
+      write(plane.means + place_of_mean(params, lane, x, y), summer.sums[lane]);
   };
   const unsigned count = cells.width() * cells.height();
   if (teams.parts != 1) {
     for_each_lane([&](const float* mean, unsigned sum) {
-      teams.part_sums[(mean - veil.sheets[0].means) * teams.parts + part] = sum;
+      teams.part_sums[(mean - params.planes[0].means) * teams.parts + part] = sum;
     });
   } else if ((count & (count - 1)) == 0) {
     // For the smallest blocks, a division would cost more than their samples do.
@@ -149,9 +150,9 @@ CUDAOPS_FORMULA void average_block(const Veil& veil, const Teams& teams, int x, 
   }
 }
 
-/// The grid's x is for a run of blocks, or for a part of one; y is for their row, and z the sheet.
+/// The grid's x is for a run of blocks, or for a part of one; y is for their row, and z the plane.
 template <int kBytes, int kWords>
-CUDAOPS_FORMULA void average(const Veil& veil, const Teams& teams, const BoxList& boxes) {
+CUDAOPS_FORMULA void average(const RedactParams& params, const Teams& teams, const BoxList& boxes) {
   __shared__ unsigned near[kMaxBoxes / kWarp];
   const int in_run = kAverageThreads >> teams.size_bits;
   auto run = static_cast<int>(blockIdx.x);
@@ -162,23 +163,23 @@ CUDAOPS_FORMULA void average(const Veil& veil, const Teams& teams, const BoxList
   }
   const int left = teams.blocks.left + run * in_run;
   const int y = teams.blocks.top + static_cast<int>(blockIdx.y);
-  if (boxes.uploaded != nullptr) await_turn();
+  if (boxes.uploaded != nullptr) await_previous_kernel();
   // The parts of a large block are added up whether it is needed or not.
-  if (veil.stencil == nullptr && boxes.count > 1 && teams.parts == 1) {
-    const int reach = veil.reach();
+  if (params.coverage == nullptr && boxes.count > 1 && teams.parts == 1) {
+    const int reach = params.reach();
     const Rect takers{left - reach, y - reach, left + in_run + reach, y + 1 + reach};
-    if (!NearBoxes{boxes, near}.find(veil.pixels_of(takers))) return;
+    if (!NearBoxes{boxes, near}.find(params.pixels_of(takers))) return;
   }
   const int x = left + static_cast<int>(threadIdx.x >> teams.size_bits);
-  switch (veil.sheets[blockIdx.z].lanes) {
+  switch (params.planes[blockIdx.z].lanes) {
     case 1:
-      return average_block<kBytes, kWords, 1>(veil, teams, x, y, part);
+      return average_block<kBytes, kWords, 1>(params, teams, x, y, part);
     case 2:
-      return average_block<kBytes, kWords, 2>(veil, teams, x, y, part);
+      return average_block<kBytes, kWords, 2>(params, teams, x, y, part);
     case 3:
-      return average_block<kBytes, kWords, 3>(veil, teams, x, y, part);
+      return average_block<kBytes, kWords, 3>(params, teams, x, y, part);
     default:
-      return average_block<kBytes, kWords, 4>(veil, teams, x, y, part);
+      return average_block<kBytes, kWords, 4>(params, teams, x, y, part);
   }
 }
 
@@ -187,31 +188,31 @@ CUDAOPS_FORMULA void average(const Veil& veil, const Teams& teams, const BoxList
 #define AVERAGE_KERNEL(bytes, words)                                                \
   extern "C" __global__ void __launch_bounds__(kAverageThreads,                     \
                                                average_blocks_per_processor(words)) \
-      average_##bytes##_by_##words(const __grid_constant__ Veil veil,               \
+      average_##bytes##_by_##words(const __grid_constant__ RedactParams params,     \
                                    const __grid_constant__ Teams teams,             \
                                    const __grid_constant__ BoxList boxes) {         \
-    average<bytes, words>(veil, teams, boxes);                                      \
+    average<bytes, words>(params, teams, boxes);                                    \
   }
 AVERAGE_KERNEL(1, 1)
 AVERAGE_KERNEL(1, 4)
 AVERAGE_KERNEL(2, 1)
 AVERAGE_KERNEL(2, 4)
 
-/// A block of threads for each block of each sheet, with a warp for each lane.
-extern "C" __global__ void join_parts(const __grid_constant__ Veil veil,
+/// A block of threads for each block of each plane, with a warp for each lane.
+extern "C" __global__ void join_parts(const __grid_constant__ RedactParams params,
                                       const __grid_constant__ Teams teams) {
-  const Sheet& sheet = veil.sheets[blockIdx.z];
+  const RedactPlane& plane = params.planes[blockIdx.z];
   const int x = teams.blocks.left + static_cast<int>(blockIdx.x);
   const int y = teams.blocks.top + static_cast<int>(blockIdx.y);
   const auto lane = static_cast<int>(threadIdx.y);
-  await_turn();
-  if (lane >= sheet.lanes) return;
-  float* mean = sheet.means + place_of_mean(veil, lane, x, y);
-  const std::uint32_t* sums = teams.part_sums + (mean - veil.sheets[0].means) * teams.parts;
+  await_previous_kernel();
+  if (lane >= plane.lanes) return;
+  float* mean = plane.means + place_of_mean(params, lane, x, y);
+  const std::uint32_t* sums = teams.part_sums + (mean - params.planes[0].means) * teams.parts;
   std::uint64_t sum = 0;
   for (auto i = static_cast<int>(threadIdx.x); i < teams.parts; i += kWarp) sum += sums[i];
   sum = warp_sum(sum);
-  const Rect cells = sheet.part(veil.pixels_of({x, y, x + 1, y + 1}));
+  const Rect cells = plane.part(params.pixels_of({x, y, x + 1, y + 1}));
   if (threadIdx.x == 0) *mean = mean_of<std::uint64_t>(sum, cells.width() * cells.height());
 }
 

@@ -30,7 +30,7 @@ struct PlaneShare {
 
 /// `left` and `top` are multiples of the size, and all rows are aligned to 16 bytes.
 template <LayoutId kFrame, int kWidth, int kHeight>
-CUDAOPS_FORMULA void copy_block(const Canvas& canvas, int left, int top) {
+CUDAOPS_FORMULA void copy_block(const Target& target, int left, int top) {
   constexpr int kPixelBytes = kFrame == LayoutId::kRgba ? 4 : kFrame == LayoutId::kP010 ? 2 : 1;
   constexpr int kChromaPlanes = kFrame == LayoutId::kRgba ? 0 : kFrame == LayoutId::kI420 ? 2 : 1;
   PlaneShare<kWidth * kPixelBytes, kHeight> first;
@@ -41,8 +41,8 @@ CUDAOPS_FORMULA void copy_block(const Canvas& canvas, int left, int top) {
     for (int p = 0; p < kChromaPlanes; ++p)
       chroma[p].visit(planes[1 + p], left / kWidth, top / kHeight, move);
   };
-  visit(canvas.src.planes, [](uint4& word, const uint4& place) { word = place; });
-  visit(canvas.dst, [](const uint4& word, uint4& place) { place = word; });
+  visit(target.src.planes, [](uint4& word, const uint4& place) { word = place; });
+  visit(target.dst, [](const uint4& word, uint4& place) { place = word; });
 }
 
 }  // namespace cudaops::cuda

@@ -44,7 +44,7 @@ struct Compositor {
   template <bool kWhole>
   CUDAOPS_FORMULA static void paint(const CompositeFrame& args, const Layer* layers,
                                     const Area& tile) {
-    const Image& image = args.canvas.src;
+    const Image& image = args.target.src;
     // Loads are issued a layer ahead of the arithmetic. With no layer, the first is an empty one.
     Frame frame;
     frame.load(image, tile);
@@ -74,12 +74,12 @@ struct Compositor {
 
   CUDAOPS_FORMULA static void run(const CompositeFrame& args, const Layer* layers,
                                   const PrefetchPlan& ahead) {
-    const Area tile = thread_tile<Frame>(args.canvas.src, args.area);
+    const Area tile = thread_tile<Frame>(args.target.src, args.area);
     const Rect bounds = tile.bounds();
     // The others are bound by their instructions, and would only pay for it.
     if constexpr (kOneLayer && !std::is_same_v<Frame, AnyFormat<Frame::kWidth, Frame::kHeight>>)
       prefetch(ahead);
-    await_turn();
+    await_previous_kernel();
     if (kOneLayer && layers[0].area.contains(bounds)) return paint<true>(args, layers, tile);
     if (!args.area.overlaps(bounds)) return;
 
@@ -93,10 +93,10 @@ struct Compositor {
     if (changes && whole) return paint<true>(args, layers, tile);
     const Area part = tile.within(args.area);
     if (changes) return paint<false>(args, layers, part);
-    if (args.canvas.in_place()) return;
+    if (args.target.in_place()) return;
     Frame frame;
-    frame.load(args.canvas.src, part);
-    frame.store(args.canvas.src, args.canvas.dst, part);
+    frame.load(args.target.src, part);
+    frame.store(args.target.src, args.target.dst, part);
   }
 };
 

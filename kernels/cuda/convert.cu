@@ -100,7 +100,7 @@ template <typename Source, typename Frame>
 CUDAOPS_FORMULA void convert_tile(const ConvertArgs& args, const Converting& converting,
                                   const SharedCurves& curves, const Source& source,
                                   const typename Frame::Area& tile) {
-  const Image& dst = args.canvas.src;
+  const Image& dst = args.target.src;
   Converted<Source> converted(args.src, source, args.is_premultiplied, converting, curves);
   if (!Source::reading(args.src).opaque && args.flattens)
     converted.each([](Pixel& pixel, int, int) { pixel = flatten(pixel); });
@@ -114,7 +114,7 @@ CUDAOPS_FORMULA void convert_tile(const ConvertArgs& args, const Converting& con
       dither(dst, tile.x + column, tile.y[row], components[row][column]);
     });
   Frame frame{};
-  paint_tile(frame, args.canvas, tile, [&](int row, int column) {
+  paint_tile(frame, args.target, tile, [&](int row, int column) {
     return Painted{components[row][column], 1};
   });
 }
@@ -124,10 +124,10 @@ CUDAOPS_FORMULA void convert(const ConvertArgs& args, bool has_aligned_rows,
                              const PrefetchPlan& ahead) {
   constexpr bool kIsGeneral = std::is_base_of_v<AnyFormat<Frame::kWidth, Frame::kHeight>, Frame>;
   const int stride = static_cast<int>(gridDim.y) * kBlockRows * Frame::kHeight;
-  auto tile = thread_tile<Frame>(args.canvas.src, args.window);
+  auto tile = thread_tile<Frame>(args.target.src, args.window);
   bool is_whole = !kIsGeneral && has_aligned_rows && args.window.contains(tile.bounds());
   prefetch(ahead);
-  await_turn();
+  await_previous_kernel();
   // Each whole tile is loaded while the one before is converted.
   Source next;
   if (is_whole) next.load(args.src, tile.aligned());
@@ -174,16 +174,16 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads, kConvertedBlocksPerP
                            const __grid_constant__ Conversion conversion) {
   using Frame = LayoutFor<LayoutId::kP010, kFilterTileWidth, 2>;
   using Source = Packed8<kFilterTileWidth, 2>;
-  const Image& image = args.canvas.src;
+  const Image& image = args.target.src;
   const auto whole = thread_tile<Frame>(image, args.area);
   const auto tile = whole.within(args.area);
   const auto part = whole.within(layer.area);
   const bool is_touched = __syncthreads_or(!part.empty()) != 0;
   prefetch(ahead);
-  await_turn();
+  await_previous_kernel();
   Frame frame;
   frame.load(image, tile);
-  if (!is_touched) return frame.store(image, args.canvas.dst, tile);
+  if (!is_touched) return frame.store(image, args.target.dst, tile);
   Source source;
   source.load(graphics, part.seen_from(layer.x, layer.y));
   const SharedCurves curves(conversion, conversion.exposures->tone);
@@ -200,7 +200,7 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads, kConvertedBlocksPerP
 }
 
 extern "C" __global__ void adapt_exposure(const __grid_constant__ AdaptArgs args) {
-  await_turn();
+  await_previous_kernel();
   args.run();
 }
 

@@ -98,8 +98,8 @@ Status ask_once(Answers& known, int& answer, Ask ask) {
   return status;
 }
 
-/// Whether the code that this device runs was built with the wait in await_turn().
-Status awaits_its_turn(Kernel& kernel, bool& awaits) {
+/// Whether the code that this device runs was built with the wait in await_previous_kernel().
+Status awaits_previous_kernel(Kernel& kernel, bool& awaits) {
   int built_for = 0;
   const Status status = ask_once(kernel.built_for, built_for, [&](CUdevice device) {
     return driver().get_kernel_attribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION,
@@ -116,7 +116,8 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
   if (const Status status = find(kernel); !status.ok()) return status;
   CUkernel handle = kernel.handle.load();
   bool may_start_early = false;
-  if (const Status status = awaits_its_turn(kernel, may_start_early); !status.ok()) return status;
+  if (const Status status = awaits_previous_kernel(kernel, may_start_early); !status.ok())
+    return status;
   CUlaunchAttribute early_start{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
   early_start.value.programmaticStreamSerializationAllowed = 1;
 

@@ -29,12 +29,12 @@ struct Keyed {
 template <typename Frame, typename Source>
 CUDAOPS_FORMULA void draw_keyed(const CompositeFrame& args, const Layer& layer,
                                 const ChromaKey& key) {
-  const Image& image = args.canvas.src;
+  const Image& image = args.target.src;
   const auto paint = [&](auto covered, const auto& area, const auto& part) {
     Frame frame;
     frame.load(image, area);
     if (!covered && part.empty() && !args.alpha.converts())
-      return frame.store(image, args.canvas.dst, area);
+      return frame.store(image, args.target.dst, area);
     const Keyed<Source> source(layer.image, key, part.seen_from(layer.x, layer.y));
     Backdrop<Frame> backdrop;
     backdrop.read(args, frame);
@@ -42,7 +42,7 @@ CUDAOPS_FORMULA void draw_keyed(const CompositeFrame& args, const Layer& layer,
     backdrop.write(args, frame, area);
   };
   const auto tile = thread_tile<Frame>(image, args.area);
-  await_turn();
+  await_previous_kernel();
   if (layer.area.contains(tile.bounds())) return paint(std::true_type(), tile, tile);
   if (!args.area.overlaps(tile.bounds())) return;
   paint(std::false_type(), tile.within(args.area), tile.within(layer.area));
@@ -52,7 +52,7 @@ template <LayoutId kSource>
 CUDAOPS_FORMULA void key_into_floats(const KeyArgs& args) {
   using Source = LayoutFor<kSource, kFilterTileWidth, 2>;
   const auto part = thread_tile<Source>(args.src, args.window).within(args.window);
-  await_turn();
+  await_previous_kernel();
   if (part.empty()) return;
   const Keyed<Source> source(args.src, args.key, part);
   store_floats(args.dst, kComponents, part,

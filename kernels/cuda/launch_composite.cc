@@ -48,7 +48,7 @@ bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId f
   const auto takes_layer = [&](const Layer& layer) {
     const Method method = layer.alpha_mode == AlphaMode::kMatte ? Method::kBlend : layer.op.method;
     return method <= variant.most && !layer.scaling.applies() &&
-           variant.takes(frame, layout_on(layer, args.canvas.src));
+           variant.takes(frame, layout_on(layer, args.target.src));
   };
   const std::size_t count = args.layers.size();
   return (variant.capacity == 1 ? count == 1 : count <= variant.capacity) &&
@@ -57,7 +57,7 @@ bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId f
 
 /// Adds what a kernel reads from top to bottom as it goes over `area`.
 void look_at(const CompositeArgs& args, const Rect& area, PrefetchPlan& ahead) {
-  ahead.add(args.canvas.src, area);
+  ahead.add(args.target.src, area);
   for (const Layer& layer : args.layers) {
     if (layer.area != area) continue;
     const Rect window = area.moved(-layer.x, -layer.y);
@@ -77,7 +77,7 @@ Status upload_layers(const CompositeArgs& args, const Context& context) {
 
 StackFrame stack_frame(const CompositeArgs& args, const CompositeFrame& common) {
   StackFrame frame{common};
-  frame.has_aligned_rows = has_aligned_rows(args.canvas);
+  frame.has_aligned_rows = has_aligned_rows(args.target);
   // Where little is left between the layers, trying each would cost more than it spares.
   std::int64_t covered = 0;
   for (const Layer& layer : args.layers) covered += pixels_in(layer.area);
@@ -87,7 +87,7 @@ StackFrame stack_frame(const CompositeArgs& args, const CompositeFrame& common) 
     const Layer& layer = args.layers[i];
     frame.hiding |= std::uint64_t{layer.hides()} << i;
     frame.layouts[i] =
-        layer.alpha_mode == AlphaMode::kMatte ? kAny : layout_on(layer, args.canvas.src);
+        layer.alpha_mode == AlphaMode::kMatte ? kAny : layout_on(layer, args.target.src);
     Rect& touched = frame.touched[std::min(i, frame.touched_count - 1)];
     touched = touched.hull(layer.area);
   }
@@ -125,7 +125,7 @@ Status launch_stack(const CompositeArgs& args, LayoutId layout, const StackFrame
     const auto look = [&](PrefetchPlan& ahead) {
       if (args.layers[0].area == area) look_at(args, area, ahead);
     };
-    const bool is_enlarged = enlarges(args.layers[0].scaling, args.canvas.src);
+    const bool is_enlarged = enlarges(args.layers[0].scaling, args.target.src);
     return launch_ahead(is_enlarged ? lone->enlarging : lone->kernel, blocks, context, look, frame,
                         args.layers[0]);
   }
@@ -140,19 +140,19 @@ Status launch_stack(const CompositeArgs& args, LayoutId layout, const StackFrame
 }  // namespace
 
 Status composite(const CompositeArgs& args, const Context& context) noexcept {
-  const Image& image = args.canvas.src;
-  const Rect area = args.canvas.in_place() ? args.changed_area() : image.bounds();
+  const Image& image = args.target.src;
+  const Rect area = args.target.in_place() ? args.changed_area() : image.bounds();
   if (area.empty()) return {};
-  const CompositeFrame frame{args.canvas, image.snap(area), args.alpha,
+  const CompositeFrame frame{args.target, image.snap(area), args.alpha,
                              static_cast<int>(args.layers.size())};
   const auto [key, conversion] = args.late;
   if (key != nullptr) return launch_keyed(frame, args.layers[0], *key, context);
   if (conversion != nullptr) return launch_converted(frame, args.layers[0], *conversion, context);
-  const LayoutId layout = layout_of(args.canvas);
+  const LayoutId layout = layout_of(args.target);
   CompositeVariant* const variant = std::ranges::find_if(
       composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });
   if ((variant == std::end(composite_variants) || variant->source == kAny) &&
-      scales_as_it_draws(args.canvas) && !args.layers.empty() && args.is_all_over()) {
+      scales_as_it_draws(args.target) && !args.layers.empty() && args.is_all_over()) {
     return launch_stack(args, layout, stack_frame(args, frame), area, context);
   }
 

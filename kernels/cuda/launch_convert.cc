@@ -27,7 +27,7 @@ Status convert(const ConvertArgs& args, const Context& context) noexcept {
   int processors = 0;
   if (const Status status = count_processors(processors); !status.ok()) return status;
   // A tile's two rows are those that share the result's chroma.
-  const Image& dst = args.canvas.src;
+  const Image& dst = args.target.src;
   const bool lines_up = args.src.format.chroma.y == 0 ||
                         args.src.interlaced == (dst.interlaced && dst.format.chroma.y != 0);
   auto& variant = *std::ranges::find_if(convert_variants, [&](const Variant& candidate) {
@@ -46,11 +46,11 @@ Status convert(const ConvertArgs& args, const Context& context) noexcept {
     if (args.conversion.step == nullptr) ahead.add(args.conversion.exposures, sizeof(Exposure));
   };
   return launch_ahead(variant.kernel, blocks, context, look_at_first_tiles, args,
-                      has_aligned_rows(args.src.planes) && has_aligned_rows(args.canvas.dst));
+                      has_aligned_rows(args.src.planes) && has_aligned_rows(args.target.dst));
 }
 
-bool converts_as_it_draws(const Canvas& canvas, const Image& layer) noexcept {
-  return layout_of(canvas) == LayoutId::kP010 && layout_of(layer) == LayoutId::kRgba;
+bool converts_as_it_draws(const Target& target, const Image& layer) noexcept {
+  return layout_of(target) == LayoutId::kP010 && layout_of(layer) == LayoutId::kRgba;
 }
 
 Status launch_converted(const CompositeFrame& frame, const Layer& layer,
@@ -58,7 +58,7 @@ Status launch_converted(const CompositeFrame& frame, const Layer& layer,
   static const Coding deep = make_coding(*find_format("RGBA64_LE"), {});
   Layer converted = layer;
   converted.image.coding = deep;
-  const auto look_at = [&](PrefetchPlan& ahead) { ahead.add(frame.canvas.src, frame.area); };
+  const auto look_at = [&](PrefetchPlan& ahead) { ahead.add(frame.target.src, frame.area); };
   return launch_ahead(converted_rgba_on_p010, blocks_for(frame.area, kFilterTile), context, look_at,
                       frame, converted, layer.image, conversion);
 }

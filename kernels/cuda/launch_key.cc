@@ -18,7 +18,7 @@ Variant keyed_variants[] = {CUDAOPS_KEYED_VARIANTS(KEYED_ROW)};
 Status launch_keyed(const CompositeFrame& frame, const Layer& layer, const ChromaKey& key,
                     const Context& context) noexcept {
   Variant& variant = *std::ranges::find_if(keyed_variants, [&](const Variant& candidate) {
-    return candidate.takes(layout_of(frame.canvas), layout_on(layer, frame.canvas.src));
+    return candidate.takes(layout_of(frame.target), layout_on(layer, frame.target.src));
   });
   return launch(variant.kernel, blocks_for(frame.area, variant.tile), kBlock, context,
                 {frame, layer, key});

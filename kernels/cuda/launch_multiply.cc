@@ -47,25 +47,25 @@ Status multiply_samples(const SampleProductArgs& args, const Context& context) n
 
 Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
   if (const auto samples = as_sample_product(args)) return multiply_samples(*samples, context);
-  const LayoutId frame = layout_of(args.canvas);
+  const LayoutId frame = layout_of(args.target);
   const LayoutId mask = layout_of(args.mask);
-  const Rect area = args.canvas.src.bounds();
+  const Rect area = args.target.src.bounds();
   const auto look_at = [&](PrefetchPlan& ahead) {
-    ahead.add(args.canvas.src, area);
+    ahead.add(args.target.src, area);
     if (args.has_mask) ahead.add(args.mask, args.scaling.applies() ? args.mask.bounds() : area);
   };
   if (args.scaling.applies()) {
     auto& kernels = *std::ranges::find(scaled_mask_kernels, frame, &ScaledMaskKernels::frame);
     Kernel* pair = args.mask.format.model == Model::kGrey ? kernels.grey : kernels.colour;
     return launch_ahead(
-        pair[enlarges(args.scaling, args.canvas.src) ? 1 : 0], blocks_for(area, kFilterTile),
+        pair[enlarges(args.scaling, args.target.src) ? 1 : 0], blocks_for(area, kFilterTile),
         context, look_at, args,
-        ScaledMaskFacts{args.mask.interlaced ? kAny : mask, has_aligned_rows(args.canvas)});
+        ScaledMaskFacts{args.mask.interlaced ? kAny : mask, has_aligned_rows(args.target)});
   }
   Variant& variant = *std::ranges::find_if(multiply_variants, [&](const auto& candidate) {
     const bool any_model = candidate.frame == kAny || candidate.frame == kY41b;
     return candidate.takes(frame, mask) &&
-           (any_model || candidate.model == args.canvas.src.coding.model);
+           (any_model || candidate.model == args.target.src.coding.model);
   });
   return launch_ahead(variant.kernel, blocks_for(area, variant.tile), context, look_at, args);
 }

@@ -22,10 +22,10 @@ Status scale(const ScaleArgs& args, const Context& context) noexcept {
                 {args, layout_of(args.src, args.alpha_mode)});
 }
 
-bool scales_as_it_draws(const Canvas& canvas) noexcept {
+bool scales_as_it_draws(const Target& target) noexcept {
 #define FRAME_ID(frame) LayoutId::frame,
   constexpr std::array kFrames{CUDAOPS_SCALING_FRAMES(FRAME_ID)};
-  return std::ranges::count(kFrames, layout_of(canvas)) != 0;
+  return std::ranges::count(kFrames, layout_of(target)) != 0;
 }
 
 }  // namespace cudaops::cuda

@@ -29,9 +29,9 @@ std::size_t count_of(const Grid& blocks) { return std::size_t{blocks.columns} * 
 }  // namespace
 
 Status draw_sprites(const SpriteArgs& args, const Context& context) noexcept {
-  const CompositeFrame frame{args.canvas, args.canvas.src.snap(args.area), args.alpha};
+  const CompositeFrame frame{args.target, args.target.src.snap(args.area), args.alpha};
   Variant& variant = *std::ranges::find_if(sprite_variants, [&](const Variant& candidate) {
-    return candidate.takes(layout_of(args.canvas), LayoutId::kAny);
+    return candidate.takes(layout_of(args.target), LayoutId::kAny);
   });
   BoxList areas{};
   const Status sent = list_boxes(args.areas, args.scratch, context, areas);

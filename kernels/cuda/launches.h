@@ -15,13 +15,13 @@ Status convert(const ConvertArgs& args, const Context& context) noexcept;
 Status adapt(const AdaptArgs& args, const Context& context) noexcept;
 Status scale(const ScaleArgs& args, const Context& context) noexcept;
 Status fill_patches(const PatchArgs& args, const Context& context) noexcept;
-Status mark(const MarkArgs& args, const Context& context) noexcept;
-Status make_stencil(const StencilArgs& args, const Context& context) noexcept;
-Status hide(const HideArgs& args, const Context& context) noexcept;
+Status threshold(const ThresholdArgs& args, const Context& context) noexcept;
+Status make_coverage(const CoverageArgs& args, const Context& context) noexcept;
+Status redact(const RedactArgs& args, const Context& context) noexcept;
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
 Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
 Status survey(const SurveyArgs& args, const Context& context) noexcept;
-bool scales_as_it_draws(const Canvas& canvas) noexcept;
-bool converts_as_it_draws(const Canvas& canvas, const Image& layer) noexcept;
+bool scales_as_it_draws(const Target& target) noexcept;
+bool converts_as_it_draws(const Target& target, const Image& layer) noexcept;
 
 }  // namespace cudaops::cuda

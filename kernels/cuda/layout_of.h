@@ -21,8 +21,8 @@ inline bool has_aligned_rows(const Planes& planes) {
   return std::ranges::all_of(planes, [](const Plane& plane) { return plane.is_aligned_to(16); });
 }
 
-inline bool has_aligned_rows(const Canvas& canvas) {
-  return has_aligned_rows(canvas.src.planes) && has_aligned_rows(canvas.dst);
+inline bool has_aligned_rows(const Target& target) {
+  return has_aligned_rows(target.src.planes) && has_aligned_rows(target.dst);
 }
 
 inline LayoutId layout_of(const Image& image) {
@@ -48,8 +48,8 @@ inline LayoutId layout_of(const Image& image) {
   return format.components[1].step == 1 ? LayoutId::kI420 : LayoutId::kAny;
 }
 
-inline LayoutId layout_of(const Canvas& canvas) {
-  return has_aligned_groups(canvas.src.format, canvas.dst) ? layout_of(canvas.src) : LayoutId::kAny;
+inline LayoutId layout_of(const Target& target) {
+  return has_aligned_groups(target.src.format, target.dst) ? layout_of(target.src) : LayoutId::kAny;
 }
 
 /// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.

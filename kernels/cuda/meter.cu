@@ -98,7 +98,7 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
   const Index runs = runs_in_row * cell.rows;
   const Index threads = gridDim.x * kMeterThreads;
 
-  await_turn();
+  await_previous_kernel();
   Meter<Source> meter;
   if constexpr (requires { meter.is_moderate; }) meter.is_moderate = Source::prepare(args);
   // Adds this thread's runs from `start` up to `end`. `dense` promises full, aligned ones.
@@ -193,7 +193,7 @@ TABLE_KERNEL(packed, PackedSource<true>)
 extern "C" __global__ void __launch_bounds__(kMeterThreads)
     finish(const __grid_constant__ FinishParams args) {
   const Partial* parts = static_cast<const Partial*>(args.output.scratch) + blockIdx.x * args.parts;
-  await_turn();
+  await_previous_kernel();
   Partial total;
   constexpr int kInFlight = 3;
   for (auto i = static_cast<int>(threadIdx.x); i < args.parts; i += kInFlight * kMeterThreads) {

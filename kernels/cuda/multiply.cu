@@ -7,7 +7,7 @@ namespace {
 
 template <int kSampleBytes>
 CUDAOPS_FORMULA void multiply_samples(const SampleProductArgs& args) {
-  await_turn();
+  await_previous_kernel();
   constexpr int kSamples = kSampleRunBytes / kSampleBytes;
   constexpr int kBits = 8 * kSampleBytes;
   const int y = thread_row();
@@ -47,19 +47,19 @@ CUDAOPS_FORMULA void multiply_samples(const SampleProductArgs& args) {
 template <typename Frame, typename Mask>
 CUDAOPS_FORMULA void paint_product(const MultiplyArgs& args, Frame& frame, const Mask& mask,
                                    const typename Frame::Area& tile) {
-  const Image& image = args.canvas.src;
-  paint_tile(frame, args.canvas, tile, [&](int row, int column) {
+  const Image& image = args.target.src;
+  paint_tile(frame, args.target, tile, [&](int row, int column) {
     const Pixel factors =
         read_mask(args, Mask::reading(args.mask), mask.codes(args.mask, row, column));
     return Painted{multiplied_components(image.coding, Frame::reading(image),
                                          frame.codes(image, row, column), factors),
-                   ink_of_mask(factors)};
+                   write_mask_of_mask(factors)};
   });
 }
 
 template <typename Frame, typename Mask, bool kMayBeExact>
 CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Frame::Area& tile) {
-  const Image& image = args.canvas.src;
+  const Image& image = args.target.src;
   Frame frame;
   frame.load(image, tile);
   Mask mask;
@@ -74,9 +74,9 @@ CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Fram
       const Codes after = multiply_exactly(args, reading.model, mask_reading.model, before,
                                            mask.codes(args.mask, row, column));
       frame.set(image, row, column, after,
-                reading.from_zero || is_touched(ink_of_change(before, after)));
+                reading.from_zero || is_touched(write_mask_of_change(before, after)));
     });
-    frame.store(image, args.canvas.dst, tile);
+    frame.store(image, args.target.dst, tile);
     return;
   }
   paint_product(args, frame, mask, tile);
@@ -87,10 +87,10 @@ CUDAOPS_FORMULA void multiply(const MultiplyArgs& args, const PrefetchPlan& ahea
   using Frame = LayoutFor<kFrame, kWidth, kHeight, kModel>;
   using Mask = LayoutFor<kMask, kWidth, kHeight>;
   constexpr bool kMayBeExact = kFrame == LayoutId::kAny || kFrame == LayoutId::kRgba;
-  const Rect area = args.canvas.src.bounds();
-  const auto tile = thread_tile<Frame>(args.canvas.src, area);
+  const Rect area = args.target.src.bounds();
+  const auto tile = thread_tile<Frame>(args.target.src, area);
   prefetch(ahead);
-  await_turn();
+  await_previous_kernel();
   if (area.contains(tile.bounds())) return multiply_tile<Frame, Mask, kMayBeExact>(args, tile);
   if (area.overlaps(tile.bounds()))
     multiply_tile<Frame, Mask, kMayBeExact>(args, tile.within(area));
@@ -102,15 +102,15 @@ CUDAOPS_FORMULA void multiply_scaled(const MultiplyArgs& args, ScaledMaskFacts f
                                      const PrefetchPlan& ahead) {
   using Frame = LayoutFor<kFrame, kFilterTileWidth, 2, kValues == 1 ? Model::kRgb : Model::kYuv>;
   constexpr AlphaMode kAsItIs = AlphaMode::kPremultiplied;
-  const Rect area = args.canvas.src.bounds();
-  const FilterTile whole = thread_tile<Frame>(args.canvas.src, area);
+  const Rect area = args.target.src.bounds();
+  const FilterTile whole = thread_tile<Frame>(args.target.src, area);
   const FilterTile tile = whole.within(area);
   const bool is_whole = facts.has_aligned_rows && area.contains(whole.bounds());
   prefetch(ahead);
-  await_turn();
+  await_previous_kernel();
   if (whole.y[0] >= area.bottom) return;
   Frame frame;
-  is_whole ? frame.load(args.canvas.src, whole.aligned()) : frame.load(args.canvas.src, tile);
+  is_whole ? frame.load(args.target.src, whole.aligned()) : frame.load(args.target.src, tile);
   ScaledPixels<kValues> mask;
   const Scaling& scaling = args.scaling;
   const Wanted wanted = Wanted::of(tile, area, 0, 0);

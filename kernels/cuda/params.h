@@ -11,7 +11,7 @@
 namespace cudaops::cuda {
 
 struct CompositeFrame {
-  Canvas canvas;
+  Target target;
   Rect area;  ///< Snapped.
   FrameAlpha alpha;
   int layer_count;
@@ -22,7 +22,7 @@ struct StackFrame : CompositeFrame {
   std::array<LayoutId, kMaxLayers> layouts;
   std::array<Rect, kInlineLayers> touched;  ///< Together they hold every pixel that may change.
   int touched_count;
-  bool has_aligned_rows;  ///< To 16 bytes, in all planes of the canvas.
+  bool has_aligned_rows;  ///< To 16 bytes, in all planes of the target.
 };
 
 /// As many patches as a launch has room for. Each is cut into tiles, one for a block.

@@ -149,7 +149,7 @@ CUDAOPS_FORMULA void fill_tile(const PatchBatch& batch) {
   const auto top = static_cast<int>(place / tiling.in_row * kBlockRows + threadIdx.y) * kPatchRows;
   const PatchTile tile{patch, left, min(tiling.columns, patch.columns - left), top,
                        min(kPatchRows, patch.rows - top)};
-  await_turn();
+  await_previous_kernel();
   if (tile.rows <= 0) return;
   if (patch.is_copy()) return copy<kBytes>(tile);
   const TileFilter<kBytes> filter{tile, batch.sample};

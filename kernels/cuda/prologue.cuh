@@ -1,4 +1,5 @@
-// How a kernel begins. Before compute capability 9.0, await_turn() and a PrefetchPlan do nothing.
+// How a kernel begins. Before compute capability 9.0, await_previous_kernel() and a PrefetchPlan do
+// nothing.
 #pragma once
 
 #include "cuda/prefetch_plan.h"
@@ -7,7 +8,7 @@ namespace cudaops::cuda {
 
 /// Every kernel calls this before it touches device memory. It lets the stream's next kernel be set
 /// up while this one runs, and waits for the last one's results (see launch()).
-__device__ __forceinline__ void await_turn() {
+__device__ __forceinline__ void await_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.launch_dependents;\n griddepcontrol.wait;" ::: "memory");
 #endif

@@ -13,7 +13,7 @@ CUDAOPS_FORMULA FilterTile tile_in(const ScaleArgs& args) {
 extern "C" __global__ void __launch_bounds__(kBlockThreads)
     scale_pixels(const __grid_constant__ ScaleArgs args, const LayoutId layout) {
   const FilterTile part = tile_in(args);
-  await_turn();
+  await_previous_kernel();
   ScaledPixels<kTapValues> scaled;
   scaled.load(args.src, layout, args.alpha_mode, args.scaling, Wanted::of(part, args.window, 0, 0),
               stage_memory<scaled.kStageSize>());
@@ -25,7 +25,7 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
 extern "C" __global__ void __launch_bounds__(kBlockThreads)
     scale_codes(const __grid_constant__ ScaleArgs args) {
   const FilterTile part = tile_in(args);
-  await_turn();
+  await_previous_kernel();
   ScaledCodes scaled;
   scaled.load(args.src, args.scaling, Wanted::of(part, args.window, 0, 0),
               stage_memory<scaled.kStageSize>());
@@ -38,7 +38,7 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
     scale_steeply(const __grid_constant__ ScaleArgs args) {
   const int x = args.window.left + thread_column();
   const int y = args.window.top + thread_row();
-  await_turn();
+  await_previous_kernel();
   if (x >= args.window.right || y >= args.window.bottom) return;
   const Taps& taps = args.scaling.across;
   const int first = taps.firsts[x];

@@ -54,21 +54,21 @@ struct SpriteDrawer {
     const auto x = static_cast<int>(blockIdx.x);
     const auto y = static_cast<int>(blockIdx.y);
     // A short list is a parameter, so a block can find its work before it waits.
-    if (areas.boxes.uploaded != nullptr) await_turn();
+    if (areas.boxes.uploaded != nullptr) await_previous_kernel();
     const Rect usual = cell_at(x, y);
     const Rect cell = goes_by_sprites ? cell_of(areas.boxes[y].rect(), x) : usual;
     // A cell that several sprites share is drawn by the block of the first.
     if (!areas.find(cell) || (goes_by_sprites && areas.lowest() != y)) return;
-    const auto tile = thread_tile<Frame>(args.canvas.src, args.area)
+    const auto tile = thread_tile<Frame>(args.target.src, args.area)
                           .seen_from(usual.left - cell.left, usual.top - cell.top)
                           .within(args.area);
     bool is_touched = false;
     for_each_on(tile.bounds(), [&](const Sprite&, const Rect&) { is_touched = true; });
     if (!is_touched) return;
 
-    await_turn();
+    await_previous_kernel();
     Frame frame;
-    frame.load(args.canvas.src, tile);
+    frame.load(args.target.src, tile);
     Backdrop<Frame> backdrop;
     backdrop.read(args, frame);
     for_each_on(tile.bounds(), [&](const Sprite& sprite, const Rect& area) {

@@ -23,14 +23,14 @@ struct Stack {
   /// What `over` needs of a backdrop.
   struct alignas(16) Parked {
     float4 pixels[2][kFilterTileWidth];
-    Ink ink[2][kFilterTileWidth];
+    WriteMask write_mask[2][kFilterTileWidth];
 
     CUDAOPS_FORMULA void put(const Backdrop<Frame>& backdrop) {
       for_each_pixel<Frame>([&](int row, int column) {
         const Pixel& pixel = backdrop.pixels[row][column];
         pixels[row][column] = {pixel.colour[0], pixel.colour[1], pixel.colour[2],
                                kFrame == LayoutId::kRgba ? pixel.alpha : 1};
-        if (!Frame::kRoundTrips) ink[row][column] = backdrop.ink[row][column];
+        if (!Frame::kRoundTrips) write_mask[row][column] = backdrop.write_mask[row][column];
       });
     }
 
@@ -38,13 +38,13 @@ struct Stack {
       for_each_pixel<Frame>([&](int row, int column) {
         const auto [red, green, blue, alpha] = pixels[row][column];
         backdrop.pixels[row][column] = Pixel{{red, green, blue}, alpha, 0};
-        backdrop.ink[row][column] = ink[row][column];
+        backdrop.write_mask[row][column] = write_mask[row][column];
       });
     }
   };
 
   const StackFrame& args;
-  const Image& image = args.canvas.src;
+  const Image& image = args.target.src;
   const FilterTile whole = thread_tile<Frame>(image, args.area);
   const FilterTile tile = whole.within(args.area);
   const int left = args.area.left + static_cast<int>(blockIdx.x) * kStripWidth;
@@ -57,16 +57,16 @@ struct Stack {
     bool touched = false;
 #pragma unroll 1
     for (int i = 0; i < args.touched_count; ++i) touched |= args.touched[i].overlaps(group);
-    if (!touched && args.canvas.in_place()) return true;
+    if (!touched && args.target.in_place()) return true;
     const bool copies = !touched && args.has_aligned_rows && args.area.contains(group);
     if (copies && blockIdx.y % kBlocksInCopy != 0) return true;
-    await_turn();
-    if (copies) copy_block<kFrame, kStripWidth, kCopyRows>(args.canvas, left, top);
+    await_previous_kernel();
+    if (copies) copy_block<kFrame, kStripWidth, kCopyRows>(args.target, left, top);
     return copies || strip.empty();
   }
 
   CUDAOPS_FORMULA void copy(const Frame& frame) const {
-    if (!args.canvas.in_place()) frame.store(image, args.canvas.dst, tile);
+    if (!args.target.in_place()) frame.store(image, args.target.dst, tile);
   }
 
   CUDAOPS_FORMULA void write(Backdrop<Frame>& backdrop, Frame& frame) const {
@@ -128,7 +128,7 @@ struct Stack {
   CUDAOPS_FORMULA static void replace(Backdrop<Frame>& backdrop, const Pixels& pixels) {
     for_each_pixel<Frame>([&](int row, int column) {
       backdrop.pixels[row][column] = pixels.at[row][column];
-      backdrop.ink[row][column] = 1;
+      backdrop.write_mask[row][column] = 1;
     });
   }
 
@@ -148,7 +148,7 @@ struct Stack {
     if (hiding != 0) shown &= ~0ULL << (63 - __clzll(hiding));
     // To convert the frame's alpha, any layer will do: none of its pixels are laid.
     if (shown == 0 && args.alpha.converts()) shown = 1;
-    if (shown == 0 && args.canvas.in_place()) return;
+    if (shown == 0 && args.target.in_place()) return;
 
     Frame frame{};
     Backdrop<Frame> backdrop;
@@ -200,7 +200,7 @@ struct Stack {
           if (!part.has(row, column)) return;
           const Pixel& src = pixels.at[row][column];
           backdrop.pixels[row][column] = over(src, backdrop.pixels[row][column]);
-          backdrop.ink[row][column] |= ink_of(Method::kOver, src);
+          backdrop.write_mask[row][column] |= write_mask_of(Method::kOver, src);
         });
       }
       shown &= shown - 1;
@@ -214,7 +214,7 @@ struct Stack {
   CUDAOPS_FORMULA void run_scaled_rgba(const Layer& layer) const {
     if (passes_through()) return;
     const bool changes = layer.area.overlaps(strip) || args.alpha.converts();
-    if (!changes && args.canvas.in_place()) return;
+    if (!changes && args.target.in_place()) return;
     Frame frame;
     frame.load(image, tile);
     if (!changes) return copy(frame);

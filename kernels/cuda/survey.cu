@@ -534,7 +534,7 @@ CUDAOPS_FORMULA void add_part(const SurveyArgs& args, int zone_index, int part, 
   const int runs = divide_up(zone.right, kRun) - first_run;
   const int plots = zone.empty() ? 0 : runs * (divide_up(zone.bottom, kRows) - first_row);
   Sums sums;
-  await_turn();
+  await_previous_kernel();
 #pragma unroll 1
   for (int i = part * kSurveyThreads + thread; i < plots; i += parts * kSurveyThreads) {
     const int row = i / runs;
@@ -551,7 +551,7 @@ CUDAOPS_FORMULA void add_part(const SurveyArgs& args, int zone_index, int part, 
 }
 
 CUDAOPS_FORMULA void take_colours(const SurveyArgs& args) {
-  await_turn();
+  await_previous_kernel();
   const auto i = static_cast<int>(blockIdx.x * kSurveyThreads + threadIdx.x);
   if (args.colours != nullptr && i < Thumbnail::kCells)
     args.colours[i] = args.thumbnail.colour(args.image, i);

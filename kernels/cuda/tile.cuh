@@ -101,8 +101,8 @@ CUDAOPS_FORMULA void store_floats(const Planes& dst, int planes, const Tile<kWid
 }
 
 template <typename Frame>
-CUDAOPS_FORMULA bool replaces(Ink ink) {
-  return Frame::kRoundTrips || is_touched(ink);
+CUDAOPS_FORMULA bool replaces(WriteMask write_mask) {
+  return Frame::kRoundTrips || is_touched(write_mask);
 }
 
 template <typename Frame, typename T>
@@ -114,8 +114,8 @@ CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile,
   CUDAOPS_UNROLL
   for (int row = 0; row < 2; ++row) {
     const Painted* upper = cell[row];
-    Ink ink = upper[0].ink | (has_right ? upper[1].ink : 0);
-    if (has_lower) ink |= cell[1][0].ink | (has_right ? cell[1][1].ink : 0);
+    WriteMask write_mask = upper[0].write_mask | (has_right ? upper[1].write_mask : 0);
+    if (has_lower) write_mask |= cell[1][0].write_mask | (has_right ? cell[1][1].write_mask : 0);
     CUDAOPS_UNROLL
     for (int c = 1; c <= 2; ++c) {
       const float left = upper[0].components.of[c];
@@ -125,7 +125,7 @@ CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile,
       const float mean = chroma_mean(left, has_right ? right : left, lower_left,
                                      has_right ? lower_right : lower_left);
       frame.set_chroma(image, c, row, column, quantize(image.coding, c, mean),
-                       replaces<Frame>(ink));
+                       replaces<Frame>(write_mask));
     }
     if (paired) break;
   }
@@ -134,9 +134,9 @@ CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile,
 template <typename Frame, typename T>
 CUDAOPS_FORMULA void set_chroma_of_row(Frame& frame, const Image& image, const T& tile,
                                        const Painted (&row)[4]) {
-  Ink ink = 0;
+  WriteMask write_mask = 0;
   CUDAOPS_UNROLL
-  for (int i = 0; i < 4; ++i) ink |= tile.has(0, i) ? row[i].ink : 0;
+  for (int i = 0; i < 4; ++i) write_mask |= tile.has(0, i) ? row[i].write_mask : 0;
   const auto count = static_cast<float>(max(__popc(tile.columns[0]), 1));
   CUDAOPS_UNROLL
   for (int c = 1; c <= 2; ++c) {
@@ -145,14 +145,14 @@ CUDAOPS_FORMULA void set_chroma_of_row(Frame& frame, const Image& image, const T
     for (int i = 0; i < 4; ++i) values[i] = tile.has(0, i) ? row[i].components.of[c] : 0;
     frame.set_chroma(image, c, 0, 0,
                      quantize(image.coding, c, chroma_mean_along_row(values, count)),
-                     is_touched(ink));
+                     is_touched(write_mask));
   }
 }
 
 /// Rounds what paint(row, column) gives for each pixel, and stores the tile.
 template <typename Frame, typename T, typename Paint>
-CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& tile, Paint paint) {
-  const Image& image = canvas.src;
+CUDAOPS_FORMULA void paint_tile(Frame& frame, const Target& target, const T& tile, Paint paint) {
+  const Image& image = target.src;
   const bool shares_chroma = Frame::chroma(image).x != 0;
   // Painting reads the frame, so each sample is set only after all the pixels that share it.
   [[maybe_unused]] Painted whole_row[4];
@@ -168,7 +168,7 @@ CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& til
       CUDAOPS_UNROLL
       for (int c = 0; c < kComponents; ++c)
         codes.of[c] = quantize(image.coding, c, pixel.components.of[c]);
-      frame.set(image, i / 2, left + i % 2, codes, replaces<Frame>(pixel.ink));
+      frame.set(image, i / 2, left + i % 2, codes, replaces<Frame>(pixel.write_mask));
     }
     if constexpr (Frame::kHeight == 2) {
       if (shares_chroma) set_chroma(frame, image, tile, left, cell);
@@ -178,7 +178,7 @@ CUDAOPS_FORMULA void paint_tile(Frame& frame, const Canvas& canvas, const T& til
     }
   }
   if constexpr (Frame::kOneChromaSample) set_chroma_of_row(frame, image, tile, whole_row);
-  frame.store(image, canvas.dst, tile);
+  frame.store(image, target.dst, tile);
 }
 
 }  // namespace cudaops::cuda

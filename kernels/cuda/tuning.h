@@ -39,8 +39,8 @@ inline constexpr int kPatchBlocksPerProcessor = 7;
 inline constexpr int kTurnRows = 32;
 
 /// Hiding: a thread's samples, side by side.
-inline constexpr int kHideRun = 4;
-inline constexpr int kHideBlocksPerProcessor = 6;
+inline constexpr int kRedactRun = 4;
+inline constexpr int kRedactBlocksPerProcessor = 6;
 /// Averaging: a team is made large enough to leave each thread so many rows, if it can be.
 inline constexpr int kAverageThreads = 128;
 inline constexpr int kAverageRows = 24;

@@ -11,7 +11,7 @@ template <typename Word>
 __device__ __forceinline__ void turn_square(const TurnArgs& args) {
   const int x = args.window.left + static_cast<int>(blockIdx.x * kBlockColumns + threadIdx.x);
   const int top = args.window.top + static_cast<int>(blockIdx.y * kTurnRows + threadIdx.y);
-  await_turn();
+  await_previous_kernel();
   if (x >= args.window.right) return;
   for (int at = 0; at < args.bytes; at += sizeof(Word)) {
     Word words[kTurnRows / kBlockRows];

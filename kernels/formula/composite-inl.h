@@ -32,8 +32,8 @@ CUDAOPS_FORMULA Pixel read_layer(const Coding& coding, Reading reading, AlphaMod
   return scale_colour(pixel, mode == AlphaMode::kStraight ? pixel.alpha : Splat(opacity.value));
 }
 
-/// A clear pixel under `over` or a blend mode leaves no ink.
-CUDAOPS_FORMULA Ink ink_of(Method method, const Pixel& src) {
+/// A clear pixel under `over` or a blend mode leaves no write_mask.
+CUDAOPS_FORMULA WriteMask write_mask_of(Method method, const Pixel& src) {
   if (method == Method::kPorterDuff) return Splat(1);
   return As<std::int32_t>(src.alpha) | As<std::int32_t>(src.colour[0]) |
          As<std::int32_t>(src.colour[1]) | As<std::int32_t>(src.colour[2]);
@@ -92,13 +92,13 @@ CUDAOPS_FORMULA Pixel composite(Method method, const Operator& op, const Pixel& 
 /// The components to store. An untouched pixel lends a shared chroma sample the colour that it
 /// came with, which premultiplying has lost if its alpha is 0.
 CUDAOPS_FORMULA Codes composited_components(const Coding& coding, Reading reading,
-                                            bool shares_chroma, Pixel pixel, Ink ink,
+                                            bool shares_chroma, Pixel pixel, WriteMask write_mask,
                                             const Codes& codes) {
   if (shares_chroma && !reading.opaque) {
     const Pixel before = decode(coding, reading, codes);
     CUDAOPS_UNROLL
     for (int c = 0; c < 3; ++c) {
-      pixel.colour[c] = Select(is_touched(ink), pixel.colour[c], before.colour[c]);
+      pixel.colour[c] = Select(is_touched(write_mask), pixel.colour[c], before.colour[c]);
     }
   }
   return to_components(coding, reading.model, pixel);

@@ -50,12 +50,12 @@ CUDAOPS_FORMULA Codes multiply_exactly(const MultiplyArgs& args, Model model, Mo
 }
 
 /// A pixel that the exact product leaves as it was keeps the spare bits of its samples.
-CUDAOPS_FORMULA Ink ink_of_change(const Codes& before, const Codes& after) {
-  Ink ink = Splat(0);
+CUDAOPS_FORMULA WriteMask write_mask_of_change(const Codes& before, const Codes& after) {
+  WriteMask write_mask = Splat(0);
   CUDAOPS_UNROLL
   for (int c = 0; c < kComponents; ++c)
-    ink = ink | (As<std::int32_t>(before.of[c]) ^ As<std::int32_t>(after.of[c]));
-  return ink;
+    write_mask = write_mask | (As<std::int32_t>(before.of[c]) ^ As<std::int32_t>(after.of[c]));
+  return write_mask;
 }
 
 /// What each channel of the frame is multiplied by.
@@ -66,8 +66,8 @@ CUDAOPS_FORMULA Pixel read_mask(const MultiplyArgs& args, Reading reading, const
   return scale_colour(mask, Splat(args.gain));
 }
 
-/// Times 1 leaves no ink. Limited-range white decodes to 1 only within a rounding or two.
-CUDAOPS_FORMULA Ink ink_of_mask(const Pixel& mask) {
+/// Times 1 leaves no write_mask. Limited-range white decodes to 1 only within a rounding or two.
+CUDAOPS_FORMULA WriteMask write_mask_of_mask(const Pixel& mask) {
   const Floats rounding = Splat(0x1p-22F);
   Floats distance = Max(Abs(mask.alpha - Splat(1.0F)), rounding);
   CUDAOPS_UNROLL

@@ -29,14 +29,16 @@ CUDAOPS_FORMULA Reading reading_of(const Image& image) {
 }
 
 /// Says, by any bit but the sign, that the work has touched a pixel. Others keep their bytes.
-using Ink = Ints;
+using WriteMask = Ints;
 
 struct Painted {
   Codes components;  ///< Real values.
-  Ink ink;
+  WriteMask write_mask;
 };
 
-CUDAOPS_FORMULA auto is_touched(Ink ink) { return (ink & Splat(INT32_MAX)) != Splat(0); }
+CUDAOPS_FORMULA auto is_touched(WriteMask write_mask) {
+  return (write_mask & Splat(INT32_MAX)) != Splat(0);
+}
 
 CUDAOPS_FORMULA Floats bias_code(Ints code) { return As<float>(code | Splat(kCodeBiasBits)); }
 CUDAOPS_FORMULA Ints unbias_code(Floats code) { return As<std::int32_t>(code) & Splat(0xFFFF); }

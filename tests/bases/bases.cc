@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "base/converter.h"
-#include "base/painter.h"
+#include "base/video_filter.h"
 #include "elements/rig.h"
 #include "memory/reducer.h"
 
@@ -64,13 +64,13 @@ class Dots final : public LayerSource {
   std::shared_ptr<const LayerFrame> white_ = make_white();
 };
 
-class Dotter final : public Painter {
+class Dotter final : public VideoFilter {
  public:
-  explicit Dotter(GstElement* element) : Painter(element) { add_source_below(dots_); }
+  explicit Dotter(GstElement* element) : VideoFilter(element) { add_source_below(dots_); }
 
  private:
   void begin_plan(Plan& plan, const MainFrame& /*frame*/) override { plan.work = FrameAlpha{}; }
-  void place(std::span<const Shown> /*shown*/, const MainFrame& /*frame*/,
+  void place(std::span<const SideFrame> /*shown*/, const MainFrame& /*frame*/,
              Plan& /*plan*/) override {}
 
   Dots dots_;
@@ -93,9 +93,9 @@ class Chainer final : public Filter {
         {{.component = kAlpha},
          {.statistic = Statistic::kCrossings, .negative_below = Limit::lower(128)},
          {all}}};
-    Reducer first(engine());
-    Reducer second(engine());
-    Job job(engine(), buffer.get());
+    Reducer first(device());
+    Reducer second(device());
+    Job job(device(), buffer.get());
     first.reduce(job, buffer.get(), video_, wanted);
     second.reduce(job, {first.on_device(0), SampleType::kF64, 2, 1, sizeof(Tally) / sizeof(double)},
                   {});
@@ -159,7 +159,7 @@ TEST(a_converter_gives_the_format_that_downstream_asks_for_with_the_frames_metas
 }
 
 TEST(a_source_with_no_pad_is_drawn_by_the_same_renderer) {
-  register_element<Dotter>("dotter", gst_cuda_ops_painter_get_type());
+  register_element<Dotter>("dotter", gst_cuda_ops_video_filter_get_type());
   Rig rig("dotter");
   const Picture black("GRAY8", 200, 100);
   rig.set_caps(caps_of(black));
@@ -173,7 +173,7 @@ TEST(a_source_with_no_pad_is_drawn_by_the_same_renderer) {
 }
 
 TEST(a_source_cannot_pass_the_limit_on_layers) {
-  register_element<Dotter>("dotter", gst_cuda_ops_painter_get_type());
+  register_element<Dotter>("dotter", gst_cuda_ops_video_filter_get_type());
   Rig rig("dotter");
   const Picture black("GRAY8", 200, 2);
   rig.set_caps(caps_of(black));

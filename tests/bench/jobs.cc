@@ -27,13 +27,13 @@ void run(const Workbench& bench, Entry Backend::*entry, const Args& args) {
   if (!status.ok()) give_up(std::string(status.call) + " failed: " + status.cause);
 }
 
-cudaops::Canvas canvas_of(const Workbench& bench, const char* format, const Size& size) {
+cudaops::Target canvas_of(const Workbench& bench, const char* format, const Size& size) {
   return {image_in(*bench.inputs, format, size), image_in(*bench.outputs, format, size).planes};
 }
 
 void composite(const Workbench& bench, const char* format, const Size& size,
                const std::vector<cudaops::Layer>& layers) {
-  const cudaops::Canvas canvas = canvas_of(bench, format, size);
+  const cudaops::Target canvas = canvas_of(bench, format, size);
   const bool straight = canvas.src.format.has_alpha;
   run(bench, &Backend::composite, cudaops::CompositeArgs{canvas, {straight, straight}, layers});
 }

@@ -5,7 +5,7 @@
 namespace bench {
 namespace {
 
-using cudaops::cuda::await_turn;
+using cudaops::cuda::await_previous_kernel;
 using cudaops::cuda::PrefetchPlan;
 
 constexpr unsigned kThreads = 256;
@@ -21,7 +21,7 @@ unsigned blocks_for(std::size_t count, unsigned threads = kThreads) {
 __global__ void through(const __grid_constant__ PrefetchPlan ahead, const uint4* a, const uint4* b,
                         const uint4* c, uint4* dst, std::size_t count) {
   prefetch(ahead);
-  await_turn();
+  await_previous_kernel();
   const std::size_t i = thread_index();
   if (i >= count) return;
   const uint4 second = b != nullptr ? b[i] : uint4{};
@@ -30,7 +30,7 @@ __global__ void through(const __grid_constant__ PrefetchPlan ahead, const uint4*
 }
 
 __global__ void in(const uint4* __restrict__ src, std::size_t count) {
-  await_turn();
+  await_previous_kernel();
   uint4 sum{};
 #pragma unroll 4
   for (std::size_t i = thread_index(); i < count; i += gridDim.x * kThreads) sum = mix(sum, src[i]);
@@ -38,7 +38,7 @@ __global__ void in(const uint4* __restrict__ src, std::size_t count) {
   if ((sum.x ^ sum.y ^ sum.z ^ sum.w) == 0x12345678) sink = sum.x;
 }
 
-__global__ void nothing() { await_turn(); }
+__global__ void nothing() { await_previous_kernel(); }
 
 __global__ void fill(unsigned* dst, std::size_t count, unsigned keep, unsigned set) {
   const std::size_t i = thread_index();
@@ -60,14 +60,15 @@ const cudaDeviceProp& device() {
 template <typename... Parameters, typename... Arguments>
 void launch_early(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
                   cudaStream_t stream, Arguments... arguments) {
-  static const bool awaits_its_turn = [] {
+  static const bool awaits_previous_kernel = [] {
     cudaFuncAttributes built{};
     cudaFuncGetAttributes(&built, nothing);
     return built.ptxVersion >= 90;
   }();
   cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{blocks, threads, 0, stream, &early, awaits_its_turn ? 1U : 0U};
+  const cudaLaunchConfig_t config{blocks, threads, 0,
+                                  stream, &early,  awaits_previous_kernel ? 1U : 0U};
   cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 

@@ -6,7 +6,7 @@
 namespace test {
 namespace {
 
-void try_painters(const Picture& main, const char* format) {
+void try_video_filters(const Picture& main, const char* format) {
   for (const auto& [width, height] : {std::pair(32, 8), {16, 4}, {48, 8}, {640, 8}}) {
     const Picture side(format, width, height);
     Rig masked("cudamulscale");
@@ -34,7 +34,7 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
   for (const char* format : {"RGBA", "RGBA64_LE", "NV12", "I420", "P010_10LE", "Y41B", "YUY2"}) {
     const Picture main(format, 32, 8);
     for (const char* side : {format, "RGBA", "RGB", "GRAY8", "AYUV", "NV21"})
-      try_painters(main, side);
+      try_video_filters(main, side);
     const Composition labels =
         composition_of(std::vector(9, reference::Layer{Picture("BGRA", 2, 2)}));
     Rig labelled("cudaalphacomp draw-overlays=always");

@@ -56,7 +56,7 @@ Screen random_screen(Random& random) {
           reference::orientation_tags()[way]};
 }
 
-Placing random_placing(Random& random) {
+LayerGeometry random_placing(Random& random) {
   const auto maybe = [&](double least, double most) {
     return random.one_in(2) ? 0 : random.real(least, most);
   };
@@ -78,7 +78,7 @@ Placing random_placing(Random& random) {
 }
 
 /// Left, top, right and bottom of the box, from the words of the manual.
-std::array<double, 4> wanted_box(const Placing& placing, std::array<double, 2> own,
+std::array<double, 4> wanted_box(const LayerGeometry& placing, std::array<double, 2> own,
                                  std::array<double, 2> picture) {
   std::array<double, 2> size{
       placing.relative_width > 0 ? placing.relative_width * picture[0] : placing.width,
@@ -113,7 +113,7 @@ TEST(a_viewer_sees_the_layer_upright_and_where_it_was_asked_for) {
     Random random(seed);
     Screen frame = random_screen(random);
     Screen layer = random_screen(random);
-    const Placing placing = random_placing(random);
+    const LayerGeometry placing = random_placing(random);
     const Placement placement = *place(placing, layer.stored, frame.stored);
     for (Screen* screen : {&frame, &layer}) {
       if (placing.anchor == Anchor::kNone)

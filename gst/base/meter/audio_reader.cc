@@ -15,10 +15,10 @@ Signal part_of(Signal signal, std::size_t first, std::size_t length) {
 
 class AudioReader final : public Reader {
  public:
-  AudioReader(GstCaps* caps, Engine& engine, Report report, ReductionFor reduction_for)
-      : Reader(engine, std::move(report)),
+  AudioReader(GstCaps* caps, DeviceContext& device, Report report, ReductionFor reduction_for)
+      : Reader(device, std::move(report)),
         reduction_for_(std::move(reduction_for)),
-        reducer_(engine),
+        reducer_(device),
         info_(parse_audio_caps(caps)),
         type_(sample_type_of(info_)) {}
 
@@ -48,7 +48,7 @@ class AudioReader final : public Reader {
     const std::size_t window_length =
         std::max<guint64>(1, GST_CLOCK_TIME_TO_FRAMES(settings.interval, info_.rate));
 
-    Job job(engine(), nullptr);
+    Job job(device(), nullptr);
     const Signal signal = silent ? silence(length) : bring(audio);
     Window whole;
     for (std::size_t first = 0; first < length;) {
@@ -82,7 +82,7 @@ class AudioReader final : public Reader {
     return {&kZero, type_, length, info_.channels, 0, 0};
   }
 
-  /// The samples in the engine's memory, aligned, and with channels evenly spaced.
+  /// The samples in the device's memory, aligned, and with channels evenly spaced.
   Signal bring(const AudioSamples& audio) {
     const bool interleaved = info_.layout == GST_AUDIO_LAYOUT_INTERLEAVED;
     const auto channels = static_cast<std::size_t>(info_.channels);
@@ -93,13 +93,13 @@ class AudioReader final : public Reader {
                   interleaved ? channels : 1,
                   interleaved ? 1 : audio.length()};
     const bool aligned = reinterpret_cast<std::uintptr_t>(signal.data) % sample_bytes(type_) == 0;
-    if (interleaved && aligned && engine().works_on_host()) return signal;
+    if (interleaved && aligned && device().works_on_host()) return signal;
 
     const std::size_t bytes = audio.length() * audio.frame_bytes();
     const auto stride = static_cast<std::ptrdiff_t>(bytes);
-    std::uint8_t* copy = staging_.reserve(engine(), bytes * audio.planes());
+    std::uint8_t* copy = staging_.reserve(device(), bytes * audio.planes());
     for (int p = 0; p < audio.planes(); ++p) {
-      engine().copy(Direction::kToEngine, {copy + p * bytes, stride}, {audio.plane(p), stride},
+      device().copy(Direction::kToDevice, {copy + p * bytes, stride}, {audio.plane(p), stride},
                     bytes, 1);
     }
     signal.data = copy;
@@ -179,9 +179,9 @@ CapsRef audio_caps() {
                            "rate=(int)[1,max],channels=(int)[1,max]"));
 }
 
-std::unique_ptr<Reader> make_audio_reader(GstCaps* caps, Engine& engine, Report report,
+std::unique_ptr<Reader> make_audio_reader(GstCaps* caps, DeviceContext& device, Report report,
                                           ReductionFor reduction_for) {
-  return std::make_unique<AudioReader>(caps, engine, std::move(report), std::move(reduction_for));
+  return std::make_unique<AudioReader>(caps, device, std::move(report), std::move(reduction_for));
 }
 
 }  // namespace cudaops

@@ -7,8 +7,8 @@ namespace cudaops {
 
 class FrameReader : public Reader {
  public:
-  FrameReader(GstCaps* caps, Engine& engine, Report report)
-      : Reader(engine, std::move(report)), video_(parse_video_caps(caps, "sink")) {}
+  FrameReader(GstCaps* caps, DeviceContext& device, Report report)
+      : Reader(device, std::move(report)), video_(parse_video_caps(caps, "sink")) {}
 
   void restart() override;
 

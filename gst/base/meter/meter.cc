@@ -101,7 +101,7 @@ void Meter::report(const Window& window) {
 std::unique_ptr<Reader> ReducingMeter::make_reader(GstCaps* caps, Report report) {
   const bool audio = gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw");
   return (audio ? make_audio_reader : make_video_reader)(
-      caps, engine(), std::move(report),
+      caps, device(), std::move(report),
       [this](const Sampling& sampling) { return reduction_for(sampling); });
 }
 

@@ -26,7 +26,7 @@ using Report = std::function<void(const Window&)>;
 
 class Reader {
  public:
-  Reader(Engine& engine, Report report) : engine_(engine), report_(std::move(report)) {}
+  Reader(DeviceContext& device, Report report) : device_(device), report_(std::move(report)) {}
   virtual ~Reader() = default;
 
   /// Reports each window that the buffer completes, and returns the buffer's own figures.
@@ -39,19 +39,19 @@ class Reader {
  protected:
   virtual Window measure(GstBuffer* buffer, const MeterSettings& settings) = 0;
 
-  Engine& engine() const { return engine_; }
+  DeviceContext& device() const { return device_; }
   Window& open_window() { return open_; }
 
  private:
-  Engine& engine_;
+  DeviceContext& device_;
   Report report_;
   Window open_;
   Subject subject_{};
 };
 
-std::unique_ptr<Reader> make_video_reader(GstCaps* caps, Engine& engine, Report report,
+std::unique_ptr<Reader> make_video_reader(GstCaps* caps, DeviceContext& device, Report report,
                                           ReductionFor reduction_for);
-std::unique_ptr<Reader> make_audio_reader(GstCaps* caps, Engine& engine, Report report,
+std::unique_ptr<Reader> make_audio_reader(GstCaps* caps, DeviceContext& device, Report report,
                                           ReductionFor reduction_for);
 
 /// What the analysers take besides video.

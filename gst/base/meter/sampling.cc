@@ -113,14 +113,14 @@ std::vector<float> light_curve(const GstVideoInfo& info) {
   return transfer_table(info, Probe::kCurveSteps + 2, {0, Probe::kCurveSteps});
 }
 
-const Sampling& HeldSampling::of(Engine& engine, const VideoStream& video, MeterComponent component,
-                                 Domain domain) {
+const Sampling& HeldSampling::of(DeviceContext& device, const VideoStream& video,
+                                 MeterComponent component, Domain domain) {
   const std::pair wanted{component, domain};
   if (sampled_ == wanted) return sampling_;
   sampled_.reset();
   const auto [sampling, table] = video_sampling(video, component, domain);
   sampling_ = sampling;
-  if (!table.empty()) sampling_.probe.table = table_.hold(engine, std::span(table));
+  if (!table.empty()) sampling_.probe.table = table_.hold(device, std::span(table));
   sampled_ = wanted;
   return sampling_;
 }

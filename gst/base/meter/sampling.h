@@ -8,7 +8,7 @@
 
 #include "base/meter/settings.h"
 #include "core/meter_args.h"
-#include "memory/engine.h"
+#include "memory/device_context.h"
 #include "memory/video_caps.h"
 
 namespace cudaops {
@@ -33,11 +33,11 @@ Sampling audio_sampling(const GstAudioInfo& audio, Domain domain);
 /// Linear light from a normalized value, for Probe's kMatrixTable.
 std::vector<float> light_curve(const GstVideoInfo& info);
 
-/// One stream's sampling, with its table in an engine's memory.
+/// One stream's sampling, with its table in a device's memory.
 class HeldSampling {
  public:
   /// Within a job. It is made again only if the component or the domain changes.
-  const Sampling& of(Engine& engine, const VideoStream& video, MeterComponent component,
+  const Sampling& of(DeviceContext& device, const VideoStream& video, MeterComponent component,
                      Domain domain);
 
  private:

@@ -6,18 +6,18 @@ namespace {
 
 class VideoReader final : public FrameReader {
  public:
-  VideoReader(GstCaps* caps, Engine& engine, Report report, ReductionFor reduction_for)
-      : FrameReader(caps, engine, std::move(report)),
+  VideoReader(GstCaps* caps, DeviceContext& device, Report report, ReductionFor reduction_for)
+      : FrameReader(caps, device, std::move(report)),
         reduction_for_(std::move(reduction_for)),
-        reducer_(engine) {}
+        reducer_(device) {}
 
  private:
   void measure_frame(GstBuffer* buffer, const Subject& subject, const ZoneGrid& grid,
                      Window& frame) override {
     if (grid.region.empty()) return;
-    Job job(engine(), buffer);
+    Job job(device(), buffer);
     const Reduction reduction =
-        reduction_for_(sampling_.of(engine(), video(), subject.component, subject.domain));
+        reduction_for_(sampling_.of(device(), video(), subject.component, subject.domain));
     const Accumulator wanted{reduction.probe, reduction.measure, grid};
     reducer_.reduce(job, buffer, video(), {&wanted, 1});
     const std::span<const Tally> tallies = reducer_.await(job);
@@ -34,9 +34,9 @@ class VideoReader final : public FrameReader {
 
 }  // namespace
 
-std::unique_ptr<Reader> make_video_reader(GstCaps* caps, Engine& engine, Report report,
+std::unique_ptr<Reader> make_video_reader(GstCaps* caps, DeviceContext& device, Report report,
                                           ReductionFor reduction_for) {
-  return std::make_unique<VideoReader>(caps, engine, std::move(report), std::move(reduction_for));
+  return std::make_unique<VideoReader>(caps, device, std::move(report), std::move(reduction_for));
 }
 
 }  // namespace cudaops

@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "core/hide_args.h"
 #include "core/orientation.h"
 #include "core/pixel_args.h"
+#include "core/redact_args.h"
 #include "memory/video_buffer.h"
 
 namespace cudaops {
@@ -53,7 +53,7 @@ struct View {
 struct PlannedLayer {
   std::shared_ptr<const LayerFrame> frame;
   View view;
-  Layer layer;  ///< All but its image. For a Hiding, just the area that its mask fills.
+  Layer layer;  ///< All but its image. For a Redaction, just the area that its mask fills.
 };
 
 /// A picture to be laid with `over`, of which there may be thousands.
@@ -66,20 +66,20 @@ struct PlannedSprite {
 };
 
 /// The pixels that some polygons cover. It never changes.
-struct Shapes {
-  std::vector<std::uint32_t> stencil;
+struct PolygonCoverage {
+  std::vector<std::uint32_t> coverage;
   Rect bounds;
 };
 
 /// Regions, and how to hide them. The plan's layer, if it has one, is a mask that adds to them.
-struct Hiding {
+struct Redaction {
   Style style;
   unsigned colour;  ///< SDR 0xRRGGBB.
   int block;        ///< A multiple of 4.
   double mask_threshold;
-  bool inverts;                          ///< Hides all else instead.
-  std::vector<Box> boxes;                ///< At most kMaxBoxes; none is empty.
-  std::shared_ptr<const Shapes> shapes;  ///< Or null.
+  bool inverts;                                   ///< Hides all else instead.
+  std::vector<Box> boxes;                         ///< At most kMaxBoxes; none is empty.
+  std::shared_ptr<const PolygonCoverage> shapes;  ///< Or null.
 };
 
 struct Plan {
@@ -87,7 +87,7 @@ struct Plan {
   enum class Verdict { kDraw, kBlack, kDrop };
 
   /// To composite the layers, to multiply by the first, if there is one, or to hide.
-  std::variant<FrameAlpha, MultiplyOptions, Hiding> work;
+  std::variant<FrameAlpha, MultiplyOptions, Redaction> work;
   std::vector<PlannedLayer> layers;    ///< Bottom first.
   std::vector<Rect> changed;           ///< None is empty. With none, the frame passes as it is.
   std::vector<PlannedSprite> sprites;  ///< Below the layers; bottom first.

@@ -41,12 +41,12 @@ std::uint64_t new_content() {
   return ++last;
 }
 
-LateStages Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLayer> layers) {
+LateStages Preparer::prepare(Job& job, const Target& target, std::span<PlannedLayer> layers) {
   scalings_.begin_frame();
   products_.begin_frame();
   const bool keeps_clear = std::ranges::any_of(
       layers, [](const PlannedLayer& planned) { return planned.layer.op.method != Method::kOver; });
-  const bool may_defer = !keeps_clear && job.engine().backend().scales_as_it_draws(canvas);
+  const bool may_defer = !keeps_clear && job.device().backend().scales_as_it_draws(target);
   LateStages late;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     products_.expect(layers.subspan(i + 1));
@@ -60,12 +60,12 @@ LateStages Preparer::prepare(Job& job, const Canvas& canvas, std::span<PlannedLa
       continue;
     }
     const bool is_alone = i + 1 == layers.size() && (i == 0 || layers[i - 1].view.is_stamp);
-    late = prepare_plain(job, canvas, planned, staged.part, may_defer && is_alone);
+    late = prepare_plain(job, target, planned, staged.part, may_defer && is_alone);
   }
   return late;
 }
 
-LateStages Preparer::prepare_plain(Job& job, const Canvas& canvas, PlannedLayer& planned,
+LateStages Preparer::prepare_plain(Job& job, const Target& target, PlannedLayer& planned,
                                    const Rect& part, bool may_defer) {
   const View& view = planned.view;
   Layer& layer = planned.layer;
@@ -82,9 +82,9 @@ LateStages Preparer::prepare_plain(Job& job, const Canvas& canvas, PlannedLayer&
   if (may_defer && view.colour && !view.key && !frame.recurs &&
       std::exchange(last_converted_, frame.content) != frame.content) {
     run_up_to(Stage::kTurn);
-    if (job.engine().backend().converts_as_it_draws(canvas, layer.image)) {
+    if (job.device().backend().converts_as_it_draws(target, layer.image)) {
       layer.alpha_mode = view.alpha_mode;
-      return {.conversion = &products_.conversion(job.engine(), *view.colour)};
+      return {.conversion = &products_.conversion(job.device(), *view.colour)};
     }
   }
   run_up_to(Stage::kConvert);
@@ -106,7 +106,7 @@ void Preparer::prepare_scaled(Job& job, PlannedLayer& planned, const Staged& sta
     scaled->image = view.is_stamp ? scale_stamp(job, planned, staged, scaled->memory)
                                   : scale(job, planned, staged, *scaled);
     scaled->is_made = true;
-    CUDAOPS_LOG(job.engine().element(), "scaled ", staged.part.width(), "x", staged.part.height(),
+    CUDAOPS_LOG(job.device().element(), "scaled ", staged.part.width(), "x", staged.part.height(),
                 " to ", view.width, "x", view.height, ", and kept the result");
   }
   Layer& layer = planned.layer;
@@ -120,7 +120,7 @@ void Preparer::prepare_scaled(Job& job, PlannedLayer& planned, const Staged& sta
 
 void Preparer::defer_scaling(Job& job, PlannedLayer& planned, const Staged& staged) {
   Layer& layer = planned.layer;
-  layer.scaling = scalings_.of(job.engine(), staged, planned.view, true);
+  layer.scaling = scalings_.of(job.device(), staged, planned.view, true);
   layer.image = run_stages(job, products_, planned, layer.scaling.source_area);
   if (layer.scaling.kind == Scaling::Kind::kCodes)
     layer.image.coding = without_bias(staged.shape.coding);
@@ -135,7 +135,7 @@ Image Preparer::scale_stamp(Job& job, PlannedLayer planned, const Staged& staged
   layer.y &= format.chroma.y;
   const Rect area = planned.view.window.moved(layer.x, layer.y);
   Image result{{}, area.right, area.bottom, format};
-  result.planes = lay_out(job.engine(), result, area, memory);
+  result.planes = lay_out(job.device(), result, area, memory);
   std::vector<Patch> patches;
   add_patches(planned, area, result.planes, patches);
   job.run(&Backend::fill_patches, PatchArgs{patches, format.sample});
@@ -144,11 +144,11 @@ Image Preparer::scale_stamp(Job& job, PlannedLayer planned, const Staged& staged
 
 Image Preparer::scale(Job& job, const PlannedLayer& planned, const Staged& staged,
                       Product& product) {
-  Engine& engine = job.engine();
+  DeviceContext& device = job.device();
   const auto pass = [&](const Image& source, const View& view, const Scaling& scaling,
                         Scratch& into) {
     Image result = scaled_shape(source, view, scaling.kind);
-    result.planes = lay_out(engine, result, view.window, into);
+    result.planes = lay_out(device, result, view.window, into);
     const auto planes =
         std::ranges::count(result.format.components, sizeof(float), &Component::step);
     job.run(&Backend::scale, ScaleArgs{source, view.alpha_mode, scaling, view.window, result.planes,
@@ -164,14 +164,14 @@ Image Preparer::scale(Job& job, const PlannedLayer& planned, const Staged& stage
   if (view.colour) view.alpha_mode = AlphaMode::kStraight;
   std::optional<View> first = halfway(staged, view);
   if (!first) {
-    const Scaling scaling = scalings_.of(engine, staged, view, true);
+    const Scaling scaling = scalings_.of(device, staged, view, true);
     return pass(source_of(scaling), view, scaling, product.memory);
   }
   view.alpha_mode = AlphaMode::kPremultiplied;
   const Image between = scaled_shape(staged.shape, *first, Scaling::Kind::kPixels);
-  const Scaling last = scalings_.of(engine, {between, between.bounds()}, view, false);
+  const Scaling last = scalings_.of(device, {between, between.bounds()}, view, false);
   first->window = last.source_area;
-  const Scaling scaling = scalings_.of(engine, staged, *first, false);
+  const Scaling scaling = scalings_.of(device, staged, *first, false);
   return pass(pass(source_of(scaling), *first, scaling, halfway_), view, last, product.memory);
 }
 

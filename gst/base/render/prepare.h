@@ -12,10 +12,10 @@ class Preparer {
  public:
   /// Fills in each layer's image, and its scaling if it still needs one. Returns what else the last
   /// layer needs.
-  LateStages prepare(Job& job, const Canvas& canvas, std::span<PlannedLayer> layers);
+  LateStages prepare(Job& job, const Target& target, std::span<PlannedLayer> layers);
 
  private:
-  LateStages prepare_plain(Job& job, const Canvas& canvas, PlannedLayer& planned, const Rect& part,
+  LateStages prepare_plain(Job& job, const Target& target, PlannedLayer& planned, const Rect& part,
                            bool may_defer);
   void prepare_scaled(Job& job, PlannedLayer& planned, const Staged& staged, bool may_defer);
   void defer_scaling(Job& job, PlannedLayer& planned, const Staged& staged);

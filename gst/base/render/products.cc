@@ -53,13 +53,13 @@ void Products::begin_frame() {
   });
 }
 
-const Conversion& Products::conversion(Engine& engine, const ColourChange& change) {
+const Conversion& Products::conversion(DeviceContext& device, const ColourChange& change) {
   ColourTables* tables = tables_.find([&](const ColourTables& one) { return one.is_for(change); });
   // One that the last frame used is likely wanted again by a later layer of this one.
   if (tables == nullptr)
     tables =
         &tables_.make_room([](const ColourTables&, std::uint64_t unused) { return unused > 1; });
-  return tables->conversion(engine, change);
+  return tables->conversion(device, change);
 }
 
 Shelf<Product>& Products::shelf_for(Stage stage, const PlannedLayer& planned) {

@@ -35,7 +35,7 @@ class Products {
   Product& add(Stage stage, const PlannedLayer& planned, const Rect& area, const Rect& whole);
 
   /// Valid for this frame.
-  const Conversion& conversion(Engine& engine, const ColourChange& change);
+  const Conversion& conversion(DeviceContext& device, const ColourChange& change);
 
  private:
   using Shelves = std::array<Shelf<Product>, 5>;

@@ -16,78 +16,78 @@ BufferRef Renderer::render(BufferRef frame, Plan& plan) {
   if (plan.changed.empty()) return frame;
   return writer_.edit(std::move(frame), video_, plan.changed,
                       [&](Job& job, const Image& src, const Image& dst) {
-                        const Canvas canvas{src, dst.planes};
-                        if (black) return draw_black(job, canvas);
+                        const Target target{src, dst.planes};
+                        if (black) return draw_black(job, target);
                         if (std::holds_alternative<FrameAlpha>(plan.work))
-                          return draw(job, canvas, plan);
-                        if (std::holds_alternative<Hiding>(plan.work))
-                          return hide(job, canvas, plan);
-                        multiply(job, canvas, plan);
+                          return draw(job, target, plan);
+                        if (std::holds_alternative<Redaction>(plan.work))
+                          return hide(job, target, plan);
+                        multiply(job, target, plan);
                       });
 }
 
-void Renderer::multiply(Job& job, const Canvas& canvas, Plan& plan) {
+void Renderer::multiply(Job& job, const Target& target, Plan& plan) {
   const auto& options = std::get<MultiplyOptions>(plan.work);
-  preparer_.prepare(job, canvas, plan.layers);
+  preparer_.prepare(job, target, plan.layers);
   if (plan.layers.empty())
-    return job.run(&Backend::multiply, make_multiply(canvas, nullptr, options));
+    return job.run(&Backend::multiply, make_multiply(target, nullptr, options));
   const Layer& mask = plan.layers[0].layer;
-  job.run(&Backend::multiply, make_multiply(canvas, &mask.image, options, mask.scaling));
+  job.run(&Backend::multiply, make_multiply(target, &mask.image, options, mask.scaling));
 }
 
 /// Sprites, stamps and other layers each take a pass. All but the first are in place.
-void Renderer::draw(Job& job, Canvas canvas, Plan& plan) {
+void Renderer::draw(Job& job, Target target, Plan& plan) {
   const FrameAlpha alpha = std::get<FrameAlpha>(plan.work);
   layers_.clear();
-  promote_sprites(canvas.src.bounds(), plan);
+  promote_sprites(target.src.bounds(), plan);
   if (!plan.sprites.empty()) {
     const FrameAlpha unchanged{alpha.straight_in, alpha.straight_in};
-    if (!canvas.in_place()) composite(job, canvas, unchanged);
-    canvas.src.planes = canvas.dst;
-    sprites_.draw(job, canvas, unchanged, plan);
+    if (!target.in_place()) composite(job, target, unchanged);
+    target.src.planes = target.dst;
+    sprites_.draw(job, target, unchanged, plan);
   }
-  const std::size_t stamps = separate_stamps(canvas.src, plan.layers);
-  const LateStages late = preparer_.prepare(job, canvas, plan.layers);
+  const std::size_t stamps = separate_stamps(target.src, plan.layers);
+  const LateStages late = preparer_.prepare(job, target, plan.layers);
   const std::span<const PlannedLayer> all = plan.layers;
   if (stamps != 0) {
-    CUDAOPS_LOG(job.engine().element(), "stamping ", stamps, " layers plane by plane");
+    CUDAOPS_LOG(job.device().element(), "stamping ", stamps, " layers plane by plane");
     patches_.clear();
-    add_patches(canvas, all.first(stamps), patches_);
-    job.run(&Backend::fill_patches, PatchArgs{patches_, canvas.src.format.sample});
-    canvas.src.planes = canvas.dst;
+    add_patches(target, all.first(stamps), patches_);
+    job.run(&Backend::fill_patches, PatchArgs{patches_, target.src.format.sample});
+    target.src.planes = target.dst;
   }
-  if (stamps == all.size() && canvas.in_place() && !alpha.converts()) return;
+  if (stamps == all.size() && target.in_place() && !alpha.converts()) return;
   for (const PlannedLayer& planned : all.subspan(stamps)) layers_.push_back(planned.layer);
-  composite(job, canvas, alpha, late);
+  composite(job, target, alpha, late);
 }
 
-void Renderer::hide(Job& job, const Canvas& canvas, const Plan& plan) {
-  const auto& hiding = std::get<Hiding>(plan.work);
-  if (!canvas.in_place() && !hides_all(hiding, canvas.src.bounds())) {
+void Renderer::hide(Job& job, const Target& target, const Plan& plan) {
+  const auto& hiding = std::get<Redaction>(plan.work);
+  if (!target.in_place() && !hides_all(hiding, target.src.bounds())) {
     layers_.clear();
-    composite(job, canvas, {});
+    composite(job, target, {});
   }
-  hider_.hide(job, canvas, video_, hiding, plan.layers.empty() ? nullptr : plan.layers.data());
+  redactor_.hide(job, target, video_, hiding, plan.layers.empty() ? nullptr : plan.layers.data());
 }
 
 /// Opaque, as the frame's own alpha could show a shape too.
-void Renderer::draw_black(Job& job, const Canvas& canvas) {
-  std::uint8_t* row = black_row_.reserve(job.engine(), kMaxSide);
+void Renderer::draw_black(Job& job, const Target& target) {
+  std::uint8_t* row = black_row_.reserve(job.device(), kMaxSide);
   if (!has_black_row_) {
-    job.engine().upload(row, std::vector<std::uint8_t>(kMaxSide).data(), kMaxSide);
+    job.device().upload(row, std::vector<std::uint8_t>(kMaxSide).data(), kMaxSide);
     has_black_row_ = true;
   }
-  Image black{{Plane{row, 0}}, canvas.src.width, canvas.src.height, *find_format("GRAY8")};
+  Image black{{Plane{row, 0}}, target.src.width, target.src.height, *find_format("GRAY8")};
   black.coding = make_coding(black.format, {});
   layers_ = {Layer{.area = black.bounds(), .op = operators::kSource, .image = black}};
-  composite(job, canvas, {});
+  composite(job, target, {});
 }
 
-void Renderer::composite(Job& job, const Canvas& canvas, FrameAlpha alpha, LateStages late) {
-  CompositeArgs args{canvas, alpha, layers_, nullptr, late};
+void Renderer::composite(Job& job, const Target& target, FrameAlpha alpha, LateStages late) {
+  CompositeArgs args{target, alpha, layers_, nullptr, late};
   // However small, a device's first block takes 2 MiB.
   if (args.needs_scratch())
-    args.scratch = layer_table_.reserve(job.engine(), kCompositeScratchBytes);
+    args.scratch = layer_table_.reserve(job.device(), kCompositeScratchBytes);
   job.run(&Backend::composite, args);
 }
 

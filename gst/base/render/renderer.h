@@ -1,16 +1,16 @@
 // Carries out a Plan. It knows nothing of pads, or of time.
 #pragma once
 
-#include "base/render/hider.h"
 #include "base/render/sprites.h"
+#include "elements/redact/redactor.h"
 #include "memory/frame_writer.h"
 
 namespace cudaops {
 
-/// Lasts as long as the caps and the engine do.
+/// Lasts as long as the caps and the device do.
 class Renderer {
  public:
-  Renderer(const VideoStream& video, Engine& engine) : video_(video), writer_(engine) {}
+  Renderer(const VideoStream& video, DeviceContext& device) : video_(video), writer_(device) {}
 
   const VideoStream& video() const { return video_; }
   FrameWriter& writer() { return writer_; }
@@ -19,17 +19,17 @@ class Renderer {
   BufferRef render(BufferRef frame, Plan& plan);
 
  private:
-  void multiply(Job& job, const Canvas& canvas, Plan& plan);
-  void draw(Job& job, Canvas canvas, Plan& plan);
-  void hide(Job& job, const Canvas& canvas, const Plan& plan);
-  void draw_black(Job& job, const Canvas& canvas);
-  void composite(Job& job, const Canvas& canvas, FrameAlpha alpha, LateStages late = {});
+  void multiply(Job& job, const Target& target, Plan& plan);
+  void draw(Job& job, Target target, Plan& plan);
+  void hide(Job& job, const Target& target, const Plan& plan);
+  void draw_black(Job& job, const Target& target);
+  void composite(Job& job, const Target& target, FrameAlpha alpha, LateStages late = {});
 
   VideoStream video_;
   FrameWriter writer_;
   Preparer preparer_;
   SpriteSheet sprites_;
-  Hider hider_;
+  Redactor redactor_;
   std::vector<Layer> layers_;
   std::vector<Patch> patches_;
   Scratch layer_table_;

@@ -14,7 +14,8 @@ std::optional<View> halfway(const Staged& staged, const View& view) {
   return first;
 }
 
-Scaling Scalings::of(Engine& engine, const Staged& staged, const View& view, bool is_only_pass) {
+Scaling Scalings::of(DeviceContext& device, const Staged& staged, const View& view,
+                     bool is_only_pass) {
   const Image& image = staged.shape;
   const Rect& window = view.window;
   const Axis columns{staged.part.left, staged.part.width(), view.width};
@@ -25,8 +26,8 @@ Scaling Scalings::of(Engine& engine, const Staged& staged, const View& view, boo
     return Rect{across.table.begin(outputs.left), down.table.begin(outputs.top),
                 across.table.end(outputs.right - 1), down.table.end(outputs.bottom - 1)};
   };
-  const Filter& across = filter(engine, columns);
-  const Filter& down = filter(engine, rows);
+  const Filter& across = filter(device, columns);
+  const Filter& down = filter(device, rows);
   Scaling scaling{Scaling::Kind::kPixels, view.is_mask, samples(across, down), across.taps,
                   down.taps};
   // Masks and mattes are clipped pixel by pixel first.
@@ -42,7 +43,7 @@ Scaling Scalings::of(Engine& engine, const Staged& staged, const View& view, boo
     axis.interlaced = interlaced && subsampling != 0;
     if (view.is_stamp) axis.cell = 1 << subsampling;
     axis.first_pixel = first_pixel % axis.cell;
-    return filter(engine, axis);
+    return filter(device, axis);
   };
   const Filter& chroma_across = chroma_filter(columns, shift.x, false, window.left);
   const Filter& chroma_down = chroma_filter(rows, shift.y, image.interlaced, window.top);
@@ -56,7 +57,7 @@ Scaling Scalings::of(Engine& engine, const Staged& staged, const View& view, boo
   return scaling;
 }
 
-const Scalings::Filter& Scalings::filter(Engine& engine, const Axis& axis) {
+const Scalings::Filter& Scalings::filter(DeviceContext& device, const Axis& axis) {
   if (const Filter* kept = filters_.find([&](const Filter& one) { return one.axis == axis; }))
     return *kept;
   // One that the last frame used is likely wanted again by a later layer of this one.
@@ -64,9 +65,9 @@ const Scalings::Filter& Scalings::filter(Engine& engine, const Axis& axis) {
   made.axis = {};
   TapTable& table = made.table = triangle_filter(axis);
   const std::ptrdiff_t row_bytes = table.pitch() * std::ptrdiff_t{sizeof(float)};
-  std::uint8_t* memory = made.memory.reserve(engine, row_bytes * (1 + table.count));
-  engine.upload(memory, table.firsts.data(), row_bytes);
-  engine.upload(memory + row_bytes, table.weights.data(), row_bytes * table.count);
+  std::uint8_t* memory = made.memory.reserve(device, row_bytes * (1 + table.count));
+  device.upload(memory, table.firsts.data(), row_bytes);
+  device.upload(memory + row_bytes, table.weights.data(), row_bytes * table.count);
   made.taps = {reinterpret_cast<const std::int32_t*>(memory) + Taps::kMargin,
                reinterpret_cast<const float*>(memory + row_bytes) + Taps::kMargin, table.count,
                table.pitch()};

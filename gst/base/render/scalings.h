@@ -1,4 +1,4 @@
-// How each image is to be scaled, with the filter's tables in the engine's memory.
+// How each image is to be scaled, with the filter's tables in the device's memory.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ class Scalings {
 
   /// Valid for this frame. `is_only_pass` allows Scaling::Kind::kCodes. A stamp's chroma taps have
   /// an output for each chroma sample of the frame, not for each pixel.
-  Scaling of(Engine& engine, const Staged& staged, const View& view, bool is_only_pass);
+  Scaling of(DeviceContext& device, const Staged& staged, const View& view, bool is_only_pass);
 
  private:
   struct Filter {
@@ -28,7 +28,7 @@ class Scalings {
     Scratch memory;
   };
 
-  const Filter& filter(Engine& engine, const Axis& axis);
+  const Filter& filter(DeviceContext& device, const Axis& axis);
 
   Shelf<Filter> filters_;
 };

@@ -71,23 +71,23 @@ std::size_t SpriteSheet::Hash::operator()(const Cutting& cutting) const {
   return hash;
 }
 
-void SpriteSheet::draw(Job& job, const Canvas& canvas, FrameAlpha alpha, const Plan& plan) {
-  Engine& engine = job.engine();
-  const Rect frame = canvas.src.bounds();
+void SpriteSheet::draw(Job& job, const Target& target, FrameAlpha alpha, const Plan& plan) {
+  DeviceContext& device = job.device();
+  const Rect frame = target.src.bounds();
   if (std::exchange(colour_, plan.colour_of_sprites) != plan.colour_of_sprites) size_ = 0;
   try {
-    if (!find_all(plan, frame)) start_afresh(engine, plan, frame);
-    if (!fresh_.empty()) send_fresh(engine, plan, frame);
+    if (!find_all(plan, frame)) start_afresh(device, plan, frame);
+    if (!fresh_.empty()) send_fresh(device, plan, frame);
   } catch (...) {
     // Pixels have been given places that they never reached.
     size_ = 0;
     throw;
   }
-  if (held_ == nullptr) held_ = table_.hold(engine, std::span<const Sprite>(sprites_));
+  if (held_ == nullptr) held_ = table_.hold(device, std::span<const Sprite>(sprites_));
   Rect hull;
   for (const Box& area : areas_) hull = hull.hull(area.rect());
   job.run(&Backend::draw_sprites,
-          SpriteArgs{canvas, alpha, areas_, held_, hull, boxes_.reserve(engine, kBoxScratchBytes)});
+          SpriteArgs{target, alpha, areas_, held_, hull, boxes_.reserve(device, kBoxScratchBytes)});
 }
 
 /// Gives each sprite a place, and lists those that are new. Returns false if they do not fit.
@@ -127,7 +127,7 @@ bool SpriteSheet::find_all(const Plan& plan, const Rect& frame) {
 }
 
 /// With room for as much again, so that this is seldom needed.
-void SpriteSheet::start_afresh(Engine& engine, const Plan& plan, const Rect& frame) {
+void SpriteSheet::start_afresh(DeviceContext& device, const Plan& plan, const Rect& frame) {
   constexpr std::size_t kLeastBytes = 8 << 20;
   constexpr std::size_t kMostBytes = 512 << 20;
   std::unordered_set<Cutting, Hash> distinct;
@@ -143,15 +143,15 @@ void SpriteSheet::start_afresh(Engine& engine, const Plan& plan, const Rect& fra
              " MiB as they are drawn; the limit is ", kMostBytes >> 20, " MiB."));
   }
   size_ = std::max(2 * bytes, kLeastBytes);
-  base_ = memory_.reserve(engine, size_);
+  base_ = memory_.reserve(device, size_);
   taken_ = sent_ = 0;
   offsets_.clear();
   looks_.clear();
   find_all(plan, frame);
 }
 
-void SpriteSheet::send_fresh(Engine& engine, const Plan& plan, const Rect& frame) {
-  if (!host_) host_ = make_cpu_engine(engine.element(), one_thread_);
+void SpriteSheet::send_fresh(DeviceContext& device, const Plan& plan, const Rect& frame) {
+  if (!host_) host_ = make_cpu_device(device.element(), one_thread_);
   staging_.assign(taken_ - sent_, 0);
   std::uint8_t* next = staging_.data();
   for (const std::size_t i : fresh_) {
@@ -161,9 +161,9 @@ void SpriteSheet::send_fresh(Engine& engine, const Plan& plan, const Rect& frame
     paint(on_host, cutting, picture, {next, cutting.row_bytes()});
     next += cutting.bytes();
   }
-  engine.upload(base_ + sent_, staging_.data(), staging_.size());
+  device.upload(base_ + sent_, staging_.data(), staging_.size());
   sent_ = taken_;
-  CUDAOPS_LOG(engine.element(), "copied ", fresh_.size(), " overlay rectangles, ", staging_.size(),
+  CUDAOPS_LOG(device.element(), "copied ", fresh_.size(), " overlay rectangles, ", staging_.size(),
               " bytes");
 }
 
@@ -178,12 +178,12 @@ void SpriteSheet::paint(Job& on_host, const Cutting& cutting,
   deep.planes = {into};
   deep.width = cutting.width;
   deep.height = cutting.height;
-  const Canvas canvas{deep, deep.planes};
+  const Target target{deep, deep.planes};
   PlannedLayer planned =
       as_layer(frame, cutting.whole, deep.bounds(), {}, cutting.alpha_mode, colour_);
-  preparer_.prepare(on_host, canvas, {&planned, 1});
+  preparer_.prepare(on_host, target, {&planned, 1});
   on_host.run(&Backend::composite,
-              CompositeArgs{canvas, {paints_straight(), paints_straight()}, {&planned.layer, 1}});
+              CompositeArgs{target, {paints_straight(), paints_straight()}, {&planned.layer, 1}});
 }
 
 }  // namespace cudaops

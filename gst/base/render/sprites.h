@@ -14,7 +14,7 @@ void promote_sprites(const Rect& frame, Plan& plan);
 class SpriteSheet {
  public:
   /// Draws the plan's sprites, in place.
-  void draw(Job& job, const Canvas& canvas, FrameAlpha alpha, const Plan& plan);
+  void draw(Job& job, const Target& target, FrameAlpha alpha, const Plan& plan);
 
  private:
   /// Names what the sheet holds of a sprite.
@@ -46,8 +46,8 @@ class SpriteSheet {
   };
 
   bool find_all(const Plan& plan, const Rect& frame);
-  void start_afresh(Engine& engine, const Plan& plan, const Rect& frame);
-  void send_fresh(Engine& engine, const Plan& plan, const Rect& frame);
+  void start_afresh(DeviceContext& device, const Plan& plan, const Rect& frame);
+  void send_fresh(DeviceContext& device, const Plan& plan, const Rect& frame);
   /// Premultiplied, a converted colour would keep only 8 bits where it is faintest.
   bool paints_straight() const { return colour_.has_value(); }
   void paint(Job& on_host, const Cutting& cutting, const std::shared_ptr<const LayerFrame>& frame,
@@ -72,7 +72,7 @@ class SpriteSheet {
 
   // Sprites that are not plain are scaled and converted on the host, whatever the back end.
   ThreadTeam one_thread_;
-  std::unique_ptr<Engine> host_;
+  std::unique_ptr<DeviceContext> host_;
   Preparer preparer_;
 };
 

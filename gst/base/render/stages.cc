@@ -84,10 +84,10 @@ struct Stager {
     Image image = staged_after(planned, stage).shape;
     if (product == nullptr)
       product = &products.add(stage, planned, image.snap(area), image.bounds());
-    image.planes = lay_out(job.engine(), image, product->area, product->memory);
+    image.planes = lay_out(job.device(), image, product->area, product->memory);
     make(image, product->area);
     constexpr std::array kDone{"", "turned ", "keyed ", "converted the colour of "};
-    CUDAOPS_LOG(job.engine().element(), kDone[static_cast<int>(stage)], product->area.width(), "x",
+    CUDAOPS_LOG(job.device().element(), kDone[static_cast<int>(stage)], product->area.width(), "x",
                 product->area.height(), " pixels");
     product->image = image;
     product->is_made = true;
@@ -143,7 +143,7 @@ struct Stager {
       job.run(&Backend::convert, ConvertArgs{keyed(window),
                                              {dst, dst.planes},
                                              window,
-                                             products.conversion(job.engine(), *view.colour),
+                                             products.conversion(job.device(), *view.colour),
                                              view.alpha_mode == AlphaMode::kPremultiplied});
     });
   }

@@ -173,16 +173,16 @@ void add_patches(const PlannedLayer& stamp, const Rect& area, const Planes& dst,
   }
 }
 
-void add_patches(const Canvas& canvas, std::span<const PlannedLayer> stamps,
+void add_patches(const Target& target, std::span<const PlannedLayer> stamps,
                  std::vector<Patch>& patches) {
   std::vector<Rect> parts;
   for (std::size_t i = 0; i < stamps.size(); ++i) {
     find_uncovered(stamps[i].layer.area, stamps.subspan(i + 1), parts);
-    for (const Rect& part : parts) add_patches(stamps[i], part, canvas.dst, patches);
+    for (const Rect& part : parts) add_patches(stamps[i], part, target.dst, patches);
   }
-  if (canvas.in_place()) return;
-  find_uncovered(canvas.src.bounds(), stamps, parts);
-  for (const Rect& part : parts) add_copies(canvas.src, 0, 0, part, canvas.dst, patches);
+  if (target.in_place()) return;
+  find_uncovered(target.src.bounds(), stamps, parts);
+  for (const Rect& part : parts) add_copies(target.src, 0, 0, part, target.dst, patches);
 }
 
 }  // namespace cudaops

@@ -19,7 +19,7 @@ void add_patches(const PlannedLayer& stamp, const Rect& area, const Planes& dst,
                  std::vector<Patch>& patches);
 
 /// Adds the patches for what shows of each prepared stamp and, out of place, of the frame.
-void add_patches(const Canvas& canvas, std::span<const PlannedLayer> stamps,
+void add_patches(const Target& target, std::span<const PlannedLayer> stamps,
                  std::vector<Patch>& patches);
 
 }  // namespace cudaops

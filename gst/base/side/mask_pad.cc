@@ -9,14 +9,14 @@ G_DEFINE_TYPE(GstCudaOpsMaskPad, gst_cuda_ops_mask_pad, gst_cuda_ops_side_pad_ge
 namespace cudaops {
 namespace {
 
-bool is_opaque(Engine& engine, const LayerFrame& frame) {
+bool is_opaque(DeviceContext& device, const LayerFrame& frame) {
   const Image& shape = frame.stream->shape;
   const Accumulator below_opaque{
       {.component = kAlpha},
       {.has_floor = true, .floor = Limit::lower(shape.format.sample.max_code())},
       {shape.bounds()}};
-  Reducer reducer(engine);
-  Job job(engine, frame.buffer.get());
+  Reducer reducer(device);
+  Job job(device, frame.buffer.get());
   reducer.reduce(job, frame.buffer.get(), *frame.stream, {&below_opaque, 1});
   return reducer.await(job)[0].floored == 0;
 }
@@ -39,7 +39,7 @@ double shape_of(const VideoStream& stream, Orientation turn) {
   return width / height;
 }
 
-Channel MaskChecker::channel_of(Engine& engine, const LayerFrame& mask, ChannelChoice choice,
+Channel MaskChecker::channel_of(DeviceContext& device, const LayerFrame& mask, ChannelChoice choice,
                                 bool uses_alpha) {
   const bool has_alpha = mask.stream->shape.format.has_alpha;
   if (choice == ChannelChoice::kColor) return Channel::kColor;
@@ -51,7 +51,7 @@ Channel MaskChecker::channel_of(Engine& engine, const LayerFrame& mask, ChannelC
                      GST_VIDEO_INFO_NAME(&mask.stream->info), ", lacks."));
   }
   if (!has_alpha || uses_alpha || mask.stream == opaque_stream_) return Channel::kColor;
-  if (!is_opaque(engine, mask)) {
+  if (!is_opaque(device, mask)) {
     throw Error(GST_STREAM_ERROR_FORMAT,
                 "The mask is not opaque, so its shape may be in its transparency. Say where it is: "
                 "mask::channel=alpha, inverse-alpha or color.");
@@ -60,18 +60,18 @@ Channel MaskChecker::channel_of(Engine& engine, const LayerFrame& mask, ChannelC
   return Channel::kColor;
 }
 
-Orientation MaskChecker::turn_of(const LayerFrame& mask, const VideoStream& main,
-                                 Orientation main_turn, std::optional<bool> upright) {
+Orientation MaskChecker::rotation_of(const LayerFrame& mask, const VideoStream& main,
+                                     Orientation main_orientation, std::optional<bool> upright) {
   if (!upright.value_or(true)) return {};
   const double own = shape_of(*mask.stream, mask.orientation);
   if (!upright && is_same_shape(own, shape_of(main, {})) &&
-      !is_same_shape(own, shape_of(main, main_turn))) {
+      !is_same_shape(own, shape_of(main, main_orientation))) {
     throw Error(GST_STREAM_ERROR_FORMAT,
                 "The video is tagged to be turned, and the mask has the shape of its stored frame. "
                 "Set mask::upright=false if it was drawn on that, or mask::upright=true to stretch "
                 "it over the picture as a viewer sees it.");
   }
-  return mask.orientation.then(main_turn.inverse());
+  return mask.orientation.then(main_orientation.inverse());
 }
 
 }  // namespace cudaops

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/side/side_pad.h"
-#include "memory/engine.h"
+#include "memory/device_context.h"
 
 GType gst_cuda_ops_mask_pad_get_type();
 
@@ -20,12 +20,13 @@ class MaskChecker {
  public:
   /// The part of the mask that holds its shape. `uses_alpha`: its alpha multiplies the frame's.
   /// Throws if that part is absent, or was not chosen and is in doubt.
-  Channel channel_of(Engine& engine, const LayerFrame& mask, ChannelChoice choice, bool uses_alpha);
+  Channel channel_of(DeviceContext& device, const LayerFrame& mask, ChannelChoice choice,
+                     bool uses_alpha);
 
   /// From the mask's stored frame to the main stream's. Throws if `upright` was left unset, and the
   /// mask seems to be drawn on the stored frame.
-  static Orientation turn_of(const LayerFrame& mask, const VideoStream& main, Orientation main_turn,
-                             std::optional<bool> upright);
+  static Orientation rotation_of(const LayerFrame& mask, const VideoStream& main,
+                                 Orientation main_orientation, std::optional<bool> upright);
 
  private:
   std::shared_ptr<const VideoStream> opaque_stream_;  ///< The caps whose first frame was opaque.

@@ -221,7 +221,7 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
   if (placer_.ends_with_clips() && frame.segment.rate > 0 && clips_are_over(selections))
     end_main_stream();
 
-  std::vector<Shown> shown;
+  std::vector<SideFrame> shown;
   shown.reserve(pads.size());
   for (std::size_t i = 0; i < pads.size(); ++i) {
     GstPad* pad = pads[i].get();

@@ -10,7 +10,7 @@
 namespace cudaops {
 
 /// A side pad, and its frame for the current main frame.
-struct Shown {
+struct SideFrame {
   GstPad* pad;
   std::shared_ptr<const LayerFrame> frame;
   double fade;  ///< What its schedule multiplies its opacity by.
@@ -27,7 +27,7 @@ class PadSource final : public LayerSource {
   class Placer {
    public:
     /// Adds to the plan what the pads that have a frame come to.
-    virtual void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) = 0;
+    virtual void place(std::span<const SideFrame> shown, const MainFrame& frame, Plan& plan) = 0;
     /// For a pad of Role::kReports, which the element reads itself: whether they vouch for the
     /// frame.
     virtual Selection vouch() { return {}; }

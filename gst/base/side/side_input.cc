@@ -261,11 +261,13 @@ GstFlowReturn SideInput::add(GstElement* element, SideStream::Input input) {
     const bool is_frame = input.frame != nullptr;
     stream_.add(std::move(input));
     last_arrival_ = std::chrono::steady_clock::now();
-    // The main stream's thread reports its notices, which then cannot come after the end.
+    // Warnings are left to the main stream's thread, so that none comes after its end.
+    const unsigned notices = stream_.take_notices(SideStream::kLoopIsTooLong);
     lock.unlock();
     changed_.notify_all();
     CUDAOPS_LOG(pad_, is_frame ? "a frame" : "a gap", " for running time ", time_text(span.start),
                 " to ", time_text(span.end));
+    report(element, notices);
     return GST_FLOW_OK;
   }
 }
@@ -509,7 +511,7 @@ bool SideInput::send_due_seek(GstElement* element) {
   });
   if (!seek) return true;
   SourceSeek source(pad_);
-  const bool may_send = source.await_turn([&] { return main_state().flushing; });
+  const bool may_send = source.await_previous_kernel([&] { return main_state().flushing; });
   tell([&](SideStream& stream) { may_send ? stream.note_sending_seek() : stream.postpone(*seek); });
   if (!may_send) return false;
   const bool obeyed = source.send(*seek, duration);

@@ -42,7 +42,7 @@ gboolean handle_query(GstPad* pad, GstObject* parent, GstQuery* query) {
     case GST_QUERY_ACCEPT_CAPS:
       return gst_pad_query_default(pad, parent, query);
     case GST_QUERY_CONTEXT:
-      return Filter::of(parent).device().answer(query);
+      return Filter::of(parent).gpu_context().answer(query);
     case GST_QUERY_ALLOCATION:
       gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
       if (input_of(pad).role() == Role::kReports) return TRUE;

@@ -8,7 +8,9 @@ namespace cudaops {
 using enum Selection::Kind;
 using enum Selection::Cause;
 
-unsigned SideStream::take_notices() { return std::exchange(notices_, 0); }
+unsigned SideStream::take_notices(unsigned wanted) {
+  return std::exchange(notices_, notices_ & ~wanted) & wanted;
+}
 
 void SideStream::set_source(const Source& source) {
   const bool was_shared = std::exchange(source_, source).is_shared;

@@ -87,7 +87,7 @@ class SideStream {
   const Source& source() const { return source_; }
   const Timeline& timeline() const { return timeline_; }
   const SeekFollower& follower() const { return follower_; }
-  unsigned take_notices();
+  unsigned take_notices(unsigned wanted = ~0U);
 
   // The side stream's events.
   /// Whether a frame fits in a queue of this length, once those that are of no use have gone.

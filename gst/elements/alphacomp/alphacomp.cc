@@ -1,5 +1,5 @@
 // cudaalphacomp: layers on a main stream, all in one pass.
-#include "base/painter.h"
+#include "base/video_filter.h"
 #include "elements/alphacomp/layer_pad.h"
 #include "elements/alphacomp/overlay_source.h"
 #include "elements/elements.h"
@@ -7,9 +7,9 @@
 namespace cudaops::alphacomp {
 namespace {
 
-class AlphaComp final : public Painter {
+class AlphaComp final : public VideoFilter {
  public:
-  explicit AlphaComp(GstElement* element) : Painter(element) { add_source_below(overlays_); }
+  explicit AlphaComp(GstElement* element) : VideoFilter(element) { add_source_below(overlays_); }
 
   static Guarded<Settings>& settings_of(GObject* self) {
     return static_cast<AlphaComp&>(of(self)).settings_;
@@ -17,14 +17,14 @@ class AlphaComp final : public Painter {
 
  private:
   void configure(GstCaps* caps) override {
-    Painter::configure(caps);
+    VideoFilter::configure(caps);
     const bool draws = draws_overlays(settings_.get().draw_overlays, caps);
     CUDAOPS_DEBUG(element(), draws ? "drawing overlay metas" : "passing overlay metas on");
     overlays_.configure(draws);
   }
 
   BufferRef process(BufferRef buffer) override {
-    return overlays_.strip(Painter::process(std::move(buffer)));
+    return overlays_.strip(VideoFilter::process(std::move(buffer)));
   }
 
   bool ends_with_clips() const override { return frame_settings_.end_with == EndWith::kLayers; }
@@ -39,12 +39,12 @@ class AlphaComp final : public Painter {
     if (alpha.converts()) plan.changed.push_back(frame.video.shape.bounds());
   }
 
-  void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) override {
-    std::vector<std::tuple<unsigned, unsigned, const Shown*, LayerSettings>> stack;
+  void place(std::span<const SideFrame> shown, const MainFrame& frame, Plan& plan) override {
+    std::vector<std::tuple<unsigned, unsigned, const SideFrame*, LayerSettings>> stack;
     stack.reserve(shown.size());
     plan.layers.reserve(shown.size());
     plan.changed.reserve(plan.changed.size() + shown.size());
-    for (const Shown& one : shown) {
+    for (const SideFrame& one : shown) {
       const LayerSettings wanted = layer_settings_of(G_OBJECT(one.pad)).get();
       stack.emplace_back(wanted.zorder, pad_number(GST_PAD_NAME(one.pad)).value_or(0), &one,
                          wanted);
@@ -73,9 +73,9 @@ class AlphaComp final : public Painter {
 }  // namespace
 }  // namespace cudaops::alphacomp
 
-using GstCudaOpsAlphaComp = GstCudaOpsPainter;
-using GstCudaOpsAlphaCompClass = GstCudaOpsPainterClass;
-G_DEFINE_TYPE(GstCudaOpsAlphaComp, gst_cuda_ops_alpha_comp, gst_cuda_ops_painter_get_type())
+using GstCudaOpsAlphaComp = GstCudaOpsVideoFilter;
+using GstCudaOpsAlphaCompClass = GstCudaOpsVideoFilterClass;
+G_DEFINE_TYPE(GstCudaOpsAlphaComp, gst_cuda_ops_alpha_comp, gst_cuda_ops_video_filter_get_type())
 
 namespace cudaops::alphacomp {
 namespace {
@@ -114,7 +114,7 @@ static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) 
       "modes, on CUDA or the CPU");
   const CapsRef sink_caps = with_overlay_feature(video_caps().get(), DrawOverlays::kAlways);
   GST_MINI_OBJECT_FLAG_SET(sink_caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  add_painter_pads(klass, "layer_%u", gst_cuda_ops_layer_pad_get_type(), sink_caps.get());
+  add_video_filter_pads(klass, "layer_%u", gst_cuda_ops_layer_pad_get_type(), sink_caps.get());
   offer_to_draw_overlays(GST_BASE_TRANSFORM_CLASS(klass));
 
   const GType draw_overlays = register_enum(

@@ -24,7 +24,7 @@ Extent seen_size(const Appearance& picture) {
   return {width, height};
 }
 
-Extent box_size(const Placing& placing, Extent own, Extent picture) {
+Extent box_size(const LayerGeometry& placing, Extent own, Extent picture) {
   const double width =
       placing.relative_width > 0 ? placing.relative_width * picture.width : placing.width;
   const double height =
@@ -39,7 +39,7 @@ double near_edge(int side, double offset, double length, double picture) {
   return (picture - length) * side / 2 + (side == 2 ? -offset : offset);
 }
 
-Box box_of(const Placing& placing, Extent own, Extent picture) {
+Box box_of(const LayerGeometry& placing, Extent own, Extent picture) {
   const Extent size = box_size(placing, own, picture);
   const int point = std::max(static_cast<int>(placing.anchor) - 1, 0);
   const double left = near_edge(point % 3, placing.x + placing.relative_x * picture.width,
@@ -85,7 +85,7 @@ Rect within(const WideRect& wide, const Appearance& frame) {
 
 }  // namespace
 
-std::optional<Placement> place(const Placing& placing, const Appearance& layer,
+std::optional<Placement> place(const LayerGeometry& placing, const Appearance& layer,
                                const Appearance& frame) {
   const Rect crop{placing.crop_left, placing.crop_top, layer.width - placing.crop_right,
                   layer.height - placing.crop_bottom};

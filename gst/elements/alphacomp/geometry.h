@@ -24,7 +24,7 @@ enum class Anchor {
 enum class SizingPolicy { kNone, kFit, kFill };
 
 /// The pad properties of these names.
-struct Placing {
+struct LayerGeometry {
   int x = 0;
   int y = 0;
   int width = 0;
@@ -68,7 +68,7 @@ struct Placement {
 };
 
 /// Nothing for a layer that is cropped away.
-std::optional<Placement> place(const Placing& placing, const Appearance& layer,
+std::optional<Placement> place(const LayerGeometry& placing, const Appearance& layer,
                                const Appearance& frame);
 
 }  // namespace cudaops::alphacomp

@@ -34,7 +34,7 @@ class OverlaySource final : public LayerSource {
     guint seqnum;
   };
 
-  struct Shown {
+  struct SideFrame {
     GstVideoOverlayRectangle* rectangle;
     const Picture* picture;
   };
@@ -51,7 +51,7 @@ class OverlaySource final : public LayerSource {
   std::set<std::pair<guint, guint>> copies_;
   // Of the current frame, whose buffer keeps them alive:
   std::vector<Gathered> rectangles_;
-  std::vector<Shown> shown_;
+  std::vector<SideFrame> shown_;
 };
 
 }  // namespace cudaops::alphacomp

@@ -15,7 +15,7 @@ Appearance appearance_of(const VideoStream& stream, Orientation orientation) {
 }
 
 /// A size of 0 stands for the layer's own, but not on the way from or to another.
-bool is_animated_to_nothing(GstPad* pad, const Placing& placing) {
+bool is_animated_to_nothing(GstPad* pad, const LayerGeometry& placing) {
   GstObject* object = GST_OBJECT_CAST(pad);
   if (!gst_object_has_active_control_bindings(object)) return false;
   const auto is_controlled = [&](const char* name) {
@@ -50,7 +50,7 @@ FrameAlpha frame_alpha(const Settings& settings, const Format& format) {
 }
 
 std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSettings& layer,
-                                       const Shown& shown, const MainFrame& frame) {
+                                       const SideFrame& shown, const MainFrame& frame) {
   const std::optional<Placement> placement =
       place(layer, appearance_of(*shown.frame->stream, shown.frame->orientation),
             appearance_of(frame.video, frame.orientation));

@@ -22,7 +22,7 @@ struct Settings {
   EndWith end_with;
 };
 
-struct LayerSettings : Placing {
+struct LayerSettings : LayerGeometry {
   double alpha;
   unsigned zorder;
   int op;  ///< Or kInherit.
@@ -38,6 +38,6 @@ FrameAlpha frame_alpha(const Settings& settings, const Format& format);
 
 /// Nothing if the layer cannot change the frame. Throws Error.
 std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSettings& layer,
-                                       const Shown& shown, const MainFrame& frame);
+                                       const SideFrame& shown, const MainFrame& frame);
 
 }  // namespace cudaops::alphacomp

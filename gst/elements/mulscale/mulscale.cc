@@ -1,6 +1,6 @@
 // cudamulscale: main x mask x gain.
-#include "base/painter.h"
 #include "base/side/mask_pad.h"
+#include "base/video_filter.h"
 #include "elements/elements.h"
 
 namespace cudaops {
@@ -15,9 +15,9 @@ struct MulScaleSettings {
   bool require_mask;
 };
 
-class MulScale final : public Painter {
+class MulScale final : public VideoFilter {
  public:
-  using Painter::Painter;
+  using VideoFilter::VideoFilter;
 
   static Guarded<MulScaleSettings>& settings_of(GObject* self) {
     return static_cast<MulScale&>(of(self)).settings_;
@@ -26,7 +26,7 @@ class MulScale final : public Painter {
  private:
   void start() override {
     checker_ = {};
-    Painter::start();
+    VideoFilter::start();
   }
 
   bool misses_released_pads() const override { return true; }
@@ -42,7 +42,7 @@ class MulScale final : public Painter {
     if (settings.gain != 1) plan.changed = {frame.video.shape.bounds()};
   }
 
-  void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) override {
+  void place(std::span<const SideFrame> shown, const MainFrame& frame, Plan& plan) override {
     if (shown.empty()) return;
     const Image& main = frame.video.shape;
     const std::shared_ptr<const LayerFrame>& mask = shown[0].frame;
@@ -56,8 +56,9 @@ class MulScale final : public Painter {
           .height = main.height,
           .window = main.bounds(),
           .is_mask = true,
-          .channel = checker_.channel_of(engine(), *mask, wanted.channel, uses_alpha),
-          .turn = MaskChecker::turn_of(*mask, frame.video, frame.orientation, wanted.upright)}});
+          .channel = checker_.channel_of(device(), *mask, wanted.channel, uses_alpha),
+          .turn =
+              MaskChecker::rotation_of(*mask, frame.video, frame.orientation, wanted.upright)}});
   }
 
   Guarded<MulScaleSettings> settings_;
@@ -67,9 +68,9 @@ class MulScale final : public Painter {
 }  // namespace
 }  // namespace cudaops
 
-using GstCudaOpsMulScale = GstCudaOpsPainter;
-using GstCudaOpsMulScaleClass = GstCudaOpsPainterClass;
-G_DEFINE_TYPE(GstCudaOpsMulScale, gst_cuda_ops_mul_scale, gst_cuda_ops_painter_get_type())
+using GstCudaOpsMulScale = GstCudaOpsVideoFilter;
+using GstCudaOpsMulScaleClass = GstCudaOpsVideoFilterClass;
+G_DEFINE_TYPE(GstCudaOpsMulScale, gst_cuda_ops_mul_scale, gst_cuda_ops_video_filter_get_type())
 
 static void gst_cuda_ops_mul_scale_class_init(GstCudaOpsMulScaleClass* klass) {
   using namespace cudaops;
@@ -77,7 +78,7 @@ static void gst_cuda_ops_mul_scale_class_init(GstCudaOpsMulScaleClass* klass) {
                    "Filter/Effect/Video/Hardware",
                    "Multiplies video by a mask and a gain, on CUDA or the "
                    "CPU: privacy masks, vignettes, flat fields");
-  add_painter_pads(klass, "mask", gst_cuda_ops_mask_pad_get_type());
+  add_video_filter_pads(klass, "mask", gst_cuda_ops_mask_pad_get_type());
 
   const GType rounding = register_enum("GstCudaOpsRounding", {{"nearest", "To the nearest code"},
                                                               {"truncate", "Down, as NPP does"}});

@@ -86,9 +86,9 @@ void DetectionRecord::add_report(const DetectorReport& report, const std::deque<
   const LayerFrame& seen = *report.frame;
   const Orientation turn =
       pad_settings_.upright.value_or(true)
-          ? fixed_turns_.apply(seen.orientation.then(frame.orientation.inverse()),
-                               {seen.orientation, frame.orientation}, pad_,
-                               GST_BASE_TRANSFORM_SINK_PAD(element_))
+          ? fixed_rotations_.apply(seen.orientation.then(frame.orientation.inverse()),
+                                   {seen.orientation, frame.orientation}, pad_,
+                                   GST_BASE_TRANSFORM_SINK_PAD(element_))
           : Orientation{};
   const Fitting fitting = fitting_of(pad_, *seen.stream, turn, *frame.video, pad_settings_.fit);
   const Image& shape = seen.stream->shape;
@@ -182,7 +182,7 @@ std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<
     const std::optional<Selection> vouching = collect(frames, draining);
     if (!vouching && !oldest.is_gap) return std::nullopt;
     findings.vouching = vouching.value_or(Selection());
-    if (pad_settings_.upright.value_or(true)) fixed_turns_.check(newest.orientation);
+    if (pad_settings_.upright.value_or(true)) fixed_rotations_.check(newest.orientation);
   }
   last_out_ = oldest.time;
   if (oldest.is_gap) return findings;

@@ -66,7 +66,7 @@ class DetectionRecord {
   std::optional<Time> last_out_;
   std::optional<Area> detector_area_;  ///< What the last report's frame covered.
   std::vector<Area> boxes_;
-  FixedTurns fixed_turns_;
+  FixedRotations fixed_rotations_;
 };
 
 }  // namespace cudaops

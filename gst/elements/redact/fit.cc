@@ -40,15 +40,15 @@ Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const 
   return {turn, Area{0, 0, 1, 1}.grown(across, down)};
 }
 
-Orientation FixedTurns::apply(Orientation by_tags, std::array<Orientation, 2> tags, GstPad* pad,
-                              GstPad* main_pad) {
+Orientation FixedRotations::apply(Orientation by_tags, std::array<Orientation, 2> tags, GstPad* pad,
+                                  GstPad* main_pad) {
   auto& [side, main] = branches_;
   if (pad != pad_.get()) {
     pad_ = share_object(pad);
     side.flips = flips_since_fork(pad, main_pad);
     main.flips = flips_since_fork(main_pad, pad);
     for (int i = 0; i < 2; ++i) {
-      branches_[i].fixed = fixed_turn_of(branches_[i].flips);
+      branches_[i].fixed = fixed_rotation_of(branches_[i].flips);
       branches_[i].tag = tags[i];
     }
   }
@@ -56,13 +56,13 @@ Orientation FixedTurns::apply(Orientation by_tags, std::array<Orientation, 2> ta
   return side.fixed.inverse().then(by_tags).then(main.fixed);
 }
 
-void FixedTurns::check(Orientation main_tag) const { expect({branches_[0].tag, main_tag}); }
+void FixedRotations::check(Orientation main_tag) const { expect({branches_[0].tag, main_tag}); }
 
-void FixedTurns::expect(std::array<Orientation, 2> tags) const {
+void FixedRotations::expect(std::array<Orientation, 2> tags) const {
   const auto& [side, main] = branches_;
   if ((side.flips.empty() && main.flips.empty()) ||
-      (tags == std::array{side.tag, main.tag} && fixed_turn_of(side.flips) == side.fixed &&
-       fixed_turn_of(main.flips) == main.fixed))
+      (tags == std::array{side.tag, main.tag} && fixed_rotation_of(side.flips) == side.fixed &&
+       fixed_rotation_of(main.flips) == main.fixed))
     return;
   throw Error(GST_STREAM_ERROR_FAILED,
               text("The video and the stream on pad ", GST_PAD_NAME(pad_.get()),

@@ -22,7 +22,7 @@ Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const 
                    Fit fit);
 
 /// What elements such as videoflip do to a side stream and the main one after their fork.
-class FixedTurns {
+class FixedRotations {
  public:
   /// Adds that to a turn by the streams' tags. Throws if there are such elements and their work
   /// changes, as nothing tells from which frame.

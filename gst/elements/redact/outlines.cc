@@ -94,13 +94,14 @@ class PolygonFiller {
     }
   }
 
-  std::shared_ptr<const Shapes> shapes() const {
-    Shapes shapes{std::vector<std::uint32_t>(std::size_t{1} * width_ * bands_in(height_))};
+  std::shared_ptr<const PolygonCoverage> shapes() const {
+    PolygonCoverage shapes{std::vector<std::uint32_t>(std::size_t{1} * width_ * bands_in(height_))};
     covered_.for_each([&](int x, int y) {
-      shapes.stencil[y / kBandRows * width_ + x] |= 1U << y % kBandRows;
+      shapes.coverage[y / kBandRows * width_ + x] |= 1U << y % kBandRows;
       shapes.bounds = shapes.bounds.hull({x, y, x + 1, y + 1});
     });
-    return shapes.bounds.empty() ? nullptr : std::make_shared<const Shapes>(std::move(shapes));
+    return shapes.bounds.empty() ? nullptr
+                                 : std::make_shared<const PolygonCoverage>(std::move(shapes));
   }
 
  private:

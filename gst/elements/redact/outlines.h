@@ -17,8 +17,8 @@ void merge_boxes(std::vector<Box>& boxes, std::size_t most, int width, int heigh
 
 struct Covering {
   std::vector<Box> boxes;
-  std::shared_ptr<const Shapes> shapes;  ///< Null if polygons cover nothing.
-  double widest = 0;                     ///< The longest of the regions' shorter sides, in pixels.
+  std::shared_ptr<const PolygonCoverage> shapes;  ///< Null if polygons cover nothing.
+  double widest = 0;  ///< The longest of the regions' shorter sides, in pixels.
 };
 
 /// `turn` takes the picture that the regions were drawn on to the stored frame.

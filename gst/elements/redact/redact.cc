@@ -1,6 +1,7 @@
-// cudaredact: hides fixed regions, detections and what a mask marks. When in doubt, it hides more.
-#include "base/painter.h"
+// cudaredact: hides fixed regions, detections and what a mask mask_bits. When in doubt, it hides
+// more.
 #include "base/side/mask_pad.h"
+#include "base/video_filter.h"
 #include "elements/elements.h"
 #include "elements/redact/block_size.h"
 #include "elements/redact/held_input.h"
@@ -9,11 +10,11 @@
 namespace cudaops {
 namespace {
 
-class Redact final : public Painter {
+class Redact final : public VideoFilter {
  public:
-  using Painter::Painter;
+  using VideoFilter::VideoFilter;
 
-  static Redact& of(void* self) { return static_cast<Redact&>(Painter::of(self)); }
+  static Redact& of(void* self) { return static_cast<Redact&>(VideoFilter::of(self)); }
   static Guarded<RedactSettings>& settings_of(GObject* self) { return of(self).settings_; }
 
   HeldInput& input() { return input_; }
@@ -22,7 +23,7 @@ class Redact final : public Painter {
     const CapsRef caps(gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(element())));
     GstVideoInfo info;
     const bool has_caps = caps && gst_video_info_from_caps(&info, caps.get());
-    return Painter::held_inputs() + (has_caps ? input_.most_frames(info) : 0);
+    return VideoFilter::held_inputs() + (has_caps ? input_.most_frames(info) : 0);
   }
 
  private:
@@ -39,7 +40,7 @@ class Redact final : public Painter {
   /// What lasts from the element's start to its stop.
   struct Run {
     MaskChecker mask_checker;
-    FixedTurns fixed_turns;
+    FixedRotations fixed_rotations;
     BlockSize block_size;
     std::optional<std::shared_ptr<const Regions>> warned_of_regions;
     bool has_had_frame = false;
@@ -50,7 +51,7 @@ class Redact final : public Painter {
   void stop() override {
     input_.reset();
     run_ = {};
-    Painter::stop();
+    VideoFilter::stop();
   }
 
   bool misses_released_pads() const override { return true; }
@@ -70,12 +71,12 @@ class Redact final : public Painter {
     run_.has_had_frame = true;
   }
 
-  void place(std::span<const Shown> shown, const MainFrame& frame, Plan& plan) override {
+  void place(std::span<const SideFrame> shown, const MainFrame& frame, Plan& plan) override {
     const RedactSettings& now = input_.settings();
     const DetectionRecord::Findings& findings = input_.findings();
     const Image& main = frame.video.shape;
-    Hiding hiding{now.style, now.colour, 0, now.mask_threshold.value_or(now.invert ? 0.5 : 0),
-                  now.invert};
+    Redaction redaction{now.style, now.colour, 0, now.mask_threshold.value_or(now.invert ? 0.5 : 0),
+                        now.invert};
     double widest = std::min(main.width, main.height);
     const bool is_sure = has_sound_regions(now) && is_within_limits(now, findings);
     if (is_sure) {
@@ -83,21 +84,22 @@ class Redact final : public Painter {
       const Orientation turn =
           now.upright.value_or(true) ? frame.orientation.inverse() : Orientation{};
       const Covering& fixed = fixed_regions({now.regions, main.bounds(), turn, now.partly()});
-      hiding.shapes = fixed.shapes;
-      hiding.boxes = boxes_of(findings.areas, kMaxBoxes - fixed.boxes.size(), now, main);
-      hiding.boxes.insert(hiding.boxes.end(), fixed.boxes.begin(), fixed.boxes.end());
+      redaction.shapes = fixed.shapes;
+      redaction.boxes = boxes_of(findings.areas, kMaxBoxes - fixed.boxes.size(), now, main);
+      redaction.boxes.insert(redaction.boxes.end(), fixed.boxes.begin(), fixed.boxes.end());
       widest = now.invert
                    ? 0
                    : std::min(std::max(fixed.widest, findings.widest * main.height), 2 * widest);
     }
-    hiding.block = run_.block_size.next(now.block_size, widest, main, findings.time);
-    const bool has_none = hiding.boxes.empty() && !hiding.shapes && plan.layers.empty();
-    if (!is_sure || (hiding.inverts && has_none) || hiding.boxes.size() > kMaxBoxes) {
-      hiding = {hiding.style, hiding.colour, hiding.block, 0, false, {Box::of(main.bounds())}};
+    redaction.block = run_.block_size.next(now.block_size, widest, main, findings.time);
+    const bool has_none = redaction.boxes.empty() && !redaction.shapes && plan.layers.empty();
+    if (!is_sure || (redaction.inverts && has_none) || redaction.boxes.size() > kMaxBoxes) {
+      redaction = {redaction.style, redaction.colour,        redaction.block, 0,
+                   false,           {Box::of(main.bounds())}};
       plan.layers.clear();
     }
-    plan.changed = areas_touched(hiding, !plan.layers.empty(), main);
-    plan.work = std::move(hiding);
+    plan.changed = areas_touched(redaction, !plan.layers.empty(), main);
+    plan.work = std::move(redaction);
   }
 
   static std::vector<Box> boxes_of(std::span<const Area> areas, std::size_t room,
@@ -138,17 +140,18 @@ class Redact final : public Painter {
     return false;
   }
 
-  void add_mask(const Shown& mask, const MainFrame& frame, Plan& plan) {
+  void add_mask(const SideFrame& mask, const MainFrame& frame, Plan& plan) {
     const SideSettings wanted = input_of(mask.pad).settings().get();
     const VideoStream& stream = *mask.frame->stream;
     const Image& main = frame.video.shape;
     std::optional<bool> upright = wanted.upright ? wanted.upright : input_.settings().upright;
     // No one has drawn a mask that is made of the video itself.
     if (!upright && input_of(mask.pad).branch().shared != SharedUpstream::kNone) upright = true;
-    Orientation turn = MaskChecker::turn_of(*mask.frame, frame.video, frame.orientation, upright);
+    Orientation turn =
+        MaskChecker::rotation_of(*mask.frame, frame.video, frame.orientation, upright);
     if (upright.value_or(true)) {
-      turn = run_.fixed_turns.apply(turn, {mask.frame->orientation, frame.orientation}, mask.pad,
-                                    GST_BASE_TRANSFORM_SINK_PAD(element()));
+      turn = run_.fixed_rotations.apply(turn, {mask.frame->orientation, frame.orientation},
+                                        mask.pad, GST_BASE_TRANSFORM_SINK_PAD(element()));
     }
     const bool is_stretched =
         wanted.fit == Fit::kAuto && (has_shape_of(stream, turn, frame.video) || !mask.is_moving ||
@@ -168,7 +171,7 @@ class Redact final : public Painter {
     const Rect whole{edge(area.left, main.width), edge(area.top, main.height),
                      edge(area.right, main.width), edge(area.bottom, main.height)};
     const Channel channel =
-        run_.mask_checker.channel_of(engine(), *mask.frame, wanted.channel, false);
+        run_.mask_checker.channel_of(device(), *mask.frame, wanted.channel, false);
     plan.layers.push_back(
         {mask.frame, {.is_mask = true, .channel = channel, .turn = turn}, {whole}});
   }
@@ -266,16 +269,16 @@ void install_redact_properties(void* klass) {
 }  // namespace
 }  // namespace cudaops
 
-using GstCudaOpsRedact = GstCudaOpsPainter;
-using GstCudaOpsRedactClass = GstCudaOpsPainterClass;
-G_DEFINE_TYPE(GstCudaOpsRedact, gst_cuda_ops_redact, gst_cuda_ops_painter_get_type())
+using GstCudaOpsRedact = GstCudaOpsVideoFilter;
+using GstCudaOpsRedactClass = GstCudaOpsVideoFilterClass;
+G_DEFINE_TYPE(GstCudaOpsRedact, gst_cuda_ops_redact, gst_cuda_ops_video_filter_get_type())
 
 static void gst_cuda_ops_redact_class_init(GstCudaOpsRedactClass* klass) {
   using namespace cudaops;
   describe_element(klass, "cudaredact", "Hide regions", "Filter/Effect/Video/Hardware",
                    "Fills, pixelates or blurs boxes, polygons, detections and masks, on CUDA or "
                    "the CPU");
-  add_painter_pads(klass, "mask", gst_cuda_ops_redact_mask_pad_get_type());
+  add_video_filter_pads(klass, "mask", gst_cuda_ops_redact_mask_pad_get_type());
   gst_element_class_add_pad_template(
       GST_ELEMENT_CLASS(klass),
       gst_pad_template_new_with_gtype("detections", GST_PAD_SINK, GST_PAD_REQUEST,

@@ -28,9 +28,9 @@ class Stats final : public Meter {
   class SurveyReader final : public FrameReader {
    public:
     SurveyReader(GstCaps* caps, Report report, Stats& stats)
-        : FrameReader(caps, stats.engine(), std::move(report)),
+        : FrameReader(caps, stats.device(), std::move(report)),
           stats_(stats),
-          surveyor_(stats.engine(), video()) {}
+          surveyor_(stats.device(), video()) {}
 
     void restart() override {
       FrameReader::restart();

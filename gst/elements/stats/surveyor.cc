@@ -36,7 +36,7 @@ const FrameMetrics& Surveyor::survey(GstBuffer* buffer, const Subject& subject,
   if (has_light_levels) frame.spread.light.emplace();
   if (grid.region.empty()) return metrics_.read_nothing();
 
-  Job job(engine_, buffer);
+  Job job(device_, buffer);
   SurveyArgs args{.grid = grid, .thumbnail = Thumbnail::of(grid.region), .bins = settings.bins};
   const Scale scale = choose_signals(subject, args.signals);
   // A code that is the level but for rounding counts as on it.
@@ -51,7 +51,7 @@ const FrameMetrics& Surveyor::survey(GstBuffer* buffer, const Subject& subject,
                  above(1.05)};
   if (has_light_levels) {
     if (light_table_ == nullptr)
-      light_table_ = light_memory_.hold(engine_, std::span<const float>(light_curve(video_.info)));
+      light_table_ = light_memory_.hold(device_, std::span<const float>(light_curve(video_.info)));
     args.light_table = light_table_;
   }
   args.image = job.read(buffer, video_, grid.region,
@@ -59,7 +59,7 @@ const FrameMetrics& Surveyor::survey(GstBuffer* buffer, const Subject& subject,
   const int into = choose_planes(args);
   args.scratch = cleared_scratch(args.figure_count());
   const int count = args.figure_count();
-  figures_.reserve(engine_, count + Thumbnail::kCells);
+  figures_.reserve(device_, count + Thumbnail::kCells);
   args.figures = figures_.on_device();
   // A few colours are not worth the upload of more planes.
   const bool has_colours = args.image.format == video_.shape.format;
@@ -102,7 +102,7 @@ Surveyor::Scale Surveyor::choose_signals(const Subject& subject, Signals& signal
   if (subject.domain == Domain::kNormalized || subject.component == MeterComponent::kAlpha)
     return {scale.black, scale.span, scale.black, scale.span};
   signals.has_light = true;
-  signals.light = linear_.of(engine_, video_, subject.component, Domain::kLinear).probe;
+  signals.light = linear_.of(device_, video_, subject.component, Domain::kLinear).probe;
   return {scale.black, scale.span, 0, kLightSteps};
 }
 
@@ -114,7 +114,7 @@ int Surveyor::choose_planes(SurveyArgs& args) {
   const std::ptrdiff_t stride = std::ptrdiff_t{divide_up(region.right - left, 32)} * 32 * bytes;
   const std::ptrdiff_t size = stride * region.height();
   const auto kept_in = [&](int index) {
-    std::uint8_t* first = planes_[index].reserve(engine_, size * (args.signals.has_light ? 2 : 1));
+    std::uint8_t* first = planes_[index].reserve(device_, size * (args.signals.has_light ? 2 : 1));
     const std::ptrdiff_t corner = region.top * stride + left * bytes;
     return Kept{{first - corner, stride}, {first + (size - corner), stride}};
   };
@@ -126,10 +126,10 @@ int Surveyor::choose_planes(SurveyArgs& args) {
 
 std::uint64_t* Surveyor::cleared_scratch(int count) {
   if (count > cleared_) {
-    scratch_.hold(engine_, std::span<const std::uint64_t>(std::vector<std::uint64_t>(count)));
+    scratch_.hold(device_, std::span<const std::uint64_t>(std::vector<std::uint64_t>(count)));
     cleared_ = count;
   }
-  return reinterpret_cast<std::uint64_t*>(scratch_.reserve(engine_, 0));
+  return reinterpret_cast<std::uint64_t*>(scratch_.reserve(device_, 0));
 }
 
 void Surveyor::read_figures(const SurveyArgs& args, const std::uint64_t* figures,

@@ -15,10 +15,10 @@ struct SurveySettings {
   bool light_levels;
 };
 
-/// Lasts as long as the caps and the engine do.
+/// Lasts as long as the caps and the device do.
 class Surveyor {
  public:
-  Surveyor(Engine& engine, const VideoStream& video) : engine_(engine), video_(video) {}
+  Surveyor(DeviceContext& device, const VideoStream& video) : device_(device), video_(video) {}
 
   /// Fills in the frame's cells and spread. Its light levels are its own. The result lasts
   /// until the next call.
@@ -43,7 +43,7 @@ class Surveyor {
   static void read_figures(const SurveyArgs& args, const std::uint64_t* figures, const Scale& scale,
                            Window& frame);
 
-  Engine& engine_;
+  DeviceContext& device_;
   const VideoStream& video_;
   std::optional<Subject> subject_;
   HeldSampling linear_;

@@ -18,13 +18,13 @@ const int* AutoExposure::adapt(Job& job, const Image& frame, const ColourSpace& 
   const Basis basis{frame.format, frame.coding.full_range, space, settings.white};
   if (basis != basis_) {
     basis_.reset();
-    make_probe(job.engine(), frame, space, settings.white);
+    make_probe(job.device(), frame, space, settings.white);
     basis_ = basis;
   }
   const Accumulator light{
       probe_, {.has_floor = true, .floor = Limit::lower(kLeastLight / 2)}, {frame.bounds()}};
   reducer_.reduce(job, frame, {&light, 1});
-  auto* state = reinterpret_cast<Adaptation*>(state_.reserve(job.engine(), sizeof(Adaptation)));
+  auto* state = reinterpret_cast<Adaptation*>(state_.reserve(job.device(), sizeof(Adaptation)));
   job.run(&Backend::adapt,
           AdaptArgs{reducer_.on_device(0), state, static_cast<double>(frame.width) * frame.height,
                     std::log(settings.key * settings.white), settings.most_stops,
@@ -35,7 +35,7 @@ const int* AutoExposure::adapt(Job& job, const Image& frame, const ColourSpace& 
 }
 
 /// It reads the luma as a grey's display light, and black as 0, which the sum leaves out.
-void AutoExposure::make_probe(Engine& engine, const Image& frame, const ColourSpace& space,
+void AutoExposure::make_probe(DeviceContext& device, const Image& frame, const ColourSpace& space,
                               double white) {
   CodeRange range = code_range(frame.format, frame.coding.full_range, 0);
   probe_ = {.kind = Probe::Kind::kCodeTable};
@@ -55,7 +55,7 @@ void AutoExposure::make_probe(Engine& engine, const Image& frame, const ColourSp
     table[i] =
         static_cast<float>(std::max(light_of_grey(space.transfer, signal, white), kLeastLight));
   }
-  probe_.table = table_.hold(engine, std::span<const float>(table));
+  probe_.table = table_.hold(device, std::span<const float>(table));
 }
 
 double AutoExposure::share_of_the_way(const RunningSpan& time, guint64 adaptation_time) {

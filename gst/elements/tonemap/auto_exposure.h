@@ -1,4 +1,4 @@
-// The exposure that a frame's own light asks for. It stays in the engine's memory, so that no frame
+// The exposure that a frame's own light asks for. It stays in the device's memory, so that no frame
 // waits for the host.
 #pragma once
 
@@ -22,10 +22,10 @@ inline constexpr int kMostStops = 10;
 inline constexpr int kLeastStopsInAll = -2 * kMostStops;
 inline constexpr int kExposureSteps = 4 * kMostStops * kStepsPerStop + 1;
 
-/// Lasts as long as the engine does.
+/// Lasts as long as the device does.
 class AutoExposure {
  public:
-  explicit AutoExposure(Engine& engine) : reducer_(engine, true) {}
+  explicit AutoExposure(DeviceContext& device) : reducer_(device, true) {}
 
   /// Queues the work, and returns where the frame's step will be.
   const int* adapt(Job& job, const Image& frame, const ColourSpace& space,
@@ -37,7 +37,8 @@ class AutoExposure {
   /// What the probe was made for.
   using Basis = std::tuple<Format, bool, ColourSpace, double>;
 
-  void make_probe(Engine& engine, const Image& frame, const ColourSpace& space, double white);
+  void make_probe(DeviceContext& device, const Image& frame, const ColourSpace& space,
+                  double white);
   double share_of_the_way(const RunningSpan& time, guint64 adaptation_time);
 
   Reducer reducer_;

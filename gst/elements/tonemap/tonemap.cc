@@ -61,7 +61,7 @@ class ToneMap final : public Converter {
     from_ = from;
     to_ = to.space;
     format_ = with_padding_as_alpha(to.shape.format);
-    if (!automatic_) automatic_.emplace(engine());
+    if (!automatic_) automatic_.emplace(device());
     CUDAOPS_DEBUG(element(), "giving ", take_string(gst_caps_to_string(output_caps())),
                   from.space.transfer == Transfer::kPq
                       ? text("; by its caps the source's peak is ", from.pq_peak, " cd/m2")
@@ -69,7 +69,7 @@ class ToneMap final : public Converter {
   }
 
   /// Automatic exposure carries on through a change of caps.
-  void release_engine() override {
+  void release_device() override {
     tables_ = {};
     automatic_.reset();
   }
@@ -86,16 +86,16 @@ class ToneMap final : public Converter {
     const ColourChange change{from_.space, to_, settings.white,
                               has_peak ? settings.source_peak : from_.pq_peak, has_peak};
     ConvertArgs args{.src = src,
-                     .canvas = {dst, dst.planes},
+                     .target = {dst, dst.planes},
                      .window = dst.bounds(),
                      .flattens = src.format.has_alpha && !dst.format.has_alpha,
                      .dithers = settings.dither};
-    args.canvas.src.format = format_;
+    args.target.src.format = format_;
     if (settings.auto_exposure) {
-      args.conversion = tables_.conversion(job.engine(), change, kLeastStopsInAll, kExposureSteps);
+      args.conversion = tables_.conversion(job.device(), change, kLeastStopsInAll, kExposureSteps);
       args.conversion.step = automatic_->adapt(job, src, from_.space, settings, time_of(input));
     } else {
-      args.conversion = tables_.conversion(job.engine(), change, settings.exposure);
+      args.conversion = tables_.conversion(job.device(), change, settings.exposure);
       automatic_->forget();
     }
     job.run(&Backend::convert, args);

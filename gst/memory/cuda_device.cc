@@ -62,16 +62,16 @@ class KeptSources final : public UploadSources {
   std::vector<std::vector<std::uint8_t>> newer_;
 };
 
-class CudaEngine final : public Engine {
+class CudaDevice final : public DeviceContext {
  public:
-  CudaEngine(GstElement* element, GstCudaContext* context, Workers& workers)
-      : Engine(element),
+  CudaDevice(GstElement* element, GstCudaContext* context, Workers& workers)
+      : DeviceContext(element),
         context_(share_object(context)),
         pinned_(context),
         own_stream_(make_stream(context)),
         transfers_(pinned_, workers) {}
 
-  ~CudaEngine() override {
+  ~CudaDevice() override {
     if (!detached_ || !gst_cuda_context_push(context_.get())) return;
     CuStreamSynchronize(handle_of(stream_));
     pop_context();
@@ -106,7 +106,7 @@ class CudaEngine final : public Engine {
   void upload(const Plane& to, const void* from, std::size_t row_bytes, int rows) override {
     auto* kept = const_cast<std::uint8_t*>(sources_.keep(from, row_bytes * rows));
     if (kept == nullptr) throw std::bad_alloc();
-    copy(Direction::kToEngine, to, {kept, static_cast<std::ptrdiff_t>(row_bytes)}, row_bytes, rows);
+    copy(Direction::kToDevice, to, {kept, static_cast<std::ptrdiff_t>(row_bytes)}, row_bytes, rows);
   }
 
   void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
@@ -214,9 +214,9 @@ class CudaEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cuda_engine(GstElement* element, GstCudaContext* context,
-                                         Workers& workers) {
-  return std::make_unique<CudaEngine>(element, context, workers);
+std::unique_ptr<DeviceContext> make_cuda_device(GstElement* element, GstCudaContext* context,
+                                                Workers& workers) {
+  return std::make_unique<CudaDevice>(element, context, workers);
 }
 
 }  // namespace cudaops

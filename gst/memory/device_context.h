@@ -12,13 +12,13 @@ namespace cudaops {
 /// Memory that frees itself, in the context that it came from.
 using Block = std::shared_ptr<std::uint8_t>;
 
-enum class Direction { kToEngine, kToHost, kWithinHost, kWithinEngine };
+enum class Direction { kToDevice, kToHost, kWithinHost, kWithinDevice };
 
 /// Used by one thread at a time, through a Job. Failures throw Error.
-class Engine {
+class DeviceContext {
  public:
-  explicit Engine(GstElement* element) : element_(element) {}
-  virtual ~Engine() = default;
+  explicit DeviceContext(GstElement* element) : element_(element) {}
+  virtual ~DeviceContext() = default;
 
   /// Whose work this is, for messages and debug output.
   GstElement* element() const { return element_; }
@@ -28,7 +28,7 @@ class Engine {
 
   /// Whether kernels can read and write ordinary memory.
   virtual bool works_on_host() const = 0;
-  /// The flag that maps a buffer in the engine's own memory, or 0 if that is not where it is.
+  /// The flag that maps a buffer in the device's own memory, or 0 if that is not where it is.
   virtual GstMapFlags device_map_flag(GstBuffer* buffer) const = 0;
 
   virtual Block allocate(std::size_t bytes) = 0;
@@ -61,14 +61,14 @@ class Engine {
 
   /// Configures a pool of CUDA memory so that its buffers need no wait after a job.
   virtual void share_stream(GstBufferPool* /*pool*/, GstStructure* /*config*/) const {}
-  /// For system memory that the engine copies fastest; null if any will do.
+  /// For system memory that the device copies fastest; null if any will do.
   virtual ObjectRef<GstAllocator> host_allocator() const { return nullptr; }
 
  private:
   GstElement* element_;
 };
 
-std::unique_ptr<Engine> make_cpu_engine(GstElement* element, Workers& workers);
+std::unique_ptr<DeviceContext> make_cpu_device(GstElement* element, Workers& workers);
 
 Block allocate_on_host(std::size_t bytes);
 
@@ -78,15 +78,15 @@ void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::siz
 /// Throws unless a kernel call has succeeded.
 void check(Status status);
 
-/// An engine's memory that grows when it must. What it held is then lost.
+/// A device's memory that grows when it must. What it held is then lost.
 class Scratch {
  public:
-  std::uint8_t* reserve(Engine& engine, std::size_t bytes) {
+  std::uint8_t* reserve(DeviceContext& device, std::size_t bytes) {
     if (bytes > size_) {
       // Headroom, so that a layer that grows a little each frame does not allocate each frame.
       const std::size_t size = std::max(bytes, size_ + size_ / 2);
       *this = {};
-      block_ = engine.allocate(size);
+      block_ = device.allocate(size);
       size_ = size;
     }
     return block_.get();
@@ -94,15 +94,15 @@ class Scratch {
 
   std::size_t size() const { return size_; }
 
-  void clear(Engine& engine) {
-    engine.upload(block_.get(), std::vector<std::uint8_t>(size_).data(), size_);
+  void clear(DeviceContext& device) {
+    device.upload(block_.get(), std::vector<std::uint8_t>(size_).data(), size_);
   }
 
   /// Queues a copy of some values, which need not outlive the call.
   template <typename T>
-  const T* hold(Engine& engine, std::span<const T> values) {
-    std::uint8_t* copy = reserve(engine, values.size_bytes());
-    engine.upload(copy, values.data(), values.size_bytes());
+  const T* hold(DeviceContext& device, std::span<const T> values) {
+    std::uint8_t* copy = reserve(device, values.size_bytes());
+    device.upload(copy, values.data(), values.size_bytes());
     return reinterpret_cast<const T*>(copy);
   }
 

@@ -1,6 +1,6 @@
-// From masks, shapes and boxes to the stencil of what is to be hidden.
+// From masks, shapes and boxes to the coverage of what is to be hidden.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/stencil.cc"
+#define HWY_TARGET_INCLUDE "cpu/coverage.cc"
 #include <hwy/foreach_target.h>
 
 #include "core/bands.h"
@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
-void mark_bands(const MarkArgs& args, int begin, int end) {
+void mark_bands(const ThresholdArgs& args, int begin, int end) {
   CodeSpan codes;
   Span<float> samples;
   const int width = args.image.width;
@@ -20,17 +20,17 @@ void mark_bands(const MarkArgs& args, int begin, int end) {
     const Range rows = args.rows_under(band);
     for (int x = 0; x < width; x += kSpan) {
       const int count = std::min(kSpan, width - x);
-      Span<std::uint32_t> marks;
+      Span<std::uint32_t> mask_bits;
       for (int y = rows.begin; y < rows.end; ++y) {
         probe_span(args.image, args.probe, x, y, count, codes, samples);
         const std::uint32_t bits = args.bits_over(y, band);
         const auto if_above = Splat(args.inverts ? 0 : bits);
         const auto if_not = Splat(args.inverts ? bits : 0);
         for (int i = 0; i < count; i += kLanes)
-          store(load(marks.at(i)) | Select(load(samples.at(i)) > limit, if_above, if_not),
-                marks.at(i));
+          store(load(mask_bits.at(i)) | Select(load(samples.at(i)) > limit, if_above, if_not),
+                mask_bits.at(i));
       }
-      std::copy_n(marks.at(0), count, args.marks + band * width + x);
+      std::copy_n(mask_bits.at(0), count, args.mask_bits + band * width + x);
     }
   }
 }
@@ -44,7 +44,7 @@ namespace cudaops {
 
 HWY_EXPORT(mark_bands);
 
-void cpu::mark(const MarkArgs& args, const Context& context) noexcept {
+void cpu::threshold(const ThresholdArgs& args, const Context& context) noexcept {
   for_each_band(context, bands_in(args.height), pixels_in(args.image.bounds()) / 4,
                 [&](int begin, int end) {
                   HWY_DYNAMIC_DISPATCH(mark_bands)
@@ -52,12 +52,12 @@ void cpu::mark(const MarkArgs& args, const Context& context) noexcept {
                 });
 }
 
-void cpu::make_stencil(const StencilArgs& args, const Context& context) noexcept {
-  const StencilPlan plan = args.plan;
+void cpu::make_coverage(const CoverageArgs& args, const Context& context) noexcept {
+  const CoverageParams plan = args.plan;
   const int bands = bands_in(plan.height);
   for_each_band(context, bands, std::int64_t{bands} * plan.width * 4, [&](int begin, int end) {
     for (int band = begin; band < end; ++band) {
-      std::uint32_t* boxed = plan.stencil + band * plan.width;
+      std::uint32_t* boxed = plan.coverage + band * plan.width;
       std::fill_n(boxed, plan.width, 0);
       for (const Box& box : args.boxes) {
         const std::uint32_t rows =

@@ -1,4 +1,4 @@
-#include "memory/device.h"
+#include "memory/gpu_context.h"
 
 // These stand in for members that do use their object.
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
@@ -10,17 +10,17 @@ GstObject* cuda_context_of(GstBuffer* /*buffer*/) { return nullptr; }
 bool upload_host_writes(GstBuffer* /*buffer*/) { return false; }
 ObjectRef<GstBufferPool> make_cuda_pool(GstObject* /*cuda_context*/) { return nullptr; }
 
-struct Device::Slot {};
+struct GpuContext::Slot {};
 
-Device::Device(GstElement* element) : element_(element) {}
-Device::~Device() = default;
+GpuContext::GpuContext(GstElement* element) : element_(element) {}
+GpuContext::~GpuContext() = default;
 
-void Device::set_context(GstContext* /*context*/, int /*device_id*/) {}
-bool Device::answer(GstQuery* /*context_query*/) { return false; }
-bool Device::adopt(GstBuffer* /*buffer*/, int /*device_id*/) { return false; }
-void Device::close() {}
+void GpuContext::set_context(GstContext* /*context*/, int /*device_id*/) {}
+bool GpuContext::answer(GstQuery* /*context_query*/) { return false; }
+bool GpuContext::adopt(GstBuffer* /*buffer*/, int /*device_id*/) { return false; }
+void GpuContext::close() {}
 
-std::unique_ptr<Engine> Device::open(int /*device_id*/, Workers& /*workers*/) {
+std::unique_ptr<DeviceContext> GpuContext::open(int /*device_id*/, Workers& /*workers*/) {
   throw NoGpu(NoGpu::Kind::kAbsent, "the plugin was built without CUDA");
 }
 

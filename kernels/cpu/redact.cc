@@ -1,6 +1,6 @@
 // Hiding parts of a frame: first the means of the blocks that are needed, then the samples.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/hide.cc"
+#define HWY_TARGET_INCLUDE "cpu/redact.cc"
 #include <hwy/foreach_target.h>
 
 #include <bit>
@@ -16,14 +16,15 @@ namespace {
 
 /// Writes the means of blocks [begin, end) in one row of blocks.
 template <int kBytes>
-void average_run(const Veil& veil, const Sheet& sheet, int block_row, int begin, int end) {
+void average_run(const RedactParams& params, const RedactPlane& plane, int block_row, int begin,
+                 int end) {
   // Whole groups, whatever their lanes.
   constexpr int kSamples = 12 * kSpan;
-  const Sample sample = veil.sample;
-  const Rect part = sheet.part(veil.pixels_of({begin, block_row, end, block_row + 1}));
-  const int lanes = sheet.lanes;
-  const int block_width = veil.block >> sheet.shift.x;
-  float* means = sheet.means + (std::ptrdiff_t{block_row} * veil.block_columns + begin) * lanes;
+  const Sample sample = params.sample;
+  const Rect part = plane.part(params.pixels_of({begin, block_row, end, block_row + 1}));
+  const int lanes = plane.lanes;
+  const int block_width = params.block >> plane.shift.x;
+  float* means = plane.means + (std::ptrdiff_t{block_row} * params.block_columns + begin) * lanes;
   std::array<std::uint64_t, kComponents> sums{};
   int summed = 0;
   alignas(64) std::int32_t columns[kSamples];
@@ -31,7 +32,7 @@ void average_run(const Veil& veil, const Sheet& sheet, int block_row, int begin,
     const int groups = std::min(kSamples / lanes, part.right - first);
     std::fill_n(columns, divide_up(groups * lanes, kLanes) * kLanes, 0);
     for (int y = part.top; y < part.bottom; ++y) {
-      const std::ptrdiff_t stride = sheet.src.stride;
+      const std::ptrdiff_t stride = plane.src.stride;
       const auto add = [&](std::ptrdiff_t offset, std::uint8_t*,
                            const std::uint8_t* from) CUDAOPS_LAMBDA {
         prefetch(from, stride, 1);
@@ -39,7 +40,7 @@ void average_run(const Veil& veil, const Sheet& sheet, int block_row, int begin,
         store(load(column) + unbias_code(Groups<kBytes>::load(from).code(0, sample)), column);
       };
       for_each_piece<Groups<kBytes>::kBytes>(groups * lanes * kBytes, add, nullptr,
-                                             sheet.src.row(y) + first * lanes * kBytes);
+                                             plane.src.row(y) + first * lanes * kBytes);
     }
     for (int group = 0; group < groups;) {
       const int taken = std::min(block_width - summed, groups - group);
@@ -59,38 +60,38 @@ void average_run(const Veil& veil, const Sheet& sheet, int block_row, int begin,
 }
 
 template <int kBytes>
-void average_rows(const HideArgs& args, int begin, int end) {
+void average_rows(const RedactArgs& args, int begin, int end) {
   constexpr int kMostBlocks = 4096;
-  const Veil& veil = args.veil;
-  const Rect all = veil.blocks_for(veil.area);
-  const int reach = veil.style == Style::kBlur ? 2 * veil.block : 0;
+  const RedactParams& params = args.params;
+  const Rect all = params.blocks_for(params.area);
+  const int reach = params.style == Style::kBlur ? 2 * params.block : 0;
   for (int row = begin; row < end; ++row) {
     // At each block, the furthest end of the runs that begin there.
     std::array<std::uint16_t, kMostBlocks + 1> ends;
     std::fill(&ends[all.left], &ends[all.right] + 1, 0);
-    if (veil.stencil != nullptr) ends[all.left] = all.right;
+    if (params.coverage != nullptr) ends[all.left] = all.right;
     for (const Box& box : args.boxes) {
-      if (box.top >= (row + 1) * veil.block + reach || box.bottom <= row * veil.block - reach)
+      if (box.top >= (row + 1) * params.block + reach || box.bottom <= row * params.block - reach)
         continue;
-      const Rect blocks = veil.blocks_for(box.rect());
+      const Rect blocks = params.blocks_for(box.rect());
       ends[blocks.left] = std::max<int>(ends[blocks.left], blocks.right);
     }
     for (int first = all.left; first < all.right; ++first) {
       int last = ends[first];
       if (last == 0) continue;
       for (int next = first; next <= last; ++next) last = std::max<int>(last, ends[next]);
-      for (int i = 0; i < veil.sheet_count; ++i)
-        average_run<kBytes>(veil, veil.sheets[i], row, first, last);
+      for (int i = 0; i < params.plane_count; ++i)
+        average_run<kBytes>(params, params.planes[i], row, first, last);
       first = last;
     }
   }
 }
 
-/// Up to kSpan samples of each row of a sheet's band.
+/// Up to kSpan samples of each row of a plane's band.
 template <int kBytes>
 class Tile {
  public:
-  Tile(const Veil& veil, const Sheet& sheet) : veil_(veil), sheet_(sheet) {}
+  Tile(const RedactParams& params, const RedactPlane& plane) : params_(params), plane_(plane) {}
 
   /// `boxes` holds all that reach the band.
   void hide(int band, Range groups, std::span<const Box> boxes) {
@@ -99,11 +100,11 @@ class Tile {
     prepare_columns();
     for (; rows != 0; rows &= rows - 1) {
       const int row = std::countr_zero(rows);
-      if (veil_.style == Style::kBlur) {
+      if (params_.style == Style::kBlur) {
         blur_row(band, row);
         continue;
       }
-      const Span<float>& codes = veil_.style == Style::kFill ? lines_[0] : block_line(band, row);
+      const Span<float>& codes = params_.style == Style::kFill ? lines_[0] : block_line(band, row);
       write_row(band, row, [&](int i) CUDAOPS_LAMBDA { return load(codes.at(i)); });
     }
   }
@@ -114,15 +115,15 @@ class Tile {
   /// Narrows the tile to the groups that have hidden samples, and returns the rows that do.
   std::uint32_t find_hidden(int band, Range groups, std::span<const Box> boxes) {
     std::array<std::uint32_t, kSpan> bits{};
-    const int shift = sheet_.shift.x;
-    bool is_touched = veil_.stencil != nullptr;
+    const int shift = plane_.shift.x;
+    bool is_touched = params_.coverage != nullptr;
     for (int g = groups.begin; is_touched && g < groups.end; ++g)
-      bits[g - groups.begin] = veil_.stencilled(sheet_, g, band);
+      bits[g - groups.begin] = params_.covered(plane_, g, band);
     for (const Box& box : boxes) {
       const int begin = std::max(box.left >> shift, groups.begin) - groups.begin;
       const int end = std::min(((box.right - 1) >> shift) + 1, groups.end) - groups.begin;
       if (begin >= end) continue;
-      const std::uint32_t rows = sheet_.rows_covering(box.top, box.bottom, band);
+      const std::uint32_t rows = plane_.rows_covering(box.top, box.bottom, band);
       for (int i = begin; i < end; ++i) bits[i] |= rows;
       is_touched = true;
     }
@@ -136,40 +137,40 @@ class Tile {
     std::uint32_t rows = 0;
     for (int i = begin; i < end; ++i) {
       rows |= bits[i];
-      for (int lane = 0; lane < sheet_.lanes; ++lane)
-        *hidden_.at(count_++) = (sheet_.own_lanes >> lane & 1) != 0 ? bits[i] : 0;
+      for (int lane = 0; lane < plane_.lanes; ++lane)
+        *hidden_.at(count_++) = (plane_.own_lanes >> lane & 1) != 0 ? bits[i] : 0;
     }
     return rows;
   }
 
   void prepare_columns() {
     line_numbers_.fill(kNoLine);
-    const int size = veil_.block >> sheet_.shift.x;
-    const int lanes = sheet_.lanes;
+    const int size = params_.block >> plane_.shift.x;
+    const int lanes = plane_.lanes;
     for (int group = groups_.begin, i = 0; group < groups_.end; ++group) {
-      const Knots knots = veil_.style == Style::kBlur
-                              ? Knots::at(group, size).within(veil_.block_columns)
-                              : Knots{};
+      const SplineTaps taps = params_.style == Style::kBlur
+                                  ? SplineTaps::at(group, size).within(params_.block_columns)
+                                  : SplineTaps{};
       for (int lane = 0; lane < lanes; ++lane, ++i) {
-        if (veil_.style == Style::kFill) {
-          *lines_[0].at(i) = kCodeBias + static_cast<float>(sheet_.fill[lane]);
-        } else if (veil_.style == Style::kPixelate) {
+        if (params_.style == Style::kFill) {
+          *lines_[0].at(i) = kCodeBias + static_cast<float>(plane_.fill[lane]);
+        } else if (params_.style == Style::kPixelate) {
           *taps_.at(i) = group / size * lanes + lane;
         } else {
-          *taps_.at(i) = knots.first * lanes + lane;
-          for (int k = 0; k < 4; ++k) *weights_[k].at(i) = knots.weights[k];
+          *taps_.at(i) = taps.first * lanes + lane;
+          for (int k = 0; k < 4; ++k) *weights_[k].at(i) = taps.weights[k];
         }
       }
     }
   }
 
   const float* means_in_row(int block_row) const {
-    return sheet_.means + std::ptrdiff_t{std::clamp(block_row, 0, veil_.block_rows - 1)} *
-                              veil_.block_columns * sheet_.lanes;
+    return plane_.means + std::ptrdiff_t{std::clamp(block_row, 0, params_.block_rows - 1)} *
+                              params_.block_columns * plane_.lanes;
   }
 
   const Span<float>& block_line(int band, int row) {
-    const int number = (band * kBandRows + row) / (veil_.block >> sheet_.shift.y);
+    const int number = (band * kBandRows + row) / (params_.block >> plane_.shift.y);
     if (std::exchange(line_numbers_[0], number) == number) return lines_[0];
     const float* means = means_in_row(number);
     for (int i = 0; i < count_; i += kLanes)
@@ -188,7 +189,7 @@ class Tile {
       CUDAOPS_UNROLL
       for (int k = 0; k < 4; ++k) {
         weights[k] = load(weights_[k].at(i));
-        values[k] = Gather(means + k * sheet_.lanes, load(taps_.at(i)));
+        values[k] = Gather(means + k * plane_.lanes, load(taps_.at(i)));
       }
       store(spline(weights, values), line.at(i));
     }
@@ -196,11 +197,11 @@ class Tile {
   }
 
   void blur_row(int band, int row) {
-    const Knots knots = Knots::at(band * kBandRows + row, veil_.block >> sheet_.shift.y);
+    const SplineTaps taps = SplineTaps::at(band * kBandRows + row, params_.block >> plane_.shift.y);
     const float* lines[4];
-    for (int k = 0; k < 4; ++k) lines[k] = spline_line(knots.first + k);
-    const Floats weights[4] = {Splat(knots.weights[0]), Splat(knots.weights[1]),
-                               Splat(knots.weights[2]), Splat(knots.weights[3])};
+    for (int k = 0; k < 4; ++k) lines[k] = spline_line(taps.first + k);
+    const Floats weights[4] = {Splat(taps.weights[0]), Splat(taps.weights[1]),
+                               Splat(taps.weights[2]), Splat(taps.weights[3])};
     write_row(band, row, [&](int i) CUDAOPS_LAMBDA {
       const Floats values[4] = {load(lines[0] + i), load(lines[1] + i), load(lines[2] + i),
                                 load(lines[3] + i)};
@@ -210,8 +211,8 @@ class Tile {
 
   template <typename CodeAt>
   HWY_INLINE void write_row(int band, int row, CodeAt code_at) {
-    const Sample sample = veil_.sample;
-    const std::ptrdiff_t ahead = 4 * sheet_.dst.stride;
+    const Sample sample = params_.sample;
+    const std::ptrdiff_t ahead = 4 * plane_.dst.stride;
     const auto bit = Splat(1U << row);
     const std::uint32_t* hidden = hidden_.at(0);
     const auto write = [&](std::ptrdiff_t offset, std::uint8_t* to,
@@ -223,12 +224,12 @@ class Tile {
       samples.store(to);
     };
     std::uint8_t* start =
-        sheet_.dst.row(band * kBandRows + row) + groups_.begin * sheet_.lanes * kBytes;
+        plane_.dst.row(band * kBandRows + row) + groups_.begin * plane_.lanes * kBytes;
     for_each_piece<Groups<kBytes>::kBytes>(count_ * kBytes, write, start, start);
   }
 
-  const Veil& veil_;
-  const Sheet& sheet_;
+  const RedactParams& params_;
+  const RedactPlane& plane_;
   Range groups_{};
   int count_ = 0;  ///< Samples in those.
   Span<std::uint32_t> hidden_;
@@ -239,39 +240,40 @@ class Tile {
 };
 
 template <int kBytes>
-void hide_bands(const HideArgs& args, const Sheet& sheet, const Rect& part, int begin, int end) {
-  Tile<kBytes> tile(args.veil, sheet);
+void hide_bands(const RedactArgs& args, const RedactPlane& plane, const Rect& part, int begin,
+                int end) {
+  Tile<kBytes> tile(args.params, plane);
   std::array<Box, kMaxBoxes> near;
-  const int rows = kBandRows << sheet.shift.y;
+  const int rows = kBandRows << plane.shift.y;
   for (int band = begin; band < end; ++band) {
     const auto reaches = [&](const Box& box) {
       return box.top < (band + 1) * rows && box.bottom > band * rows;
     };
     const std::span boxes(near.begin(),
                           std::ranges::copy_if(args.boxes, near.begin(), reaches).out);
-    if (boxes.empty() && args.veil.stencil == nullptr) continue;
-    const int step = kSpan / sheet.lanes;
+    if (boxes.empty() && args.params.coverage == nullptr) continue;
+    const int step = kSpan / plane.lanes;
     for (int group = part.left; group < part.right; group += step)
       tile.hide(band, {group, std::min(group + step, part.right)}, boxes);
   }
 }
 
-void run_hide(const HideArgs& args, const Context& context) {
-  const Veil& veil = args.veil;
-  const bool is_wide = veil.sample.bytes == 2;
-  std::int64_t cost = veil.stencil != nullptr ? pixels_in(veil.area) : 0;
+void run_redact(const RedactArgs& args, const Context& context) {
+  const RedactParams& params = args.params;
+  const bool is_wide = params.sample.bytes == 2;
+  std::int64_t cost = params.coverage != nullptr ? pixels_in(params.area) : 0;
   for (const Box& box : args.boxes) cost += pixels_in(box.rect());
-  if (veil.style != Style::kFill) {
-    const Rect blocks = veil.blocks_for(veil.area);
+  if (params.style != Style::kFill) {
+    const Rect blocks = params.blocks_for(params.area);
     for_each_band(context, blocks.height(), cost, [&](int begin, int end) {
       (is_wide ? average_rows<2> : average_rows<1>)(args, blocks.top + begin, blocks.top + end);
     });
   }
-  for (const Sheet& sheet : std::span(veil.sheets).first(veil.sheet_count)) {
-    const Rect part = sheet.part(veil.area);
+  for (const RedactPlane& plane : std::span(params.planes).first(params.plane_count)) {
+    const Rect part = plane.part(params.area);
     const int first = part.top / kBandRows;
     for_each_band(context, bands_in(part.bottom) - first, cost / 2, [&](int begin, int end) {
-      (is_wide ? hide_bands<2> : hide_bands<1>)(args, sheet, part, first + begin, first + end);
+      (is_wide ? hide_bands<2> : hide_bands<1>)(args, plane, part, first + begin, first + end);
     });
   }
 }
@@ -283,10 +285,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace cudaops {
 
-HWY_EXPORT(run_hide);
+HWY_EXPORT(run_redact);
 
-void cpu::hide(const HideArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_hide)(args, context);
+void cpu::redact(const RedactArgs& args, const Context& context) noexcept {
+  HWY_DYNAMIC_DISPATCH(run_redact)(args, context);
 }
 
 }  // namespace cudaops

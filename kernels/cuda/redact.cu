@@ -1,16 +1,16 @@
 // Writing the hidden samples of a frame: filled, pixelated or blurred. A thread takes a run of four
-// samples down the rows of a sheet, whatever components they are, so one kernel serves every format
+// samples down the rows of a plane, whatever components they are, so one kernel serves every format
 // of a sample size.
-#include "cuda/hide_params.h"
 #include "cuda/near_boxes.cuh"
 #include "cuda/prologue.cuh"
+#include "cuda/redact_params.h"
 #include "cuda/row_piece.cuh"
 
 namespace cudaops::cuda {
 namespace {
 
 template <int kBytes>
-using Run = RowPiece<kHideRun, kBytes>;
+using Run = RowPiece<kRedactRun, kBytes>;
 
 /// Samples over lanes, without a division.
 CUDAOPS_FORMULA int group_of(int sample, int lanes) {
@@ -20,14 +20,14 @@ CUDAOPS_FORMULA int group_of(int sample, int lanes) {
 /// One thread's run, down one band.
 template <int kBytes>
 struct Column {
-  const Veil& veil;
-  const Sheet& sheet;
+  const RedactParams& params;
+  const RedactPlane& plane;
   int first;  ///< Sample.
   int band;
 
-  int groups[kHideRun];
-  int lanes[kHideRun];
-  unsigned hidden[kHideRun];
+  int groups[kRedactRun];
+  int lanes[kRedactRun];
+  unsigned hidden[kRedactRun];
   unsigned wholly_hidden;  ///< The rows that take one store.
   bool is_plain;           ///< All the rows of the warp's threads do.
   std::uint8_t* to;
@@ -36,24 +36,24 @@ struct Column {
   /// Returns the rows with a hidden sample.
   CUDAOPS_FORMULA unsigned find_hidden(const NearBoxes& boxes) {
     CUDAOPS_UNROLL
-    for (int i = 0; i < kHideRun; ++i) {
-      groups[i] = group_of(first + i, sheet.lanes);
-      lanes[i] = first + i - groups[i] * sheet.lanes;
-      hidden[i] = veil.stencil != nullptr ? veil.stencilled(sheet, groups[i], band) : 0;
+    for (int i = 0; i < kRedactRun; ++i) {
+      groups[i] = group_of(first + i, plane.lanes);
+      lanes[i] = first + i - groups[i] * plane.lanes;
+      hidden[i] = params.coverage != nullptr ? params.covered(plane, groups[i], band) : 0;
     }
     boxes.for_each([&](const Box& box) {
-      const unsigned rows = sheet.rows_covering(box.top, box.bottom, band);
-      const int begin = box.left >> sheet.shift.x;
-      const int last = (box.right - 1) >> sheet.shift.x;
+      const unsigned rows = plane.rows_covering(box.top, box.bottom, band);
+      const int begin = box.left >> plane.shift.x;
+      const int last = (box.right - 1) >> plane.shift.x;
       CUDAOPS_UNROLL
-      for (int i = 0; i < kHideRun; ++i)
+      for (int i = 0; i < kRedactRun; ++i)
         hidden[i] |= groups[i] >= begin && groups[i] <= last ? rows : 0;
     });
-    wholly_hidden = sheet.dst.is_aligned_to(sizeof(Run<kBytes>)) ? ~0U : 0;
+    wholly_hidden = plane.dst.is_aligned_to(sizeof(Run<kBytes>)) ? ~0U : 0;
     unsigned rows = 0;
     CUDAOPS_UNROLL
-    for (int i = 0; i < kHideRun; ++i) {
-      if ((sheet.own_lanes >> lanes[i] & 1) == 0) hidden[i] = 0;
+    for (int i = 0; i < kRedactRun; ++i) {
+      if ((plane.own_lanes >> lanes[i] & 1) == 0) hidden[i] = 0;
       wholly_hidden &= hidden[i];
       rows |= hidden[i];
     }
@@ -65,10 +65,10 @@ struct Column {
 
   CUDAOPS_FORMULA void start_at(int first_row) {
     row = first_row;
-    to = address_in(sheet.dst, band * kBandRows + row, first * kBytes);
+    to = address_in(plane.dst, band * kBandRows + row, first * kBytes);
   }
 
-  CUDAOPS_FORMULA Run<kBytes> pack(const float (&biased)[kHideRun]) const {
+  CUDAOPS_FORMULA Run<kBytes> pack(const float (&biased)[kRedactRun]) const {
     const auto pair = [&](int i, unsigned selector) {
       return __byte_perm(As<unsigned>(biased[i]), As<unsigned>(biased[i + 1]), selector);
     };
@@ -76,9 +76,9 @@ struct Column {
     if constexpr (kBytes == 1) {
       run.words[0] = __byte_perm(pair(0, 0x40), pair(2, 0x40), 0x5410);
     } else {
-      const unsigned selector = veil.sample.big_endian ? 0x4501 : 0x5410;
-      run.words[0] = pair(0, selector) << veil.sample.shift;
-      run.words[1] = pair(2, selector) << veil.sample.shift;
+      const unsigned selector = params.sample.big_endian ? 0x4501 : 0x5410;
+      run.words[0] = pair(0, selector) << params.sample.shift;
+      run.words[1] = pair(2, selector) << params.sample.shift;
     }
     return run;
   }
@@ -87,7 +87,7 @@ struct Column {
   template <bool kPlain, typename RunOfRow>
   CUDAOPS_FORMULA void write_rows(int stop, RunOfRow run_of_row) {
     using Whole = typename Run<kBytes>::Whole;
-    const std::ptrdiff_t stride = sheet.dst.stride;
+    const std::ptrdiff_t stride = plane.dst.stride;
     if constexpr (kPlain) {
 #pragma unroll 1
       do {
@@ -101,7 +101,7 @@ struct Column {
         if ((wholly_hidden & 1U << row) != 0)
           *reinterpret_cast<Whole*>(to) = run.template get<Whole>(0);
         CUDAOPS_UNROLL
-        for (int i = 0; i < kHideRun; ++i) {
+        for (int i = 0; i < kRedactRun; ++i) {
           if ((hidden[i] & ~wholly_hidden & 1U << row) != 0)
             reinterpret_cast<Access<kBytes>*>(to)[i] = run.template get<Access<kBytes>>(i * kBytes);
         }
@@ -111,33 +111,35 @@ struct Column {
 
   /// Rows of blocks beyond the frame stand for its first or last.
   CUDAOPS_FORMULA const float* mean_at(int tap, int block_row) const {
-    return sheet.means + (tap + min(max(block_row, 0), veil.block_rows - 1) * veil.block_columns);
+    return plane.means +
+           (tap + min(max(block_row, 0), params.block_rows - 1) * params.block_columns);
   }
 
   CUDAOPS_FORMULA int tap(int block, int i) const {
-    return place_of_mean(veil, lanes[i], min(block, veil.block_columns - 1), 0);
+    return place_of_mean(params, lanes[i], min(block, params.block_columns - 1), 0);
   }
 
   template <bool kPlain>
   CUDAOPS_FORMULA void fill(int end) {
-    float codes[kHideRun];
+    float codes[kRedactRun];
     CUDAOPS_UNROLL
-    for (int i = 0; i < kHideRun; ++i) codes[i] = bias_code(sheet.fill[lanes[i]]);
-    await_turn();
+    for (int i = 0; i < kRedactRun; ++i) codes[i] = bias_code(plane.fill[lanes[i]]);
+    await_previous_kernel();
     write_rows<kPlain>(end, [run = pack(codes)] { return run; });
   }
 
   template <bool kPlain>
   CUDAOPS_FORMULA void pixelate(int end) {
-    const int height = veil.block >> sheet.shift.y;
-    int taps[kHideRun];
+    const int height = params.block >> plane.shift.y;
+    int taps[kRedactRun];
     CUDAOPS_UNROLL
-    for (int i = 0; i < kHideRun; ++i) taps[i] = tap(groups[i] / (veil.block >> sheet.shift.x), i);
-    await_turn();
+    for (int i = 0; i < kRedactRun; ++i)
+      taps[i] = tap(groups[i] / (params.block >> plane.shift.x), i);
+    await_previous_kernel();
     for (int block = (band * kBandRows + row) / height; row < end; ++block) {
-      float codes[kHideRun];
+      float codes[kRedactRun];
       CUDAOPS_UNROLL
-      for (int i = 0; i < kHideRun; ++i) codes[i] = nearest_biased_code(*mean_at(taps[i], block));
+      for (int i = 0; i < kRedactRun; ++i) codes[i] = nearest_biased_code(*mean_at(taps[i], block));
       write_rows<kPlain>(min((block + 1) * height - band * kBandRows, end),
                          [run = pack(codes)] { return run; });
     }
@@ -146,30 +148,30 @@ struct Column {
   /// `down` has the weights of each row of the band.
   template <bool kPlain>
   CUDAOPS_FORMULA void blur(int end, const float4* down) {
-    int taps[kHideRun];
-    float across[kHideRun][4];
+    int taps[kRedactRun];
+    float across[kRedactRun][4];
     CUDAOPS_UNROLL
-    for (int i = 0; i < kHideRun; ++i) {
-      const Knots knots =
-          Knots::at(groups[i], veil.block >> sheet.shift.x).within(veil.block_columns);
-      taps[i] = tap(knots.first, i);
+    for (int i = 0; i < kRedactRun; ++i) {
+      const SplineTaps spline =
+          SplineTaps::at(groups[i], params.block >> plane.shift.x).within(params.block_columns);
+      taps[i] = tap(spline.first, i);
       CUDAOPS_UNROLL
-      for (int k = 0; k < 4; ++k) across[i][k] = knots.weights[k];
+      for (int k = 0; k < 4; ++k) across[i][k] = spline.weights[k];
     }
-    float means[kHideRun][4];
+    float means[kRedactRun][4];
     const auto fetch = [&](int number) {
       CUDAOPS_UNROLL
-      for (int i = 0; i < 4 * kHideRun; ++i)
+      for (int i = 0; i < 4 * kRedactRun; ++i)
         means[i / 4][i % 4] = mean_at(taps[i / 4], number)[i % 4];
     };
-    float lines[kHideRun][4];
+    float lines[kRedactRun][4];
     const auto spread = [&](int slot) {
       CUDAOPS_UNROLL
-      for (int i = 0; i < kHideRun; ++i) lines[i][slot] = spline(across[i], means[i]);
+      for (int i = 0; i < kRedactRun; ++i) lines[i][slot] = spline(across[i], means[i]);
     };
-    const int height = veil.block >> sheet.shift.y;
-    int number = Knots::at(band * kBandRows + row, height).first;
-    await_turn();
+    const int height = params.block >> plane.shift.y;
+    int number = SplineTaps::at(band * kBandRows + row, height).first;
+    await_previous_kernel();
     CUDAOPS_UNROLL
     for (int k = 0; k < 3; ++k) {
       fetch(number + k);
@@ -184,45 +186,45 @@ struct Column {
       if (stop < end) fetch(number + 4);
       write_rows<kPlain>(stop, [&] {
         const float weights[4] = {down[row].x, down[row].y, down[row].z, down[row].w};
-        float codes[kHideRun];
+        float codes[kRedactRun];
         CUDAOPS_UNROLL
-        for (int i = 0; i < kHideRun; ++i)
+        for (int i = 0; i < kRedactRun; ++i)
           codes[i] = nearest_biased_code(spline(weights, lines[i]));
         return pack(codes);
       });
       CUDAOPS_UNROLL
-      for (int i = 0; i < 3 * kHideRun; ++i) lines[i / 3][i % 3] = lines[i / 3][i % 3 + 1];
+      for (int i = 0; i < 3 * kRedactRun; ++i) lines[i / 3][i % 3] = lines[i / 3][i % 3 + 1];
     }
   }
 };
 
 /// A block of threads takes kWarp runs of kBlockRows bands.
 template <int kBytes, Style kStyle>
-CUDAOPS_FORMULA void hide(const Veil& veil, const Pieces& pieces, const BoxList& list) {
-  constexpr int kSamples = kWarp * kHideRun;
+CUDAOPS_FORMULA void hide(const RedactParams& params, const Pieces& pieces, const BoxList& list) {
+  constexpr int kSamples = kWarp * kRedactRun;
   __shared__ unsigned near[kMaxBoxes / kWarp];
-  const int index = pieces.sheet_of(static_cast<int>(blockIdx.x));
-  const Sheet& sheet = veil.sheets[index];
-  const int piece = static_cast<int>(blockIdx.x) - pieces.sheets[index].first;
-  const int in_row = pieces.sheets[index].in_row;
-  const Rect part = sheet.part(veil.area);
-  const int first = (part.left * sheet.lanes / kSamples + piece % in_row) * kSamples;
+  const int index = pieces.plane_of(static_cast<int>(blockIdx.x));
+  const RedactPlane& plane = params.planes[index];
+  const int piece = static_cast<int>(blockIdx.x) - pieces.planes[index].first;
+  const int in_row = pieces.planes[index].in_row;
+  const Rect part = plane.part(params.area);
+  const int first = (part.left * plane.lanes / kSamples + piece % in_row) * kSamples;
   const int first_band = part.top / kBandRows + piece / in_row * kBlockRows;
-  const Rect pixels{group_of(first, sheet.lanes) << sheet.shift.x,
-                    first_band * kBandRows << sheet.shift.y,
-                    (group_of(first + kSamples - 1, sheet.lanes) + 1) << sheet.shift.x,
-                    (first_band + kBlockRows) * kBandRows << sheet.shift.y};
+  const Rect pixels{group_of(first, plane.lanes) << plane.shift.x,
+                    first_band * kBandRows << plane.shift.y,
+                    (group_of(first + kSamples - 1, plane.lanes) + 1) << plane.shift.x,
+                    (first_band + kBlockRows) * kBandRows << plane.shift.y};
   const NearBoxes boxes{list, near};
   // With boxes among the arguments, each style awaits its turn only once it is ready to write.
-  if (list.uploaded != nullptr || veil.stencil != nullptr) await_turn();
-  const bool is_near = boxes.find(pixels) || veil.stencil != nullptr;
-  Column<kBytes> column{veil, sheet, first + static_cast<int>(threadIdx.x) * kHideRun,
+  if (list.uploaded != nullptr || params.coverage != nullptr) await_previous_kernel();
+  const bool is_near = boxes.find(pixels) || params.coverage != nullptr;
+  Column<kBytes> column{params, plane, first + static_cast<int>(threadIdx.x) * kRedactRun,
                         first_band + static_cast<int>(threadIdx.y)};
   const unsigned rows = is_near ? column.find_hidden(boxes) : 0;
   __shared__ float4 down[kBlockRows][kBandRows];
   if (kStyle == Style::kBlur && is_near) {
-    const auto weights = Knots::at(column.band * kBandRows + static_cast<int>(threadIdx.x),
-                                   veil.block >> sheet.shift.y)
+    const auto weights = SplineTaps::at(column.band * kBandRows + static_cast<int>(threadIdx.x),
+                                        params.block >> plane.shift.y)
                              .weights;
     down[threadIdx.y][threadIdx.x] = {weights[0], weights[1], weights[2], weights[3]};
     __syncwarp();
@@ -240,17 +242,18 @@ CUDAOPS_FORMULA void hide(const Veil& veil, const Pieces& pieces, const BoxList&
 
 }  // namespace
 
-#define HIDE_KERNEL(name, bytes, style)                                                        \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads, kHideBlocksPerProcessor)         \
-      name##_##bytes(const __grid_constant__ Veil veil, const __grid_constant__ Pieces pieces, \
-                     const __grid_constant__ BoxList boxes) {                                  \
-    hide<bytes, Style::style>(veil, pieces, boxes);                                            \
+#define REDACT_KERNEL(name, bytes, style)                                                \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads, kRedactBlocksPerProcessor) \
+      name##_##bytes(const __grid_constant__ RedactParams params,                        \
+                     const __grid_constant__ Pieces pieces,                              \
+                     const __grid_constant__ BoxList boxes) {                            \
+    hide<bytes, Style::style>(params, pieces, boxes);                                    \
   }
-#define HIDE_KERNELS(bytes)               \
-  HIDE_KERNEL(fill, bytes, kFill)         \
-  HIDE_KERNEL(pixelate, bytes, kPixelate) \
-  HIDE_KERNEL(blur, bytes, kBlur)
-HIDE_KERNELS(1)
-HIDE_KERNELS(2)
+#define REDACT_KERNELS(bytes)               \
+  REDACT_KERNEL(fill, bytes, kFill)         \
+  REDACT_KERNEL(pixelate, bytes, kPixelate) \
+  REDACT_KERNEL(blur, bytes, kBlur)
+REDACT_KERNELS(1)
+REDACT_KERNELS(2)
 
 }  // namespace cudaops::cuda

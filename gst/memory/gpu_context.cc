@@ -1,4 +1,4 @@
-#include "memory/device.h"
+#include "memory/gpu_context.h"
 
 #include <mutex>
 #include <set>
@@ -131,7 +131,7 @@ ObjectRef<GstBufferPool> make_cuda_pool(GstObject* cuda_context) {
   return ObjectRef<GstBufferPool>(gst_cuda_buffer_pool_new(GST_CUDA_CONTEXT(cuda_context)));
 }
 
-struct Device::Slot {
+struct GpuContext::Slot {
   std::mutex mutex;
   GstCudaContext* context = nullptr;
   /// GStreamer's search reads and writes `found` with no lock, and expects the set_context() calls
@@ -163,11 +163,11 @@ struct Device::Slot {
   }
 };
 
-Device::Device(GstElement* element) : element_(element), slot_(std::make_unique<Slot>()) {}
+GpuContext::GpuContext(GstElement* element) : element_(element), slot_(std::make_unique<Slot>()) {}
 
-Device::~Device() { close(); }
+GpuContext::~GpuContext() { close(); }
 
-void Device::set_context(GstContext* context, int device_id) {
+void GpuContext::set_context(GstContext* context, int device_id) {
   const std::scoped_lock lock(slot_->mutex);
   gst_cuda_handle_set_context(element_, context, device_id, &slot_->context);
   if (slot_->searcher == std::this_thread::get_id()) {
@@ -175,11 +175,11 @@ void Device::set_context(GstContext* context, int device_id) {
   }
 }
 
-bool Device::answer(GstQuery* context_query) {
+bool GpuContext::answer(GstQuery* context_query) {
   return gst_cuda_handle_context_query(element_, context_query, slot_->get().get());
 }
 
-std::unique_ptr<Engine> Device::open(int device_id, Workers& workers) {
+std::unique_ptr<DeviceContext> GpuContext::open(int device_id, Workers& workers) {
   if (const int count = start_driver_and_count_devices(); device_id >= count) {
     throw Error(GST_RESOURCE_ERROR_NOT_FOUND, text("There is no CUDA device ", device_id,
                                                    ": cuda-device-id must be below ", count, "."));
@@ -202,10 +202,10 @@ std::unique_ptr<Engine> Device::open(int device_id, Workers& workers) {
                 was_given ? "the element was given it" : "a neighbour's, or else a new one");
   warn_of_compiling(element_, context.get());
   load_kernels(context.get());
-  return make_cuda_engine(element_, context.get(), workers);
+  return make_cuda_device(element_, context.get(), workers);
 }
 
-bool Device::adopt(GstBuffer* buffer, int device_id) {
+bool GpuContext::adopt(GstBuffer* buffer, int device_id) {
   const GstCudaMemory* memory = cuda_memory_of(buffer);
   if (memory == nullptr || memory->context == slot_->get().get() ||
       !allows(device_id, memory->context)) {
@@ -217,6 +217,6 @@ bool Device::adopt(GstBuffer* buffer, int device_id) {
   return true;
 }
 
-void Device::close() { slot_->set(nullptr); }
+void GpuContext::close() { slot_->set(nullptr); }
 
 }  // namespace cudaops

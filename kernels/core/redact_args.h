@@ -9,7 +9,7 @@
 
 namespace cudaops {
 
-/// A stencil has a bit a pixel. Word `band * width + x` holds column x of a band, top row lowest.
+/// A coverage has a bit a pixel. Word `band * width + x` holds column x of a band, top row lowest.
 inline constexpr int kBandRows = 32;
 
 constexpr int bands_in(int rows) { return divide_up(rows, kBandRows); }
@@ -32,15 +32,15 @@ constexpr Range stretched(Range range, int from, int to) {
   return {range.begin * to / from, (range.end * to + from - 1) / from};
 }
 
-/// Makes a stencil of a mask, with the mask's columns and the frame's rows.
-struct MarkArgs {
+/// Makes a coverage of a mask, with the mask's columns and the frame's rows.
+struct ThresholdArgs {
   Image image;
   Probe probe;
   Limit above;
   bool inverts;  ///< Marks what is not above.
   int height;
   Rect whole;  ///< What the mask is stretched to fill. It may be larger or smaller than the frame.
-  std::uint32_t* marks;
+  std::uint32_t* mask_bits;
 
   constexpr Range rows_under(int band) const {
     const int first = std::max(band * kBandRows, whole.top);
@@ -56,37 +56,37 @@ struct MarkArgs {
   }
 };
 
-/// Joins all that can mark pixels into one stencil of those to hide.
-struct StencilPlan {
+/// Joins all that can mark pixels into one coverage of those to hide.
+struct CoverageParams {
   int width;
   int height;
-  const std::uint32_t* shapes;  ///< A stencil, or null.
-  const std::uint32_t* marks;   ///< Likewise; made with the same `inverts`.
-  int mark_columns;
-  Rect marked_area;  ///< MarkArgs::whole. The mask hides all that lies outside it.
+  const std::uint32_t* shapes;     ///< A coverage, or null.
+  const std::uint32_t* mask_bits;  ///< Likewise; made with the same `inverts`.
+  int mask_columns;
+  Rect mask_area;  ///< ThresholdArgs::whole. The mask hides all that lies outside it.
   bool inverts;
-  std::uint32_t* stencil;
+  std::uint32_t* coverage;
 
-  constexpr std::uint32_t marked_at(int x, int band) const {
-    const Rect& area = marked_area;
+  constexpr std::uint32_t masked_at(int x, int band) const {
+    const Rect& area = mask_area;
     if (x < area.left || x >= area.right) return ~0U;
     std::uint32_t marked = ~row_bits(area.top - band * kBandRows, area.bottom - band * kBandRows);
-    const Range columns = stretched({x - area.left, x - area.left + 1}, area.width(), mark_columns);
-    for (int i = columns.begin; i < columns.end; ++i) marked |= marks[band * mark_columns + i];
+    const Range columns = stretched({x - area.left, x - area.left + 1}, area.width(), mask_columns);
+    for (int i = columns.begin; i < columns.end; ++i) marked |= mask_bits[band * mask_columns + i];
     return marked;
   }
 
   /// `boxed` is what the boxes cover of that word.
   constexpr void write(int x, int band, std::uint32_t boxed) const {
     const std::uint32_t regions = boxed | (shapes != nullptr ? shapes[band * width + x] : 0);
-    const std::uint32_t marked = marks != nullptr ? marked_at(x, band) : inverts ? ~0U : 0;
-    stencil[band * width + x] =
+    const std::uint32_t marked = mask_bits != nullptr ? masked_at(x, band) : inverts ? ~0U : 0;
+    coverage[band * width + x] =
         (inverts ? marked & ~regions : marked | regions) & row_bits(0, height - band * kBandRows);
   }
 };
 
-struct StencilArgs {
-  StencilPlan plan;
+struct CoverageArgs {
+  CoverageParams plan;
   std::span<const Box> boxes;  ///< In host memory.
   void* scratch;               ///< Of kBoxScratchBytes.
 };
@@ -94,11 +94,11 @@ struct StencilArgs {
 enum class Style : std::uint8_t { kFill, kPixelate, kBlur };
 
 /// The components that share a plane and a step. Its rows are groups of `lanes` samples.
-struct Sheet {
+struct RedactPlane {
   Plane src;
   Plane dst;
   int lanes;
-  unsigned own_lanes;  ///< A bit each. In YUY2 the others belong to another sheet.
+  unsigned own_lanes;  ///< A bit each. In YUY2 the others belong to another plane.
   Subsampling shift;
   bool has_fields;  ///< Its rows alternate between them.
   int groups;
@@ -141,12 +141,12 @@ struct Sheet {
 };
 
 /// The four block means that a cubic B-spline takes at a sample.
-struct Knots {
+struct SplineTaps {
   int first;
   std::array<float, 4> weights;
 
   /// For blocks of `size` samples. Each mean stands at the middle of a whole block.
-  static constexpr Knots at(int sample, int size) {
+  static constexpr SplineTaps at(int sample, int size) {
     const int halves = 2 * sample + 1 + size;
     const float per_block = 1 / static_cast<float>(2 * size);
     // Halfway between whole numbers below 2^16, no rounding can change the block.
@@ -159,11 +159,11 @@ struct Knots {
   }
 
   /// The same where the first and last of `count` means stand for all beyond them. In a grid of
-  /// fewer than four, the knots past its end have no weight.
-  constexpr Knots within(int count) const {
+  /// fewer than four, the taps past its end have no weight.
+  constexpr SplineTaps within(int count) const {
     // Not as a clamp and a test of whether that has moved it, which CUDA 13.0 gets wrong on sm_90.
     if (first >= 0 && first + 4 <= count) return *this;
-    Knots held{first < 0 || count < 4 ? 0 : count - 4, {}};
+    SplineTaps held{first < 0 || count < 4 ? 0 : count - 4, {}};
     for (int from = 0; from < 4; ++from) {
       const int place = std::min(std::max(first + from, 0), count - 1) - held.first;
       for (int to = 0; to < 4; ++to) held.weights[to] += to == place ? weights[from] : 0;
@@ -173,9 +173,9 @@ struct Knots {
 };
 
 /// A frame, and how it is to be hidden.
-struct Veil {
-  std::array<Sheet, kComponents> sheets;
-  int sheet_count;
+struct RedactParams {
+  std::array<RedactPlane, kComponents> planes;
+  int plane_count;
   Sample sample;
   int width;
   int height;
@@ -183,8 +183,8 @@ struct Veil {
   int block;  ///< In pixels; a multiple of 4.
   int block_columns;
   int block_rows;
-  Rect area;                     ///< Holds all that is hidden.
-  const std::uint32_t* stencil;  ///< Hidden besides the boxes; or null.
+  Rect area;                      ///< Holds all that is hidden.
+  const std::uint32_t* coverage;  ///< Hidden besides the boxes; or null.
 
   /// How many blocks away a pixel takes means from.
   constexpr int reach() const { return style == Style::kBlur ? 2 : 0; }
@@ -206,16 +206,16 @@ struct Veil {
     return style == Style::kFill ? pixels : pixels_of(blocks_for(pixels));
   }
 
-  /// What the stencil hides of one group's column in a band of a sheet.
-  constexpr std::uint32_t stencilled(const Sheet& sheet, int group, int band) const {
+  /// What the coverage hides of one group's column in a band of a plane.
+  constexpr std::uint32_t covered(const RedactPlane& plane, int group, int band) const {
     const auto word = [&](int pixel_band) {
       std::uint32_t bits = 0;
       if (pixel_band * kBandRows >= height) return bits;
-      const int end = std::min((group + 1) << sheet.shift.x, width);
-      for (int x = group << sheet.shift.x; x < end; ++x) bits |= stencil[pixel_band * width + x];
+      const int end = std::min((group + 1) << plane.shift.x, width);
+      for (int x = group << plane.shift.x; x < end; ++x) bits |= coverage[pixel_band * width + x];
       return bits;
     };
-    return sheet.shift.y == 0 ? word(band) : sheet.halve(word(2 * band), word(2 * band + 1));
+    return plane.shift.y == 0 ? word(band) : plane.halve(word(2 * band), word(2 * band + 1));
   }
 };
 
@@ -230,25 +230,26 @@ constexpr float mean_of(Sum sum, Sum count) {
 inline constexpr int kMostSamplesInPart = 1 << 15;
 
 /// Writes the hidden samples, and no others.
-struct HideArgs {
-  Veil veil;
+struct RedactArgs {
+  RedactParams params;
   std::span<const Box> boxes;  ///< In host memory. None is empty.
   void* box_scratch;           ///< Of kBoxScratchBytes.
   void* sum_scratch;           ///< Of sum_scratch_bytes().
 };
 
-/// All of a Veil but its area, its stencil, and the means and fills of its sheets.
-Veil make_veil(const Canvas& canvas, Style style, int block) noexcept;
+/// All of a RedactParams but its area, its coverage, and the means and fills of its planes.
+RedactParams make_redact_params(const Target& target, Style style, int block) noexcept;
 
-/// Gives each sheet its share of mean_count() floats, which must all be finite.
-void place_means(Veil& veil, float* means) noexcept;
-std::size_t mean_count(const Veil& veil) noexcept;
+/// Gives each plane its share of mean_count() floats, which must all be finite.
+void place_means(RedactParams& params, float* means) noexcept;
+std::size_t mean_count(const RedactParams& params) noexcept;
 
 /// `codes` are by component; padding takes alpha's.
-void set_fill(Veil& veil, const Format& format, const std::array<int, kComponents>& codes) noexcept;
+void set_fill(RedactParams& params, const Format& format,
+              const std::array<int, kComponents>& codes) noexcept;
 
 /// Into how many bands of rows a GPU cuts each block.
-int parts_of_block(const Veil& veil) noexcept;
-std::size_t sum_scratch_bytes(const Veil& veil) noexcept;
+int parts_of_block(const RedactParams& params) noexcept;
+std::size_t sum_scratch_bytes(const RedactParams& params) noexcept;
 
 }  // namespace cudaops

@@ -1,4 +1,4 @@
-// Carries out a Hiding.
+// Carries out a Redaction.
 #pragma once
 
 #include "base/render/stages.h"
@@ -6,19 +6,19 @@
 namespace cudaops {
 
 /// Whether no sample of the frame is left as it was.
-bool hides_all(const Hiding& hiding, const Rect& frame);
+bool hides_all(const Redaction& redaction, const Rect& frame);
 
 /// All that is read or written, for Plan::changed.
-std::vector<Rect> areas_touched(const Hiding& hiding, bool has_mask, const Image& frame);
+std::vector<Rect> areas_touched(const Redaction& redaction, bool has_mask, const Image& frame);
 
-class Hider {
+class Redactor {
  public:
   /// Writes only what is hidden. `mask` may be null.
-  void hide(Job& job, const Canvas& canvas, const VideoStream& video, const Hiding& hiding,
+  void hide(Job& job, const Target& target, const VideoStream& video, const Redaction& redaction,
             const PlannedLayer* mask);
 
  private:
-  /// What `marks_` were made of.
+  /// What `mask_bits_` were made of.
   struct Marking {
     std::uint64_t content;
     View view;
@@ -29,9 +29,9 @@ class Hider {
     bool operator==(const Marking&) const = default;
   };
 
-  /// What `stencil_` was made of.
+  /// What `coverage_` was made of.
   struct Recipe {
-    std::shared_ptr<const Shapes> shapes;
+    std::shared_ptr<const PolygonCoverage> shapes;
     std::optional<Marking> marking;
     bool inverts;
     std::vector<Box> boxes;
@@ -39,20 +39,20 @@ class Hider {
     bool operator==(const Recipe&) const = default;
   };
 
-  const std::uint32_t* stencil_for(Job& job, const VideoStream& video, const Hiding& hiding,
-                                   const PlannedLayer* mask);
-  void hold_shapes(Engine& engine, const std::shared_ptr<const Shapes>& shapes);
+  const std::uint32_t* coverage_for(Job& job, const VideoStream& video, const Redaction& redaction,
+                                    const PlannedLayer* mask);
+  void hold_shapes(DeviceContext& device, const std::shared_ptr<const PolygonCoverage>& shapes);
   void mark(Job& job, const PlannedLayer& mask, const Marking& marking, int height);
-  float* means_for(Engine& engine, const Veil& veil);
+  float* means_for(DeviceContext& device, const RedactParams& params);
 
   Products products_;
-  std::shared_ptr<const Shapes> held_shapes_;
+  std::shared_ptr<const PolygonCoverage> held_shapes_;
   std::optional<Marking> marking_;
   std::optional<Recipe> recipe_;
-  StencilPlan parts_{};
+  CoverageParams parts_{};
   Scratch shapes_;
-  Scratch marks_;
-  Scratch stencil_;
+  Scratch mask_bits_;
+  Scratch coverage_;
   Scratch boxes_;
   Scratch sums_;
   Scratch means_;

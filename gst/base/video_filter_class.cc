@@ -1,5 +1,5 @@
-// The GObject side of Painter.
-#include "base/painter.h"
+// The GObject side of VideoFilter.
+#include "base/video_filter.h"
 
 namespace cudaops {
 namespace {
@@ -26,7 +26,7 @@ void init_child_proxy(void* g_interface, void* /*data*/) {
 }  // namespace
 }  // namespace cudaops
 
-G_DEFINE_ABSTRACT_TYPE_WITH_CODE(GstCudaOpsPainter, gst_cuda_ops_painter,
+G_DEFINE_ABSTRACT_TYPE_WITH_CODE(GstCudaOpsVideoFilter, gst_cuda_ops_video_filter,
                                  gst_cuda_ops_filter_get_type(),
                                  G_IMPLEMENT_INTERFACE(GST_TYPE_CHILD_PROXY,
                                                        cudaops::init_child_proxy))
@@ -35,12 +35,12 @@ namespace cudaops {
 namespace {
 
 GstBaseTransformClass* filter_class() {
-  return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_painter_parent_class);
+  return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_video_filter_parent_class);
 }
 
 GstStateChangeReturn tell_pads_of_state(GstElement* self, GstStateChange change) {
   // Before chaining up, which waits for the main stream's thread.
-  Painter::of(self).side_pads().pads().update_main_state([&](MainState& main) {
+  VideoFilter::of(self).side_pads().pads().update_main_state([&](MainState& main) {
     main.playing = GST_STATE_TRANSITION_NEXT(change) == GST_STATE_PLAYING;
     if (change == GST_STATE_CHANGE_PAUSED_TO_READY) main.flushing = true;
   });
@@ -50,22 +50,22 @@ GstStateChangeReturn tell_pads_of_state(GstElement* self, GstStateChange change)
 gboolean note_seek(GstBaseTransform* self, GstEvent* event) {
   const bool seek = GST_EVENT_TYPE(event) == GST_EVENT_SEEK;
   const guint32 seqnum = gst_event_get_seqnum(event);
-  if (seek) Painter::of(self).side_pads().expect_seek(event);
+  if (seek) VideoFilter::of(self).side_pads().expect_seek(event);
   const gboolean handled = filter_class()->src_event(self, event);
-  if (seek && !handled) Painter::of(self).side_pads().cancel_seek(seqnum);
+  if (seek && !handled) VideoFilter::of(self).side_pads().cancel_seek(seqnum);
   return handled;
 }
 
 gboolean add_own_latency(GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
   if (!filter_class()->query(self, direction, query)) return FALSE;
   if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC) {
-    Painter::of(self).side_pads().add_latency(query);
+    VideoFilter::of(self).side_pads().add_latency(query);
   }
   return TRUE;
 }
 
 Guarded<PadSourceSettings>& pad_source_settings_of(GObject* self) {
-  return Painter::of(self).side_pads().settings();
+  return VideoFilter::of(self).side_pads().settings();
 }
 
 }  // namespace
@@ -74,8 +74,8 @@ void announce_latency(GstElement* element) {
   gst_element_post_message(element, gst_message_new_latency(GST_OBJECT_CAST(element)));
 }
 
-void add_painter_pads(void* element_class, const char* name_template, GType pad_type,
-                      GstCaps* other_sink_caps) {
+void add_video_filter_pads(void* element_class, const char* name_template, GType pad_type,
+                           GstCaps* other_sink_caps) {
   const CapsRef caps = video_caps();
   add_main_pads(element_class, caps.get(), other_sink_caps);
   gst_element_class_add_pad_template(
@@ -86,7 +86,7 @@ void add_painter_pads(void* element_class, const char* name_template, GType pad_
 
 }  // namespace cudaops
 
-static void gst_cuda_ops_painter_class_init(GstCudaOpsPainterClass* klass) {
+static void gst_cuda_ops_video_filter_class_init(GstCudaOpsVideoFilterClass* klass) {
   using namespace cudaops;
   install_properties<PadSourceSettings, pad_source_settings_of>(
       klass,
@@ -101,15 +101,15 @@ static void gst_cuda_ops_painter_class_init(GstCudaOpsPainterClass* klass) {
   element->change_state = tell_pads_of_state;
   element->request_new_pad = [](GstElement* self, GstPadTemplate* pad_template, const gchar* name,
                                 const GstCaps*) {
-    return Painter::of(self).side_pads().pads().request(pad_template, name);
+    return VideoFilter::of(self).side_pads().pads().request(pad_template, name);
   };
   element->release_pad = [](GstElement* self, GstPad* pad) {
-    Painter::of(self).side_pads().pads().release(pad);
+    VideoFilter::of(self).side_pads().pads().release(pad);
   };
   GST_BASE_TRANSFORM_CLASS(klass)->src_event = note_seek;
   GST_BASE_TRANSFORM_CLASS(klass)->query = add_own_latency;
 }
 
-static void gst_cuda_ops_painter_init(GstCudaOpsPainter* self) {
+static void gst_cuda_ops_video_filter_init(GstCudaOpsVideoFilter* self) {
   g_signal_connect(self, "notify::latency", G_CALLBACK(cudaops::announce_latency), nullptr);
 }

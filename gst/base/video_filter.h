@@ -9,11 +9,11 @@
 
 namespace cudaops {
 
-class Painter : public Filter, protected PadSource::Placer {
+class VideoFilter : public Filter, protected PadSource::Placer {
  public:
-  explicit Painter(GstElement* element) : Filter(element), side_pads_(element, *this) {}
+  explicit VideoFilter(GstElement* element) : Filter(element), side_pads_(element, *this) {}
 
-  static Painter& of(void* element) { return static_cast<Painter&>(Filter::of(element)); }
+  static VideoFilter& of(void* element) { return static_cast<VideoFilter&>(Filter::of(element)); }
 
   PadSource& side_pads() { return side_pads_; }
 
@@ -43,17 +43,17 @@ class Painter : public Filter, protected PadSource::Placer {
 void announce_latency(GstElement* element);
 
 /// Adds the always pads, and a template for request pads of `pad_type`.
-void add_painter_pads(void* element_class, const char* name_template, GType pad_type,
-                      GstCaps* other_sink_caps = nullptr);
+void add_video_filter_pads(void* element_class, const char* name_template, GType pad_type,
+                           GstCaps* other_sink_caps = nullptr);
 
 }  // namespace cudaops
 
-struct GstCudaOpsPainter {
+struct GstCudaOpsVideoFilter {
   GstCudaOpsFilter parent;
 };
 
-struct GstCudaOpsPainterClass {
+struct GstCudaOpsVideoFilterClass {
   GstCudaOpsFilterClass parent;
 };
 
-GType gst_cuda_ops_painter_get_type();
+GType gst_cuda_ops_video_filter_get_type();

@@ -1,10 +1,11 @@
-// An element's part in sharing a CUDA context. device_absent.cc stands in for a build without CUDA.
+// An element's part in sharing a CUDA context. gpu_context_absent.cc stands in for a build without
+// CUDA.
 #pragma once
 
 #include <stdexcept>
 #include <string>
 
-#include "memory/engine.h"
+#include "memory/device_context.h"
 
 namespace cudaops {
 
@@ -33,17 +34,17 @@ class NoGpu : public std::runtime_error {
   Kind kind_;
 };
 
-class Device {
+class GpuContext {
  public:
-  explicit Device(GstElement* element);
-  ~Device();
+  explicit GpuContext(GstElement* element);
+  ~GpuContext();
 
   // From any thread.
   void set_context(GstContext* context, int device_id);
   bool answer(GstQuery* context_query);
 
   /// Finds the pipeline's context, or makes one. Throws Error or NoGpu.
-  std::unique_ptr<Engine> open(int device_id, Workers& workers);
+  std::unique_ptr<DeviceContext> open(int device_id, Workers& workers);
   /// Moves to the context of a buffer, if that is another one and device_id allows it.
   bool adopt(GstBuffer* buffer, int device_id);
   void close();

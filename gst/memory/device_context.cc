@@ -1,4 +1,4 @@
-#include "memory/engine.h"
+#include "memory/device_context.h"
 
 #include <cstring>
 
@@ -8,9 +8,9 @@
 namespace cudaops {
 namespace {
 
-class CpuEngine final : public Engine {
+class CpuDevice final : public DeviceContext {
  public:
-  CpuEngine(GstElement* element, Workers& workers) : Engine(element), workers_(workers) {}
+  CpuDevice(GstElement* element, Workers& workers) : DeviceContext(element), workers_(workers) {}
 
   const Backend& backend() const override { return cpu_backend(); }
   Context context() const override { return {.workers = &workers_}; }
@@ -36,8 +36,8 @@ class CpuEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> make_cpu_engine(GstElement* element, Workers& workers) {
-  return std::make_unique<CpuEngine>(element, workers);
+std::unique_ptr<DeviceContext> make_cpu_device(GstElement* element, Workers& workers) {
+  return std::make_unique<CpuDevice>(element, workers);
 }
 
 Block allocate_on_host(std::size_t bytes) {

@@ -1,0 +1,158 @@
+#include "elements/redact/redactor.h"
+
+#include "base/meter/sampling.h"
+#include "support/debug.h"
+
+namespace cudaops {
+namespace {
+
+constexpr double kGraphicsWhite = 203;
+
+std::array<int, kComponents> codes_of(unsigned colour, const VideoStream& video) {
+  const auto channel = [&](int shift) { return (colour >> shift & 0xFF) / 255.0; };
+  std::array<double, 3> values = signal_of_sdr({channel(16), channel(8), channel(0)},
+                                               {colour_space_of({}), video.space, kGraphicsWhite});
+  const Format& format = video.shape.format;
+  const Colorimetry colorimetry = colorimetry_of(video.info);
+  if (format.model != Model::kRgb) {
+    const LumaWeights weights = format.model == Model::kYuv ? colorimetry.matrix : kBt709;
+    const auto [red, green, blue] = values;
+    const double luma = weights.red * red + weights.green() * green + weights.blue * blue;
+    values = {luma, (blue - luma) / weights.cb_span(), (red - luma) / weights.cr_span()};
+  }
+  const int top = format.sample.max_code();
+  std::array<int, kComponents> codes{0, 0, 0, top};
+  for (int c = 0; c < 3; ++c) {
+    const CodeRange range = code_range(format, colorimetry.full_range, c);
+    codes[c] =
+        std::clamp(static_cast<int>(std::lround(range.zero + range.span * values[c])), 0, top);
+  }
+  return codes;
+}
+
+Rect hull_of_hidden(const Redaction& redaction, bool has_mask, const Rect& frame) {
+  if (redaction.inverts || has_mask) return frame;
+  const Rect shapes = redaction.shapes ? redaction.shapes->bounds : Rect{};
+  if (redaction.boxes.empty()) return shapes;
+  Box hull = redaction.boxes[0];
+  for (const Box& box : redaction.boxes) {
+    hull = {std::min(hull.left, box.left), std::min(hull.top, box.top),
+            std::max(hull.right, box.right), std::max(hull.bottom, box.bottom)};
+  }
+  return shapes.hull(hull.rect());
+}
+
+std::uint32_t* reserve_coverage(DeviceContext& device, Scratch& memory, int width, int height) {
+  return reinterpret_cast<std::uint32_t*>(
+      memory.reserve(device, sizeof(std::uint32_t) * width * bands_in(height)));
+}
+
+}  // namespace
+
+bool hides_all(const Redaction& redaction, const Rect& frame) {
+  return !redaction.inverts && std::ranges::count(redaction.boxes, Box::of(frame)) != 0;
+}
+
+std::vector<Rect> areas_touched(const Redaction& redaction, bool has_mask, const Image& frame) {
+  // Past this many they would be copied as one anyway.
+  constexpr std::size_t kMostApart = 16;
+  const Rect hull = hull_of_hidden(redaction, has_mask, frame.bounds());
+  if (hull.empty()) return {};
+  const RedactParams params = make_redact_params({frame, {}}, redaction.style, redaction.block);
+  if (redaction.inverts || has_mask || redaction.shapes || redaction.boxes.size() > kMostApart)
+    return {params.reach_of(hull)};
+  std::vector<Rect> areas;
+  areas.reserve(redaction.boxes.size());
+  for (const Box& box : redaction.boxes) areas.push_back(params.reach_of(box.rect()));
+  return areas;
+}
+
+void Redactor::hide(Job& job, const Target& target, const VideoStream& video,
+                    const Redaction& redaction, const PlannedLayer* mask) {
+  DeviceContext& device = job.device();
+  RedactArgs args{.params = make_redact_params(target, redaction.style, redaction.block),
+                  .boxes = redaction.inverts ? std::span<const Box>() : redaction.boxes,
+                  .box_scratch = boxes_.reserve(device, kBoxScratchBytes)};
+  RedactParams& params = args.params;
+  params.area = hull_of_hidden(redaction, mask != nullptr, target.src.bounds());
+  params.coverage = coverage_for(job, video, redaction, mask);
+  if (redaction.style == Style::kFill) {
+    set_fill(params, target.src.format, codes_of(redaction.colour, video));
+  } else {
+    place_means(params, means_for(device, params));
+    args.sum_scratch = sums_.reserve(device, sum_scratch_bytes(params));
+  }
+  CUDAOPS_LOG(device.element(), "hiding ", redaction.inverts ? "all but " : "",
+              redaction.boxes.size(), " boxes", redaction.shapes ? ", polygons" : "",
+              mask != nullptr ? ", a mask" : "");
+  job.run(&Backend::redact, args);
+}
+
+float* Redactor::means_for(DeviceContext& device, const RedactParams& params) {
+  const std::size_t bytes = mean_count(params) * sizeof(float);
+  if (bytes > cleared_means_) {
+    means_.hold(device, std::span<const float>(std::vector<float>(mean_count(params))));
+    cleared_means_ = bytes;
+  }
+  return reinterpret_cast<float*>(means_.reserve(device, bytes));
+}
+
+/// Null if the boxes say it all. It is made again only when what it is made of changes.
+const std::uint32_t* Redactor::coverage_for(Job& job, const VideoStream& video,
+                                            const Redaction& redaction, const PlannedLayer* mask) {
+  DeviceContext& device = job.device();
+  hold_shapes(device, redaction.shapes);
+  if (mask == nullptr && !redaction.inverts) return parts_.shapes;
+
+  Recipe recipe{redaction.shapes, std::nullopt, redaction.inverts};
+  if (mask != nullptr) {
+    recipe.marking = {mask->frame->content, mask->view, mask->layer.area, redaction.mask_threshold,
+                      redaction.inverts};
+  }
+  if (redaction.inverts) recipe.boxes = redaction.boxes;
+  if (recipe == recipe_) return parts_.coverage;
+  recipe_.reset();
+  parts_.width = video.shape.width;
+  parts_.height = video.shape.height;
+  parts_.inverts = redaction.inverts;
+  parts_.coverage = reserve_coverage(device, coverage_, parts_.width, parts_.height);
+  if (recipe.marking && recipe.marking != marking_)
+    mark(job, *mask, *recipe.marking, parts_.height);
+  CoverageArgs args{parts_, recipe.boxes, boxes_.reserve(device, kBoxScratchBytes)};
+  if (mask == nullptr) args.plan.mask_bits = nullptr;
+  job.run(&Backend::make_coverage, args);
+  CUDAOPS_LOG(device.element(), "made a coverage of the regions");
+  recipe_ = std::move(recipe);
+  return parts_.coverage;
+}
+
+void Redactor::hold_shapes(DeviceContext& device,
+                           const std::shared_ptr<const PolygonCoverage>& shapes) {
+  if (shapes == held_shapes_) return;
+  held_shapes_.reset();
+  parts_.shapes = nullptr;
+  if (shapes) parts_.shapes = shapes_.hold(device, std::span(shapes->coverage));
+  held_shapes_ = shapes;
+}
+
+void Redactor::mark(Job& job, const PlannedLayer& mask, const Marking& marking, int height) {
+  marking_.reset();
+  products_.begin_frame();
+  VideoStream staged = *mask.frame->stream;
+  staged.shape = run_stages(job, products_, mask, Staged::of(mask).part);
+  const Sampling luma = video_sampling(staged, MeterComponent::kLuma, Domain::kNormalized).sampling;
+  const ThresholdArgs args{staged.shape,
+                           luma.probe,
+                           Limit::upper(marking.threshold * luma.per_unit),
+                           marking.inverts,
+                           height,
+                           marking.area,
+                           reserve_coverage(job.device(), mask_bits_, staged.shape.width, height)};
+  job.run(&Backend::threshold, args);
+  parts_.mask_bits = args.mask_bits;
+  parts_.mask_columns = staged.shape.width;
+  parts_.mask_area = marking.area;
+  marking_ = marking;
+}
+
+}  // namespace cudaops
