@@ -35,7 +35,7 @@ kernel_sources = files(
   'cpu/scaler.cc',
   'cpu/sprites.cc',
   'cpu/coverage.cc',
-  'cpu/survey.cc',
+  'cpu/statistics.cc',
   'cpu/turn.cc',
 )
 launcher_deps = [highway_dep, dependency('threads')]

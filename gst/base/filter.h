@@ -56,6 +56,8 @@ class Filter {
   virtual void observe(GstEvent* /*event*/) {}
   /// How many of its input buffers the element may keep after it has returned.
   virtual guint held_inputs();
+  /// Whether downstream's offer to take a GstVideoCropMeta may be passed upstream.
+  virtual bool reads_crop_meta() const { return false; }
   /// From any thread: an element downstream has been linked, or wants something else.
   void note_reconfigure() { reader_may_have_changed_ = true; }
 

@@ -83,7 +83,7 @@ gboolean propose_allocation(GstBaseTransform* self, GstQuery* decided, GstQuery*
   Filter& filter = Filter::of(self);
   const ObjectRef<GstAllocator> allocator = filter.host_allocator();
   const guint held = filter.held_inputs();
-  propose_input_pool(self->sinkpad, query, allocator.get(), held);
+  propose_input_pool(self->sinkpad, query, allocator.get(), held, filter.reads_crop_meta());
   return answered || allocator || held > 0;
 }
 

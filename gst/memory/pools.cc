@@ -107,10 +107,12 @@ bool reader_takes_video_meta(GstPad* src_pad, GstCaps* caps) {
          gst_query_find_allocation_meta(query.get(), GST_VIDEO_META_API_TYPE, nullptr);
 }
 
-void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocator, guint held) {
-  // Frames are worked on at the size in their caps, so upstream must do its own cropping.
+void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocator, guint held,
+                        bool reads_crop_meta) {
+  // Where frames are worked on at the size in their caps, upstream must do its own cropping.
   guint index = 0;
-  while (gst_query_find_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, &index)) {
+  while (!reads_crop_meta &&
+         gst_query_find_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, &index)) {
     gst_query_remove_nth_allocation_meta(query, index);
   }
 

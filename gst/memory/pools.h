@@ -44,6 +44,7 @@ bool reader_takes_video_meta(GstPad* src_pad, GstCaps* caps);
 /// Amends an allocation query for an input of which `held` buffers may be kept at a time.
 /// With a `host_allocator`, video in system memory is offered a pool of that, unless downstream
 /// wants memory of its own.
-void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocator, guint held);
+void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocator, guint held,
+                        bool reads_crop_meta = false);
 
 }  // namespace cudaops

@@ -20,7 +20,7 @@ class Results {
 
   T* on_device() const { return reinterpret_cast<T*>(block_.get()); }
   /// After fetch().
-  const T* on_host() const { return fetched_.empty() ? on_device() : fetched_.data(); }
+  T* on_host() { return fetched_.empty() ? on_device() : fetched_.data(); }
 
   /// Waits for the job.
   void fetch(Job& job, std::size_t count) {

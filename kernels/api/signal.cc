@@ -21,10 +21,10 @@ CudaopsStatus reduce(const Sample* src, std::size_t length, Result* result, Cuda
   if (!is_aligned(src) || !is_aligned(result)) return CUDAOPS_ALIGNMENT_ERROR;
 
   constexpr SampleType kFloatType = sizeof(Sample) == 4 ? SampleType::kF32 : SampleType::kF64;
-  const Signal signal{src, sizeof(Sample) == 2 ? SampleType::kS16 : kFloatType, length};
+  const Samples signal{src, sizeof(Sample) == 2 ? SampleType::kS16 : kFloatType, length};
   const MeterOutput output{result, sizeof(Result) == 4 ? ResultType::kFloat : ResultType::kDouble,
                            scratch + -reinterpret_cast<std::uintptr_t>(scratch) % alignof(Partial)};
-  return dispatch(&Backend::measure_signal, SignalMeterArgs{signal, measure, output}, context);
+  return dispatch(&Backend::measure_samples, SampleMeterArgs{signal, measure, output}, context);
 }
 
 template <typename Sample>

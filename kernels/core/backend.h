@@ -6,7 +6,7 @@
 #include "core/patch_args.h"
 #include "core/redact_args.h"
 #include "core/sprite_args.h"
-#include "core/survey_args.h"
+#include "core/statistics_args.h"
 
 namespace cudaops {
 
@@ -75,8 +75,8 @@ struct Backend {
   Status (*make_coverage)(const CoverageArgs&, const Context&) noexcept;
   Status (*redact)(const RedactArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
-  Status (*measure_signal)(const SignalMeterArgs&, const Context&) noexcept;
-  Status (*survey)(const SurveyArgs&, const Context&) noexcept;
+  Status (*measure_samples)(const SampleMeterArgs&, const Context&) noexcept;
+  Status (*statistics)(const StatisticsArgs&, const Context&) noexcept;
   /// Whether, on this target, a mask or layer may bring a scaling that is not steep. The bytes are
   /// those that it would give after scale().
   bool (*scales_as_it_draws)(const Target&) noexcept;

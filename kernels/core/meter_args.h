@@ -65,7 +65,7 @@ struct MeterOutput {
 };
 
 /// Which float stands for a pixel. Its scale is the caller's business.
-struct Probe {
+struct Sampler {
   enum class Kind : std::uint8_t {
     kCode,           ///< code - origin
     kCodeTable,      ///< table[code]
@@ -113,7 +113,7 @@ struct ZoneGrid {
 
 struct FrameMeterArgs {
   Image image;
-  Probe probe;
+  Sampler sampler;
   ZoneGrid grid;
   Measure measure;
   MeterOutput output;
@@ -126,7 +126,7 @@ constexpr int sample_bytes(SampleType type) { return 2 << static_cast<int>(type)
 inline constexpr int kMaxChannels = 64;
 
 /// Sample i of channel c is element `c * channel_step + i * sample_step` of `data`.
-struct Signal {
+struct Samples {
   const void* data;
   SampleType type;
   std::size_t length;
@@ -135,8 +135,8 @@ struct Signal {
   std::size_t channel_step = 0;
 };
 
-struct SignalMeterArgs {
-  Signal signal;
+struct SampleMeterArgs {
+  Samples samples;
   Measure measure;
   MeterOutput output;
 };

@@ -35,7 +35,7 @@ constexpr Range stretched(Range range, int from, int to) {
 /// Makes a coverage of a mask, with the mask's columns and the frame's rows.
 struct ThresholdArgs {
   Image image;
-  Probe probe;
+  Sampler sampler;
   Limit above;
   bool inverts;  ///< Marks what is not above.
   int height;

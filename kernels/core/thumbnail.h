@@ -5,16 +5,21 @@
 
 namespace cudaops {
 
-/// How a region is summed up: in a grid of cells, in the sums along its rows and columns (its
-/// profiles), and in the colour at one point of each cell.
+/// How a region is summed up: in a grid of cells, in the colour at one point of each cell, and in
+/// the sums of a few samples along each row and column (its profiles).
 struct Thumbnail {
   static constexpr int kColumns = 32;
   static constexpr int kRows = 18;
   static constexpr int kCells = kColumns * kRows;
   /// Cells are made of the frame's squares of this size, so that none splits a word of bytes.
   static constexpr int kUnit = 4;
-  /// A row's sum is over runs of this many pixels; a column's, over runs of kUnit.
-  static constexpr int kRowRun = 16;
+  static constexpr int kLineSamples = 32;
+
+  struct Cells {
+    /// Of each cell's signals, then of their absolute differences from the frame before.
+    std::array<float, 2 * std::size_t{kCells}> sums;
+    std::array<std::uint64_t, kCells> colours;
+  };
 
   /// From a coordinate to one of up to `cells` parts, with no division.
   struct Axis {
@@ -35,33 +40,14 @@ struct Thumbnail {
     }
   };
 
-  /// Every 2^n-th run of a line: enough to tell a black bar, and few enough to add with atomics.
-  template <int kRun, int kMostRuns>
-  struct Runs {
-    int first;
-    int mask;
-
-    static constexpr Runs over(int begin, int end) {
-      int step = 1;
-      while (step * kMostRuns < divide_up(end, kRun) - begin / kRun) step *= 2;
-      return {begin / kRun, step - 1};
-    }
-
-    constexpr bool has(int position) const { return ((position / kRun - first) & mask) == 0; }
-  };
-
   Rect region;
   Axis across;
   Axis down;
-  Runs<kRowRun, 15> summed_columns;  ///< Fewer than 256 signals fit 32 bits.
-  Runs<kUnit, 24> summed_rows;
 
   /// The region is not empty. One that is small has fewer cells, numbered as if it had all.
   static constexpr Thumbnail of(const Rect& region) {
     return {region, Axis::over(region.left, region.right, kColumns),
-            Axis::over(region.top, region.bottom, kRows),
-            decltype(summed_columns)::over(region.left, region.right),
-            decltype(summed_rows)::over(region.top, region.bottom)};
+            Axis::over(region.top, region.bottom, kRows)};
   }
 
   constexpr Rect cell(int column, int row) const {
@@ -70,25 +56,23 @@ struct Thumbnail {
   }
 
   /// The profiles lie in one array: the rows, then the columns.
-  constexpr int row_line(int y) const { return y - region.top; }
-  constexpr int column_line(int x) const { return region.height() + x - region.left; }
   constexpr int lines() const { return region.height() + region.width(); }
-
-  /// Where colour `index` is taken. The points are staggered, so that no pattern hides between
-  /// them.
-  constexpr int point_x(int index) const {
-    return region.left +
-           (index % kColumns * 16 + index * 7 % 15) * region.width() / (kColumns * 16);
+  /// Where sample `k` of each row lies, and of each column.
+  constexpr int sample_x(int k) const {
+    return region.left + (2 * k + 1) * region.width() / (2 * kLineSamples);
   }
-  constexpr int point_y(int index) const {
-    return region.top + (index / kColumns * 16 + index * 5 % 13) * region.height() / (kRows * 16);
+  constexpr int sample_y(int k) const {
+    return region.top + (2 * k + 1) * region.height() / (2 * kLineSamples);
   }
 
-  /// The codes of the three colour components there, 16 bits each from the lowest up.
+  /// The codes of the three colour components at a point of a cell, 16 bits each from the lowest
+  /// up. The points are staggered, so that no pattern hides between them.
   constexpr std::uint64_t colour(const Image& image, int index) const {
     const Format& format = image.format;
-    const int x = point_x(index);
-    const int y = point_y(index);
+    const int x =
+        region.left + (index % kColumns * 16 + index * 7 % 15) * region.width() / (kColumns * 16);
+    const int y =
+        region.top + (index / kColumns * 16 + index * 5 % 13) * region.height() / (kRows * 16);
     std::uint64_t codes = 0;
     for (int place = 0; place < 3; ++place) {
       const int c = format.has(place) ? place : 0;

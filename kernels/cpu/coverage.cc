@@ -5,7 +5,7 @@
 
 #include "core/bands.h"
 #include "cpu/kernels.h"
-#include "cpu/probing-inl.h"
+#include "cpu/sampling-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -22,7 +22,7 @@ void mark_bands(const ThresholdArgs& args, int begin, int end) {
       const int count = std::min(kSpan, width - x);
       Span<std::uint32_t> mask_bits;
       for (int y = rows.begin; y < rows.end; ++y) {
-        probe_span(args.image, args.probe, x, y, count, codes, samples);
+        sample_span(args.image, args.sampler, x, y, count, codes, samples);
         const std::uint32_t bits = args.bits_over(y, band);
         const auto if_above = Splat(args.inverts ? 0 : bits);
         const auto if_not = Splat(args.inverts ? bits : 0);

@@ -18,8 +18,8 @@ void threshold(const ThresholdArgs& args, const Context& context) noexcept;
 void make_coverage(const CoverageArgs& args, const Context& context) noexcept;
 void redact(const RedactArgs& args, const Context& context) noexcept;
 void measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
-void survey(const SurveyArgs& args, const Context& context) noexcept;
-void measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
+void statistics(const StatisticsArgs& args, const Context& context) noexcept;
+void measure_samples(const SampleMeterArgs& args, const Context& context) noexcept;
 
 /// For one layer on a frame, both packed RGB of one depth. Gives the bytes that composite() would.
 void composite_packed(const CompositeArgs& args, const Context& context) noexcept;

@@ -14,7 +14,7 @@
 
 #include "core/convert_args.h"
 #include "core/partial.h"
-#include "core/survey_args.h"
+#include "core/statistics_args.h"
 
 #ifdef __SANITIZE_ADDRESS__
 // With every copy instrumented, the kernels would take twice as long to compile.

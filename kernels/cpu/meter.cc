@@ -5,7 +5,7 @@
 
 #include "core/bands.h"
 #include "cpu/kernels.h"
-#include "cpu/probing-inl.h"
+#include "cpu/sampling-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -117,12 +117,12 @@ Partial run_meter(const Measure& measure, bool codes, Feed feed) {
 
 Partial measure_area(const FrameMeterArgs& args, const Rect& area, CodeSpan& codes,
                      Span<float>& samples) {
-  return run_meter<float>(args.measure, args.probe.kind == Probe::Kind::kCode,
+  return run_meter<float>(args.measure, args.sampler.kind == Sampler::Kind::kCode,
                           [&](auto& meter) HWY_ATTR {
                             for (int y = area.top; y < area.bottom; ++y) {
                               for (int x = area.left; x < area.right; x += kSpan) {
                                 const int count = std::min(kSpan, area.right - x);
-                                probe_span(args.image, args.probe, x, y, count, codes, samples);
+                                sample_span(args.image, args.sampler, x, y, count, codes, samples);
                                 meter.add(samples.at(0), count, x != area.left);
                               }
                             }
@@ -171,15 +171,15 @@ void read_samples(const Stored* from, std::size_t step, int count, Real* to) {
 }
 
 template <typename Stored, typename Real>
-void measure_channels(const SignalMeterArgs& args) {
-  const Signal& signal = args.signal;
+void measure_channels(const SampleMeterArgs& args) {
+  const Samples& input = args.samples;
   Span<Real> samples;
-  for (int channel = 0; channel < signal.channels; ++channel) {
-    const Stored* data = static_cast<const Stored*>(signal.data) + channel * signal.channel_step;
+  for (int channel = 0; channel < input.channels; ++channel) {
+    const Stored* data = static_cast<const Stored*>(input.data) + channel * input.channel_step;
     const auto feed = [&](auto& meter) HWY_ATTR {
-      for (std::size_t i = 0; i < signal.length; i += kSpan) {
-        const auto count = static_cast<int>(std::min<std::size_t>(kSpan, signal.length - i));
-        read_samples(data + i * signal.sample_step, signal.sample_step, count, samples.at(0));
+      for (std::size_t i = 0; i < input.length; i += kSpan) {
+        const auto count = static_cast<int>(std::min<std::size_t>(kSpan, input.length - i));
+        read_samples(data + i * input.sample_step, input.sample_step, count, samples.at(0));
         meter.add(samples.at(0), count, i != 0);
       }
     };
@@ -188,8 +188,8 @@ void measure_channels(const SignalMeterArgs& args) {
   }
 }
 
-void run_measure_signal(const SignalMeterArgs& args, const Context& /*context*/) {
-  switch (args.signal.type) {
+void run_measure_samples(const SampleMeterArgs& args, const Context& /*context*/) {
+  switch (args.samples.type) {
     case SampleType::kS16:
       return measure_channels<std::int16_t, float>(args);
     case SampleType::kF32:
@@ -212,10 +212,10 @@ void cpu::measure_frame(const FrameMeterArgs& args, const Context& context) noex
   HWY_DYNAMIC_DISPATCH(run_measure_frame)(args, context);
 }
 
-HWY_EXPORT(run_measure_signal);
+HWY_EXPORT(run_measure_samples);
 
-void cpu::measure_signal(const SignalMeterArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_measure_signal)(args, context);
+void cpu::measure_samples(const SampleMeterArgs& args, const Context& context) noexcept {
+  HWY_DYNAMIC_DISPATCH(run_measure_samples)(args, context);
 }
 
 }  // namespace cudaops

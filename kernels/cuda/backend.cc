@@ -20,8 +20,8 @@ const Backend* cuda_backend() noexcept {
       .make_coverage = cuda::make_coverage,
       .redact = cuda::redact,
       .measure_frame = cuda::measure_frame,
-      .measure_signal = cuda::measure_signal,
-      .survey = cuda::survey,
+      .measure_samples = cuda::measure_samples,
+      .statistics = cuda::statistics,
       .scales_as_it_draws = cuda::scales_as_it_draws,
       .converts_as_it_draws = cuda::converts_as_it_draws,
   };

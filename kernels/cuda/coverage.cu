@@ -18,7 +18,7 @@ extern "C" __global__ void threshold_mask(const __grid_constant__ ThresholdArgs 
     AnyFormat<1, 1> pixel;
     pixel.load(args.image, {x, {y}, {1}});
     const bool is_above =
-        probe_pixel(args.probe, pixel.codes(args.image, 0, 0)) > args.above.single;
+        sample_pixel(args.sampler, pixel.codes(args.image, 0, 0)) > args.above.single;
     if (is_above != args.inverts) mask_bits |= args.bits_over(y, band);
   }
   args.mask_bits[band * args.image.width + x] = mask_bits;

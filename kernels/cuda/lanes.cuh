@@ -8,7 +8,7 @@
 
 #include "core/convert_args.h"
 #include "core/partial.h"
-#include "core/survey_args.h"
+#include "core/statistics_args.h"
 
 #define CUDAOPS_FORMULA __device__ __forceinline__
 #define CUDAOPS_LAMBDA

@@ -19,8 +19,8 @@ Status threshold(const ThresholdArgs& args, const Context& context) noexcept;
 Status make_coverage(const CoverageArgs& args, const Context& context) noexcept;
 Status redact(const RedactArgs& args, const Context& context) noexcept;
 Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept;
-Status measure_signal(const SignalMeterArgs& args, const Context& context) noexcept;
-Status survey(const SurveyArgs& args, const Context& context) noexcept;
+Status measure_samples(const SampleMeterArgs& args, const Context& context) noexcept;
+Status statistics(const StatisticsArgs& args, const Context& context) noexcept;
 bool scales_as_it_draws(const Target& target) noexcept;
 bool converts_as_it_draws(const Target& target, const Image& layer) noexcept;
 

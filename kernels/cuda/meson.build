@@ -22,7 +22,7 @@ nvcc_fatbin = [nvcc, '-fatbin', nvcc_language,
 bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
 
 foreach name : ['average', 'composite', 'convert', 'redact', 'key', 'meter', 'multiply', 'patches',
-                'scale', 'sprites', 'stack', 'coverage', 'survey', 'turn']
+                'scale', 'sprites', 'stack', 'coverage', 'statistics', 'turn']
   if get_option('fatbins_from') == ''
     fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
       command: nvcc_fatbin)
@@ -35,7 +35,7 @@ endforeach
 
 launcher_sources += files('backend.cc', 'driver.cc', 'launch_composite.cc', 'launch_convert.cc',
   'launch_redact.cc', 'launch_key.cc', 'launch_meters.cc', 'launch_multiply.cc', 'launch_patches.cc',
-  'launch_scale.cc', 'launch_sprites.cc', 'launch_survey.cc', 'launch_turn.cc',
+  'launch_scale.cc', 'launch_sprites.cc', 'launch_statistics.cc', 'launch_turn.cc',
   'prefetch_plan.cc')
 architectures_dep = declare_dependency(
   compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))

@@ -163,32 +163,25 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
 
 }  // namespace
 
-#define METER_KERNEL \
-  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor)
-#define METER_KERNELS(name, ...)                                                  \
-  METER_KERNEL sum_ln_##name(const __grid_constant__ __VA_ARGS__::Args args) {    \
-    reduce<__VA_ARGS__, LogMeter>(args);                                          \
-  }                                                                               \
-  METER_KERNEL crossings_##name(const __grid_constant__ __VA_ARGS__::Args args) { \
-    reduce<__VA_ARGS__, CrossingMeter>(args);                                     \
+#define METER_KERNEL(name, Meter, ...)                                                  \
+  extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
+      name(const __grid_constant__ __VA_ARGS__::Args args) {                            \
+    reduce<__VA_ARGS__, Meter>(args);                                                   \
   }
-#define TABLE_KERNEL(name, ...)                                                        \
-  METER_KERNEL sum_ln_##name##_by_table(const __grid_constant__ PrefetchPlan ahead,    \
-                                        const __grid_constant__ FrameMeterArgs args) { \
-    prefetch(ahead);                                                                   \
-    reduce<__VA_ARGS__, LogMeter>(args);                                               \
-  }
+#define METER_KERNELS(name, ...)                     \
+  METER_KERNEL(sum_ln_##name, LogMeter, __VA_ARGS__) \
+  METER_KERNEL(crossings_##name, CrossingMeter, __VA_ARGS__)
 
 METER_KERNELS(plane8, PlaneSource<1, false>)
 METER_KERNELS(plane16, PlaneSource<2, false>)
 METER_KERNELS(packed, PackedSource<false>)
 METER_KERNELS(pixels, PixelSource<>)
-METER_KERNELS(s16, SignalSource<std::int16_t>)
-METER_KERNELS(f32, SignalSource<float>)
-METER_KERNELS(f64, SignalSource<double>)
-TABLE_KERNEL(plane8, PlaneSource<1, true>)
-TABLE_KERNEL(plane16, PlaneSource<2, true>)
-TABLE_KERNEL(packed, PackedSource<true>)
+METER_KERNELS(s16, SampleSource<std::int16_t>)
+METER_KERNELS(f32, SampleSource<float>)
+METER_KERNELS(f64, SampleSource<double>)
+METER_KERNEL(sum_ln_plane8_by_table, LogMeter, PlaneSource<1, true>)
+METER_KERNEL(sum_ln_plane16_by_table, LogMeter, PlaneSource<2, true>)
+METER_KERNEL(sum_ln_packed_by_table, LogMeter, PackedSource<true>)
 
 extern "C" __global__ void __launch_bounds__(kMeterThreads)
     finish(const __grid_constant__ FinishParams args) {

@@ -10,7 +10,7 @@ namespace cudaops::cuda {
 
 /// Columns [begin, end) of `rows` rows from `top`: one zone or channel.
 template <typename Index>
-struct Cell {
+struct Extent {
   Index begin;
   Index end;
   int top;
@@ -23,13 +23,13 @@ struct FrameSource {
   using Real = float;
   static constexpr bool kOneRow = false;
 
-  CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int index) {
+  CUDAOPS_FORMULA static Extent<Index> cell(const Args& args, int index) {
     const Rect zone = args.grid.zone(index);
     return {zone.left, zone.right, zone.top, zone.empty() ? 0 : zone.height()};
   }
 };
 
-/// A block's copy of the probe's table. Reads at random take far fewer turns there than in L1.
+/// A block's copy of the sampler's table. Reads at random take far fewer turns there than in L1.
 template <int kEntries>
 struct SharedTable {
   CUDAOPS_FORMULA static float* entries() {
@@ -43,14 +43,14 @@ struct SharedTable {
 #pragma unroll 4
     for (auto i = static_cast<int>(threadIdx.x); i <= args.image.format.sample.max_code();
          i += kMeterThreads) {
-      const float entry = entries()[i] = args.probe.table[i];
+      const float entry = entries()[i] = args.sampler.table[i];
       are_moderate &= As<int>(entry) == 0 || (entry >= 0x1p-30F && entry < 0x1p24F);
     }
     return __syncthreads_and(are_moderate) != 0;
   }
 };
 
-/// A kCode probe of a plane that holds nothing else; with kByTable, a kCodeTable one.
+/// A kCode sampler of a plane that holds nothing else; with kByTable, a kCodeTable one.
 template <int kSampleBytes, bool kByTable, int kSamples = 16>
 struct PlaneSource : FrameSource {
   static constexpr int kRun = kSamples;
@@ -64,22 +64,22 @@ struct PlaneSource : FrameSource {
 
   CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
     const Plane& plane =
-        args.image.planes[args.image.format.components[args.probe.component].plane];
+        args.image.planes[args.image.format.components[args.sampler.component].plane];
     run.load(address_in(plane, y, x * kSampleBytes), valid);
   }
 
   CUDAOPS_FORMULA float sample(const Args& args, int i) const {
     if constexpr (kSampleBytes == 1) {
       return kByTable ? Table::entries()[run.template get<std::uint8_t>(i)]
-                      : probe_code(args.probe, run.template code<1>(i));
+                      : sample_code(args.sampler, run.template code<1>(i));
     } else {
       const int code = run.wide_code(i, args.image.format.sample);
-      return kByTable ? Table::entries()[code] : probe_code(args.probe, bias_code(code));
+      return kByTable ? Table::entries()[code] : sample_code(args.sampler, bias_code(code));
     }
   }
 };
 
-/// A kWeighted probe of four bytes of RGB; with kByTable, a kWeightedTable one.
+/// A kWeighted sampler of four bytes of RGB; with kByTable, a kWeightedTable one.
 template <bool kByTable, int kSamples = 4>
 struct PackedSource : FrameSource {
   static constexpr int kRun = kSamples;
@@ -100,12 +100,12 @@ struct PackedSource : FrameSource {
 
   CUDAOPS_FORMULA float sample(const Args& args, int i) const {
     const Codes codes = pixels.codes(args.image, 0, i);
-    if constexpr (kByTable) return probe_weighted_table(args.probe, Table::entries(), codes);
-    return probe_weighted(args.probe, codes);
+    if constexpr (kByTable) return sample_weighted_table(args.sampler, Table::entries(), codes);
+    return sample_weighted(args.sampler, codes);
   }
 };
 
-/// Any probe of any format.
+/// Any sampler of any format.
 template <int kSamples = 4>
 struct PixelSource : FrameSource {
   static constexpr int kRun = kSamples;
@@ -121,41 +121,36 @@ struct PixelSource : FrameSource {
   }
 
   CUDAOPS_FORMULA float sample(const Args& args, int i) const {
-    Codes codes = pixels.codes(args.image, 0, i);
-    CUDAOPS_UNROLL
-    for (int c = 1; c < kComponents; ++c) {
-      if (args.probe.component == c) codes.of[0] = codes.of[c];
-    }
-    return probe_pixel(args.probe, codes);
+    return sample_pixel(args.sampler, pixels.codes(args.image, 0, i));
   }
 };
 
 template <typename Stored, int kSamples = 16 / sizeof(Stored)>
-struct SignalSource {
-  using Args = SignalMeterArgs;
+struct SampleSource {
+  using Args = SampleMeterArgs;
   using Index = std::int64_t;
   using Real = std::conditional_t<std::is_same_v<Stored, double>, double, float>;
   static constexpr bool kOneRow = true;
   static constexpr int kRun = kSamples;
   static constexpr int kInFlight = kMeterRunsInFlight;
   static constexpr bool kCodes = std::is_integral_v<Stored>;
-  using Single = SignalSource<Stored, 1>;
+  using Single = SampleSource<Stored, 1>;
 
   RowPiece<kRun, sizeof(Stored)> run;
 
   CUDAOPS_FORMULA static bool prepare(const Args&) { return kCodes; }
 
-  CUDAOPS_FORMULA static Cell<Index> cell(const Args& args, int channel) {
-    return {0, static_cast<Index>(args.signal.length), channel, 1};
+  CUDAOPS_FORMULA static Extent<Index> cell(const Args& args, int channel) {
+    return {0, static_cast<Index>(args.samples.length), channel, 1};
   }
 
   CUDAOPS_FORMULA static const Stored* first_of(const Args& args, int channel) {
-    return static_cast<const Stored*>(args.signal.data) + channel * args.signal.channel_step;
+    return static_cast<const Stored*>(args.samples.data) + channel * args.samples.channel_step;
   }
 
   /// Whether load_dense() may be used for each full run.
   CUDAOPS_FORMULA static bool is_dense(const Args& args, int channel) {
-    return args.signal.sample_step == 1 &&
+    return args.samples.sample_step == 1 &&
            reinterpret_cast<std::uintptr_t>(first_of(args, channel)) % sizeof run == 0;
   }
 
@@ -164,13 +159,13 @@ struct SignalSource {
   }
 
   CUDAOPS_FORMULA void load(const Args& args, Index x, int channel, unsigned valid) {
-    const Signal& signal = args.signal;
+    const Samples& input = args.samples;
     const Stored* first = first_of(args, channel);
-    if (signal.sample_step == 1) {
+    if (input.sample_step == 1) {
       run.load(reinterpret_cast<const std::uint8_t*>(first + x), valid);
     } else {
-      run.gather(reinterpret_cast<const std::uint8_t*>(first + x * signal.sample_step),
-                 signal.sample_step * sizeof(Stored), valid);
+      run.gather(reinterpret_cast<const std::uint8_t*>(first + x * input.sample_step),
+                 input.sample_step * sizeof(Stored), valid);
     }
   }
 

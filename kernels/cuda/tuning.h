@@ -51,11 +51,12 @@ constexpr int average_blocks_per_processor(int /*words*/) { return 8; }
 #else
 constexpr int average_blocks_per_processor(int words) { return words == 1 ? 10 : 8; }
 #endif
-/// Surveys: the rows of a thread's plot, for 8-bit planes and for the rest.
-inline constexpr int kSurveyByteRows = 4;
-inline constexpr int kSurveyRows = 8;
-inline constexpr int kSurveyThreads = 256;
-inline constexpr int kSurveyBlocksPerProcessor = 2;
+/// Statistics: a thread's strip is this many of the thumbnail's units high. With one, most of a
+/// block's time goes on joining its sums; with 16, a sum of signals could pass 32 bits.
+inline constexpr int kLeastStripUnits = 2;
+inline constexpr int kMostStripUnits = 15;
+inline constexpr int kStatisticsThreads = 256;
+inline constexpr int kStatisticsBlocksPerProcessor = 2;
 
 /// Reductions.
 inline constexpr int kMeterThreads = 256;

@@ -12,8 +12,8 @@ using Ints = Lanes<std::int32_t>;
 #include "formula/key-inl.h"
 #include "formula/colour-inl.h"
 #include "formula/spline-inl.h"
-#include "formula/probe-inl.h"
-#include "formula/survey-inl.h"
+#include "formula/sampler-inl.h"
+#include "formula/statistics-inl.h"
 #include "formula/sum_ln-inl.h"
 #include "formula/crossing-inl.h"
 // clang-format on

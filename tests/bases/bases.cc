@@ -5,7 +5,6 @@
 #include "base/converter.h"
 #include "base/video_filter.h"
 #include "elements/rig.h"
-#include "memory/reducer.h"
 
 namespace {
 
@@ -76,41 +75,6 @@ class Dotter final : public VideoFilter {
   Dots dots_;
 };
 
-/// Takes two figures of a frame at once, and a third of the first's tallies before the host has
-/// them.
-class Chainer final : public Filter {
- public:
-  using Filter::Filter;
-
- private:
-  void configure(GstCaps* caps) override { video_ = parse_video_caps(caps, "sink"); }
-  void unconfigure() override {}
-
-  BufferRef process(BufferRef buffer) override {
-    const Rect all = video_.shape.bounds();
-    const std::array<Accumulator, 2> wanted{
-        Accumulator{{.component = 0}, {}, {all, 2, 1}},
-        {{.component = kAlpha},
-         {.statistic = Statistic::kCrossings, .negative_below = Limit::lower(128)},
-         {all}}};
-    Reducer first(device());
-    Reducer second(device());
-    Job job(device(), buffer.get());
-    first.reduce(job, buffer.get(), video_, wanted);
-    second.reduce(job, {first.on_device(0), SampleType::kF64, 2, 1, sizeof(Tally) / sizeof(double)},
-                  {});
-    GstStructure* figures =
-        gst_structure_new("figures", "of-sums", G_TYPE_DOUBLE, second.await(job)[0].value, "right",
-                          G_TYPE_DOUBLE, first.await(job)[1].value, "crossings", G_TYPE_DOUBLE,
-                          first.await(job, 1)[0].value, nullptr);
-    gst_element_post_message(element(),
-                             gst_message_new_element(GST_OBJECT_CAST(element()), figures));
-    return buffer;
-  }
-
-  VideoStream video_{};
-};
-
 template <typename Element>
 void register_element(const char* name, GType base) {
   if (g_type_from_name(name) != 0) return;
@@ -132,8 +96,8 @@ void register_element(const char* name, GType base) {
 namespace test {
 
 const char* any_element() {
-  register_element<Chainer>("chainer", gst_cuda_ops_filter_get_type());
-  return "chainer";
+  register_element<Expander>("expander", gst_cuda_ops_converter_get_type());
+  return "expander";
 }
 
 namespace {
@@ -181,15 +145,6 @@ TEST(a_source_cannot_pass_the_limit_on_layers) {
   for (int i = 0; i < 65; ++i)
     gst_buffer_add_video_region_of_interest_meta(frame.get(), "dot", 2 * i, 0, 0, 0);
   rig.expect_refusal(rig.push(std::move(frame)), "65 layers; the limit is 64");
-}
-
-TEST(a_reducer_takes_several_figures_and_a_later_kernel_reads_them_on_the_device) {
-  Rig rig(any_element());
-  rig.run(Picture("RGBA", 4, 1).fill({10, 0, 0, 255}).set_pixel(2, 0, {100, 0, 0, 0}));
-  const Figures& figures = rig.messages().figures.at(0);
-  EXPECT_NEAR(figures["right"], std::log(1000), 1e-6);
-  EXPECT_EQ(figures["crossings"], 2);
-  EXPECT_NEAR(figures["of-sums"], std::log(std::log(100)) + std::log(std::log(1000)), 1e-6);
 }
 
 }  // namespace

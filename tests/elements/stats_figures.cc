@@ -16,8 +16,8 @@ double mean_of(const Samples& samples) {
 }
 
 /// A random stream, component, domain, region and grid.
-struct Survey {
-  explicit Survey(Random& random)
+struct StatsCase {
+  explicit StatsCase(Random& random)
       : name(random.pick<std::string>({"luma", "luma", "luma", "luma", "red", "blue", "alpha"})),
         domain(random.pick<std::string>({"raw", "raw", "normalized", "linear"})),
         columns(random.pick<int>({1, 1, 1, 2, 7, 64})),
@@ -166,18 +166,18 @@ void expect_same(const Figures& one, const Figures& other) {
 TEST(every_figure_is_the_references_and_the_same_on_both_back_ends) {
   for (int seed = 0; seed < rounds(150); ++seed) {
     Random random(seed);
-    const Survey survey(random);
-    const Note note(survey.description() + " on " + survey.frames[0].caps());
-    const std::vector<Figures> found = survey.run();
+    const StatsCase one(random);
+    const Note note(one.description() + " on " + one.frames[0].caps());
+    const std::vector<Figures> found = one.run();
     for (const int n : {0, 2, 3}) {
-      survey.check_values(found[n], n);
-      survey.check_counts(found[n], n);
+      one.check_values(found[n], n);
+      one.check_counts(found[n], n);
     }
     EXPECT_EQ(found[1]["motion"], 0);
-    if (on_cuda()) expect_same(survey.run(" backend=cpu")[3], found[3]);
-    if (on_cuda() || !reference::Component(survey.frames[0], survey.name, survey.domain).is_plain())
+    if (on_cuda()) expect_same(one.run(" backend=cpu")[3], found[3]);
+    if (on_cuda() || !reference::Component(one.frames[0], one.name, one.domain).is_plain())
       continue;
-    on_each_target([&] { expect_same(survey.run()[3], found[3]); });
+    on_each_target([&] { expect_same(one.run()[3], found[3]); });
   }
 }
 

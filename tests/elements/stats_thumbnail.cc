@@ -11,8 +11,8 @@ namespace {
 using CellMeans = std::vector<double>;
 
 /// A frame of noise, and a way to look at it. The region is large enough for 32x18 cells.
-struct Outlook {
-  explicit Outlook(Random& random)
+struct NoiseRegion {
+  explicit NoiseRegion(Random& random)
       : frame(random_picture(random, random_format(random),
                              random.between(140, random.one_in(4) ? 1100 : 260),
                              random.between(80, random.one_in(4) ? 130 : 90))),
@@ -99,7 +99,7 @@ double reference_dissimilarity(const CellMeans& one, const CellMeans& other) {
 TEST(the_means_of_the_cells_are_the_references) {
   for (int seed = 0; seed < rounds(24); ++seed) {
     Random random(seed);
-    const Outlook view(random);
+    const NoiseRegion view(random);
     Picture other = view.frame;
     fill_with_noise(other, random);
     const auto means = [&](const Picture& picture) {
@@ -118,7 +118,7 @@ TEST(the_means_of_the_cells_are_the_references) {
 TEST(the_motion_of_the_cells_is_the_references) {
   for (int seed = 0; seed < rounds(24); ++seed) {
     Random random(seed);
-    const Outlook view(random);
+    const NoiseRegion view(random);
     Picture other = view.frame;
     const int width = random.between(1, 12);
     const int left = random.between(view.left, view.right - width);
@@ -145,7 +145,7 @@ TEST(the_motion_of_the_cells_is_the_references) {
 TEST(bars_are_found_to_the_pixel) {
   for (int seed = 0; seed < rounds(24); ++seed) {
     Random random(seed);
-    const Outlook view(random);
+    const NoiseRegion view(random);
     const int left = view.left + random.pick<int>({0, random.between(1, 30)});
     const int right = view.right - random.pick<int>({0, random.between(1, 30)});
     const int top = view.top + random.between(2, 20);

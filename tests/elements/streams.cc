@@ -151,8 +151,8 @@ TEST(a_pipeline_plays_the_same_a_second_time) {
   }
 }
 
-TEST(crop_meta_is_never_offered_upstream) {
-  for (const char* element : {"cudamulscale", "cudasumln"}) {
+TEST(only_a_meter_passes_on_the_offer_of_a_crop_meta) {
+  for (const auto& [element, passes] : {std::pair{"cudamulscale", FALSE}, {"cudasumln", TRUE}}) {
     Rig rig(element);
     gst_harness_add_propose_allocation_meta(rig.pad(), GST_VIDEO_CROP_META_API_TYPE, nullptr);
     gst_harness_add_propose_allocation_meta(rig.pad(), GST_VIDEO_META_API_TYPE, nullptr);
@@ -161,7 +161,8 @@ TEST(crop_meta_is_never_offered_upstream) {
         cudaops::CapsRef(gst_pad_get_current_caps(rig.pad()->srcpad)).get(), TRUE));
     EXPECT(gst_pad_peer_query(rig.pad()->srcpad, query.get()));
     EXPECT(gst_query_find_allocation_meta(query.get(), GST_VIDEO_META_API_TYPE, nullptr));
-    EXPECT(!gst_query_find_allocation_meta(query.get(), GST_VIDEO_CROP_META_API_TYPE, nullptr));
+    EXPECT_EQ(gst_query_find_allocation_meta(query.get(), GST_VIDEO_CROP_META_API_TYPE, nullptr),
+              passes);
   }
 }
 

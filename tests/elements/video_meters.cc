@@ -249,6 +249,63 @@ TEST(a_change_of_grid_or_caps_closes_the_window) {
          figures[2]["count"] == 8);
 }
 
+BufferRef with_crop(BufferRef buffer, guint x, guint y, guint width, guint height) {
+  GstVideoCropMeta* crop = gst_buffer_add_video_crop_meta(buffer.get());
+  std::tie(crop->x, crop->y, crop->width, crop->height) = std::tuple(x, y, width, height);
+  return buffer;
+}
+
+TEST(a_crop_meta_gives_the_figures_of_the_cropped_picture) {
+  for (int seed = 0; seed < rounds(40); ++seed) {
+    Random random(seed);
+    const std::string format = random.pick<std::string>({"NV12", "P010_10LE", "RGBA", "UYVY"});
+    const Picture frame = noise_in(random, format, 70, 40, "");
+    const int x = random.between(0, 30);
+    const int y = random.between(0, 20);
+    Picture part(format, random.between(8, 40), random.between(8, 20));
+    for (int i = 0; i < part.width() * part.height(); ++i) {
+      const auto [row, column] = std::div(i, part.width());
+      for (int c = 0; c < (frame.is_yuv() ? 1 : 3); ++c)
+        part.set_code(c, column, row, frame.code(c, x + column, y + row));
+    }
+    const auto [element, field] = random.pick<std::pair<std::string, const char*>>(
+        {{"cudasumln", "sum-ln"}, {"cudazerocrossing", "crossings"}, {"cudastats", "sharpness"}});
+    const std::string description = element + random.pick<std::string>({"", " roi-x=3 roi-y=-1"});
+    const Note note(description + " on " + frame.caps());
+    Rig plain(description);
+    plain.run(part);
+    const Figures& wanted = plain.messages().figures.at(0);
+    // The caps have the size before the crop, as from a decoder, or after it, as from videocrop.
+    const Where where = random.one_in(2) && fits_cuda_memory(frame) ? Where::kCuda : Where::kSystem;
+    for (const Picture* sized : std::array<const Picture*, 2>{&frame, &part}) {
+      if (where == Where::kCuda && !fits_cuda_memory(*sized)) continue;
+      Rig rig(description);
+      rig.set_caps(caps_of(*sized, where));
+      EXPECT(rig.push(with_crop(to_buffer(frame, where), x, y, part.width(), part.height())) ==
+                 GST_FLOW_OK,
+             rig.messages().errors);
+      const Figures& found = rig.messages().figures.at(0);
+      EXPECT_EQ(found["count"], wanted["count"]);
+      EXPECT_NEAR(found[field], wanted[field], 1e-6 * wanted[field]);
+      EXPECT(gst_buffer_get_video_crop_meta(rig.pull().get()) != nullptr);
+    }
+  }
+}
+
+TEST(a_crop_may_change_or_go_and_one_outside_the_frame_is_refused) {
+  Rig rig("cudasumln");
+  rig.set_caps(caps_of(grey(9, 8, 6)));
+  rig.push(with_crop(to_buffer(grey(9, 8, 6)), 1, 1, 7, 5));
+  rig.push(with_crop(to_buffer(grey(9, 8, 6)), 8, 6, 0, 0));
+  rig.push(to_buffer(grey(9, 8, 6)));
+  std::vector<double> counts;
+  for (const Figures& figures : rig.messages().figures) counts.push_back(figures["count"]);
+  EXPECT_EQ(counts, {35, 0, 48});
+  for (int i = 0; i < 3; ++i) EXPECT(rig.pull() != nullptr);
+  rig.expect_refusal(rig.push(with_crop(to_buffer(grey(9, 8, 6)), G_MAXUINT, 0, 4, 4)),
+                     "reaches outside its 8x6 frame");
+}
+
 TEST(the_meta_holds_the_figures_of_its_own_frame) {
   Rig rig("cudasumln attach-meta=true post-messages=false interval=1000000000");
   rig.set_caps(caps_of(Picture("GRAY8", 2, 2)));

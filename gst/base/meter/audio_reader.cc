@@ -6,11 +6,11 @@
 namespace cudaops {
 namespace {
 
-Signal part_of(Signal signal, std::size_t first, std::size_t length) {
-  signal.data = static_cast<const std::uint8_t*>(signal.data) +
-                first * signal.sample_step * sample_bytes(signal.type);
-  signal.length = length;
-  return signal;
+Samples part_of(Samples samples, std::size_t first, std::size_t length) {
+  samples.data = static_cast<const std::uint8_t*>(samples.data) +
+                 first * samples.sample_step * sample_bytes(samples.type);
+  samples.length = length;
+  return samples;
 }
 
 class AudioReader final : public Reader {
@@ -49,7 +49,7 @@ class AudioReader final : public Reader {
         std::max<guint64>(1, GST_CLOCK_TIME_TO_FRAMES(settings.interval, info_.rate));
 
     Job job(device(), nullptr);
-    const Signal signal = silent ? silence(length) : bring(audio);
+    const Samples samples = silent ? silence(length) : bring(audio);
     Window whole;
     for (std::size_t first = 0; first < length;) {
       if (open_frames_ >= window_length) close_window();
@@ -57,7 +57,7 @@ class AudioReader final : public Reader {
       const std::size_t count =
           settings.interval == 0 ? length : std::min(length - first, window_length - open_frames_);
       Window part{time_at(first), duration_of(count),
-                  tally_channels(job, reduction, part_of(signal, first, count), silent),
+                  tally_channels(job, reduction, part_of(samples, first, count), silent),
                   info_.rate};
       join_to_last_frame(reduction, silent ? nullptr : &audio, first, count, part.cells);
       whole.extend(part);
@@ -77,23 +77,23 @@ class AudioReader final : public Reader {
   }
 
   /// One zero, on the host, read over and over.
-  Signal silence(std::size_t length) const {
+  Samples silence(std::size_t length) const {
     static constexpr double kZero = 0;
     return {&kZero, type_, length, info_.channels, 0, 0};
   }
 
   /// The samples in the device's memory, aligned, and with channels evenly spaced.
-  Signal bring(const AudioSamples& audio) {
+  Samples bring(const AudioSamples& audio) {
     const bool interleaved = info_.layout == GST_AUDIO_LAYOUT_INTERLEAVED;
     const auto channels = static_cast<std::size_t>(info_.channels);
-    Signal signal{audio.plane(0),
-                  type_,
-                  audio.length(),
-                  info_.channels,
-                  interleaved ? channels : 1,
-                  interleaved ? 1 : audio.length()};
-    const bool aligned = reinterpret_cast<std::uintptr_t>(signal.data) % sample_bytes(type_) == 0;
-    if (interleaved && aligned && device().works_on_host()) return signal;
+    Samples samples{audio.plane(0),
+                    type_,
+                    audio.length(),
+                    info_.channels,
+                    interleaved ? channels : 1,
+                    interleaved ? 1 : audio.length()};
+    const bool aligned = reinterpret_cast<std::uintptr_t>(samples.data) % sample_bytes(type_) == 0;
+    if (interleaved && aligned && device().works_on_host()) return samples;
 
     const std::size_t bytes = audio.length() * audio.frame_bytes();
     const auto stride = static_cast<std::ptrdiff_t>(bytes);
@@ -102,30 +102,30 @@ class AudioReader final : public Reader {
       device().copy(Direction::kToDevice, {copy + p * bytes, stride}, {audio.plane(p), stride},
                     bytes, 1);
     }
-    signal.data = copy;
-    return signal;
+    samples.data = copy;
+    return samples;
   }
 
   static std::array<Tally, kMaxChannels> tally_on_host(const Reduction& reduction,
-                                                       const Signal& signal) {
+                                                       const Samples& samples) {
     std::array<Tally, kMaxChannels> tallies{};
-    check(cpu_backend().measure_signal(
-        {signal, reduction.measure, {tallies.data(), ResultType::kTally, nullptr}}, {}));
+    check(cpu_backend().measure_samples(
+        {samples, reduction.measure, {tallies.data(), ResultType::kTally, nullptr}}, {}));
     return tallies;
   }
 
-  std::vector<Totals> tally_channels(Job& job, const Reduction& reduction, const Signal& signal,
+  std::vector<Totals> tally_channels(Job& job, const Reduction& reduction, const Samples& samples,
                                      bool on_host) {
     std::array<Tally, kMaxChannels> tallies{};
     if (on_host) {
-      tallies = tally_on_host(reduction, signal);
+      tallies = tally_on_host(reduction, samples);
     } else {
-      reducer_.reduce(job, signal, reduction.measure);
+      reducer_.reduce(job, samples, reduction.measure);
       std::ranges::copy(reducer_.await(job), tallies.begin());
     }
-    std::vector<Totals> cells(signal.channels);
-    for (int c = 0; c < signal.channels; ++c)
-      cells[c] = reduction.totals(tallies[c], signal.length, 1);
+    std::vector<Totals> cells(samples.channels);
+    for (int c = 0; c < samples.channels; ++c)
+      cells[c] = reduction.totals(tallies[c], samples.length, 1);
     return cells;
   }
 

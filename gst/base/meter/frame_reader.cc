@@ -1,5 +1,7 @@
 #include "base/meter/frame_reader.h"
 
+#include "support/error.h"
+
 namespace cudaops {
 namespace {
 
@@ -14,13 +16,37 @@ void FrameReader::restart() {
 
 Window FrameReader::measure(GstBuffer* buffer, const MeterSettings& settings) {
   if (is_empty_gap(buffer)) return {};
+  follow_crop(buffer);
   check_frame(buffer, video_, "sink");
-  const ZoneGrid grid = zone_grid(settings, video_.shape.bounds());
+  const ZoneGrid grid = zone_grid(settings, picture_);
   Window frame{GST_BUFFER_PTS(buffer), frame_duration(buffer, video_.info),
                std::vector<Totals>(grid.count())};
   measure_frame(buffer, settings, grid, frame);
   add_to_window(frame, settings.interval);
   return frame;
+}
+
+/// The caps may give the size before the crop or after it, so the video meta gives that of the
+/// frame.
+void FrameReader::follow_crop(GstBuffer* buffer) {
+  const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer);
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  video_ = caps_video_;
+  picture_ = video_.shape.bounds();
+  if (crop == nullptr) return;
+  if (meta != nullptr && std::max(meta->width, meta->height) <= kMaxSide) {
+    video_.shape.width = video_.info.width = std::max<int>(meta->width, picture_.right);
+    video_.shape.height = video_.info.height = std::max<int>(meta->height, picture_.bottom);
+  }
+  if (guint64{crop->x} + crop->width > static_cast<guint>(video_.shape.width) ||
+      guint64{crop->y} + crop->height > static_cast<guint>(video_.shape.height)) {
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                text("A buffer's crop meta, ", crop->width, "x", crop->height, " at ", crop->x, ",",
+                     crop->y, ", reaches outside its ", video_.shape.width, "x",
+                     video_.shape.height, " frame."));
+  }
+  picture_ = Rect{0, 0, static_cast<int>(crop->width), static_cast<int>(crop->height)}.moved(
+      static_cast<int>(crop->x), static_cast<int>(crop->y));
 }
 
 void FrameReader::add_to_window(const Window& frame, GstClockTime interval) {

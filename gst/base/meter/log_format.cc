@@ -90,7 +90,7 @@ std::optional<LogFormat> format_of_content(std::string_view head) {
   constexpr std::size_t kLongestOpening = 256;
   const std::string plain = plain_header(head.substr(0, kLongestOpening));
   // Every log has the four times first, or after the name of an event.
-  GRegex* opening =
+  static GRegex* const opening =
       g_regex_new(R"((event,)?timestamp,stream-time,running-time,duration|)"
                   R"(\{(event:[a-z-]+,)?timestamp:\d+,stream-time:\d+,running-time:\d+,duration:)",
                   static_cast<GRegexCompileFlags>(G_REGEX_RAW | G_REGEX_ANCHORED), {}, nullptr);
@@ -101,7 +101,6 @@ std::optional<LogFormat> format_of_content(std::string_view head) {
       (!plain.empty() && head.find('\n') == std::string_view::npos &&
        head.size() < kLongestOpening && g_match_info_is_partial_match(match) != FALSE);
   g_match_info_free(match);
-  g_regex_unref(opening);
   if (!is_log) return std::nullopt;
   return plain.starts_with('{') ? LogFormat::kJsonLines : LogFormat::kCsv;
 }

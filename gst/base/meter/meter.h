@@ -19,6 +19,7 @@ class Meter : public Filter {
   Log& log() { return log_; }
 
   void observe(GstEvent* event) override;
+  bool reads_crop_meta() const override { return true; }
 
  protected:
   virtual std::unique_ptr<Reader> make_reader(GstCaps* caps, Report report) = 0;

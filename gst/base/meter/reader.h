@@ -13,7 +13,7 @@ namespace cudaops {
 /// What an analyser asks of the kernels, and how it reads their answer.
 struct Reduction {
   Measure measure;
-  Probe probe;
+  Sampler sampler;
   double per_unit = 1;
   double floor = 0;  ///< In the domain's units.
 
@@ -46,7 +46,7 @@ class Reader {
   DeviceContext& device_;
   Report report_;
   Window open_;
-  Subject subject_{};
+  Selection selection_{};
 };
 
 std::unique_ptr<Reader> make_video_reader(GstCaps* caps, DeviceContext& device, Report report,

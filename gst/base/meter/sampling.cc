@@ -28,7 +28,7 @@ class SamplingMaker {
   VideoSampling stored(int component) const {
     const CodeRange codes = range(component);
     if (domain_ == Domain::kLinear && component != kAlpha) {
-      return by_code_table({.kind = Probe::Kind::kCodeTable, .component = component});
+      return by_code_table({.kind = Sampler::Kind::kCodeTable, .component = component});
     }
     if (domain_ == Domain::kRaw) {
       return {{1, codes.zero + codes.span / 2.0, 1, {.component = component}}, {}};
@@ -41,7 +41,7 @@ class SamplingMaker {
   }
 
   VideoSampling absent_alpha() const {
-    return converted({.kind = Probe::Kind::kWeighted, .origin = -max_code()}, max_code());
+    return converted({.kind = Sampler::Kind::kWeighted, .origin = -max_code()}, max_code());
   }
 
   VideoSampling colour_of_grey() const {
@@ -53,23 +53,23 @@ class SamplingMaker {
     const LumaWeights luma =
         video_.info.colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ? kBt2020 : kBt709;
     const std::array weights{luma.red, luma.green(), luma.blue};
-    Probe probe{.kind = Probe::Kind::kWeighted, .origin = kLumaParts * range(0).zero};
+    Sampler sampler{.kind = Sampler::Kind::kWeighted, .origin = kLumaParts * range(0).zero};
     for (int c = 0; c < 3; ++c) {
-      probe.weights[c] = static_cast<int>(std::lround(weights[c] * kLumaParts));
-      probe.factors[c] = static_cast<float>(weights[c]);
+      sampler.weights[c] = static_cast<int>(std::lround(weights[c] * kLumaParts));
+      sampler.factors[c] = static_cast<float>(weights[c]);
     }
-    if (domain_ != Domain::kLinear) return converted(probe, kLumaParts * range(0).span);
-    probe.kind = Probe::Kind::kWeightedTable;
-    return by_code_table(probe);
+    if (domain_ != Domain::kLinear) return converted(sampler, kLumaParts * range(0).span);
+    sampler.kind = Sampler::Kind::kWeightedTable;
+    return by_code_table(sampler);
   }
 
   VideoSampling colour_of_yuv(int channel) const {
-    Probe probe{.kind = Probe::Kind::kMatrix, .factors = video_.shape.coding.to_rgb[channel]};
-    for (int c = 0; c < 3; ++c) probe.zeros[c] = static_cast<float>(range(c).zero);
-    if (domain_ != Domain::kLinear) return converted(probe, 1);
-    probe.kind = Probe::Kind::kMatrixTable;
+    Sampler sampler{.kind = Sampler::Kind::kMatrix, .factors = video_.shape.coding.to_rgb[channel]};
+    for (int c = 0; c < 3; ++c) sampler.zeros[c] = static_cast<float>(range(c).zero);
+    if (domain_ != Domain::kLinear) return converted(sampler, 1);
+    sampler.kind = Sampler::Kind::kMatrixTable;
     const float one_code = transfer_table(video_.info, 2, {0, max_code()})[1];
-    return {{1, 0.5, one_code, probe}, light_curve(video_.info)};
+    return {{1, 0.5, one_code, sampler}, light_curve(video_.info)};
   }
 
  private:
@@ -80,15 +80,15 @@ class SamplingMaker {
   }
 
   /// For samples that run from 0 at black to `white`; raw is that, spread over all the codes.
-  VideoSampling converted(const Probe& probe, double white) const {
+  VideoSampling converted(const Sampler& sampler, double white) const {
     const double one_code = white / max_code();
-    return {{domain_ == Domain::kRaw ? one_code : white, white / 2, one_code, probe}, {}};
+    return {{domain_ == Domain::kRaw ? one_code : white, white / 2, one_code, sampler}, {}};
   }
 
-  VideoSampling by_code_table(const Probe& probe) const {
+  VideoSampling by_code_table(const Sampler& sampler) const {
     std::vector<float> table = transfer_table(video_.info, max_code() + 1, range(0));
     const float one_code = table[range(0).zero + 1];
-    return {{1, 0.5, one_code, probe}, std::move(table)};
+    return {{1, 0.5, one_code, sampler}, std::move(table)};
   }
 
   const VideoStream& video_;
@@ -110,7 +110,7 @@ VideoSampling video_sampling(const VideoStream& video, MeterComponent component,
 }
 
 std::vector<float> light_curve(const GstVideoInfo& info) {
-  return transfer_table(info, Probe::kCurveSteps + 2, {0, Probe::kCurveSteps});
+  return transfer_table(info, Sampler::kCurveSteps + 2, {0, Sampler::kCurveSteps});
 }
 
 const Sampling& HeldSampling::of(DeviceContext& device, const VideoStream& video,
@@ -120,7 +120,7 @@ const Sampling& HeldSampling::of(DeviceContext& device, const VideoStream& video
   sampled_.reset();
   const auto [sampling, table] = video_sampling(video, component, domain);
   sampling_ = sampling;
-  if (!table.empty()) sampling_.probe.table = table_.hold(device, std::span(table));
+  if (!table.empty()) sampling_.sampler.table = table_.hold(device, std::span(table));
   sampled_ = wanted;
   return sampling_;
 }
@@ -131,16 +131,19 @@ Sampling audio_sampling(const GstAudioInfo& audio, Domain domain) {
   return {domain == Domain::kRaw ? 1 : full_scale, 0, 1, {}, true};
 }
 
-ZoneGrid zone_grid(const Subject& subject, const Rect& frame) {
+ZoneGrid zone_grid(const Selection& selection, const Rect& picture) {
+  const Rect frame = picture.moved(-picture.left, -picture.top);
   const auto far_edge = [](int position, int size, int limit) {
     return size == 0
                ? limit
                : static_cast<int>(std::min<std::int64_t>(std::int64_t{position} + size, limit));
   };
-  const Rect region = frame.intersection(
-      {subject.roi_x, subject.roi_y, far_edge(subject.roi_x, subject.roi_width, frame.right),
-       far_edge(subject.roi_y, subject.roi_height, frame.bottom)});
-  return {region.empty() ? Rect{} : region, subject.zone_columns, subject.zone_rows};
+  const Rect region =
+      frame.intersection({selection.roi_x, selection.roi_y,
+                          far_edge(selection.roi_x, selection.roi_width, frame.right),
+                          far_edge(selection.roi_y, selection.roi_height, frame.bottom)});
+  return {region.empty() ? Rect{} : region.moved(picture.left, picture.top), selection.zone_columns,
+          selection.zone_rows};
 }
 
 }  // namespace cudaops

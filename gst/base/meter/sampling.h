@@ -18,19 +18,19 @@ struct Sampling {
   double per_unit = 1;
   double middle = 0;         ///< Midway between black and white; silence, for audio.
   double default_floor = 1;  ///< One code above black.
-  Probe probe;
+  Sampler sampler;
   bool audio = false;
 };
 
 struct VideoSampling {
   Sampling sampling;
-  std::vector<float> table;  ///< For the probe, which needs it in the back end's memory.
+  std::vector<float> table;  ///< For the sampler, which needs it in the back end's memory.
 };
 
 VideoSampling video_sampling(const VideoStream& video, MeterComponent component, Domain domain);
 Sampling audio_sampling(const GstAudioInfo& audio, Domain domain);
 
-/// Linear light from a normalized value, for Probe's kMatrixTable.
+/// Linear light from a normalized value, for Sampler's kMatrixTable.
 std::vector<float> light_curve(const GstVideoInfo& info);
 
 /// One stream's sampling, with its table in a device's memory.
@@ -46,7 +46,7 @@ class HeldSampling {
   Scratch table_;
 };
 
-/// The region, clipped to the frame, and its zones.
-ZoneGrid zone_grid(const Subject& subject, const Rect& frame);
+/// The region, counted from the picture's corner and clipped to it, and its zones.
+ZoneGrid zone_grid(const Selection& selection, const Rect& picture);
 
 }  // namespace cudaops

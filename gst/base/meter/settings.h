@@ -11,7 +11,7 @@ enum class MeterComponent { kLuma, kRed, kGreen, kBlue, kAlpha };
 enum class Domain { kRaw, kNormalized, kLinear };
 
 /// What is measured. A window holds only measurements that agree on this.
-struct Subject {
+struct Selection {
   MeterComponent component;
   Domain domain;
   int roi_x;
@@ -21,7 +21,7 @@ struct Subject {
   int zone_columns;
   int zone_rows;
 
-  bool operator==(const Subject&) const = default;
+  bool operator==(const Selection&) const = default;
 };
 
 enum class LogErrors { kFatal, kWarn };
@@ -32,7 +32,7 @@ struct LogSettings {
   LogErrors errors;
 };
 
-struct MeterSettings : Subject, LogSettings {
+struct MeterSettings : Selection, LogSettings {
   bool post_messages;
   guint64 interval;
   bool stamp;

@@ -12,14 +12,16 @@ class VideoReader final : public FrameReader {
         reducer_(device) {}
 
  private:
-  void measure_frame(GstBuffer* buffer, const Subject& subject, const ZoneGrid& grid,
+  void measure_frame(GstBuffer* buffer, const Selection& selection, const ZoneGrid& grid,
                      Window& frame) override {
     if (grid.region.empty()) return;
     Job job(device(), buffer);
     const Reduction reduction =
-        reduction_for_(sampling_.of(device(), video(), subject.component, subject.domain));
-    const Accumulator wanted{reduction.probe, reduction.measure, grid};
-    reducer_.reduce(job, buffer, video(), {&wanted, 1});
+        reduction_for_(sampling_.of(device(), video(), selection.component, selection.domain));
+    const Sampler& sampler = reduction.sampler;
+    reducer_.reduce(job,
+                    job.read(buffer, video(), grid.region, sampler.components_read(), staging_),
+                    sampler, grid, reduction.measure);
     const std::span<const Tally> tallies = reducer_.await(job);
     for (int i = 0; i < grid.count(); ++i) {
       const Rect zone = grid.zone(i);
@@ -28,6 +30,7 @@ class VideoReader final : public FrameReader {
   }
 
   ReductionFor reduction_for_;
+  Scratch staging_;
   Reducer reducer_;
   HeldSampling sampling_;
 };

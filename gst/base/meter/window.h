@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/meter/spread.h"
+#include "base/meter/moments.h"
 
 namespace cudaops {
 
@@ -46,7 +46,7 @@ struct Window {
   std::vector<Totals> cells;
   int sample_rate = 0;                     ///< 0 for video.
   gint64 measured_at = g_get_real_time();  ///< Of its last buffer, in microseconds since 1970.
-  Spread spread;                           ///< Of cudastats alone.
+  Moments moments;                         ///< Of cudastats alone.
 
   bool empty() const { return cells.empty(); }
 
@@ -57,7 +57,7 @@ struct Window {
       return;
     }
     for (std::size_t i = 0; i < cells.size(); ++i) cells[i] += next.cells[i];
-    spread.extend(next.spread);
+    moments.extend(next.moments);
     measured_at = next.measured_at;
   }
 

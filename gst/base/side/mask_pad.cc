@@ -11,13 +11,13 @@ namespace {
 
 bool is_opaque(DeviceContext& device, const LayerFrame& frame) {
   const Image& shape = frame.stream->shape;
-  const Accumulator below_opaque{
-      {.component = kAlpha},
-      {.has_floor = true, .floor = Limit::lower(shape.format.sample.max_code())},
-      {shape.bounds()}};
+  Scratch staging;
   Reducer reducer(device);
   Job job(device, frame.buffer.get());
-  reducer.reduce(job, frame.buffer.get(), *frame.stream, {&below_opaque, 1});
+  reducer.reduce(job,
+                 job.read(frame.buffer.get(), *frame.stream, shape.bounds(), 1U << kAlpha, staging),
+                 {.component = kAlpha}, {shape.bounds()},
+                 {.has_floor = true, .floor = Limit::lower(shape.format.sample.max_code())});
   return reducer.await(job)[0].floored == 0;
 }
 

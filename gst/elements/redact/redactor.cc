@@ -142,7 +142,7 @@ void Redactor::mark(Job& job, const PlannedLayer& mask, const Marking& marking, 
   staged.shape = run_stages(job, products_, mask, Staged::of(mask).part);
   const Sampling luma = video_sampling(staged, MeterComponent::kLuma, Domain::kNormalized).sampling;
   const ThresholdArgs args{staged.shape,
-                           luma.probe,
+                           luma.sampler,
                            Limit::upper(marking.threshold * luma.per_unit),
                            marking.inverts,
                            height,

@@ -18,14 +18,7 @@ constexpr int kMostFramesOfEntry = 3;
 constexpr float kLeastStep = 0.005F;
 
 float mean_distance(const CellFigures& one, const CellFigures& other) {
-  // A sum for each column, so that the loop is vectorised without a change of order.
-  std::array<float, Thumbnail::kColumns> sums{};
-  for (int i = 0; i < Thumbnail::kCells; i += Thumbnail::kColumns) {
-    for (int k = 0; k < Thumbnail::kColumns; ++k) sums[k] += std::abs(one[i + k] - other[i + k]);
-  }
-  float sum = 0;
-  for (const float part : sums) sum += part;
-  return sum / Thumbnail::kCells;
+  return mean_of_cells([&](int i) { return std::abs(one[i] - other[i]); });
 }
 
 /// Leaves out the bars that both frames have, with the cells that their edges cross.

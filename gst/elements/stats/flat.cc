@@ -5,25 +5,29 @@
 namespace cudaops {
 namespace {
 
-/// The median of a few cells that are spread over the area, so that a caption does not move it.
-template <typename Figure>
-float usual_figure(const Rect& cells, Figure figure) {
-  constexpr int kSide = 3;
-  std::array<float, kSide * kSide> some{};
-  for (int i = 0; i < kSide * kSide; ++i) {
-    const int column = cells.left + (2 * (i % kSide) + 1) * cells.width() / (2 * kSide);
-    const int row = cells.top + (2 * (i / kSide) + 1) * cells.height() / (2 * kSide);
-    some[i] = figure(row * Thumbnail::kColumns + column);
+/// For each channel, the median of three rows' medians of three cells that are spread over the
+/// area. A caption does not move it.
+template <typename Figures>
+auto usual_figures(const Rect& cells, Figures figures) {
+  decltype(figures(0)) some[3][3];
+  for (int i = 0; i < 9; ++i) {
+    const int column = cells.left + (2 * (i % 3) + 1) * cells.width() / 6;
+    const int row = cells.top + (2 * (i / 3) + 1) * cells.height() / 6;
+    some[i / 3][i % 3] = figures(row * Thumbnail::kColumns + column);
   }
-  std::ranges::nth_element(some, some.begin() + some.size() / 2);
-  return some[some.size() / 2];
+  const auto median = [](const auto& three) {
+    auto middle = three[0];
+    for (std::size_t c = 0; c < middle.size(); ++c) {
+      const auto [low, high] = std::minmax(three[1][c], three[2][c]);
+      middle[c] = std::clamp(middle[c], low, high);
+    }
+    return middle;
+  };
+  return median(std::array{median(some[0]), median(some[1]), median(some[2])});
 }
 
 PointColour usual_colour(const FrameMetrics& frame, const Rect& cells) {
-  PointColour colour{};
-  for (int c = 0; c < 3; ++c)
-    colour[c] = usual_figure(cells, [&](int cell) { return frame.colours[cell][c]; });
-  return colour;
+  return usual_figures(cells, [&](int cell) { return frame.colours[cell]; });
 }
 
 template <typename Test>
@@ -53,7 +57,8 @@ bool is_flat(const FrameMetrics& frame, const Rect& cells) {
   // The rest is room for a caption such as "No signal".
   constexpr double kShareOfMeans = 0.9;
   constexpr double kShareOfPoints = 0.98;
-  const float mean = usual_figure(cells, [&](int cell) { return frame.means[cell]; });
+  const float mean =
+      usual_figures(cells, [&](int cell) { return std::array{frame.means[cell]}; })[0];
   if (!holds_for_share(cells, kShareOfMeans, [&](int cell) {
         return std::abs(frame.means[cell] - mean) <= kMeanTolerance;
       }))

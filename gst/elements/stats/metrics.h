@@ -1,14 +1,24 @@
 // What events go by: a few figures of a frame, with black at 0 and white at 1.
 #pragma once
 
-#include <cstring>
+#include <numeric>
 
-#include "core/survey_args.h"
+#include "core/statistics_args.h"
 
 namespace cudaops {
 
 /// A figure for each cell of the thumbnail, row by row.
 using CellFigures = std::array<float, Thumbnail::kCells>;
+
+/// The mean of term(cell). It has a sum for each column, so that it is vectorised in a fixed order.
+template <typename Term>
+float mean_of_cells(Term term) {
+  std::array<float, Thumbnail::kColumns> sums{};
+  for (int i = 0; i < Thumbnail::kCells; i += Thumbnail::kColumns) {
+    for (int k = 0; k < Thumbnail::kColumns; ++k) sums[k] += term(i + k);
+  }
+  return std::accumulate(sums.begin(), sums.end(), 0.0F) / Thumbnail::kCells;
+}
 
 /// The columns and rows of all those cells.
 inline constexpr Rect kAllCells{0, 0, Thumbnail::kColumns, Thumbnail::kRows};
@@ -19,16 +29,12 @@ inline constexpr float kBarLevel = 8.01F / 219;
 
 /// The mean of each row, or of each column.
 struct Profile {
-  const std::uint8_t* sums = nullptr;  ///< Of 32 bits each.
+  const std::uint32_t* sums = nullptr;
   int size = 0;
   double gain = 0;
   double offset = 0;
 
-  float operator[](int line) const {
-    std::uint32_t sum = 0;
-    std::memcpy(&sum, sums + line * sizeof sum, sizeof sum);
-    return static_cast<float>(sum * gain + offset);
-  }
+  float operator[](int line) const { return static_cast<float>(sums[line] * gain + offset); }
 };
 
 using PointColour = std::array<float, 3>;
@@ -42,7 +48,7 @@ struct PointColours {
 };
 
 struct FrameMetrics {
-  Rect region;  ///< If it is empty, nothing else is set.
+  Rect region;  ///< From the corner of the cropped picture. If it is empty, nothing else is set.
   bool is_luma = true;
   double dark = 0;          ///< The share of pixels.
   bool has_motion = false;  ///< The frame before was measured, and in the same way.
@@ -57,8 +63,8 @@ struct FrameMetrics {
 /// Turns the sums of a thumbnail into means. Its results last until the next call.
 class MetricsReader {
  public:
-  /// `black` and `span` are in signals. The result points into `figures`.
-  FrameMetrics& read(const SurveyArgs& args, const std::uint64_t* figures, double black,
+  /// `black` and `span` are in signals. The result points into `output`.
+  FrameMetrics& read(const StatisticsArgs& args, const StatisticsOutput& output, double black,
                      double span);
   FrameMetrics& read_nothing() { return metrics_ = {}; }
 
@@ -69,8 +75,7 @@ class MetricsReader {
   /// A small region has fewer cells, and each then stands for several.
   std::array<int, Thumbnail::kCells> sources_{};
   CellFigures per_pixel_{};
-  int samples_in_row_ = 0;
-  int samples_in_column_ = 0;
+  Rect region_;
 };
 
 }  // namespace cudaops

@@ -4,14 +4,14 @@
 #include "base/meter/meter.h"
 #include "elements/elements.h"
 #include "elements/stats/events.h"
-#include "elements/stats/surveyor.h"
+#include "elements/stats/statistics_pass.h"
 
 namespace cudaops {
 namespace {
 
 constexpr const char* kStatsMeta = "GstCudaOpsStatsMeta";
 
-struct StatsSettings : SurveySettings, EventSettings {
+struct StatsSettings : StatisticsSettings, EventSettings {
   std::string event_location;
 };
 
@@ -25,34 +25,35 @@ class Stats final : public Meter {
   Log& event_log() { return event_log_; }
 
  private:
-  class SurveyReader final : public FrameReader {
+  class StatisticsReader final : public FrameReader {
    public:
-    SurveyReader(GstCaps* caps, Report report, Stats& stats)
+    StatisticsReader(GstCaps* caps, Report report, Stats& stats)
         : FrameReader(caps, stats.device(), std::move(report)),
           stats_(stats),
-          surveyor_(stats.device(), video()) {}
+          pass_(stats.device(), video()) {}
 
     void restart() override {
       FrameReader::restart();
-      surveyor_.forget();
+      pass_.forget();
     }
 
    private:
-    void measure_frame(GstBuffer* buffer, const Subject& subject, const ZoneGrid& grid,
+    void measure_frame(GstBuffer* buffer, const Selection& selection, const ZoneGrid& grid,
                        Window& frame) override {
       const StatsSettings settings = stats_.settings_.get();
       if (std::exchange(bins_, settings.bins) != settings.bins) close_window();
-      stats_.detect(buffer, frame, surveyor_.survey(buffer, subject, grid, settings, frame),
-                    settings);
+      FrameMetrics& metrics = pass_.run(buffer, selection, grid, settings, frame);
+      metrics.region = metrics.region.moved(-picture().left, -picture().top);
+      stats_.detect(buffer, frame, metrics, settings);
     }
 
     Stats& stats_;
-    Surveyor surveyor_;
+    StatisticsPass pass_;
     int bins_ = 0;
   };
 
   std::unique_ptr<Reader> make_reader(GstCaps* caps, Report report) override {
-    return std::make_unique<SurveyReader>(caps, std::move(report), *this);
+    return std::make_unique<StatisticsReader>(caps, std::move(report), *this);
   }
 
   void start() override {
@@ -95,7 +96,7 @@ class Stats final : public Meter {
 
   void detect(GstBuffer* buffer, Window& frame, const FrameMetrics& metrics,
               const StatsSettings& settings) {
-    if (std::optional<LightLevels>& own = frame.spread.light) {
+    if (std::optional<LightLevels>& own = frame.moments.light) {
       own = light_ = {std::max(light_.max_cll, own->max_cll),
                       std::max(light_.max_fall, own->max_fall)};
     }
@@ -150,26 +151,27 @@ class Stats final : public Meter {
 
   void describe(const Window& window, GstStructure* message) const override {
     const Totals totals = window.overall();
-    const Spread& spread = window.spread;
-    const auto share = [&](double sum) { return spread.count != 0 ? sum / spread.count : NAN; };
-    gst_structure_set(
-        message, "count", G_TYPE_UINT64, totals.count,                                          //
-        "mean", G_TYPE_DOUBLE, share(totals.value),                                             //
-        "stddev", G_TYPE_DOUBLE, std::sqrt(share(spread.deviations)),                           //
-        "min", G_TYPE_DOUBLE, spread.least,                                                     //
-        "max", G_TYPE_DOUBLE, spread.most,                                                      //
-        "dark", G_TYPE_DOUBLE, share(spread.dark),                                              //
-        "bright", G_TYPE_DOUBLE, share(spread.bright),                                          //
-        "out-of-range", G_TYPE_DOUBLE, share(spread.out_of_range),                              //
-        "sharpness", G_TYPE_DOUBLE, spread.inner != 0 ? spread.laplacian / spread.inner : 0.0,  //
-        "motion", G_TYPE_DOUBLE, spread.count != 0 ? share(totals.motion) : 0.0, nullptr);
-    if (spread.light) {
-      gst_structure_set(message, "max-cll", G_TYPE_DOUBLE, spread.light->max_cll,  //
-                        "max-fall", G_TYPE_DOUBLE, spread.light->max_fall, nullptr);
+    const Moments& moments = window.moments;
+    const auto share = [&](double sum) { return moments.count != 0 ? sum / moments.count : NAN; };
+    gst_structure_set(message, "count", G_TYPE_UINT64, totals.count,                  //
+                      "mean", G_TYPE_DOUBLE, share(totals.value),                     //
+                      "stddev", G_TYPE_DOUBLE, std::sqrt(share(moments.deviations)),  //
+                      "min", G_TYPE_DOUBLE, moments.least,                            //
+                      "max", G_TYPE_DOUBLE, moments.most,                             //
+                      "dark", G_TYPE_DOUBLE, share(moments.dark),                     //
+                      "bright", G_TYPE_DOUBLE, share(moments.bright),                 //
+                      "out-of-range", G_TYPE_DOUBLE, share(moments.out_of_range),     //
+                      "sharpness", G_TYPE_DOUBLE,
+                      moments.inner != 0 ? moments.laplacian / moments.inner : 0.0,  //
+                      "motion", G_TYPE_DOUBLE, moments.count != 0 ? share(totals.motion) : 0.0,
+                      nullptr);
+    if (moments.light) {
+      gst_structure_set(message, "max-cll", G_TYPE_DOUBLE, moments.light->max_cll,  //
+                        "max-fall", G_TYPE_DOUBLE, moments.light->max_fall, nullptr);
     }
-    if (!spread.histogram.empty())
-      set_array(message, "histogram", spread.histogram.size(),
-                [&](std::size_t i) { return spread.histogram[i]; });
+    if (!moments.histogram.empty())
+      set_array(message, "histogram", moments.histogram.size(),
+                [&](std::size_t i) { return moments.histogram[i]; });
     if (window.cells.size() == 1) return;
     for (const auto& [name, sum] :
          {std::pair{"zones", &Totals::value}, {"zone-motion", &Totals::motion}}) {

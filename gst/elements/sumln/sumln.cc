@@ -33,7 +33,7 @@ class SumLn final : public ReducingMeter {
              .absolute = sampling.audio && settings.absolute,
              .has_floor = floor > 0,
              .floor = Limit::lower(floor)},
-            sampling.probe,
+            sampling.sampler,
             sampling.per_unit,
             by_default ? floor / sampling.per_unit : settings.floor};
   }

@@ -18,15 +18,14 @@ const int* AutoExposure::adapt(Job& job, const Image& frame, const ColourSpace& 
   const Basis basis{frame.format, frame.coding.full_range, space, settings.white};
   if (basis != basis_) {
     basis_.reset();
-    make_probe(job.device(), frame, space, settings.white);
+    make_sampler(job.device(), frame, space, settings.white);
     basis_ = basis;
   }
-  const Accumulator light{
-      probe_, {.has_floor = true, .floor = Limit::lower(kLeastLight / 2)}, {frame.bounds()}};
-  reducer_.reduce(job, frame, {&light, 1});
+  reducer_.reduce(job, frame, sampler_, {frame.bounds()},
+                  {.has_floor = true, .floor = Limit::lower(kLeastLight / 2)});
   auto* state = reinterpret_cast<Adaptation*>(state_.reserve(job.device(), sizeof(Adaptation)));
   job.run(&Backend::adapt,
-          AdaptArgs{reducer_.on_device(0), state, static_cast<double>(frame.width) * frame.height,
+          AdaptArgs{reducer_.on_device(), state, static_cast<double>(frame.width) * frame.height,
                     std::log(settings.key * settings.white), settings.most_stops,
                     share_of_the_way(time, settings.adaptation_time),
                     (settings.exposure - kLeastStopsInAll) * kStepsPerStop, !has_state_});
@@ -35,19 +34,19 @@ const int* AutoExposure::adapt(Job& job, const Image& frame, const ColourSpace& 
 }
 
 /// It reads the luma as a grey's display light, and black as 0, which the sum leaves out.
-void AutoExposure::make_probe(DeviceContext& device, const Image& frame, const ColourSpace& space,
-                              double white) {
+void AutoExposure::make_sampler(DeviceContext& device, const Image& frame, const ColourSpace& space,
+                                double white) {
   CodeRange range = code_range(frame.format, frame.coding.full_range, 0);
-  probe_ = {.kind = Probe::Kind::kCodeTable};
+  sampler_ = {.kind = Sampler::Kind::kCodeTable};
   std::vector<float> table(frame.format.sample.max_code() + 1);
   if (frame.format.model == Model::kRgb) {
     const Conversion weights = make_conversion({space, space, white});
-    probe_.kind = Probe::Kind::kMatrixTable;
-    probe_.zeros.fill(static_cast<float>(range.zero));
+    sampler_.kind = Sampler::Kind::kMatrixTable;
+    sampler_.zeros.fill(static_cast<float>(range.zero));
     for (int c = 0; c < 3; ++c)
-      probe_.factors[c] = weights.source_luminance[c] / static_cast<float>(range.span);
-    range = {0, Probe::kCurveSteps};
-    table.resize(Probe::kCurveSteps + 2);
+      sampler_.factors[c] = weights.source_luminance[c] / static_cast<float>(range.span);
+    range = {0, Sampler::kCurveSteps};
+    table.resize(Sampler::kCurveSteps + 2);
   }
   for (std::size_t i = 0; i < table.size(); ++i) {
     const double signal = (static_cast<double>(i) - range.zero) / range.span;
@@ -55,7 +54,7 @@ void AutoExposure::make_probe(DeviceContext& device, const Image& frame, const C
     table[i] =
         static_cast<float>(std::max(light_of_grey(space.transfer, signal, white), kLeastLight));
   }
-  probe_.table = table_.hold(device, std::span<const float>(table));
+  sampler_.table = table_.hold(device, std::span<const float>(table));
 }
 
 double AutoExposure::share_of_the_way(const RunningSpan& time, guint64 adaptation_time) {

@@ -34,16 +34,16 @@ class AutoExposure {
   void forget() { has_state_ = false; }
 
  private:
-  /// What the probe was made for.
+  /// What the sampler was made for.
   using Basis = std::tuple<Format, bool, ColourSpace, double>;
 
-  void make_probe(DeviceContext& device, const Image& frame, const ColourSpace& space,
-                  double white);
+  void make_sampler(DeviceContext& device, const Image& frame, const ColourSpace& space,
+                    double white);
   double share_of_the_way(const RunningSpan& time, guint64 adaptation_time);
 
   Reducer reducer_;
   std::optional<Basis> basis_;
-  Probe probe_;
+  Sampler sampler_;
   Scratch table_;
   Scratch state_;
   bool has_state_ = false;

@@ -25,12 +25,12 @@ class ZeroCrossing final : public ReducingMeter {
  private:
   Reduction reduction_for(const Sampling& sampling) const override {
     const CrossingSettings settings = settings_.get();
-    Probe probe = sampling.probe;
+    Sampler sampler = sampling.sampler;
     double level = sampling.middle + settings.level * sampling.per_unit;
-    if (probe.kind == Probe::Kind::kWeighted) {
+    if (sampler.kind == Sampler::Kind::kWeighted) {
       // A weighted sum of 16-bit codes has more digits than a float; near its origin it is exact.
       const double origin = std::round(std::clamp(level, -1e9, 1e9));
-      probe.origin += static_cast<int>(origin);
+      sampler.origin += static_cast<int>(origin);
       level -= origin;
     }
     const double threshold = settings.threshold * sampling.per_unit;
@@ -38,7 +38,7 @@ class ZeroCrossing final : public ReducingMeter {
              .mode = settings.mode,
              .negative_below = Limit::lower(level - threshold),
              .positive_above = Limit::upper(level + threshold)},
-            probe};
+            sampler};
   }
 
   void describe_totals(const Totals& totals, int sample_rate,

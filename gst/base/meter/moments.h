@@ -15,7 +15,7 @@ struct LightLevels {
   double max_fall = 0;
 };
 
-struct Spread {
+struct Moments {
   double count = 0;
   double mean = 0;
   double deviations = 0;  ///< The sum of their squares.
@@ -30,7 +30,7 @@ struct Spread {
   std::optional<LightLevels> light;
 
   /// Adds the frames that follow. Their histogram has as many bins.
-  void extend(const Spread& next) {
+  void extend(const Moments& next) {
     light = next.light;
     if (next.count == 0) return;
     // From the two means, where sums of squares would cancel.

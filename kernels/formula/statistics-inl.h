@@ -1,4 +1,4 @@
-// From a probe's samples to the whole numbers that cudastats sums.
+// From a sampler's samples to the whole numbers that cudastats sums.
 
 /// To the nearest, halves up, within 0 to kLightSteps.
 CUDAOPS_FORMULA Ints steps_of(Floats sample, float scale, int bias) {
