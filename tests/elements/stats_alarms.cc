@@ -256,6 +256,39 @@ TEST(a_slide_with_a_small_speaker_is_not_frozen) {
   }
 }
 
+TEST(a_speaker_who_moves_only_now_and_then_is_not_frozen) {
+  const Scenery slide(6);
+  const auto frame = [&](int n) {
+    Random random(n / 25);
+    const Shading still = noisy(slide.from(0), random, 4);
+    // Too short and too faint a gesture to tell from coding, but for its coming back.
+    const double gesture = n % 25 >= 8 && n % 25 < 14 ? 0.02 : 0;
+    return shot([&](int x, int y) { return still(x, y) + (x >= 102 && y >= 58 ? gesture : 0); });
+  };
+  EXPECT_EQ(watch(140, frame), {});
+}
+
+TEST(a_camera_with_only_a_trace_of_noise_is_not_frozen) {
+  // One code, in one of the 64 pixels of each cell.
+  const auto frame = [](int n) {
+    return shot(
+        [&](int x, int y) { return (50 + x / 2 + (x % 8 + y % 8 == 0 ? n % 2 : 0)) / 255.0; }, 256,
+        144);
+  };
+  EXPECT_EQ(watch(70, frame), {});
+}
+
+TEST(a_camera_of_two_frames_a_second_with_each_doubled_is_not_frozen) {
+  const Scenery scenery(5);
+  Rig rig("cudastats post-messages=false");
+  for (int n = 0; n < 24; ++n) {
+    Random random(n / 2);
+    rig.push(shot(noisy(scenery.from(0), random, 3)), n * GST_SECOND / 4, GST_SECOND / 4);
+  }
+  rig.end();
+  EXPECT(rig.messages().figures.empty());
+}
+
 TEST(one_colour_is_flat_unless_it_is_black) {
   const Events flat{"flat-start 0", "freeze-start 0", "flat-end 50 +50", "freeze-end 50 +50"};
   for (const char* format : {"I420", "RGBA"}) {
@@ -307,6 +340,17 @@ TEST(bars_have_their_picture_and_last_through_black_flashes_and_subtitles) {
   };
   EXPECT_EQ(watch(110, frame, "bars"),
             {"bars-start 5 128x52+0+10", "bars-end 100 +95 128x52+0+10"});
+}
+
+TEST(bars_are_those_of_the_picture_that_a_crop_meta_leaves) {
+  const Scenery scenery(9);
+  EventWatcher watcher("bars-duration=0");
+  watcher.set_caps(caps_of(shot(scenery.from(0))));
+  BufferRef buffer = timed(to_buffer(shot(boxed(scenery.from(0), 20, 10))), 0, kFrame);
+  GstVideoCropMeta* crop = gst_buffer_add_video_crop_meta(buffer.get());
+  std::tie(crop->x, crop->y, crop->width, crop->height) = std::tuple(20, 3, 88, 66);
+  watcher.push(std::move(buffer));
+  EXPECT_EQ(watcher.events(), {"bars-start 0 88x52+0+7"});
 }
 
 TEST(bars_that_change_are_a_new_state) {

@@ -15,10 +15,12 @@ constexpr GstClockTime kLongestRefinement = 1500 * GST_MSECOND;
 /// limit.
 constexpr float kCodingError = 0.022F;
 constexpr float kCoarsestKeyFrame = 0.03F;
-/// How far it moves one, and as a share of that the light, for the motion that led to the freeze.
+/// How far it takes one back towards its first value. A freeze that has started is allowed twice
+/// that.
+constexpr float kTravelOfCoding = 0.0125F;
+/// How far it moves one for the motion that led to the freeze.
 constexpr float kMotionPerSmear = 8;
 constexpr float kWorstSmear = 0.03F;
-constexpr float kLightOfSmear = 0.08F;
 /// How far it moves the light, as a share of all its changes to the pixels.
 constexpr float kLightError = 0.055F;
 /// Refining a coarse first frame may move it this far, and is over after the next key frame.
@@ -36,7 +38,7 @@ void FreezeDetector::add(const FrameTime& time, const FrameMetrics& frame, doubl
   if (frame.region.empty()) return end_run(time.start, time.previous_end);
   if (!frame.has_motion && state_.has_started()) {
     // New caps leave nothing to compare with. If the next frames move, the freeze ended here.
-    anchor_ = frame.means;
+    anchor_ = last_means_ = frame.means;
     last_moved_.fill(static_cast<gint64>(time.start.seen));
     moving_since_.fill(time.start);
     return;
@@ -81,7 +83,8 @@ void FreezeDetector::begin_run(Instant start, const FrameMetrics& frame) {
     run_->busiest_motion = *busiest;
     run_->first_motion = frame.motion;
   }
-  anchor_ = frame.means;
+  anchor_ = last_means_ = frame.means;
+  travel_ = {};
   last_moved_.fill(kNever);
 }
 
@@ -97,6 +100,20 @@ bool FreezeDetector::is_still_moving(const FrameTime& time, const FrameMetrics& 
              std::max(least_cell_motion(), 0.4F * run_->busiest_motion);
 }
 
+/// Refining takes a cell's mean one way, and a key frame moves all cells at once. Only something
+/// that moves brings a few cells back again while the others rest.
+void FreezeDetector::add_travel(const FrameTime& time, const FrameMetrics& frame) {
+  constexpr float kMemory = 2.5F * GST_SECOND;
+  const float kept = std::exp(-static_cast<float>(time.start.seen - time.previous_start) / kMemory);
+  const float coding = 4 * frame.motion + threshold_ / 4;
+  for (int i = 0; i < Thumbnail::kCells; ++i) {
+    const float step =
+        std::abs(last_means_[i] - anchor_[i]) - std::abs(frame.means[i] - anchor_[i]);
+    travel_[i] = kept * travel_[i] + (std::max(step, coding) - coding);
+  }
+  last_means_ = frame.means;
+}
+
 /// If a cell has changed, or has moved for too long, returns when it began to move. Lowers
 /// `rested_until` to when any cell that is still moving did.
 std::optional<Instant> FreezeDetector::follow_cells(const FrameTime& time,
@@ -107,9 +124,12 @@ std::optional<Instant> FreezeDetector::follow_cells(const FrameTime& time,
   const float key_frame = std::min(1.5F * std::max(run_->peak, frame.motion), kCoarsestKeyFrame);
   const float tolerance = kCodingError + std::max(key_frame, threshold_) + smear();
   const float least_motion = least_cell_motion();
+  const float most_travel = (kTravelOfCoding + threshold_) * (state_.has_started() ? 2 : 1);
+  add_travel(time, frame);
   std::optional<Instant> end;
   for (int i = 0; i < Thumbnail::kCells; ++i) {
-    const bool has_changed = std::abs(frame.means[i] - anchor_[i]) > tolerance;
+    const bool has_changed =
+        std::abs(frame.means[i] - anchor_[i]) > tolerance || travel_[i] > most_travel;
     if (has_changed || frame.motions[i] > least_motion) {
       if (last_moved_[i] < lately) moving_since_[i] = time.start;
       last_moved_[i] = now;
@@ -127,24 +147,30 @@ std::optional<Instant> FreezeDetector::follow_cells(const FrameTime& time,
   return end;
 }
 
-/// The same for noise, which may be far fainter than motion as it is everywhere.
+/// The same for noise, which counts however faint it is, as it is everywhere. One repeated frame is
+/// no pause.
 std::optional<Instant> FreezeDetector::follow_noise(const FrameTime& time,
                                                     const FrameMetrics& frame,
                                                     GstClockTime& rested_until) {
   std::optional<Noise>& noise = run_->noise;
-  if (noise && noise->last != time.previous_start &&
+  if (noise && noise->quiet_frames > (noise->only_repeats_since ? 1 : 0) &&
       time.start.seen - noise->last > (noise->only_repeats_since ? kLongestRepeat : kLongestPause))
     noise.reset();
   // A threshold that was raised to pass some noise must pass it here too.
   constexpr float kUsualThreshold = 0.001F;
-  const float least_motion = std::max(threshold_ / 8, threshold_ - kUsualThreshold);
+  // What an encoder adds between key frames, as a share of their motion.
+  constexpr float kNoiseOfKeyFrame = 0.015F;
+  const float least_motion = std::max(kNoiseOfKeyFrame * run_->peak, threshold_ - kUsualThreshold);
   int balance = 0;
-  for (int i = 0; i < Thumbnail::kCells; ++i)
-    balance += anchor_[i] <= kBarLevel ? 0 : frame.motions[i] > least_motion ? 1 : -1;
+  for (int i = 0; i < Thumbnail::kCells; ++i) {
+    const int vote = frame.motions[i] > least_motion ? 1 : -1;
+    balance += anchor_[i] > kBarLevel ? vote : 0;
+  }
   if (balance > 0) {
     noise = Noise{noise ? noise->since : time.start, time.start.seen};
-  } else if (noise && frame.motion > 0) {
-    noise->only_repeats_since = false;
+  } else if (noise) {
+    ++noise->quiet_frames;
+    noise->only_repeats_since &= frame.motion == 0;
   }
   if (!noise) return std::nullopt;
   rested_until = std::min(rested_until, noise->since.seen);
@@ -179,8 +205,7 @@ bool FreezeDetector::has_steady_light() const {
   const auto& settled = run_->settled_light;
   const bool has_settled =
       settled && range <= kLightOfRefining && settled->second - settled->first <= threshold_ / 2;
-  return has_settled || range <= coding + kLightOfSmear * smear() ||
-         run_->light_path >= kFlicker * range;
+  return has_settled || range <= coding || run_->light_path >= kFlicker * range;
 }
 
 /// Motion leaves errors behind it, which the encoder mends once it has stopped.
@@ -189,6 +214,7 @@ float FreezeDetector::smear() const {
 }
 
 void FreezeDetector::end_run(const Instant& at, GstClockTime seen_until) {
+  if (run_ && run_->noise) seen_until = std::min(seen_until, run_->noise->since.seen);
   if (run_ && !state_.has_started() && run_->frames > 1 &&
       has_lasted(run_->start, seen_until, least_duration()) && has_steady_light())
     state_.start(run_->start);

@@ -20,6 +20,7 @@ class FreezeDetector {
   struct Noise {
     Instant since;
     GstClockTime last;
+    int quiet_frames = 0;  ///< Since the last.
     bool only_repeats_since = true;
   };
 
@@ -50,6 +51,7 @@ class FreezeDetector {
   GstClockTime least_duration() const;
   void begin_run(Instant start, const FrameMetrics& frame);
   bool is_still_moving(const FrameTime& time, const FrameMetrics& frame) const;
+  void add_travel(const FrameTime& time, const FrameMetrics& frame);
   std::optional<Instant> follow_cells(const FrameTime& time, const FrameMetrics& frame,
                                       GstClockTime& rested_until);
   std::optional<Instant> follow_noise(const FrameTime& time, const FrameMetrics& frame,
@@ -64,6 +66,8 @@ class FreezeDetector {
   GstClockTime duration_ = 0;
   std::optional<Run> run_;
   CellFigures anchor_{};  ///< The means of the run's first frame.
+  CellFigures last_means_{};
+  CellFigures travel_{};  ///< How far each mean has lately come back, beyond what coding explains.
   std::array<gint64, Thumbnail::kCells> last_moved_{};
   std::array<Instant, Thumbnail::kCells> moving_since_{};
 };
