@@ -105,7 +105,7 @@ class SpanQuantizer {
     unpack(args_.image, x, y, count, codes_);
     for (int i = 0; i < count; i += kLanes)
       store(greatest_light(args_.image.coding, args_.light_table, codes_.get(i)), greatest_.at(i));
-    sums_.of[kLightSum] += std::accumulate(greatest_.at(0), greatest_.at(count), 0U);
+    sums_.of[kLightSum] += std::accumulate(greatest_.at(0), greatest_.at(count), std::int64_t{0});
     sums_.raise(kLightMost, std::ranges::max(std::span(greatest_.at(0), count)));
   }
 

@@ -10,7 +10,7 @@ namespace cudaops::cuda {
 
 /// Columns [begin, end) of `rows` rows from `top`: one zone or channel.
 template <typename Index>
-struct Extent {
+struct SampleArea {
   Index begin;
   Index end;
   int top;
@@ -23,7 +23,7 @@ struct FrameSource {
   using Real = float;
   static constexpr bool kOneRow = false;
 
-  CUDAOPS_FORMULA static Extent<Index> cell(const Args& args, int index) {
+  CUDAOPS_FORMULA static SampleArea<Index> cell(const Args& args, int index) {
     const Rect zone = args.grid.zone(index);
     return {zone.left, zone.right, zone.top, zone.empty() ? 0 : zone.height()};
   }
@@ -140,7 +140,7 @@ struct SampleSource {
 
   CUDAOPS_FORMULA static bool prepare(const Args&) { return kCodes; }
 
-  CUDAOPS_FORMULA static Extent<Index> cell(const Args& args, int channel) {
+  CUDAOPS_FORMULA static SampleArea<Index> cell(const Args& args, int channel) {
     return {0, static_cast<Index>(args.samples.length), channel, 1};
   }
 

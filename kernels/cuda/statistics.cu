@@ -7,7 +7,7 @@ namespace cudaops::cuda {
 namespace {
 
 using Total = unsigned long long;
-using Bytes = QuantizedPlane<1>;
+using BytePlane = QuantizedPlane<1>;
 
 /// Bit i of each mask is for column x + i.
 struct Strip {
@@ -103,14 +103,14 @@ struct QuantizedRow {
 
 /// Takes 8-bit codes four to an instruction, which halves the work.
 template <>
-struct QuantizedRow<Bytes> {
-  using Kept = RowPiece<Bytes::kRun, 1>;
+struct QuantizedRow<BytePlane> {
+  using Kept = RowPiece<BytePlane::kRun, 1>;
 
   Kept run;
   unsigned before;
   unsigned after;
 
-  CUDAOPS_FORMULA QuantizedRow(const StatisticsArgs&, const LoadedRow<Bytes>& row)
+  CUDAOPS_FORMULA QuantizedRow(const StatisticsArgs&, const LoadedRow<BytePlane>& row)
       : run(row.run.run), before(row.sides[0].run.words[0]), after(row.sides[1].run.words[0]) {}
 
   CUDAOPS_FORMULA int signal(int i) const { return run.get<std::uint8_t>(i); }
@@ -381,7 +381,7 @@ CUDAOPS_FORMULA void statistics(const StatisticsArgs& args, int strip_rows) {
       statistics_##name(const __grid_constant__ StatisticsArgs args, int strip_rows) {            \
     statistics<__VA_ARGS__>(args, strip_rows);                                                    \
   }
-STATISTICS_KERNEL(plane8, Bytes)
+STATISTICS_KERNEL(plane8, BytePlane)
 STATISTICS_KERNEL(plane16, QuantizedPlane<2>)
 STATISTICS_KERNEL(packed, QuantizedPacked<>)
 STATISTICS_KERNEL(pixels, QuantizedPixels<>)

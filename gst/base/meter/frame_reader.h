@@ -18,7 +18,7 @@ class FrameReader : public Reader {
   /// What the frame's crop meta leaves of it.
   const Rect& picture() const { return picture_; }
   /// `frame` has its times, and an empty cell for each zone. The grid's region may be empty.
-  virtual void measure_frame(GstBuffer* buffer, const Selection& selection, const ZoneGrid& grid,
+  virtual void measure_frame(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
                              Window& frame) = 0;
 
  private:

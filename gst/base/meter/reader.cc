@@ -15,7 +15,7 @@ Totals Reduction::totals(const Tally& tally, std::uint64_t columns, std::uint64_
 }
 
 Window Reader::read(GstBuffer* buffer, const MeterSettings& settings) {
-  if (std::exchange(selection_, settings) != settings) close_window();
+  if (std::exchange(scope_, settings) != settings) close_window();
   return measure(buffer, settings);
 }
 

@@ -46,7 +46,7 @@ class Reader {
   DeviceContext& device_;
   Report report_;
   Window open_;
-  Selection selection_{};
+  MeterScope scope_{};
 };
 
 std::unique_ptr<Reader> make_video_reader(GstCaps* caps, DeviceContext& device, Report report,

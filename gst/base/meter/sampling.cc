@@ -131,19 +131,18 @@ Sampling audio_sampling(const GstAudioInfo& audio, Domain domain) {
   return {domain == Domain::kRaw ? 1 : full_scale, 0, 1, {}, true};
 }
 
-ZoneGrid zone_grid(const Selection& selection, const Rect& picture) {
+ZoneGrid zone_grid(const MeterScope& scope, const Rect& picture) {
   const Rect frame = picture.moved(-picture.left, -picture.top);
   const auto far_edge = [](int position, int size, int limit) {
     return size == 0
                ? limit
                : static_cast<int>(std::min<std::int64_t>(std::int64_t{position} + size, limit));
   };
-  const Rect region =
-      frame.intersection({selection.roi_x, selection.roi_y,
-                          far_edge(selection.roi_x, selection.roi_width, frame.right),
-                          far_edge(selection.roi_y, selection.roi_height, frame.bottom)});
-  return {region.empty() ? Rect{} : region.moved(picture.left, picture.top), selection.zone_columns,
-          selection.zone_rows};
+  const Rect region = frame.intersection({scope.roi_x, scope.roi_y,
+                                          far_edge(scope.roi_x, scope.roi_width, frame.right),
+                                          far_edge(scope.roi_y, scope.roi_height, frame.bottom)});
+  return {region.empty() ? Rect{} : region.moved(picture.left, picture.top), scope.zone_columns,
+          scope.zone_rows};
 }
 
 }  // namespace cudaops

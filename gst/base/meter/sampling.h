@@ -47,6 +47,6 @@ class HeldSampling {
 };
 
 /// The region, counted from the picture's corner and clipped to it, and its zones.
-ZoneGrid zone_grid(const Selection& selection, const Rect& picture);
+ZoneGrid zone_grid(const MeterScope& scope, const Rect& picture);
 
 }  // namespace cudaops

@@ -11,7 +11,7 @@ enum class MeterComponent { kLuma, kRed, kGreen, kBlue, kAlpha };
 enum class Domain { kRaw, kNormalized, kLinear };
 
 /// What is measured. A window holds only measurements that agree on this.
-struct Selection {
+struct MeterScope {
   MeterComponent component;
   Domain domain;
   int roi_x;
@@ -21,7 +21,7 @@ struct Selection {
   int zone_columns;
   int zone_rows;
 
-  bool operator==(const Selection&) const = default;
+  bool operator==(const MeterScope&) const = default;
 };
 
 enum class LogErrors { kFatal, kWarn };
@@ -32,7 +32,7 @@ struct LogSettings {
   LogErrors errors;
 };
 
-struct MeterSettings : Selection, LogSettings {
+struct MeterSettings : MeterScope, LogSettings {
   bool post_messages;
   guint64 interval;
   bool stamp;

@@ -12,12 +12,12 @@ class VideoReader final : public FrameReader {
         reducer_(device) {}
 
  private:
-  void measure_frame(GstBuffer* buffer, const Selection& selection, const ZoneGrid& grid,
+  void measure_frame(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
                      Window& frame) override {
     if (grid.region.empty()) return;
     Job job(device(), buffer);
     const Reduction reduction =
-        reduction_for_(sampling_.of(device(), video(), selection.component, selection.domain));
+        reduction_for_(sampling_.of(device(), video(), scope.component, scope.domain));
     const Sampler& sampler = reduction.sampler;
     reducer_.reduce(job,
                     job.read(buffer, video(), grid.region, sampler.components_read(), staging_),

@@ -27,10 +27,9 @@ StatisticsOutput output_in(std::uint8_t* bytes, const StatisticsArgs& args) {
 
 }  // namespace
 
-FrameMetrics& StatisticsPass::run(GstBuffer* buffer, const Selection& selection,
-                                  const ZoneGrid& grid, const StatisticsSettings& settings,
-                                  Window& frame) {
-  const std::tuple sampled{selection.component, selection.domain, grid.region};
+FrameMetrics& StatisticsPass::run(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
+                                  const StatisticsSettings& settings, Window& frame) {
+  const std::tuple sampled{scope.component, scope.domain, grid.region};
   if (std::exchange(sampled_, sampled) != sampled) forget();
   const bool has_light_levels = settings.light_levels && video_.space.transfer == Transfer::kPq;
   frame.moments.histogram.resize(settings.bins);
@@ -39,7 +38,7 @@ FrameMetrics& StatisticsPass::run(GstBuffer* buffer, const Selection& selection,
 
   Job job(device_, buffer);
   StatisticsArgs args{.grid = grid, .thumbnail = Thumbnail::of(grid.region), .bins = settings.bins};
-  const Scale scale = choose_quantizer(selection, args.quantizer);
+  const Scale scale = choose_quantizer(scope, args.quantizer);
   // A code that is the level but for rounding counts as on it.
   const auto at = [&](double level, double hair) {
     return scale.black + level * scale.span + hair;
@@ -82,15 +81,15 @@ FrameMetrics& StatisticsPass::run(GstBuffer* buffer, const Selection& selection,
   read_sums(args, output.sums, scale, frame);
   FrameMetrics& metrics = metrics_.read(args, output, scale.black, scale.span);
   metrics.dark = frame.moments.dark / frame.moments.count;
-  metrics.is_luma = selection.component == MeterComponent::kLuma;
+  metrics.is_luma = scope.component == MeterComponent::kLuma;
   return metrics;
 }
 
-StatisticsPass::Scale StatisticsPass::choose_quantizer(const Selection& selection,
+StatisticsPass::Scale StatisticsPass::choose_quantizer(const MeterScope& scope,
                                                        Quantizer& quantizer) {
   const Sample& sample = video_.shape.format.sample;
-  const Sampling raw = video_sampling(video_, selection.component, Domain::kRaw).sampling;
-  const Sampling normal = video_sampling(video_, selection.component, Domain::kNormalized).sampling;
+  const Sampling raw = video_sampling(video_, scope.component, Domain::kRaw).sampling;
+  const Sampling normal = video_sampling(video_, scope.component, Domain::kNormalized).sampling;
   quantizer = {.sampler = raw.sampler, .bits = sample.depth};
   Scale scale{1.0 * normal.sampler.origin, normal.per_unit, 0, 1};
   if (raw.sampler.kind != Sampler::Kind::kCode || raw.per_unit != 1) {
@@ -100,11 +99,11 @@ StatisticsPass::Scale StatisticsPass::choose_quantizer(const Selection& selectio
                  kConvertedBits};
     scale = {1.0 * quantizer.bias, per_code * sample.max_code(), 1.0 * quantizer.bias, per_code};
   }
-  if (selection.domain == Domain::kRaw) return scale;
-  if (selection.domain == Domain::kNormalized || selection.component == MeterComponent::kAlpha)
+  if (scope.domain == Domain::kRaw) return scale;
+  if (scope.domain == Domain::kNormalized || scope.component == MeterComponent::kAlpha)
     return {scale.black, scale.span, scale.black, scale.span};
   quantizer.has_light = true;
-  quantizer.light = linear_.of(device_, video_, selection.component, Domain::kLinear).sampler;
+  quantizer.light = linear_.of(device_, video_, scope.component, Domain::kLinear).sampler;
   return {scale.black, scale.span, 0, kLightSteps};
 }
 

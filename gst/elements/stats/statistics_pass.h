@@ -25,7 +25,7 @@ class StatisticsPass {
 
   /// Fills in the frame's cells and moments. Its light levels are its own. The result lasts
   /// until the next call.
-  FrameMetrics& run(GstBuffer* buffer, const Selection& selection, const ZoneGrid& grid,
+  FrameMetrics& run(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
                     const StatisticsSettings& settings, Window& frame);
   /// The next frame has none before it.
   void forget() { previous_.reset(); }
@@ -39,7 +39,7 @@ class StatisticsPass {
     double per_unit;
   };
 
-  Scale choose_quantizer(const Selection& selection, Quantizer& quantizer);
+  Scale choose_quantizer(const MeterScope& scope, Quantizer& quantizer);
   /// Returns the one that gets this frame.
   int choose_planes(StatisticsArgs& args);
   static void read_sums(const StatisticsArgs& args, const std::uint64_t* sums, const Scale& scale,

@@ -38,11 +38,11 @@ class Stats final : public Meter {
     }
 
    private:
-    void measure_frame(GstBuffer* buffer, const Selection& selection, const ZoneGrid& grid,
+    void measure_frame(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
                        Window& frame) override {
       const StatsSettings settings = stats_.settings_.get();
       if (std::exchange(bins_, settings.bins) != settings.bins) close_window();
-      FrameMetrics& metrics = pass_.run(buffer, selection, grid, settings, frame);
+      FrameMetrics& metrics = pass_.run(buffer, scope, grid, settings, frame);
       metrics.region = metrics.region.moved(-picture().left, -picture().top);
       stats_.detect(buffer, frame, metrics, settings);
     }
