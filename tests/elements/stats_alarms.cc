@@ -268,12 +268,20 @@ TEST(a_speaker_who_moves_only_now_and_then_is_not_frozen) {
   EXPECT_EQ(watch(140, frame), {});
 }
 
+TEST(a_still_whose_blocks_flicker_between_two_codings_is_frozen) {
+  const auto frame = [](int n) {
+    const auto flickers = [&](int x, int y) { return x / 4 == 9 && y == 20 && n % 2 == 1; };
+    return shot([&](int x, int y) { return (50 + x + (flickers(x, y) ? 1 : 0)) / 255.0; });
+  };
+  EXPECT_EQ(watch(100, frame), {"freeze-start 0", "freeze-end 100 +100"});
+}
+
 TEST(a_camera_with_only_a_trace_of_noise_is_not_frozen) {
   // One code, in one of the 64 pixels of each cell.
   const auto frame = [](int n) {
     return shot(
-        [&](int x, int y) { return (50 + x / 2 + (x % 8 + y % 8 == 0 ? n % 2 : 0)) / 255.0; }, 256,
-        144);
+        [&](int x, int y) { return (50 + (x >> 1) + (x % 8 + y % 8 == 0 ? n % 2 : 0)) / 255.0; },
+        256, 144);
   };
   EXPECT_EQ(watch(70, frame), {});
 }

@@ -66,6 +66,14 @@ TEST(a_cut_is_motion_that_was_not_there_before) {
   EXPECT_EQ(Watcher().play({50, 51, 120, 121, 131, 161, 201, 241}).ended(), {"scene-change 2"});
 }
 
+TEST(motion_that_ends_among_dropped_frames_is_no_cut) {
+  const auto across_hole = [](const Values& before) {
+    return Watcher().play(before).lose(2).play({148, 149, 150, 151, 152}).ended("scene");
+  };
+  EXPECT_EQ(across_hole({50, 64, 78, 92, 106}), {});
+  EXPECT_EQ(across_hole({102, 103, 104, 105, 106}), {"scene-change 7"});
+}
+
 TEST(a_cut_waits_for_at_most_six_frames_and_never_for_the_interval) {
   for (const Values& values :
        {Values{50, 150, 151, 152, 153, 154}, {50, 150, 150, 150, 150, 150, 150, 150}}) {

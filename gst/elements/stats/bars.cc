@@ -7,7 +7,7 @@ namespace {
 
 /// A dark picture is this much brighter than its bars.
 constexpr float kFaintPicture = 0.012F;
-constexpr float kClearEdge = 0.1F;
+constexpr float kClearEdge = 0.15F;
 constexpr double kLeastShareOfBars = 0.02;
 constexpr GstClockTime kLongestBarFlash = 200 * GST_MSECOND;
 

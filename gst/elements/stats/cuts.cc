@@ -156,13 +156,12 @@ float CutDetector::motion_around(int first, int last) const {
   for (int i = first; i <= last; ++i) periods += entries_[i].periods;
   periods = std::min(periods, kStepsAfter + kLongestFlash);
   if (periods == 1) return most;
-  // Fast motion does not add up, so it is measured over as many frames, on the calmer side.
-  float over_periods = most * static_cast<float>(periods);
-  if (first - 1 - periods >= shot)
-    over_periods = std::min(over_periods, distance(first - 1 - periods, first - 1));
-  if (last + periods < count())
-    over_periods = std::min(over_periods, distance(last, last + periods));
-  return std::max(most, over_periods);
+  // Fast motion does not add up, so it is measured over as many frames, as the mean of both sides.
+  const float added_up = most * static_cast<float>(periods);
+  const bool has_before = first - 1 - periods >= shot;
+  const float before = has_before ? distance(first - 1 - periods, first - 1) : added_up;
+  const float after = last + periods < count() ? distance(last, last + periods) : before;
+  return std::clamp(has_before ? (before + after) / 2 : after, most, added_up);
 }
 
 }  // namespace cudaops

@@ -17,10 +17,11 @@ constexpr float kCodingError = 0.022F;
 constexpr float kCoarsestKeyFrame = 0.03F;
 /// How far it takes one back towards its first value. A freeze that has started is allowed twice
 /// that.
-constexpr float kTravelOfCoding = 0.0125F;
-/// How far it moves one for the motion that led to the freeze.
+constexpr float kTravelOfCoding = 0.011F;
+/// How far it moves one, and as a share of that the light, for the motion that led to the freeze.
 constexpr float kMotionPerSmear = 8;
 constexpr float kWorstSmear = 0.03F;
+constexpr float kLightOfSmear = 0.08F;
 /// How far it moves the light, as a share of all its changes to the pixels.
 constexpr float kLightError = 0.055F;
 /// Refining a coarse first frame may move it this far, and is over after the next key frame.
@@ -38,7 +39,8 @@ void FreezeDetector::add(const FrameTime& time, const FrameMetrics& frame, doubl
   if (frame.region.empty()) return end_run(time.start, time.previous_end);
   if (!frame.has_motion && state_.has_started()) {
     // New caps leave nothing to compare with. If the next frames move, the freeze ended here.
-    anchor_ = last_means_ = frame.means;
+    anchor_ = frame.means;
+    away_ = {};
     last_moved_.fill(static_cast<gint64>(time.start.seen));
     moving_since_.fill(time.start);
     return;
@@ -83,8 +85,8 @@ void FreezeDetector::begin_run(Instant start, const FrameMetrics& frame) {
     run_->busiest_motion = *busiest;
     run_->first_motion = frame.motion;
   }
-  anchor_ = last_means_ = frame.means;
-  travel_ = {};
+  anchor_ = frame.means;
+  away_ = travel_ = {};
   last_moved_.fill(kNever);
 }
 
@@ -105,13 +107,15 @@ bool FreezeDetector::is_still_moving(const FrameTime& time, const FrameMetrics& 
 void FreezeDetector::add_travel(const FrameTime& time, const FrameMetrics& frame) {
   constexpr float kMemory = 2.5F * GST_SECOND;
   const float kept = std::exp(-static_cast<float>(time.start.seen - time.previous_start) / kMemory);
-  const float coding = 4 * frame.motion + threshold_ / 4;
+  const float coding = 4 * frame.motion;
+  const float slack = threshold_;
   for (int i = 0; i < Thumbnail::kCells; ++i) {
-    const float step =
-        std::abs(last_means_[i] - anchor_[i]) - std::abs(frame.means[i] - anchor_[i]);
-    travel_[i] = kept * travel_[i] + (std::max(step, coding) - coding);
+    // The slack takes up a block that flickers between two codings.
+    const float away = std::abs(frame.means[i] - anchor_[i]);
+    const float followed = std::min(std::max(away_[i], away - slack), away + slack);
+    travel_[i] = kept * travel_[i] + (std::max(away_[i] - followed, coding) - coding);
+    away_[i] = followed;
   }
-  last_means_ = frame.means;
 }
 
 /// If a cell has changed, or has moved for too long, returns when it began to move. Lowers
@@ -205,7 +209,8 @@ bool FreezeDetector::has_steady_light() const {
   const auto& settled = run_->settled_light;
   const bool has_settled =
       settled && range <= kLightOfRefining && settled->second - settled->first <= threshold_ / 2;
-  return has_settled || range <= coding || run_->light_path >= kFlicker * range;
+  return has_settled || range <= coding + kLightOfSmear * smear() ||
+         run_->light_path >= kFlicker * range;
 }
 
 /// Motion leaves errors behind it, which the encoder mends once it has stopped.

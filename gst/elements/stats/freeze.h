@@ -66,7 +66,7 @@ class FreezeDetector {
   GstClockTime duration_ = 0;
   std::optional<Run> run_;
   CellFigures anchor_{};  ///< The means of the run's first frame.
-  CellFigures last_means_{};
+  CellFigures away_{};    ///< How far each mean is from that.
   CellFigures travel_{};  ///< How far each mean has lately come back, beyond what coding explains.
   std::array<gint64, Thumbnail::kCells> last_moved_{};
   std::array<Instant, Thumbnail::kCells> moving_since_{};
