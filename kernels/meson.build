@@ -19,10 +19,11 @@ launcher_sources = files(
   'core/colour.cc',
   'core/format.cc',
   'core/redact_args.cc',
-  'core/pixel_args.cc',
+  'core/multiply_args.cc',
   'cpu/backend.cc',
 )
 kernel_sources = files(
+  'cpu/blit.cc',
   'cpu/composite.cc',
   'cpu/composite_packed.cc',
   'cpu/convert.cc',
@@ -30,13 +31,11 @@ kernel_sources = files(
   'cpu/meter.cc',
   'cpu/multiply.cc',
   'cpu/multiply_samples.cc',
-  'cpu/patches.cc',
-  'cpu/scale.cc',
+  'cpu/resolve.cc',
   'cpu/scaler.cc',
-  'cpu/sprites.cc',
   'cpu/coverage.cc',
   'cpu/statistics.cc',
-  'cpu/turn.cc',
+  'cpu/rotate.cc',
 )
 launcher_deps = [highway_dep, dependency('threads')]
 

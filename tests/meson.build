@@ -58,7 +58,7 @@ programs = {
     'dependencies': [cudaops_dep, gst_app_deps, pixman_dep, cuda_runtime_deps],
   },
   'elements': {
-    'suites': ['audio_meters', 'bad_input', 'colour', 'extremes', 'layouts', 'limits', 'masks', 'memory',
+    'suites': ['audio_meters', 'bad_input', 'checkasm', 'colour', 'extremes', 'layouts', 'limits', 'masks', 'memory',
       'missing', 'neighbours', 'overlays', 'pixel_cases', 'pixel_properties', 'placing',
       'properties', 'races', 'redact_leaks', 'redact_pixels', 'redact_regions', 'redact_stress', 'schedules',
       'seeking', 'stats_alarms', 'stats_events', 'stats_figures', 'stats_thumbnail',
@@ -81,7 +81,7 @@ programs = {
     'backends': ['cpu'],
   },
   'bases': {
-    'suites': ['bases'],
+    'suites': ['bases', 'plan'],
     'helpers': [],
     'dependencies': [rig_dep, kernels_dep, declare_dependency(link_with: base_lib)],
   },

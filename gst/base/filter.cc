@@ -111,6 +111,9 @@ void Filter::choose_device(bool video) {
   }
   set_device(device ? std::move(device) : make_cpu_device(element_, team_));
   device_is_for_video_ = video;
+  if (!is_debugging(element_, GST_LEVEL_TRACE)) return;
+  for (const std::string_view variant : device_->backend().variants())
+    CUDAOPS_TELL(GST_LEVEL_TRACE, element_, device_->name(), " kernels: ", variant);
 }
 
 std::unique_ptr<DeviceContext> Filter::open_gpu(const FilterSettings& settings) {

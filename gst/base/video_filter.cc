@@ -1,6 +1,15 @@
 #include "base/video_filter.h"
 
 namespace cudaops {
+namespace {
+
+/// Opaque, as the frame's own alpha could show a shape too.
+Pass black_out(const VideoStream& video) {
+  return {.items = {{solid_source(0, colour_space_of({}), 1), video.shape.bounds()}},
+          .resampling = Resampling{}};
+}
+
+}  // namespace
 
 void VideoFilter::observe(GstEvent* event) {
   if (GST_EVENT_IS_SERIALIZED(event)) tags_.observe(GST_BASE_TRANSFORM_SINK_PAD(element()), event);
@@ -14,12 +23,10 @@ void VideoFilter::start() {
   choose_device(true);
 }
 
-void VideoFilter::configure(GstCaps* caps) {
-  renderer_.emplace(parse_video_caps(caps, "sink"), device());
-}
+void VideoFilter::configure(GstCaps* caps) { state_.emplace(caps, device()); }
 
 BufferRef VideoFilter::process(BufferRef buffer) {
-  const MainFrame frame{buffer.get(), renderer_->video(), segment(), tags_.orientation()};
+  const MainFrame frame{buffer.get(), state_->video, segment(), tags_.orientation()};
   if (is_empty_gap(frame.buffer)) {
     side_pads_.skip_gap(frame.segment, GST_BUFFER_PTS(frame.buffer),
                         frame_duration(frame.buffer, frame.video.info));
@@ -27,11 +34,24 @@ BufferRef VideoFilter::process(BufferRef buffer) {
   }
   check_frame(frame.buffer, frame.video, "sink");
   side_pads_.begin_frame(frame);
-  Plan plan;
-  begin_plan(plan, frame);
-  for (LayerSource* source : sources_) source->add_to(plan, frame);
-  renderer_->writer().set_must_complete(has_unsynced_consumer());
-  return renderer_->render(std::move(buffer), plan);
+  std::vector<SideFrame> side_frames;
+  const Verdict verdict = side_pads_.select(frame, side_frames);
+  if (verdict == Verdict::kDrop) return nullptr;
+  const Drawing drawing = verdict == Verdict::kBlack ? drawing_of(black_out(frame.video), frame)
+                                                     : prepare(frame, side_frames);
+  if (drawing.damage.empty()) return buffer;
+  state_->writer.set_must_complete(has_unsynced_consumer());
+  return state_->writer.edit(std::move(buffer), frame.video, drawing.damage,
+                             [&](Job& job, const Image& src, const Image& dst) {
+                               drawing.draw(job, {src, dst.planes});
+                             });
+}
+
+Drawing VideoFilter::drawing_of(Pass pass, const MainFrame& frame) {
+  std::vector<Rect> damage = damage_of(pass, frame.video.shape.bounds());
+  return {std::move(damage), [this, pass = std::move(pass)](Job& job, const Target& target) {
+            renderer().render(job, target, pass);
+          }};
 }
 
 }  // namespace cudaops

@@ -1,13 +1,20 @@
-// The base of the elements that draw on their main stream. It asks its sources what shows on each
-// frame, and hands their plan to the renderer.
+// The base of the elements that draw on their main stream. It waits for the side pads' frames, has
+// the element say what to draw, and finds the memory to draw in.
 #pragma once
 
 #include "base/filter.h"
 #include "base/orientation_tags.h"
 #include "base/render/renderer.h"
 #include "base/side/pad_source.h"
+#include "memory/frame_writer.h"
 
 namespace cudaops {
+
+struct Drawing {
+  std::vector<Rect> damage;  ///< None is empty. With none, the frame passes as it is.
+  /// The target may hold nothing outside the damage. Out of place, all of it must be written.
+  std::function<void(Job& job, const Target& target)> draw;
+};
 
 class VideoFilter : public Filter, protected PadSource::Placer {
  public:
@@ -20,23 +27,30 @@ class VideoFilter : public Filter, protected PadSource::Placer {
   void observe(GstEvent* event) override;
 
  protected:
-  /// For the constructor. Its layers lie under those of the side pads and of earlier sources.
-  void add_source_below(LayerSource& source) { sources_.insert(sources_.begin(), &source); }
-  /// Says what kind of work a frame gets, before the sources add their layers.
-  virtual void begin_plan(Plan& plan, const MainFrame& frame) = 0;
+  /// What to draw on a frame that is not withheld.
+  virtual Drawing prepare(const MainFrame& frame, std::span<const SideFrame> side_frames) = 0;
+  Drawing drawing_of(Pass pass, const MainFrame& frame);
+  Renderer& renderer() { return state_->renderer; }
 
   void start() override;
   void configure(GstCaps* caps) override;
+  void unconfigure() override { state_.reset(); }
   BufferRef process(BufferRef buffer) override;
   void stop() override { side_pads_.forget_pads(); }
 
  private:
-  void unconfigure() override { renderer_.reset(); }
+  struct State {
+    State(GstCaps* caps, DeviceContext& device)
+        : video(parse_video_caps(caps, "sink")), writer(device) {}
+
+    VideoStream video;
+    FrameWriter writer;
+    Renderer renderer;
+  };
 
   OrientationTags tags_;
   PadSource side_pads_;
-  std::vector<LayerSource*> sources_{&side_pads_};
-  std::optional<Renderer> renderer_;
+  std::optional<State> state_;
 };
 
 /// Has the pipeline ask for the element's latency again.

@@ -28,6 +28,7 @@ class DeviceContext {
 
   /// Whether kernels can read and write ordinary memory.
   virtual bool works_on_host() const = 0;
+  const char* name() const { return works_on_host() ? "cpu" : "cuda"; }
   /// The flag that maps a buffer in the device's own memory, or 0 if that is not where it is.
   virtual GstMapFlags device_map_flag(GstBuffer* buffer) const = 0;
 

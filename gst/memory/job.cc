@@ -41,6 +41,19 @@ Job::~Job() {
   device_.leave();
 }
 
+Context Job::context() {
+  Context context = device_.context();
+  if (is_debugging(device_.element(), GST_LEVEL_TRACE)) context.tracer = this;
+  return context;
+}
+
+void Job::note(const char* variant) noexcept {
+  const std::scoped_lock lock(traced_mutex_);
+  if (std::ranges::count(traced_, variant) != 0) return;
+  traced_.push_back(variant);
+  CUDAOPS_TELL(GST_LEVEL_TRACE, device_.element(), device_.name(), " kernel: ", variant);
+}
+
 void Job::unmap() {
   for (DeviceMap& map : device_maps_) gst_buffer_unmap(map.buffer, &map.info);
   device_maps_.clear();

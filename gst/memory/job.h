@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+#include <mutex>
 
 #include "memory/device_context.h"
 #include "memory/video_buffer.h"
@@ -13,7 +14,7 @@ struct MappedImage {
   bool reachable;  ///< Kernels can use it where it is.
 };
 
-class Job {
+class Job final : Tracer {
  public:
   /// `lead` is the buffer that the job writes, or else the one that it reads, or null.
   Job(DeviceContext& device, GstBuffer* lead);
@@ -45,7 +46,7 @@ class Job {
   template <typename Entry, typename Args>
   void run(Entry Backend::*entry, const Args& args) {
     finished_ = false;
-    check((device_.backend().*entry)(args, device_.context()));
+    check((device_.backend().*entry)(args, context()));
   }
 
   /// Returns when the results can be read.
@@ -70,6 +71,8 @@ class Job {
     bool is_written;
   };
 
+  Context context();
+  void note(const char* variant) noexcept override;
   MappedImage map_as_stored(GstBuffer* buffer, const VideoStream& stream, GstMapFlags access);
   void add_missing_rows(Image& image, GstBuffer* buffer, const GstVideoInfo& info,
                         GstMapFlags access);
@@ -84,6 +87,8 @@ class Job {
   std::list<GstVideoFrame> host_frames_;
   std::vector<LongerPlane> longer_planes_;
   bool finished_ = false;
+  std::mutex traced_mutex_;
+  std::vector<const char*> traced_;
 };
 
 /// Planes for `area` of an image, laid out in `scratch`, addressed by the image's coordinates.

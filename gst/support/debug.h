@@ -13,6 +13,11 @@ namespace cudaops {
 void add_debug_category(void* g_class, const char* name, const char* description);
 GstDebugCategory* debug_category_of(void* object);
 
+inline bool is_debugging(void* object, GstDebugLevel level) {
+  return level <= _gst_debug_min &&
+         level <= gst_debug_category_get_threshold(debug_category_of(object));
+}
+
 /// "0:00:01.040000000", or "none".
 std::string time_text(std::optional<std::int64_t> nanoseconds);
 

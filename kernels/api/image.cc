@@ -62,9 +62,8 @@ CudaopsStatus mul_scale(Rows<Sample> a, Rows<Sample> b, Rows<Sample> dst, Cudaop
 
 template <typename Sample>
 Image rgba_image(Rows<Sample> rows, CudaopsSize size) {
-  static const Format format = *find_format(sizeof(Sample) == 1 ? "RGBA" : "RGBA64_LE");
-  static const Coding coding = make_coding(format, {});
-  return {{rows.plane()}, size.width, size.height, format, false, coding};
+  static const Image shape = full_range_shape(sizeof(Sample) == 1 ? "RGBA" : "RGBA64_LE");
+  return {{rows.plane()}, size.width, size.height, shape.format, false, shape.coding};
 }
 
 template <typename Sample>

@@ -1,11 +1,14 @@
 // The one door to the kernels.
 #pragma once
 
+#include <string_view>
+#include <vector>
+
+#include "core/blit_args.h"
 #include "core/convert_args.h"
+#include "core/multiply_args.h"
 #include "core/orientation.h"
-#include "core/patch_args.h"
 #include "core/redact_args.h"
-#include "core/sprite_args.h"
 #include "core/statistics_args.h"
 
 namespace cudaops {
@@ -51,10 +54,24 @@ class UploadSources {
   ~UploadSources() = default;
 };
 
+/// Is told, from any thread, the name of each variant of a kernel that runs.
+class Tracer {
+ public:
+  virtual void note(const char* variant) noexcept = 0;
+
+ protected:
+  ~Tracer() = default;
+};
+
 struct Context {
   void* stream = nullptr;            ///< CUDA: a CUstream of the current context.
   Workers* workers = nullptr;        ///< CPU: null keeps all work on the calling thread.
   UploadSources* sources = nullptr;  ///< CUDA: needed wherever an entry has scratch for a table.
+  Tracer* tracer = nullptr;
+
+  void trace(const char* variant) const {
+    if (tracer != nullptr) tracer->note(variant);
+  }
 };
 
 /// What a back end can do. Arguments arrive checked, with pixels, tables, results and scratch in
@@ -64,24 +81,19 @@ struct Backend {
   Status (*multiply_samples)(const SampleProductArgs&, const Context&) noexcept;
   Status (*multiply)(const MultiplyArgs&, const Context&) noexcept;
   Status (*composite)(const CompositeArgs&, const Context&) noexcept;
-  Status (*draw_sprites)(const SpriteArgs&, const Context&) noexcept;
-  Status (*turn)(const TurnArgs&, const Context&) noexcept;
-  Status (*key)(const KeyArgs&, const Context&) noexcept;
+  Status (*resolve)(const ResolveArgs&, const Context&) noexcept;
+  Status (*blit)(const BlitArgs&, const Context&) noexcept;
+  Status (*rotate)(const RotateArgs&, const Context&) noexcept;
   Status (*convert)(const ConvertArgs&, const Context&) noexcept;
   Status (*adapt)(const AdaptArgs&, const Context&) noexcept;
-  Status (*scale)(const ScaleArgs&, const Context&) noexcept;
-  Status (*fill_patches)(const PatchArgs&, const Context&) noexcept;
   Status (*threshold)(const ThresholdArgs&, const Context&) noexcept;
   Status (*make_coverage)(const CoverageArgs&, const Context&) noexcept;
   Status (*redact)(const RedactArgs&, const Context&) noexcept;
   Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
   Status (*measure_samples)(const SampleMeterArgs&, const Context&) noexcept;
   Status (*statistics)(const StatisticsArgs&, const Context&) noexcept;
-  /// Whether, on this target, a mask or layer may bring a scaling that is not steep. The bytes are
-  /// those that it would give after scale().
-  bool (*scales_as_it_draws)(const Target&) noexcept;
-  /// Whether a layer with this image may bring a conversion of its colour.
-  bool (*converts_as_it_draws)(const Target&, const Image&) noexcept;
+  /// Every name that a Tracer can be told.
+  std::vector<std::string_view> (*variants)();
 };
 
 /// Runs on the best Highway target of this processor.

@@ -1,7 +1,7 @@
 // Making a layer clear where it has the colour of a green screen.
 #pragma once
 
-#include "core/image.h"
+#include <array>
 
 namespace cudaops {
 
@@ -25,13 +25,5 @@ struct ChromaKey {
 
 /// `colour` is 0xRRGGBB. docs/graphics.md defines the rest.
 ChromaKey make_chroma_key(unsigned colour, double similarity, double blend, double spill) noexcept;
-
-/// Keys the part `window` of an image with straight colour.
-struct KeyArgs {
-  Image src;
-  ChromaKey key;
-  Rect window;  ///< Snapped.
-  Planes dst;   ///< In scaled_format(Model::kRgb), premultiplied, in the same coordinates.
-};
 
 }  // namespace cudaops

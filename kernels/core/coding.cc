@@ -35,6 +35,7 @@ Coding make_coding(const Format& format, const Colorimetry& colorimetry) noexcep
 
   Coding coding{};
   coding.model = format.model;
+  coding.is_yuv = yuv;
   coding.full_range = colorimetry.full_range;
   coding.max_code = narrow(max_code);
   coding.per_max_code = 1 / coding.max_code;
@@ -63,9 +64,8 @@ Coding make_coding(const Format& format, const Colorimetry& colorimetry) noexcep
 Coding without_matrix(Coding coding) noexcept {
   if (coding.model != Model::kYuv) return coding;
   coding.model = Model::kRgb;
-  // Channels stay in units of the whole code range, so that storing them scales nothing.
-  coding.to_rgb = diagonal(coding.per_max_code);
-  coding.gain.fill(1);
+  const auto& weights = coding.to_rgb;
+  coding.to_rgb = {{{weights[0][0], 0, 0}, {0, weights[2][1], 0}, {0, 0, weights[0][2]}}};
   return coding;
 }
 

@@ -40,6 +40,7 @@ inline constexpr int kCodeBiasBits = 0x4B000000;
 
 struct Coding {
   Model model;  ///< What the arithmetic takes the components for.
+  bool is_yuv;  ///< What they are.
   bool full_range;
   float max_code;
   float per_max_code;
@@ -56,7 +57,7 @@ struct Coding {
 
 Coding make_coding(const Format& format, const Colorimetry& colorimetry) noexcept;
 
-/// Treats Y, U and V as three independent channels. Right for work that scales all colours alike.
+/// Reads and writes Y', B' - Y' and R' - Y' as three channels. Right for work that is linear.
 Coding without_matrix(Coding coding) noexcept;
 
 /// For codes that have been filtered, and so are plain floats.

@@ -1,9 +1,9 @@
 // What the kernels that convert colour are given. core/colour.h makes the parts.
 #pragma once
 
+#include "core/composite_args.h"
 #include "core/curve.h"
 #include "core/meter_args.h"
-#include "core/pixel_args.h"
 
 namespace cudaops {
 

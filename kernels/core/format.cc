@@ -119,10 +119,10 @@ const Format* find_format(std::string_view name) noexcept {
   return found == kFormats.end() ? nullptr : &found->format;
 }
 
-Format scaled_format(Model model) noexcept {
-  static constexpr std::array kByModel{layout("R|G|B|A", kFloat), layout("Y|U|V", kFloat),
-                                       layout("Y", kFloat)};
-  return kByModel[static_cast<int>(model)];
+Format float_format(int planes) noexcept {
+  static constexpr std::array kFloats{layout("Y", kFloat), layout("R|G|B", kFloat),
+                                      layout("R|G|B|A", kFloat)};
+  return kFloats[std::max(planes - 2, 0)];
 }
 
 }  // namespace cudaops

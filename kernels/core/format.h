@@ -64,7 +64,7 @@ struct Format {
 
   /// Padding is no value of the pixel.
   constexpr bool stores(int component) const {
-    return component == kAlpha ? has_alpha : has(component);
+    return has(component) && (component != kAlpha || has_alpha);
   }
 
   constexpr Subsampling subsampling(int component) const {
@@ -79,7 +79,7 @@ struct Format {
 
   /// YUY2 or UYVY.
   constexpr bool is_packed_422() const {
-    return model == Model::kYuv && sample.bytes == 1 && components[0].step == 2;
+    return model == Model::kYuv && chroma.x == 1 && sample.bytes == 1 && components[0].step == 2;
   }
 
   /// YUV without alpha, whose chroma has one or two planes of its own.
@@ -103,7 +103,7 @@ std::span<const NamedFormat> known_formats() noexcept;
 /// Null for a name that is not in known_formats().
 const Format* find_format(std::string_view name) noexcept;
 
-/// What scaling writes: planes of floats. Grey has one, RGB four, and YUV three, which hold codes.
-Format scaled_format(Model model) noexcept;
+/// Planes of real values: one for grey, three for colour, or four with premultiplied alpha.
+Format float_format(int planes) noexcept;
 
 }  // namespace cudaops

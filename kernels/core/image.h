@@ -54,6 +54,20 @@ struct Rect {
   constexpr bool operator==(const Rect&) const = default;
 };
 
+/// The chroma samples that lie wholly within an area, in pixels.
+constexpr Rect inner_cells(const Rect& area, Subsampling chroma) {
+  const int x = (1 << chroma.x) - 1;
+  const int y = (1 << chroma.y) - 1;
+  return {(area.left + x) & ~x, (area.top + y) & ~y, area.right & ~x, area.bottom & ~y};
+}
+
+/// Those that it touches.
+constexpr Rect outer_cells(const Rect& area, Subsampling chroma) {
+  const int x = (1 << chroma.x) - 1;
+  const int y = (1 << chroma.y) - 1;
+  return {area.left & ~x, area.top & ~y, (area.right + x) & ~x, (area.bottom + y) & ~y};
+}
+
 struct Plane {
   std::uint8_t* data = nullptr;
   std::ptrdiff_t stride = 0;
@@ -123,6 +137,24 @@ struct Image {
     }
     return bytes;
   }
+
+  /// An area that cuts no chroma sample, as an image of its own.
+  constexpr Image part(const Rect& area) const {
+    Image image = *this;
+    for (int p = 0; p < kComponents; ++p) {
+      const Rect bytes = plane_area(p, area);
+      if (!bytes.empty()) image.planes[p].data = planes[p].row(bytes.top) + bytes.left;
+    }
+    image.width = area.width();
+    image.height = area.height();
+    return image;
+  }
 };
+
+/// A known format and its coding, with no size or planes.
+inline Image full_range_shape(std::string_view name) {
+  const Format& format = *find_format(name);
+  return {.format = format, .coding = make_coding(format, {})};
+}
 
 }  // namespace cudaops

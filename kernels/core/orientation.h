@@ -1,4 +1,4 @@
-// The eight ways in which a picture can be turned or mirrored.
+// The eight ways in which a picture can be rotated or flipped.
 #pragma once
 
 #include <utility>
@@ -13,7 +13,7 @@ struct Orientation {
   bool flips_x = false;
   bool flips_y = false;
 
-  constexpr bool turns() const { return transposes || flips_x || flips_y; }
+  constexpr bool rotates() const { return transposes || flips_x || flips_y; }
 
   constexpr Orientation inverse() const {
     return transposes ? Orientation{true, flips_y, flips_x} : *this;
@@ -42,25 +42,36 @@ struct Orientation {
   constexpr bool operator==(const Orientation&) const = default;
 };
 
-/// Turns one plane, or one component, by moving its cells of `bytes` bytes as they are.
-struct TurnArgs {
+/// Rotates one plane, or one component, by moving its cells of `bytes` bytes as they are.
+struct RotatedPlane {
   Plane src;
   int src_step;
   Subsampling src_shift;  ///< A source cell is repeated over this many of the result's.
   bool src_interlaced;
-  Rect crop;  ///< The part of the source that is turned, in the result's units.
+  Rect crop;    ///< The part of the source that is rotated, in the result's units.
+  Rect bounds;  ///< Of the source, in those. Its last column and row stand for any beyond them.
   Orientation orientation;
   Plane dst;
   Rect window;  ///< The part of the result to write.
   int bytes;
 
-  constexpr const std::uint8_t* source_of(int x, int y) const {
+  /// Where a part of the result comes from.
+  constexpr Rect origin_of(const Rect& part) const {
     const auto [width, height] = orientation.size(crop.width(), crop.height());
-    const Rect cell = orientation.inverse().apply(Rect{x, y, x + 1, y + 1}, width, height);
-    const int row = crop.top + cell.top;
-    return src.row(src_shift.y == 0 ? row : chroma_row_of(row, src_interlaced)) +
-           ((crop.left + cell.left) >> src_shift.x) * src_step;
+    return orientation.inverse().apply(part, width, height).moved(crop.left, crop.top);
   }
+
+  constexpr const std::uint8_t* source_of(int x, int y) const {
+    const Rect cell = origin_of({x, y, x + 1, y + 1});
+    const int row = std::min(cell.top, bounds.bottom - 1);
+    return src.row(src_shift.y == 0 ? row : chroma_row_of(row, src_interlaced)) +
+           (std::min(cell.left, bounds.right - 1) >> src_shift.x) * src_step;
+  }
+};
+
+struct RotateArgs {
+  std::array<RotatedPlane, kComponents> planes;  ///< The first is the largest.
+  int count = 0;
 };
 
 }  // namespace cudaops

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "core/box.h"
+#include "core/composite_args.h"
 #include "core/meter_args.h"
-#include "core/pixel_args.h"
 
 namespace cudaops {
 

@@ -1,4 +1,3 @@
-// The CPU's kernels as a Backend. Where a job has two, they differ in speed, never in results.
 #include "core/backend.h"
 
 #include "cpu/kernels.h"
@@ -6,55 +5,52 @@
 namespace cudaops {
 namespace {
 
-template <auto kKernel, typename Args>
-Status run(const Args& args, const Context& context) noexcept {
-  kKernel(args, context);
+/// Those with a slash are paths within a kernel. They differ in speed, never in results.
+std::vector<std::string_view> variants() {
+  // clang-format off
+  return {"multiply_samples", "multiply/pairs", "multiply/rows", "multiply/exact",
+          "composite/packed", "composite/packed_premultiplied", "composite/mix", "composite/pairs",
+          "composite/pair_stack", "composite/packed_stack", "composite/rows",
+          "scale/codes", "scale/rgba", "scale/any", "scale/steep",
+          "resolve", "blit", "rotate", "convert", "adapt", "threshold", "make_coverage", "redact",
+          "measure_frame", "measure_samples", "statistics"};
+  // clang-format on
+}
+
+#define ENTRY(kernel)                                               \
+  .kernel = [](const auto& args, const Context& context) noexcept { \
+    context.trace(#kernel);                                         \
+    cpu::kernel(args, context);                                     \
+    return Status{};                                                \
+  }
+
+Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
+  if (const auto samples = as_sample_product(args))
+    return cpu_backend().multiply_samples(*samples, context);
+  cpu::multiply(args, context);
   return {};
 }
 
-void multiply_any(const MultiplyArgs& args, const Context& context) noexcept {
-  const auto samples = as_sample_product(args);
-  samples ? cpu::multiply_samples(*samples, context) : cpu::multiply(args, context);
+Status composite(const CompositeArgs& args, const Context& context) noexcept {
+  if (!cpu::composite_packed(args, context)) cpu::composite(args, context);
+  return {};
 }
 
-bool is_packed_pair(const CompositeArgs& args) noexcept {
-  if (args.layers.size() != 1 || args.late.key != nullptr) return false;
-  const Layer& layer = args.layers[0];
-  const Format& format = args.target.src.format;
-  return format.is_packed_rgb(format.sample.bytes) &&
-         layer.image.format.is_packed_rgb(format.sample.bytes) && !layer.scaling.applies() &&
-         layer.op.method != Method::kBlend && layer.alpha_mode != AlphaMode::kMatte &&
-         (!args.alpha.converts() || layer.area == args.target.src.bounds());
+Status adapt(const AdaptArgs& args, const Context& context) noexcept {
+  context.trace("adapt");
+  args.run();
+  return {};
 }
-
-void composite_any(const CompositeArgs& args, const Context& context) noexcept {
-  (is_packed_pair(args) ? cpu::composite_packed : cpu::composite)(args, context);
-}
-
-void adapt(const AdaptArgs& args, const Context& /*context*/) noexcept { args.run(); }
 
 }  // namespace
 
 const Backend& cpu_backend() noexcept {
   static constexpr Backend kBackend{
-      .multiply_samples = run<cpu::multiply_samples>,
-      .multiply = run<multiply_any>,
-      .composite = run<composite_any>,
-      .draw_sprites = run<cpu::draw_sprites>,
-      .turn = run<cpu::turn>,
-      .key = run<cpu::key>,
-      .convert = run<cpu::convert>,
-      .adapt = run<adapt>,
-      .scale = run<cpu::scale>,
-      .fill_patches = run<cpu::fill_patches>,
-      .threshold = run<cpu::threshold>,
-      .make_coverage = run<cpu::make_coverage>,
-      .redact = run<cpu::redact>,
-      .measure_frame = run<cpu::measure_frame>,
-      .measure_samples = run<cpu::measure_samples>,
-      .statistics = run<cpu::statistics>,
-      .scales_as_it_draws = [](const Target&) noexcept { return true; },
-      .converts_as_it_draws = [](const Target&, const Image&) noexcept { return false; },
+      ENTRY(multiply_samples), .multiply = multiply, .composite = composite,
+      ENTRY(resolve),          ENTRY(blit),          ENTRY(rotate),
+      ENTRY(convert),          .adapt = adapt,       ENTRY(threshold),
+      ENTRY(make_coverage),    ENTRY(redact),        ENTRY(measure_frame),
+      ENTRY(measure_samples),   ENTRY(statistics),        .variants = variants,
   };
   return kBackend;
 }

@@ -4,184 +4,247 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/kernels.h"
-#include "cpu/layer_reader-inl.h"
+#include "cpu/mix-inl.h"
 #include "cpu/pair_stack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
+/// The overlays that reach into a stripe of rows, so that a span need not try them all.
+class NearOverlays {
+ public:
+  explicit NearOverlays(std::span<const Box> areas) : areas_(areas) {}
+
+  /// Calls visit(index, area) for each that overlaps the span, bottom first.
+  template <typename Visit>
+  void for_each_on(const Rect& span, Visit visit) {
+    constexpr int kStripeRows = 16;
+    if (const int top = span.top & -kStripeRows; std::exchange(top_, top) != top) {
+      count_ = 0;
+      for (std::size_t i = 0; i < areas_.size(); ++i) {
+        if (areas_[i].top < top + kStripeRows && areas_[i].bottom > top)
+          near_[count_++] = static_cast<std::uint16_t>(i);
+      }
+    }
+    for (const int i : std::span(near_).first(count_)) {
+      if (areas_[i].rect().overlaps(span)) visit(i, areas_[i].rect());
+    }
+  }
+
+ private:
+  std::span<const Box> areas_;
+  std::array<std::uint16_t, kMaxOverlays> near_;
+  std::size_t count_ = 0;
+  int top_ = -1;
+};
+
 class CompositeProgram {
  public:
-  explicit CompositeProgram(const CompositeArgs& args) : args_(args) {}
+  CompositeProgram(const CompositeArgs& args, const Context& context)
+      : args_(args), context_(context) {}
 
   /// Spans end at the edges of layers, so that most lie under one alone.
-  Rect next_span(const Rect& rest) const {
-    const int unit = 1 << args_.target.src.format.chroma.x;
-    int left = args_.alpha.converts() ? rest.left : rest.right;
-    for (const Layer& layer : args_.layers) {
-      if (layer.area.overlaps(rest)) left = std::clamp(layer.area.left & -unit, rest.left, left);
-    }
-    int right = left + std::min(kSpan, rest.right - left);
-    for (const Layer& layer : args_.layers) {
-      if (!layer.area.overlaps(rest)) continue;
-      for (const int edge : {layer.area.left, layer.area.right}) {
-        if (edge > left) right = std::min(right, std::max(edge & -unit, left + unit));
+  Rect next_span(Rect rest) {
+    for (Rect span; !rest.empty(); rest.left = span.right) {
+      span = up_to_edge(rest);
+      find_layers(span);
+      const bool is_blitted = alone_ != nullptr && alone_->blitted.contains(span);
+      if (is_blitted) continue;
+      if (layers_.empty() && !args_.alpha.converts()) {
+        if (const Rect part = under_overlays(span); !part.empty()) return part;
+        continue;
       }
+      if (!mixes(span)) span.right = span.left + std::min(span.width(), kSpan);
+      return span;
     }
-    return {left, rest.top, right, rest.bottom};
+    return rest;
   }
 
-  bool paint_pairs(const Rect& span, const PairedRows& rows) {
-    const auto layers = visible_in(span);
-    if (!are_plainly_over(layers, span)) return false;
-    const Layer* layer = alone_in(layers, span);
-    if (layer == nullptr) {
-      pile_up(layers, span);
-      pairs_.end(frame_.coding, rows);
+  bool paint_directly(const Rect& span) {
+    if (mixes(span)) {
+      context_.trace("composite/mix");
+      mixer_.mix(*alone_, span);
       return true;
     }
-    reader_.with_pairs(*layer, span, [&]<Reading kLayer>(const auto& source) HWY_ATTR {
-      if constexpr (kLayer.opaque) {
-        if (layer->hides()) return replace_pairs<kLayer>(layer->image.coding, source, rows);
-      }
-      lay_pairs<kLayer>(reader_.brush_of(*layer), source, rows);
-    });
-    return true;
-  }
-
-  bool paint_packed(const Rect& span) {
-    const auto layers = visible_in(span);
-    if (!PairStack::can_pack(args_.target.src.format, span.width()) ||
-        !are_plainly_over(layers, span)) {
-      return false;
-    }
-    pile_up(layers, span);
+    if (!PairStack::can_pack(frame_.format, span.width()) || !are_plainly_over(span)) return false;
+    context_.trace("composite/packed_stack");
+    stack_pairs(span);
     pairs_.end(args_.target, args_.alpha);
     return true;
   }
 
-  void paint(int x, int y, int count, PaintedRow& row) {
-    const Rect span{x, y, x + count, y + 1};
-    const auto layers = visible_in(span);
-    if (const Layer* layer = alone_in(layers, span)) {
-      const Brush brush = reader_.brush_of(*layer);
-      const CodeSpan& codes = reader_.fetch(*layer, span);
-      return brush.op.method == Method::kOver ? paint_alone<true>(brush, codes, count, row)
-                                              : paint_alone<false>(brush, codes, count, row);
+  bool paint_pairs(const Rect& span, const PairedRows& rows) {
+    if (!are_plainly_over(span)) return false;
+    if (alone_ == nullptr || !args_.alpha.reads_frame()) {
+      context_.trace("composite/pair_stack");
+      stack_pairs(span);
+      pairs_.end(rows);
+      return true;
     }
+    context_.trace("composite/pairs");
+    reader_.with_pairs(*alone_, span, [&]<Reading kLayer>(const auto& source) HWY_ATTR {
+      draw_pairs<kLayer>(reader_.decoder_of(*alone_), source, rows);
+    });
+    return true;
+  }
 
-    stack_.begin(frame_, count, row);
-    for (const Layer& layer : layers) {
+  void paint(int x, int y, int count, PaintedRow& row) {
+    context_.trace("composite/rows");
+    const Rect span{x, y, x + count, y + 1};
+    if (alone_ != nullptr) {
+      const LayerDecoder layer = reader_.decoder_of(*alone_);
+      const PixelSpan& pixels = *reader_.fetch(*alone_, span);
+      return layer.op.method == Method::kOver ? rows_.draw_alone<true>(layer, pixels, count, row)
+                                              : rows_.draw_alone<false>(layer, pixels, count, row);
+    }
+    rows_.begin(count, row);
+    if (has_overlays_) {
+      overlays_.for_each_on(span, [&](int i, const Rect& area) HWY_ATTR {
+        draw_overlay(args_.overlays[i], area, span, row);
+      });
+    }
+    for (const Layer& layer : layers_) {
       const Rect part = layer.area.intersection(span);
       if (part.empty()) continue;
-      const CodeSpan& codes = reader_.fetch(layer, part);
-      if (layer.op.method == Method::kOver) {
-        stack_.lay<true>(reader_.brush_of(layer), codes, part.left - x, part.width(), row);
-      } else {
-        stack_.lay<false>(reader_.brush_of(layer), codes, part.left - x, part.width(), row);
-      }
+      const LayerDecoder decoder = reader_.decoder_of(layer);
+      const PixelSpan& pixels = *reader_.fetch(layer, part);
+      layer.op.method == Method::kOver
+          ? rows_.draw<true>(decoder, pixels, part.left - x, part.width(), row)
+          : rows_.draw<false>(decoder, pixels, part.left - x, part.width(), row);
+      if (layer.blitted.contains(span)) std::fill_n(row.write_mask.at(0), count, 0);
     }
-    stack_.end(frame_, count, row);
+    rows_.end(count, row);
   }
 
  private:
-  /// Leaves out those that another hides.
-  std::span<const Layer> visible_in(const Rect& span) const {
-    std::size_t first = 0;
-    for (std::size_t i = 0; i < args_.layers.size(); ++i) {
-      if (args_.layers[i].area.contains(span) && args_.layers[i].hides()) first = i;
+  Rect up_to_edge(const Rect& rest) const {
+    Rect span = rest;
+    for (const Layer& layer : args_.layers) {
+      if (!layer.area.overlaps(rest)) continue;
+      for (const int edge : {layer.area.left, layer.area.right}) {
+        if (edge > rest.left)
+          span.right = std::min(span.right, std::max(edge & -unit_, rest.left + unit_));
+      }
     }
-    return args_.layers.subspan(first);
+    return span;
   }
 
-  /// The layer that covers the span, if no other touches it.
-  static const Layer* alone_in(std::span<const Layer> layers, const Rect& span) {
-    const auto shows = [&](const Layer& layer) { return layer.area.overlaps(span); };
-    const auto first = std::ranges::find_if(layers, shows);
-    const bool alone = first != layers.end() && first->area.contains(span) &&
-                       std::none_of(first + 1, layers.end(), shows);
-    return alone ? &*first : nullptr;
+  /// The first part of a span that overlays cover.
+  Rect under_overlays(const Rect& span) {
+    Rect part{span.right, span.top, span.right, span.bottom};
+    if (!has_overlays_) return part;
+    overlays_.for_each_on(span, [&](int, const Rect& area) {
+      part.left = std::clamp(area.left & -unit_, span.left, part.left);
+    });
+    part.right = std::min(part.left + kSpan, span.right);
+    int last = part.left;
+    overlays_.for_each_on(part, [&](int, const Rect& area) { last = std::max(last, area.right); });
+    part.right = std::min(part.right, (last + unit_ - 1) & -unit_);
+    return part;
+  }
+
+  void find_layers(const Rect& span) {
+    layers_ = {};
+    has_overlays_ = false;
+    bool is_hidden = false;
+    for (const Layer& layer : args_.layers) {
+      if (!layer.area.overlaps(span)) continue;
+      const bool hides = layer.hides() && layer.area.contains(span);
+      layers_ = {hides || layers_.empty() ? &layer : layers_.data(), &layer + 1};
+      is_hidden = is_hidden || hides;
+    }
+    if (!is_hidden) overlays_.for_each_on(span, [&](int, const Rect&) { has_overlays_ = true; });
+    const bool is_alone = layers_.size() == 1 && layers_[0].area.contains(span) && !has_overlays_;
+    alone_ = is_alone ? layers_.data() : nullptr;
+  }
+
+  bool mixes(const Rect& span) const {
+    return alone_ != nullptr && args_.alpha.reads_frame() && mixer_.suits(*alone_, span);
   }
 
   /// Whether each layer that touches the span covers it, under `over`, and is no matte.
-  bool are_plainly_over(std::span<const Layer> layers, const Rect& span) const {
-    return std::ranges::all_of(layers, [&](const Layer& layer) {
+  bool are_plainly_over(const Rect& span) const {
+    return !has_overlays_ && std::ranges::all_of(layers_, [&](const Layer& layer) {
       return !layer.area.overlaps(span) ||
              (layer.area.contains(span) && layer.op.method == Method::kOver &&
-              reader_.brush_of(layer).mode != AlphaMode::kMatte);
+              (layer.alpha_mode != AlphaMode::kMatte || layer.scaling.applies()));
     });
   }
 
   /// For layers of which are_plainly_over() holds.
-  void pile_up(std::span<const Layer> layers, const Rect& span) {
-    const auto lay = [&](const Layer& layer) HWY_ATTR {
+  void stack_pairs(const Rect& span) {
+    const auto draw = [&](const Layer& layer) HWY_ATTR {
       reader_.with_pairs(layer, span, [&]<Reading kLayer>(const auto& source) HWY_ATTR {
-        pairs_.lay<kLayer>(reader_.brush_of(layer), source);
+        pairs_.draw<kLayer>(reader_.decoder_of(layer), source);
       });
     };
-    const bool hidden = !layers.empty() && layers[0].hides() && args_.late.key == nullptr &&
-                        layers[0].area.contains(span);
-    pairs_.begin(span, hidden || args_.alpha.converts());
-    if (!hidden) lay(reader_.backdrop());
-    for (const Layer& layer : layers) {
-      if (layer.area.overlaps(span)) lay(layer);
+    const FrameAlpha alpha = args_.alpha;
+    const bool is_hidden = !alpha.reads_frame() || (!layers_.empty() && layers_[0].hides());
+    pairs_.begin(span, alpha.backdrop == FrameAlpha::Backdrop::kBlack ? 1 : 0,
+                 is_hidden ? !layers_[0].blitted.contains(span) : alpha.converts());
+    if (!is_hidden) draw(backdrop_);
+    for (const Layer& layer : layers_) {
+      if (layer.area.overlaps(span)) draw(layer);
     }
   }
 
-  /// For a layer that hides the frame.
   template <Reading kLayer, typename Source>
-  HWY_NOINLINE void replace_pairs(const Coding layer, const Source source,
-                                  const PairedRows& rows) const {
-    const Coding coding = frame_.coding;
-    rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
-      Codes codes[2];
-      source.load(row, x, codes);
-      CUDAOPS_UNROLL
-      for (int i = 0; i < 2; ++i) {
-        const Pixel src = decode(layer, kLayer, codes[i]);
-        after[i] = {to_components(coding, Model::kYuv, src), Splat(1)};
-      }
-    });
-  }
-
-  template <Reading kLayer, typename Source>
-  HWY_NOINLINE void lay_pairs(const Brush brush, const Source source,
-                              const PairedRows& rows) const {
-    constexpr Reading kFrame{.model = Model::kYuv, .opaque = true};
-    const Coding coding = frame_.coding;
+  HWY_NOINLINE static void draw_pairs(const LayerDecoder layer, const Source source,
+                                      const PairedRows& rows) {
+    constexpr Reading kFrame{.model = Model::kRgb, .opaque = true};
     rows.paint([&](int row, int x, const Codes(&before)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
       Codes codes[2];
       source.load(row, x, codes);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
-        const Pixel src = brush.read_as<kLayer>(codes[i]);
-        after[i] = {
-            to_components(coding, Model::kYuv, over(src, decode(coding, kFrame, before[i]))),
-            write_mask_of(Method::kOver, src)};
+        const Pixel src = layer.read_as<kLayer>(codes[i]);
+        const Pixel result = over(src, decode(layer.target, kFrame, before[i]));
+        after[i] = {to_components(layer.target, Model::kRgb, result),
+                    write_mask_of(Method::kOver, src)};
       }
     });
   }
 
-  /// Under one layer, a pixel need not leave the registers.
-  template <bool kOver>
-  HWY_NOINLINE void paint_alone(const Brush layer, const CodeSpan& codes, int count,
-                                PaintedRow& row) const {
-    const FrameBrush frame = frame_;
-    const Method method = kOver ? Method::kOver : layer.op.method;
-    for (int i = 0; i < count; i += kLanes) {
-      const Pixel src = layer.read(codes.get(i));
-      const WriteMask write_mask = frame.first_write_mask() | write_mask_of(method, src);
-      frame.write(row, i, composite(method, layer.op, src, frame.read(row, i)), write_mask);
-      store(write_mask, row.write_mask.at(i));
+  void draw_overlay(const Overlay& overlay, const Rect& area, const Rect& span, PaintedRow& row) {
+    const Rect part = area.intersection(span);
+    Image& image = overlay_shapes_[overlay.kind == Overlay::Kind::kRgba64 ? 1 : 0];
+    const bool is_solid = overlay.kind == Overlay::Kind::kSolid;
+    if (is_solid) {
+      for (int i = 0; i < part.width(); i += kLanes) overlay_.set_pixel(i, solid_pixel(overlay));
+    } else {
+      image.planes[0] = overlay.pixels;
+      unpack(image, part.left - area.left, span.top - area.top, part.width(), overlay_);
     }
+    rows_.draw<true>({image.coding,
+                      frame_.coding,
+                      {Model::kRgb, is_solid},
+                      overlay.alpha_mode,
+                      frame_.coding.is_yuv,
+                      false,
+                      overlay.opacity},
+                     overlay_, part.left - span.left, part.width(), row);
   }
 
-  RowStack stack_;
-  PairStack pairs_;
   const CompositeArgs& args_;
-  LayerReader reader_{args_};
-  const FrameBrush frame_ = FrameBrush::of(args_.target.src, args_.alpha);
+  const Context& context_;
+  const Image& frame_ = args_.target.src;
+  const int unit_ = 1 << frame_.format.chroma.x;
+  const Layer backdrop_{
+      .alpha_mode = args_.alpha.straight_in ? AlphaMode::kStraight : AlphaMode::kPremultiplied,
+      .image = frame_};
+  LayerReader reader_{frame_.coding, args_.keeps_clear() ? kPixelValues : kComponents, context_};
+  SampleMixer mixer_{args_.target};
+  RowStack rows_{frame_, args_.alpha};
+  PairStack pairs_;
+  NearOverlays overlays_{args_.overlay_areas};
+  std::array<Image, 2> overlay_shapes_{full_range_shape("BGRA"), full_range_shape("RGBA64_LE")};
+  PixelSpan overlay_;
+
+  // Of the last span:
+  std::span<const Layer> layers_;  ///< From the lowest that shows to the highest.
+  const Layer* alone_ = nullptr;   ///< The layer that covers it, if nothing else touches it.
+  bool has_overlays_ = false;
 };
 
 void run_composite(const CompositeArgs& args, const Context& context) {

@@ -5,7 +5,7 @@
 
 #include "core/bands.h"
 #include "cpu/kernels.h"
-#include "cpu/laying-inl.h"
+#include "cpu/row_stack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -59,13 +59,12 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
   const auto step = [&](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
                         const std::uint8_t* layer_bytes) CUDAOPS_LAMBDA {
     Pixels pixels = Pixels::load(frame_bytes);
-    const Pixel src =
-        read_layer(layer.image.coding, layer_reading, mode, layer.opacity,
-                   codes_of<kSampleBytes>(layer.image.format, Pixels::load(layer_bytes)));
+    const Codes codes = codes_of<kSampleBytes>(layer.image.format, Pixels::load(layer_bytes));
+    const Pixel src = fade(decode(layer.image.coding, layer_reading, codes), mode, layer.opacity);
     const Pixel backdrop =
         read_backdrop(coding, reading, alpha, codes_of<kSampleBytes>(format, pixels));
     set_rgb<kSampleBytes>(pixels, format, coding, alpha,
-                          composite(kMethod, layer.op, src, backdrop),
+                          composite(coding, kMethod, layer.op, src, backdrop),
                           write_mask_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));
     pixels.store(to);
   };
@@ -94,6 +93,7 @@ void premultiplied_over_row(const CompositeArgs& args, std::ptrdiff_t bytes, std
   };
   stream_pieces<4 * kLanes>(bytes, step, dst, below, above);
 }
+#endif
 
 bool is_plain_premultiplied_over(const CompositeArgs& args) {
   const Image& frame = args.target.src;
@@ -103,12 +103,15 @@ bool is_plain_premultiplied_over(const CompositeArgs& args) {
          frame.format == layer.image.format && frame.format.has_alpha &&
          frame.format.sample.bytes == 1 && frame.coding.full_range && layer.image.coding.full_range;
 }
-#endif
 
-auto row_kernel(const CompositeArgs& args) {
+auto row_kernel(const CompositeArgs& args, const Context& context) {
+  if (is_plain_premultiplied_over(args)) {
+    context.trace("composite/packed_premultiplied");
 #if HWY_TARGET != HWY_SCALAR
-  if (is_plain_premultiplied_over(args)) return &premultiplied_over_row;
+    return &premultiplied_over_row;
 #endif
+  }
+  context.trace("composite/packed");
   const bool over = args.layers[0].op.method == Method::kOver;
   if (args.target.src.format.sample.bytes == 1) {
     const Known known = over ? known_of(args) : Known::kNothing;
@@ -127,7 +130,7 @@ void run_composite_packed(const CompositeArgs& args, const Context& context) {
   const std::ptrdiff_t right = layer.area.right * step;
   const std::ptrdiff_t row_bytes = target.src.width * step;
   const Rect area = target.in_place() ? layer.area : target.src.bounds();
-  const auto kernel = row_kernel(args);
+  const auto kernel = row_kernel(args, context);
   for_each_band(context, area.height(), pixels_in(area), [&](int begin, int end) {
     for (int y = area.top + begin; y < area.top + end; ++y) {
       const std::uint8_t* src = target.src.planes[0].row(y);
@@ -155,8 +158,19 @@ namespace cudaops {
 
 HWY_EXPORT(run_composite_packed);
 
-void cpu::composite_packed(const CompositeArgs& args, const Context& context) noexcept {
+bool cpu::composite_packed(const CompositeArgs& args, const Context& context) noexcept {
+  if (args.layers.size() != 1 || !args.overlay_areas.empty() || !args.alpha.reads_frame())
+    return false;
+  const Layer& layer = args.layers[0];
+  const Image& frame = args.target.src;
+  const int bytes = frame.format.sample.bytes;
+  if (!frame.format.is_packed_rgb(bytes) || !layer.image.format.is_packed_rgb(bytes) ||
+      !layer.is_plain() || layer.op.method == Method::kBlend ||
+      (args.alpha.converts() && layer.area != frame.bounds())) {
+    return false;
+  }
   HWY_DYNAMIC_DISPATCH(run_composite_packed)(args, context);
+  return true;
 }
 
 }  // namespace cudaops

@@ -88,7 +88,7 @@ class CurveReader {
 
 /// From spans that hold a vector of even columns, then one of odd columns, and so on.
 struct ParkedPairs {
-  const CodeSpan* rows;
+  const PixelSpan* rows;
 
   HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
     pair[0] = rows[row].get(x);
@@ -98,7 +98,7 @@ struct ParkedPairs {
 
 class ConvertProgram {
  public:
-  explicit ConvertProgram(const ConvertArgs& args)
+  ConvertProgram(const ConvertArgs& args, const Context& /*context*/)
       : ConvertProgram(
             args, args.conversion
                       .exposures[args.conversion.step != nullptr ? *args.conversion.step : 0]) {}
@@ -176,7 +176,7 @@ class ConvertProgram {
     const bool is_float = args.src.format.sample.is_float();
     unpack(args.src, x, y, count, span);
     for (int i = 0; i < count; i += kLanes) {
-      Pixel pixel = is_float ? decode(from, scaled_reading(Model::kRgb), span.get(i))
+      Pixel pixel = is_float ? decode(from, {Model::kRgb, true}, span.get(i))
                              : decode(from, kAnyModel, span.get(i));
       if (args.is_premultiplied) pixel = straighten(pixel);
       span.set(i, {{pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha}});
@@ -215,7 +215,7 @@ class ConvertProgram {
     }
   }
 
-  CodeSpan components_[2];
+  PixelSpan components_[2];
   const CurveReader curves_;
   const ConvertArgs& args_;
   const Converting converting_;

@@ -4,8 +4,8 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/kernels.h"
+#include "cpu/layer_reader-inl.h"
 #include "cpu/paint-inl.h"
-#include "cpu/scaler-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -13,9 +13,10 @@ namespace {
 
 class MultiplyProgram {
  public:
-  explicit MultiplyProgram(const MultiplyArgs& args) : args_(args) {
-    const Floats absent = bias_code(Splat(0xFF ^ args.mask.format.sample.flip()));
-    for (CodeSpan& row : mask_) {
+  MultiplyProgram(const MultiplyArgs& args, const Context& context)
+      : args_(args), context_(context) {
+    const Floats absent = bias_code(Splat(0xFF));
+    for (CodeSpan& row : grey_) {
       for (int i = 0; i < kSpan; i += kLanes) row.set(i, {{absent, absent, absent, absent}});
     }
   }
@@ -25,15 +26,14 @@ class MultiplyProgram {
   }
 
   bool paint_pairs(const Rect& span, const PairedRows& rows) {
-    if (args_.has_mask && !args_.scaling.applies() &&
-        StoredPairs<1>::suits(args_.mask, span.width())) {
+    context_.trace("multiply/pairs");
+    if (args_.has_mask && !args_.mask.scaling.applies() &&
+        StoredPairs<1>::suits(args_.mask.image, span.width())) {
       multiply_pairs<Model::kGrey, false>(
-          StoredPairs<1>(args_.mask, span.left, span.top, span.bottom - 1), rows);
+          StoredPairs<1>(args_.mask.image, span.left, span.top, span.bottom - 1), rows);
       return true;
     }
-    fetch(span.left, span.top, span.width(), mask_[0]);
-    fetch(span.left, span.bottom - 1, span.width(), mask_[1]);
-    const UnpackedPairs source{mask_};
+    const UnpackedPairs source{fetch(span)};
     const bool is_float = mask_reading_.is_float;
     if (mask_reading_.model == Model::kGrey) {
       is_float ? multiply_pairs<Model::kGrey, true>(source, rows)
@@ -53,20 +53,22 @@ class MultiplyProgram {
     const Image& frame = args.target.src;
     const Reading reading = reading_of(frame);
     const Reading mask_reading = mask_reading_;
-    fetch(x, y, count, mask_[0]);
+    const PixelSpan& masks = *fetch({x, y, x + count, y + 1});
+    context_.trace(args.exact ? "multiply/exact" : "multiply/rows");
 
     if (args.exact) {
       for (int i = 0; i < count; i += kLanes) {
         const Codes before = row.codes.get(i);
         const Codes after =
-            multiply_exactly(args, reading.model, mask_reading.model, before, mask_[0].get(i));
+            multiply_exactly(args, reading.model, mask_reading.model, before, masks.get(i));
         row.codes.set(i, after);
         store(write_mask_of_change(before, after), row.write_mask.at(i));
       }
       return;
     }
     for (int i = 0; i < count; i += kLanes) {
-      const Pixel mask = read_mask(args, mask_reading, mask_[0].get(i));
+      const Pixel mask = factors_of(args, mask_reading.model,
+                                    decode(args.mask.image.coding, mask_reading, masks.get(i)));
       row.set_components(frame.coding, frame.format.chroma.x != 0, i,
                          multiplied_components(frame.coding, reading, row.codes.get(i), mask));
       store(write_mask_of_mask(mask), row.write_mask.at(i));
@@ -74,15 +76,15 @@ class MultiplyProgram {
   }
 
  private:
-  void fetch(int x, int y, int count, CodeSpan& out) {
-    const bool grey = mask_reading_.model == Model::kGrey;
-    if (args_.scaling.applies()) {
-      scaler_.read({args_.mask, AlphaMode::kPremultiplied, args_.scaling, grey ? 1 : kComponents},
-                   x, std::array{y}, count, &out);
-    } else if (args_.has_mask) {
-      grey && !args_.exact ? unpack_components(args_.mask, x, y, count, {out.of[0].at(0)})
-                           : unpack(args_.mask, x, y, count, out);
+  const PixelSpan* fetch(const Rect& span) {
+    if (!args_.has_mask) return grey_;
+    if (!is_grey_ || args_.exact || args_.mask.scaling.applies())
+      return reader_.fetch(args_.mask, span);
+    for (int i = 0; i < std::min(span.height(), 2); ++i) {
+      unpack_components(args_.mask.image, span.left, i == 0 ? span.top : span.bottom - 1,
+                        span.width(), {grey_[i].of[0].at(0)});
     }
+    return grey_;
   }
 
   /// A grey mask makes the frame's coding without_matrix(). There is no alpha to multiply.
@@ -97,24 +99,24 @@ class MultiplyProgram {
       source.load(row, x, codes);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
-        const Pixel mask = read_mask(args, {kMask, kFloat, true}, codes[i]);
+        const Pixel mask = factors_of(
+            args, kMask, decode(args.mask.image.coding, {kMask, kFloat, true}, codes[i]));
         after[i] = {multiplied_components(args.target.src.coding, kFrame, before[i], mask),
                     write_mask_of_mask(mask)};
       }
     });
   }
 
-  SpanScaler scaler_;
-  CodeSpan mask_[2];
   const MultiplyArgs& args_;
-  const Reading mask_reading_ =
-      args_.scaling.applies()
-          ? scaled_reading(args_.mask.format.model == Model::kGrey ? Model::kGrey : Model::kRgb)
-          : reading_of(args_.mask);
+  const Context& context_;
+  const bool is_grey_ = args_.mask.image.format.model == Model::kGrey;
+  LayerReader reader_{args_.target.src.coding, is_grey_ ? 1 : kComponents, context_};
+  const Reading mask_reading_ = reader_.decoder_of(args_.mask).reading;
+  PixelSpan grey_[2];  ///< White, or the one channel of a grey mask.
 };
 
 void run_multiply(const MultiplyArgs& args, const Context& context) {
-  paint<MultiplyProgram>(args, args.target.src.bounds(), pixels_in(args.scaling.source_area),
+  paint<MultiplyProgram>(args, args.target.src.bounds(), pixels_in(args.mask.scaling.source_area),
                          context);
 }
 

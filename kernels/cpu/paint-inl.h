@@ -33,12 +33,16 @@ struct PaintedRow {
 /// - `void paint(int x, int y, int count, PaintedRow&)`.
 /// - `bool paint_pairs(const Rect& span, const PairedRows&)`, which may decline. The rows are the
 ///   span's first and last.
-/// - Perhaps `bool paint_packed(const Rect& span)`, which writes a span itself, or declines.
+/// - Perhaps `bool paint_directly(const Rect& span)`, which writes a span itself, or declines. Such
+///   a span may be of any width.
 template <typename Program>
 class FrameWalker {
  public:
   FrameWalker(const Target& target, Program& program) : target_(target), program_(program) {
     frame_.planes = target.dst;
+    for (int c = 0; c < kComponents; ++c) {
+      if (frame_.format.has(c)) widest_[frame_.format.components[c].plane] = c;
+    }
   }
 
   /// `area` must have been snapped.
@@ -71,24 +75,29 @@ class FrameWalker {
 
  private:
   bool paint_straight(const Rect& span) {
+    if constexpr (requires { program_.paint_directly(span); }) {
+      if (program_.paint_directly(span)) return true;
+    }
     if (PairedRows::suits(frame_.format) && span.height() > 1 && span.width() % 2 == 0) {
       return program_.paint_pairs(span,
                                   {target_, span.left, span.width(), span.top, span.bottom - 1});
     }
-    if constexpr (requires { program_.paint_packed(span); }) return program_.paint_packed(span);
     return false;
   }
 
   void copy_rows(int left, int right, int upper, int lower) const {
-    for (int p = 0; p < kComponents; ++p) {
-      const auto copy = [&](const Rect& row) {
-        const std::uint8_t* from = target_.src.planes[p].row(row.top) + row.left;
-        std::memcpy(frame_.planes[p].row(row.top) + row.left, from, row.width());
+    for (int p = 0; p < kComponents && widest_[p] >= 0; ++p) {
+      const int c = widest_[p];
+      const int shift = frame_.format.subsampling(c).x;
+      const std::ptrdiff_t step = frame_.format.components[c].step;
+      const std::ptrdiff_t begin = (left >> shift) * step;
+      const std::ptrdiff_t end = (((right - 1) >> shift) + 1) * step;
+      const auto copy = [&](int row) {
+        std::memcpy(frame_.planes[p].row(row) + begin, target_.src.planes[p].row(row) + begin,
+                    end - begin);
       };
-      const Rect first = frame_.plane_area(p, {left, upper, right, upper + 1});
-      const Rect second = frame_.plane_area(p, {left, lower, right, lower + 1});
-      if (!first.empty()) copy(first);
-      if (second != first) copy(second);
+      copy(frame_.sample_row(c, upper));
+      if (frame_.sample_row(c, lower) != frame_.sample_row(c, upper)) copy(lower);
     }
   }
 
@@ -164,6 +173,8 @@ class FrameWalker {
     }
   }
 
+  /// For each plane, the component with the most pixels in a group; -1 if there is no such plane.
+  std::array<int, kComponents> widest_{-1, -1, -1, -1};
   PaintedRow rows_[2];
   Span<float> chroma_[2];
   Span<std::int32_t> chroma_write_mask_;
@@ -180,7 +191,7 @@ void paint(const Args& args, const Rect& changed, std::int64_t scaled, const Con
   const Rect area = frame.snap(args.target.in_place() ? changed : frame.bounds());
   // Four rows hold whole chroma samples of both fields.
   const auto paint_band = [&](int begin, int end) HWY_ATTR {
-    Program program(args);
+    Program program(args, context);
     const auto rows = std::min<std::int64_t>(4 * std::int64_t{end}, area.height());
     FrameWalker<Program>(args.target, program)
         .paint({area.left, area.top + 4 * begin, area.right, area.top + static_cast<int>(rows)});

@@ -14,7 +14,7 @@ namespace cudaops::HWY_NAMESPACE {
 
 /// From what unpack() or the scaler has made.
 struct UnpackedPairs {
-  const CodeSpan* rows;
+  const PixelSpan* rows;
 
   HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
     CUDAOPS_UNROLL
@@ -169,12 +169,8 @@ class PackedYuvPairs {
   HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
     const std::uint8_t* from = rows_[row] + 2 * x;
     prefetch(from, kBytesAhead / 2, Groups<4>::kBytes);
-    split(Groups<4>::load(from), components_, pair);
-  }
-
-  HWY_INLINE static void split(const Groups<4>& words,
-                               const std::array<Component, kComponents>& components,
-                               Codes (&pair)[2]) {
+    const auto words = Groups<4>::load(from);
+    const auto& components = components_;
     const Floats u = words.code(components[1].offset, {});
     const Floats v = words.code(components[2].offset, {});
     CUDAOPS_UNROLL

@@ -6,12 +6,12 @@
 #define CUDAOPS_CPU_PAIR_STACK_INL_H_
 #endif
 
-#include "cpu/laying-inl.h"
+#include "cpu/row_stack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 
-/// The frame is laid as the first layer, unless another hides it. Each covers the whole span.
+/// The frame is drawn as the first layer, unless another hides it. Each covers the whole span.
 class PairStack {
  public:
   /// The formats that end() writes a row at a time.
@@ -19,17 +19,19 @@ class PairStack {
     return format.is_packed_rgb(1) || (format.is_packed_422() && count % 2 == 0);
   }
 
-  /// `inked` says that every pixel is to be written.
-  void begin(const Rect& span, bool inked) {
+  /// The bottom layer lies on a backdrop of this alpha, and `writes` every pixel or none.
+  void begin(const Rect& span, float alpha, bool writes) {
     span_ = span;
     is_empty_ = true;
-    inked_ = inked;
+    alpha_ = alpha;
+    writes_ = writes;
   }
 
   template <Reading kReading, typename Source>
-  HWY_NOINLINE void lay(const Brush brush, const Source source) {
+  HWY_NOINLINE void draw(const LayerDecoder layer, const Source source) {
     const bool is_bottom = std::exchange(is_empty_, false);
-    const WriteMask first_write_mask = Splat(inked_ ? 1 : 0);
+    const WriteMask first_mask = Splat(writes_ ? 1 : 0);
+    const Floats first_alpha = Splat(alpha_);
     const int count = span_.width();
     for (int row = 0; row < std::min(span_.height(), 2); ++row) {
       for (int x = 0; x < count; x += 2 * kLanes) {
@@ -37,22 +39,25 @@ class PairStack {
         source.load(row, x, codes);
         CUDAOPS_UNROLL
         for (int i = 0; i < 2; ++i) {
-          const Pixel src = brush.read_as<kReading>(codes[i]);
+          Pixel src = layer.read_as<kReading>(codes[i]);
           Cell& cell = cells_[row][x / kLanes + i];
-          is_bottom ? cell.set(src, first_write_mask)
-                    : cell.set(over(src, cell.pixel()),
-                               cell.write_mask | write_mask_of(Method::kOver, src));
+          if (is_bottom) {
+            src.alpha = Max(src.alpha, first_alpha);
+            cell.set(src, first_mask);
+          } else {
+            cell.set(over(src, cell.pixel()), cell.write_mask | write_mask_of(Method::kOver, src));
+          }
         }
       }
     }
   }
 
-  HWY_NOINLINE void end(const Coding coding, const PairedRows& rows) const {
-    rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
+  HWY_NOINLINE void end(const PairedRows& rows) const {
+    rows.paint<false>([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i) {
         const Cell& cell = cells_[row][x / kLanes + i];
-        after[i] = {to_components(coding, Model::kYuv, cell.pixel()), cell.write_mask};
+        after[i] = {cell.values, cell.write_mask};
       }
     });
   }
@@ -113,8 +118,8 @@ class PairStack {
                        is_touched(write_mask));
       };
       const Cell* cells = &cells_[0][offset / (2 * kLanes)];
-      const Codes left = to_components(coding, Model::kYuv, cells[0].pixel());
-      const Codes right = to_components(coding, Model::kYuv, cells[1].pixel());
+      const Codes left = cells[0].values;
+      const Codes right = cells[1].values;
       set(0, 0, left.of[0], cells[0].write_mask);
       set(0, 1, right.of[0], cells[1].write_mask);
       CUDAOPS_UNROLL
@@ -131,7 +136,8 @@ class PairStack {
   alignas(64) Cell cells_[2][kSpan / kLanes];
   Rect span_;
   bool is_empty_ = true;
-  bool inked_ = false;
+  bool writes_ = false;
+  float alpha_ = 0;
 };
 
 }  // namespace cudaops::HWY_NAMESPACE

@@ -44,11 +44,12 @@ class PairedRows {
   }
 
   /// paint(row, x, before, after) is given the codes of the even and the odd columns from x.
-  template <typename Paint>
+  /// kRoundTrips: where it gives no write mask, it gives the colour that it was given.
+  template <bool kRoundTrips = true, typename Paint>
   HWY_INLINE void paint(Paint paint) const {
     // A copy, which the compiler knows that no store can change.
     const PairedRows self = *this;
-    self.sample_.bytes == 1 ? self.paint_as<1>(paint) : self.paint_as<2>(paint);
+    self.sample_.bytes == 1 ? self.paint_as<1, kRoundTrips>(paint) : self.paint_as<2, false>(paint);
   }
 
  private:
@@ -67,7 +68,7 @@ class PairedRows {
     return rows;
   }
 
-  template <int kBytes, typename Paint>
+  template <int kBytes, bool kWritesAll, typename Paint>
   HWY_INLINE void paint_as(Paint paint) const {
     const int used = planar_ ? 4 : 3;
     std::uint8_t padded[4][2 * kBytes * kLanes] = {};
@@ -80,7 +81,7 @@ class PairedRows {
           std::memcpy(padded[i], from[i], samples_in(i, rest) * kBytes);
         from = to = {padded[0], padded[1], padded[2], padded[3]};
       }
-      paint_vector<kBytes>(from, to, x, paint);
+      paint_vector<kBytes, kWritesAll>(from, to, x, paint);
       if (HWY_UNLIKELY(rest < 2 * kLanes)) {
         to = from_column(dst_, x, kBytes);
         for (int i = 0; i < used; ++i) std::memcpy(to[i], padded[i], samples_in(i, rest) * kBytes);
@@ -124,16 +125,15 @@ class PairedRows {
   }
 
   /// An untouched byte comes back from the arithmetic as it was. Wider samples may have spare bits.
-  template <int kBytes>
+  template <int kBytes, bool kWritesAll>
   HWY_INLINE void set(Lanes<std::uint32_t>& bits, int component, Floats value,
                       WriteMask write_mask) const {
-    const auto code = As<std::uint32_t>(quantize(coding_, component, value));
-    bits = kBytes == 1 ? code
-                       : Select(is_touched(write_mask),
-                                hn::Shl(code, Splat(std::uint32_t{sample_.shift})), bits);
+    auto code = As<std::uint32_t>(quantize(coding_, component, value));
+    if (kBytes == 2) code = hn::Shl(code, Splat(std::uint32_t{sample_.shift}));
+    bits = kWritesAll ? code : Select(is_touched(write_mask), code, bits);
   }
 
-  template <int kBytes, typename Paint>
+  template <int kBytes, bool kWritesAll, typename Paint>
   HWY_INLINE void paint_vector(const Rows& from, const Rows& to, int x, Paint paint) const {
     Pair chroma = load_chroma<kBytes>(from);
     const Floats u = code<kBytes>(chroma[0]);
@@ -147,7 +147,7 @@ class PairedRows {
       paint(row, x, before, cell[row]);
       CUDAOPS_UNROLL
       for (int i = 0; i < 2; ++i)
-        set<kBytes>(luma[i], 0, cell[row][i].components.of[0], cell[row][i].write_mask);
+        set<kBytes, kWritesAll>(luma[i], 0, cell[row][i].components.of[0], cell[row][i].write_mask);
       store_row<kBytes>(luma, to[row]);
     }
     const WriteMask write_mask = cell[0][0].write_mask | cell[0][1].write_mask |
@@ -156,7 +156,7 @@ class PairedRows {
     for (int c = 1; c <= 2; ++c) {
       const Floats mean = chroma_mean(cell[0][0].components.of[c], cell[0][1].components.of[c],
                                       cell[1][0].components.of[c], cell[1][1].components.of[c]);
-      set<kBytes>(chroma[c - 1], c, mean, write_mask);
+      set<kBytes, kWritesAll>(chroma[c - 1], c, mean, write_mask);
     }
     store_chroma<kBytes>(chroma, to);
   }

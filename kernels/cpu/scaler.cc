@@ -3,14 +3,13 @@
 #define HWY_TARGET_INCLUDE "cpu/scaler.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/pair_sources-inl.h"
 #include "cpu/scaler-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
-/// A Tap's values, less alpha and clear.
+/// A Pixel's values, less alpha and clear.
 constexpr int kColours = 3;
 
 /// The rows of one plane that make up an output row.
@@ -26,14 +25,13 @@ struct TapRows {
       : first(plane.row(down.firsts[y])),
         stride(plane.stride),
         groups(row_groups),
-        weights(down.weights + y),
+        weights(down.weights_of(0) + y),
         pitch(down.pitch),
         count(down.count) {}
 };
 
-/// Filters columns of groups of kStep bytes. values_of(groups) gives kValues values for each: with
-/// kPairs, those of its first pixel and then those of its second.
-template <int kStep, int kValues, int kPitch, bool kPairs = false, typename ValuesOf>
+/// Filters columns of groups of kStep bytes. values_of(groups) gives a Pixel for each.
+template <int kStep, int kValues, int kPitch, typename ValuesOf>
 HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float* stage,
                                    ValuesOf values_of) {
   using Row = Groups<kStep>;
@@ -52,20 +50,14 @@ HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float
       for (int i = 0; i < kVectors; ++i) {
         const auto values = values_of(load_row(from + i * Row::kBytes));
         CUDAOPS_UNROLL
-        for (int v = 0; v < kValues; ++v) sums[i][v] = MulAdd(values.of[v], weight, sums[i][v]);
+        for (int v = 0; v < kValues; ++v)
+          sums[i][v] = MulAdd(value_of(values, v), weight, sums[i][v]);
       }
     }
     CUDAOPS_UNROLL
     for (int i = 0; i < kVectors * kValues; ++i) {
-      const Floats* sum = sums[i / kValues];
-      const int v = i % kValues;
-      const int group = x - begin + i / kValues * kLanes;
-      if constexpr (!kPairs) {
-        store(sum[v], stage + v * kPitch + group);
-      } else if (v < kValues / 2) {
-        hn::StoreInterleaved2(sum[v], sum[v + kValues / 2], Tag<float>(),
-                              stage + v * kPitch + 2 * group);
-      }
+      store(sums[i / kValues][i % kValues],
+            stage + i % kValues * kPitch + x - begin + i / kValues * kLanes);
     }
   };
 
@@ -83,25 +75,26 @@ HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float
   });
 }
 
-/// For a plane with kValues samples of kBytes in each group.
-template <int kBytes, int kValues, int kPitch>
-HWY_NOINLINE void filter_codes_down(const TapRows& rows, const Sample sample, int begin, int end,
-                                    float* stage) {
-  constexpr int kStep = kBytes * kValues;
+/// For kValues components from c, which share groups of kStep bytes.
+template <int kStep, int kValues, int kPitch>
+HWY_NOINLINE void filter_codes_down(const TapRows& rows, const Format format, int c, int begin,
+                                    int end, float* stage) {
   filter_groups_down<kStep, kValues, kPitch>(
       rows, begin, end, stage, [=](const Groups<kStep>& groups) CUDAOPS_LAMBDA {
-        Ints word = As<std::int32_t>(groups.words[0]);
-        if constexpr (kBytes == 2) word = hn::ShiftRightSame(word, sample.shift);
-        const Ints max_code = Splat(sample.max_code());
-        Codes codes{};
-        codes.of[0] = Convert<float>(kStep == 1 ? word : word & max_code);
-        const Ints second = ShiftRight<8 * kBytes>(word);
-        codes.of[1] = Convert<float>(kBytes == 1 ? second : second & max_code);
+        Pixel codes{};
+        CUDAOPS_UNROLL
+        for (int v = 0; v < kValues; ++v) {
+          const auto shift = 8U * format.components[c + v].offset + format.sample.shift;
+          const auto bits = hn::Shr(groups.words[0], Splat(shift));
+          codes.colour[v] =
+              Convert<float>(kStep == 1 ? As<std::int32_t>(groups.words[0])
+                                        : As<std::int32_t>(bits) & Splat(format.sample.max_code()));
+        }
         return codes;
       });
 }
 
-template <int kBytes, AlphaMode kMode, int kValues, int kPitch>
+template <int kBytes, bool kStraight, int kValues, int kPitch>
 HWY_NOINLINE void filter_rgba_down(const TapRows& rows, const Image& image, int begin, int end,
                                    float* stage) {
   const Coding coding = image.coding;
@@ -113,48 +106,26 @@ HWY_NOINLINE void filter_rgba_down(const TapRows& rows, const Image& image, int 
         CUDAOPS_UNROLL
         for (int c = 0; c < kComponents; ++c)
           codes.of[c] = groups.code(format.components[c].offset, kSample);
-        return read_tap(coding, {.model = Model::kRgb, .from_zero = true}, kMode, false, codes);
+        const Pixel pixel = decode(coding, {.model = Model::kRgb, .from_zero = true}, codes);
+        return kStraight ? scale_colour(pixel, pixel.alpha) : pixel;
       });
 }
 
-/// From an odd column, it writes the one before too.
+/// Null if the layer has no filter of its own, and must be unpacked.
 template <int kPitch>
-HWY_NOINLINE void filter_packed_422_down(const TapRows& rows, const Image& image, int begin,
-                                         int end, float* stage) {
-  struct Colours {
-    Floats of[6];
-  };
-  const Coding coding = image.coding;
-  const Format format = image.format;
-  filter_groups_down<4, 6, kPitch, true>(rows, begin / 2, divide_up(end, 2), stage - begin % 2,
-                                         [&](const Groups<4>& groups) CUDAOPS_LAMBDA {
-                                           Codes pair[2];
-                                           PackedYuvPairs::split(groups, format.components, pair);
-                                           Colours colours;
-                                           CUDAOPS_UNROLL
-                                           for (int i = 0; i < 6; ++i)
-                                             colours.of[i] = decode_colour(coding, {Model::kYuv},
-                                                                           pair[i / 3], i % 3);
-                                           return colours;
-                                         });
-}
-
-/// Null if the source has no filter of its own, and must be unpacked.
-template <int kPitch>
-auto own_filter_down(const ScaledSource& source) -> decltype(&filter_packed_422_down<kPitch>) {
-  const Format& format = source.image.format;
-  if (source.values == kColours && format.is_packed_422() && !source.scaling.clips)
-    return filter_packed_422_down<kPitch>;
-  if (!source.image.coding.full_range || source.mode == AlphaMode::kMatte) return nullptr;
-  if (source.values == kColours && format.is_packed_rgb(1))
-    return filter_rgba_down<1, AlphaMode::kPremultiplied, kColours, kPitch>;
-  if (source.values != kComponents) return nullptr;
-  if (source.mode == AlphaMode::kStraight && format.is_packed_rgb(2))
-    return filter_rgba_down<2, AlphaMode::kStraight, kComponents, kPitch>;
+auto own_filter_down(const Layer& layer, int values)
+    -> decltype(&filter_rgba_down<1, false, kColours, kPitch>) {
+  const Format& format = layer.image.format;
+  if (!layer.image.coding.full_range || layer.alpha_mode == AlphaMode::kMatte || layer.is_keyed)
+    return nullptr;
+  if (values == kColours && format.is_packed_rgb(1))
+    return filter_rgba_down<1, false, kColours, kPitch>;
+  if (values != kComponents) return nullptr;
+  const bool is_straight = layer.alpha_mode == AlphaMode::kStraight;
+  if (is_straight && format.is_packed_rgb(2)) return filter_rgba_down<2, true, kComponents, kPitch>;
   if (!format.is_packed_rgb(1)) return nullptr;
-  return source.mode == AlphaMode::kStraight
-             ? filter_rgba_down<1, AlphaMode::kStraight, kComponents, kPitch>
-             : filter_rgba_down<1, AlphaMode::kPremultiplied, kComponents, kPitch>;
+  return is_straight ? filter_rgba_down<1, true, kComponents, kPitch>
+                     : filter_rgba_down<1, false, kComponents, kPitch>;
 }
 
 #if HWY_TARGET == HWY_AVX2
@@ -176,7 +147,7 @@ HWY_INLINE int enlarge_across(const Taps taps, int count, const float* stage, in
     const Ints right = left + Splat(0x04040404);
     const float* lower = stage + (taps.firsts[i] - begin);
     const float* upper = stage + (taps.firsts[i + 4] - begin);
-    const Floats weights[2] = {load(taps.weights + i), load(taps.weights_of(1) + i)};
+    const Floats weights[2] = {load(taps.weights_of(0) + i), load(taps.weights_of(1) + i)};
     CUDAOPS_UNROLL
     for (int v = 0; v < kValues; ++v) {
       const Ints columns = As<std::int32_t>(hn::Combine(
@@ -210,7 +181,7 @@ HWY_NOINLINE void filter_across(const Taps taps, int x, int count, const float* 
     for (Floats& sum : sums) sum = Splat(0.0F);
     const auto add_taps = [&](int most) CUDAOPS_LAMBDA {
       const float* columns = stage + (lowest - begin);
-      const float* weights = taps.weights + x + i;
+      const float* weights = taps.weights_of(0) + x + i;
       for (int tap = 0; tap < taps.count; ++tap, ++columns, weights += taps.pitch) {
         Floats picked[kValues];
         CUDAOPS_UNROLL
@@ -246,7 +217,13 @@ void SpanScaler::filter(const Taps& taps, int x, int count, std::span<float* con
     const int begin = taps.firsts[x + done];
     const auto end = [&] { return taps.firsts[x + done + outputs - 1] + taps.count; };
     outputs = count - done;
-    while (end() - begin > kColumns) outputs = divide_up(outputs / 2, kLanes) * kLanes;
+    while (end() - begin > kColumns && outputs > kLanes)
+      outputs = divide_up(outputs / 2, kLanes) * kLanes;
+    if (end() - begin > kColumns) {
+      outputs = 1;
+      filter_one(taps, x + done, out, done, fill);
+      continue;
+    }
     fill(begin, end());
     for (std::size_t v = 0, together = 0; v < out.size(); v += together) {
       static constexpr std::array kAcross{filter_across<1, kPitch>, filter_across<2, kPitch>,
@@ -257,98 +234,94 @@ void SpanScaler::filter(const Taps& taps, int x, int count, std::span<float* con
   }
 }
 
-void SpanScaler::filter_pixels_down(const ScaledSource& source, int y, int begin, int end) {
-  const Image& image = source.image;
+/// For a shrink at which a vector of outputs has more taps than can be staged.
+template <typename Fill>
+void SpanScaler::filter_one(const Taps& taps, int x, std::span<float* const> out, int offset,
+                            Fill fill) {
+  context_.trace("scale/steep");
+  for (float* row : out) row[offset] = 0;
+  for (int done = 0; done < taps.count; done += kColumns) {
+    const int run = std::min(kColumns, taps.count - done);
+    fill(taps.firsts[x] + done, taps.firsts[x] + done + run);
+    for (std::size_t v = 0; v < out.size(); ++v) {
+      Floats sum = Splat(out[v][offset]);
+      for (int tap = 0; tap < run; ++tap)
+        sum = MulAdd(Splat(stage_[v * kPitch + tap]), Splat(taps.weights_of(done + tap)[x]), sum);
+      out[v][offset] = hn::GetLane(sum);
+    }
+  }
+}
+
+void SpanScaler::filter_pixels_down(const Layer& source, int values, int y, int begin, int end) {
   const Taps& down = source.scaling.down;
-  const AlphaMode mode = source.mode;
-  const int values = source.values;
-  if (const auto filter = own_filter_down<kPitch>(source)) {
-    const int groups = divide_up(image.width, 1 << image.format.chroma.x);
-    return filter({image.planes[0], groups, down, y}, image, begin, end, stage_);
+  if (const auto filter = own_filter_down<kPitch>(source, values)) {
+    context_.trace("scale/rgba");
+    return filter({source.image.planes[0], source.image.width, down, y}, source.image, begin, end,
+                  stage_);
   }
 
-  const Coding coding = image.coding;
-  const Reading reading = reading_of(image);
-  const bool clips = source.scaling.clips;
+  context_.trace("scale/any");
+  // A copy, which the compiler knows that no store can change.
+  const Layer layer = source;
+  const Reading reading = reading_of(layer.image);
   for (int x = begin; x < end; x += kSpan) {
     const int count = std::min(kSpan, end - x);
     for (int tap = 0; tap < down.count; ++tap) {
-      unpack(image, x, down.firsts[y] + tap, count, taps_);
-      const Floats weight = Splat(down.weights_of(tap)[y]);
+      const float weight = down.weights_of(tap)[y];
+      if (weight == 0 && tap > 0) continue;
+      unpack(source.image, x, down.firsts[y] + tap, count, taps_);
       for (int i = 0; i < count; i += kLanes) {
-        const Tap read = read_tap(coding, reading, mode, clips, taps_.get(i));
+        const Pixel pixel =
+            to_tap(layer, read_pixel(layer.image.coding, reading, layer.alpha_mode, taps_.get(i)));
         CUDAOPS_UNROLL
-        for (int v = 0; v < kTapValues; ++v) {
+        for (int v = 0; v < kPixelValues; ++v) {
           float* sum = stage_ + v * kPitch + x - begin + i;
           if (v < values)
-            store(MulAdd(read.of[v], weight, tap == 0 ? Splat(0.0F) : load(sum)), sum);
+            store(MulAdd(value_of(pixel, v), Splat(weight), tap == 0 ? Splat(0.0F) : load(sum)),
+                  sum);
         }
       }
     }
   }
 }
 
-/// One output at a time, as each has a long run of taps of its own.
-void SpanScaler::filter_steeply(const ScaledSource& source, int x, int y, int count,
-                                std::span<float* const> out) {
-  const Taps& taps = source.scaling.across;
-  for (int i = 0; i < count; ++i) {
-    Tap sum = Tap::zero();
-    for (int done = 0; done < taps.count; done += kColumns) {
-      const int first = taps.firsts[x + i] + done;
-      const int run = std::min(kColumns, taps.count - done);
-      filter_pixels_down(source, y, first, first + run);
-      for (int tap = 0; tap < run; ++tap) {
-        const Floats weight = Splat(taps.weights_of(done + tap)[x + i]);
-        CUDAOPS_UNROLL
-        for (int v = 0; v < kTapValues; ++v)
-          sum.of[v] = MulAdd(Splat(stage_[v * kPitch + tap]), weight, sum.of[v]);
-      }
-    }
-    for (std::size_t v = 0; v < out.size(); ++v) out[v][i] = hn::GetLane(sum.of[v]);
-  }
-}
-
-void SpanScaler::read_pixels(ScaledSource source, int x, int y, int count, CodeSpan& out) {
+void SpanScaler::read_pixels(const Layer& layer, int values, int x, int y, int count,
+                             PixelSpan& out) {
   // An alpha of 1 would come out of the filter as exactly 1.
-  if (source.values == kComponents && !source.image.format.has_alpha &&
-      source.mode != AlphaMode::kMatte) {
-    source.values = kColours;
-    for (int i = 0; i < count; i += kLanes) store(Splat(1.0F), out.of[kAlpha].at(i));
+  if (values > kColours && layer.is_opaque()) {
+    values = kColours;
+    for (int i = 0; i < count; i += kLanes) {
+      store(Splat(1.0F), out.of[kAlpha].at(i));
+      store(Splat(0.0F), out.clear.at(i));
+    }
   }
-  const std::array<float*, kTapValues> all{out.of[0].at(0), out.of[1].at(0), out.of[2].at(0),
-                                           out.of[3].at(0), clear_.at(0)};
-  const auto rows = std::span<float* const>(all).first(source.values);
-  if (source.scaling.is_steep()) {
-    filter_steeply(source, x, y, count, rows);
-  } else {
-    filter(source.scaling.across, x, count, rows,
-           [&](int begin, int end) HWY_ATTR { filter_pixels_down(source, y, begin, end); });
-  }
-  for (int i = 0; source.values == kTapValues && i < count; i += kLanes) {
-    const Tap sum{{{}, {}, {}, load(all[3] + i), load(all[4] + i)}};
-    store(scaled_codes(sum, true).of[kAlpha], all[kAlpha] + i);
-  }
+  const std::array<float*, kPixelValues> all{out.of[0].at(0), out.of[1].at(0), out.of[2].at(0),
+                                             out.of[3].at(0), out.clear.at(0)};
+  filter(layer.scaling.across, x, count, std::span<float* const>(all).first(values),
+         [&](int begin, int end) HWY_ATTR { filter_pixels_down(layer, values, y, begin, end); });
+  for (int i = 0; layer.scaling.limits_alpha && i < count; i += kLanes)
+    out.set_pixel(i, limit_alpha(out.pixel(i)));
 }
 
 /// Two rows are filtered across together, which halves the reading of weights.
-void SpanScaler::read_codes(const ScaledSource& source, int x, std::span<const int> ys, int count,
-                            CodeSpan* out) {
-  const Image& image = source.image;
-  const Scaling& scaling = source.scaling;
+void SpanScaler::read_codes(const Layer& layer, int x, std::span<const int> ys, int count,
+                            PixelSpan* out) {
+  context_.trace("scale/codes");
+  const Image& image = layer.image;
+  const Scaling& scaling = layer.scaling;
   const Format& format = image.format;
-  const bool wide = format.sample.bytes == 2;
   const bool planar = format.has_planar_chroma();
   const auto filter_plane = [&](int c, int begin, int end) HWY_ATTR {
     const int groups = c == 0 ? image.width : divide_up(image.width, 1 << format.chroma.x);
+    const int step = format.components[c].step;
     const auto filter_down =
         c != 0 && !planar
-            ? (wide ? filter_codes_down<2, 2, kPitch> : filter_codes_down<1, 2, kPitch>)
-            : (wide ? filter_codes_down<2, 1, kPitch> : filter_codes_down<1, 1, kPitch>);
+            ? (step == 4 ? filter_codes_down<4, 2, kPitch> : filter_codes_down<2, 2, kPitch>)
+            : (step == 2 ? filter_codes_down<2, 1, kPitch> : filter_codes_down<1, 1, kPitch>);
     for (std::size_t row = 0; row < ys.size(); ++row) {
       filter_down({image.planes[format.components[c].plane], groups,
                    c == 0 ? scaling.down : scaling.chroma_down, ys[row]},
-                  format.sample, begin, end, stage_ + (c == 0 ? row : 2 * row + c - 1) * kPitch);
+                  format, c, begin, end, stage_ + (c == 0 ? row : 2 * row + c - 1) * kPitch);
     }
   };
 
@@ -356,9 +329,7 @@ void SpanScaler::read_codes(const ScaledSource& source, int x, std::span<const i
   const std::array luma{out->of[0].at(0), last.of[0].at(0)};
   filter(scaling.across, x, count, std::span(luma).first(ys.size()),
          [&](int begin, int end) HWY_ATTR { filter_plane(0, begin, end); });
-  const int first = format.components[1].offset != 0 ? 2 : 1;
-  const std::array chroma{out->of[first].at(0), out->of[3 - first].at(0), last.of[first].at(0),
-                          last.of[3 - first].at(0)};
+  const std::array chroma{out->of[1].at(0), out->of[2].at(0), last.of[1].at(0), last.of[2].at(0)};
   filter(scaling.chroma_across, x, count, std::span(chroma).first(2 * ys.size()),
          [&](int begin, int end) HWY_ATTR {
            filter_plane(1, begin, end);
@@ -366,10 +337,10 @@ void SpanScaler::read_codes(const ScaledSource& source, int x, std::span<const i
          });
 }
 
-void SpanScaler::read(const ScaledSource& source, int x, std::span<const int> ys, int count,
-                      CodeSpan* out) {
-  if (source.scaling.kind == Scaling::Kind::kCodes) return read_codes(source, x, ys, count, out);
-  for (const int y : ys) read_pixels(source, x, y, count, *out++);
+void SpanScaler::read(const Layer& layer, int values, int x, std::span<const int> ys, int count,
+                      PixelSpan* out) {
+  if (layer.scaling.kind == Scaling::Kind::kCodes) return read_codes(layer, x, ys, count, out);
+  for (const int y : ys) read_pixels(layer, values, x, y, count, *out++);
 }
 
 }  // namespace cudaops::HWY_NAMESPACE

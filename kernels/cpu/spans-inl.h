@@ -39,24 +39,16 @@ struct CodeSpan {
   }
 };
 
-struct PixelSpan {
-  Span<float> colour[3];
-  Span<float> alpha;
+struct PixelSpan : CodeSpan {
   Span<float> clear;
 
-  template <typename Fetch>
-  HWY_INLINE Pixel fetch(Fetch from) const {
-    return {{from(colour[0]), from(colour[1]), from(colour[2])}, from(alpha), from(clear)};
+  HWY_INLINE Pixel pixel(int x) const {
+    const Codes values = get(x);
+    return {{values.of[0], values.of[1], values.of[2]}, values.of[kAlpha], load(clear.at(x))};
   }
 
-  HWY_INLINE Pixel get(int x) const {
-    return fetch([x](const Span<float>& span) CUDAOPS_LAMBDA { return load(span.at(x)); });
-  }
-
-  HWY_INLINE void set(int x, const Pixel& pixel) {
-    CUDAOPS_UNROLL
-    for (int c = 0; c < 3; ++c) store(pixel.colour[c], colour[c].at(x));
-    store(pixel.alpha, alpha.at(x));
+  HWY_INLINE void set_pixel(int x, const Pixel& pixel) {
+    set(x, {{pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha}});
     store(pixel.clear, clear.at(x));
   }
 };
@@ -158,16 +150,6 @@ static HWY_MAYBE_UNUSED void unpack(const Image& image, int x, int y, int count,
     store(opaque, out.of[kAlpha].at(i));
     for (int c = 1; grey && c <= 2; ++c) store(load(out.of[0].at(i)), out.of[c].at(i));
   }
-}
-
-/// Keys what unpack() has read of an image, in place.
-static HWY_NOINLINE HWY_MAYBE_UNUSED void key_span(const Image& image, const ChromaKey key,
-                                                   int count, CodeSpan& span) {
-  const Coding coding = image.coding;
-  // Unpacked, every format has alpha, and any model is a matrix.
-  constexpr Reading kAnyModel{.model = Model::kYuv, .branchless = true};
-  for (int i = 0; i < count; i += kLanes)
-    span.set(i, keyed_codes(coding, kAnyModel, key, span.get(i)));
 }
 
 /// Writes `count` samples of components from sample x of row y of their planes, where they have

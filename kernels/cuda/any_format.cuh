@@ -116,9 +116,4 @@ struct AnyFormat : Layout<kColumns, kRows> {
   }
 };
 
-/// A frame of 4:1:1: the tile is the pixels of one chroma sample.
-struct Yuv411 : AnyFormat<4, 1> {
-  static constexpr bool kOneChromaSample = true;
-};
-
 }  // namespace cudaops::cuda

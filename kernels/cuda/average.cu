@@ -168,7 +168,7 @@ CUDAOPS_FORMULA void average(const RedactParams& params, const Teams& teams, con
   if (params.coverage == nullptr && boxes.count > 1 && teams.parts == 1) {
     const int reach = params.reach();
     const Rect takers{left - reach, y - reach, left + in_run + reach, y + 1 + reach};
-    if (!NearBoxes{boxes, near}.find(params.pixels_of(takers))) return;
+    if (!NearBoxes<>{boxes, near}.find(params.pixels_of(takers))) return;
   }
   const int x = left + static_cast<int>(threadIdx.x >> teams.size_bits);
   switch (params.planes[blockIdx.z].lanes) {

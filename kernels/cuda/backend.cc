@@ -1,5 +1,6 @@
 #include "core/backend.h"
 
+#include "cuda/driver.h"
 #include "cuda/launches.h"
 
 namespace cudaops {
@@ -9,21 +10,18 @@ const Backend* cuda_backend() noexcept {
       .multiply_samples = cuda::multiply_samples,
       .multiply = cuda::multiply,
       .composite = cuda::composite,
-      .draw_sprites = cuda::draw_sprites,
-      .turn = cuda::turn,
-      .key = cuda::key,
+      .resolve = cuda::resolve,
+      .blit = cuda::blit,
+      .rotate = cuda::rotate,
       .convert = cuda::convert,
       .adapt = cuda::adapt,
-      .scale = cuda::scale,
-      .fill_patches = cuda::fill_patches,
       .threshold = cuda::threshold,
       .make_coverage = cuda::make_coverage,
       .redact = cuda::redact,
       .measure_frame = cuda::measure_frame,
       .measure_samples = cuda::measure_samples,
       .statistics = cuda::statistics,
-      .scales_as_it_draws = cuda::scales_as_it_draws,
-      .converts_as_it_draws = cuda::converts_as_it_draws,
+      .variants = cuda::Kernel::names,
   };
   return &kBackend;
 }

@@ -15,6 +15,7 @@ struct BoxList {
   const Box* uploaded;  ///< Null if they are here.
   std::array<Box, kInline> boxes;
 
+  constexpr const Box* data() const { return uploaded != nullptr ? uploaded : boxes.data(); }
   constexpr Box operator[](int i) const { return uploaded != nullptr ? uploaded[i] : boxes[i]; }
 };
 

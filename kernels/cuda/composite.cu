@@ -1,121 +1,318 @@
-// Compositing layers that need no scaling: all in one pass.
+// Compositing any overlays and layers on any frame, in one pass. Each warp sees only those that
+// show in its strip of the frame.
 #include "cuda/backdrop.cuh"
+#include "cuda/layer_reader.cuh"
+#include "cuda/near_boxes.cuh"
 
 namespace cudaops::cuda {
 namespace {
 
-/// kMost is the dearest method that the kernel is built for; only kBlend takes mattes.
-template <typename Frame, typename Source, Method kMost, bool kOneLayer>
-struct Compositor {
-  using Area = typename Frame::Area;
-
-  /// With kWhole, a layer covers all of the tile or none of it.
-  template <bool kWhole>
-  struct LoadedLayer {
-    bool present;
-    Area part;
-    Source source;
-
-    CUDAOPS_FORMULA void load(const Layer& layer, const Area& tile) {
-      present = (kWhole && kOneLayer) || layer.area.overlaps(tile.bounds());
-      part = (kWhole ? tile : tile.within(layer.area)).seen_from(layer.x, layer.y);
-      if (present) source.load(layer.image, part);
-    }
-
-    CUDAOPS_FORMULA void apply(const Layer& layer, Backdrop<Frame>& backdrop) const {
-      if (!present) return;
-      if (kMost == Method::kOver || layer.op.method == Method::kOver) {
-        apply_with(Method::kOver, layer, backdrop);
-      } else if (kMost == Method::kPorterDuff || layer.op.method == Method::kPorterDuff) {
-        apply_with(Method::kPorterDuff, layer, backdrop);
-      } else {
-        apply_with(Method::kBlend, layer, backdrop);
-      }
-    }
-
-    CUDAOPS_FORMULA void apply_with(Method method, const Layer& layer,
-                                    Backdrop<Frame>& backdrop) const {
-      const AlphaMode mode = layer.alpha_mode;
-      backdrop.template lay<kWhole>(
-          layer, method, kMost == Method::kBlend ? mode : without_matte(mode), source, part);
-    }
-  };
-
-  template <bool kWhole>
-  CUDAOPS_FORMULA static void paint(const CompositeFrame& args, const Layer* layers,
-                                    const Area& tile) {
-    const Image& image = args.target.src;
-    // Loads are issued a layer ahead of the arithmetic. With no layer, the first is an empty one.
-    Frame frame;
-    frame.load(image, tile);
-    LoadedLayer<kWhole> next;
-    next.load(layers[0], tile);
-
-    Backdrop<Frame> backdrop;
-    backdrop.read(args, frame);
-    if constexpr (kOneLayer) {
-      next.apply(layers[0], backdrop);
-    } else {
-#pragma unroll 1
-      for (int i = 0; i < args.layer_count; ++i) {
-        const bool more = i + 1 < args.layer_count;
-        if constexpr (sizeof(Source) > kMostBytesLoadedAhead) {
-          next.apply(layers[i], backdrop);
-          if (more) next.load(layers[i + 1], tile);
-        } else {
-          const LoadedLayer<kWhole> current = next;
-          if (more) next.load(layers[i + 1], tile);
-          current.apply(layers[i], backdrop);
-        }
-      }
-    }
-    backdrop.write(args, frame, tile);
-  }
-
-  CUDAOPS_FORMULA static void run(const CompositeFrame& args, const Layer* layers,
-                                  const PrefetchPlan& ahead) {
-    const Area tile = thread_tile<Frame>(args.target.src, args.area);
-    const Rect bounds = tile.bounds();
-    // The others are bound by their instructions, and would only pay for it.
-    if constexpr (kOneLayer && !std::is_same_v<Frame, AnyFormat<Frame::kWidth, Frame::kHeight>>)
-      prefetch(ahead);
-    await_previous_kernel();
-    if (kOneLayer && layers[0].area.contains(bounds)) return paint<true>(args, layers, tile);
-    if (!args.area.overlaps(bounds)) return;
-
-    bool whole = !kOneLayer && args.area.contains(bounds);
-    bool changes = args.alpha.converts();
-    for (int i = 0; i < (kOneLayer ? 1 : args.layer_count); ++i) {
-      if (!layers[i].area.overlaps(bounds)) continue;
-      changes = true;
-      whole = whole && layers[i].area.contains(bounds);
-    }
-    if (changes && whole) return paint<true>(args, layers, tile);
-    const Area part = tile.within(args.area);
-    if (changes) return paint<false>(args, layers, part);
-    if (args.target.in_place()) return;
-    Frame frame;
-    frame.load(args.target.src, part);
-    frame.store(args.target.src, args.target.dst, part);
-  }
+/// What a kernel is built for. The less that is, the fewer registers it needs.
+enum class Features {
+  kGraphics,  ///< Overlays, and the layers of CompositeParams::graphics.
+  kOneLayer,  ///< Under `over`.
+  kOver,
+  kAny,  ///< Any operator, and frames of LayoutId::kAny.
 };
 
-/// The layers themselves, or where they lie in device memory.
-template <int kCapacity>
-using LayerList =
-    std::conditional_t<kCapacity <= kInlineLayers, std::array<Layer, kCapacity>, const Layer*>;
+struct OverlayAreas {
+  const Box* boxes;
+  int count;
+
+  CUDAOPS_FORMULA const Box* data() const { return boxes; }
+};
+
+template <Features kFeatures>
+class Compositor {
+ public:
+  CUDAOPS_FORMULA Compositor(const CompositeParams& args, const Layer* layers)
+      : args_(args), layers_(layers) {}
+
+  CUDAOPS_FORMULA void run() {
+    await_previous_kernel();
+    const bool is_wanted = find_work();
+    if (!is_wanted) wanted_.columns[0] = wanted_.columns[1] = 0;
+    if (__any_sync(kWholeWarp, is_wanted)) {
+      draw_all();
+    } else {
+      if (args_.target.in_place()) return;
+      backdrop_ = {};
+    }
+    write();
+  }
+
+ private:
+  static constexpr bool kIsStack = kFeatures != Features::kOneLayer;
+  static constexpr int kValues = kFeatures == Features::kAny ? kPixelValues : kComponents;
+  using Pixels = Backdrop<kTileWidth, 2>;
+
+  CUDAOPS_FORMULA NearBoxes<OverlayAreas> near() const {
+    __shared__ unsigned bits[kMaxOverlays / kWarp];
+    return {areas_, bits};
+  }
+
+  /// Finds what shows in the strip, and whether any of it may change this thread's tile.
+  CUDAOPS_FORMULA bool find_work() {
+    constexpr int kStripWidth = kWarp * kTileWidth;
+    const int left = args_.area.left + static_cast<int>(blockIdx.x) * kStripWidth;
+    const Rect strip =
+        args_.area.intersection({left, whole_.y[0], left + kStripWidth, whole_.y[1] + 1});
+    if (kIsStack && areas_.count != 0) {
+      const int top = args_.area.top + 2 * (thread_row() - static_cast<int>(threadIdx.y));
+      has_overlays_ = near().find({left, top, left + kStripWidth, top + 2 * kBlockRows});
+    }
+    if (strip.empty()) return false;
+
+    std::uint64_t covering = 0;
+    if constexpr (kIsStack) {
+#pragma unroll 1
+      for (int first = 0; first < args_.layer_count; first += kWarp) {
+        const int index = first + static_cast<int>(threadIdx.x);
+        const Rect area = index < args_.layer_count ? layers_[index].area : Rect{};
+        shown_ |= std::uint64_t{__ballot_sync(kWholeWarp, area.overlaps(strip))} << first;
+        covering |= std::uint64_t{__ballot_sync(kWholeWarp, area.contains(strip))} << first;
+      }
+    } else {
+      shown_ = layers_->area.overlaps(strip) ? 1 : 0;
+      covering = layers_->area.contains(strip) ? 1 : 0;
+    }
+    is_hidden_ = (covering & args_.hiding) != 0;
+    if (is_hidden_) shown_ &= ~0ULL << (63 - __clzll(covering & args_.hiding));
+    has_overlays_ = has_overlays_ && !is_hidden_;
+
+    const Rect own = whole_.bounds().intersection(args_.area);
+    bool is_wanted = args_.alpha.converts();
+    if (has_overlays_)
+      near().for_each_number([&](int i) { is_wanted |= areas_.boxes[i].rect().overlaps(own); });
+#pragma unroll 1
+    for (std::uint64_t rest = shown_; rest != 0; rest &= rest - 1) {
+      const Layer& layer = layers_[lowest(rest)];
+      const Rect part = layer.area.intersection(own);
+      if (!part.empty()) is_wanted = layer.blitted.contains(part) ? is_wanted && part != own : true;
+    }
+    return is_wanted && !own.empty();
+  }
+
+  CUDAOPS_FORMULA static int lowest(std::uint64_t bits) { return kIsStack ? __ffsll(bits) - 1 : 0; }
+
+  CUDAOPS_FORMULA bool is_graphics_next() const {
+    return kIsStack && (args_.graphics & shown_ & (0 - shown_)) != 0;
+  }
+
+  /// Scaling needs most of the registers. So the backdrop is read only after the first layer is,
+  /// and waits in local memory while later ones are. An index that the compiler cannot know keeps
+  /// it there.
+  CUDAOPS_FORMULA void draw_all() {
+    Pixels parked[2];
+#pragma unroll 1
+    for (int turn = 0;; ++turn) {
+      const auto fetch_backdrop = [&](auto then) {
+        if (turn == 0) return read_frame(then);
+        Pixels::each([&](int row, int column) {
+          copy(parked[turn & 1], backdrop_, row, column);
+          then(row, column);
+        });
+      };
+      if (kFeatures == Features::kGraphics || has_overlays_ || shown_ == 0 || is_graphics_next()) {
+        read_frame([](int, int) {});
+        if (has_overlays_) draw_overlays();
+        has_overlays_ = false;
+      } else {
+        draw_layer(fetch_backdrop);
+      }
+#pragma unroll 1
+      for (; is_graphics_next(); shown_ &= shown_ - 1) {
+        const int index = lowest(shown_);
+        const Layer& layer = layers_[index];
+        draw_graphics(layer.image.planes[0], layer.image.format.swizzle,
+                      args_.layouts[index] == LayoutId::kRgba64, layer.alpha_mode, layer.opacity,
+                      wanted_.within(layer.area), layer.x, layer.y);
+      }
+      if (!kIsStack || kFeatures == Features::kGraphics || shown_ == 0) return;
+      Pixels::each([&](int row, int column) { copy(backdrop_, parked[~turn & 1], row, column); });
+    }
+  }
+
+  CUDAOPS_FORMULA static void copy(const Pixels& from, Pixels& to, int row, int column) {
+    const Pixel& pixel = from.pixels[row][column];
+    Pixel& copied = to.pixels[row][column];
+    CUDAOPS_UNROLL
+    for (int c = 0; c < 3; ++c) copied.colour[c] = pixel.colour[c];
+    copied.alpha = pixel.alpha;
+    if (kFeatures == Features::kAny) copied.clear = pixel.clear;
+    to.masks[row][column] = from.masks[row][column];
+  }
+
+  /// Calls then(row, column) as each pixel is read, so that a layer's need not be held beside all
+  /// of the backdrop's.
+  template <typename Then>
+  CUDAOPS_FORMULA void read_frame(Then then) {
+    if (is_hidden_ || !args_.alpha.reads_frame() || wanted_.empty()) {
+      return Pixels::each([&](int row, int column) {
+        backdrop_.set(args_, row, column, blank_backdrop(args_.alpha));
+        then(row, column);
+      });
+    }
+    with_frame_layout<kFeatures == Features::kAny>(args_.layout, [&](auto id) {
+      LayoutFor<id, kTileWidth, 2, Model::kRgb> frame;
+      frame.load(image_, wanted_);
+      Pixels::each([&](int row, int column) {
+        backdrop_.read(args_, row, column, frame);
+        then(row, column);
+      });
+    });
+  }
+
+  /// Where the frame is not read, even a clear pixel is written.
+  CUDAOPS_FORMULA void note_drawn(const GeneralTile& part) {
+    if (!args_.alpha.reads_frame()) forced_ |= bits_of(part);
+  }
+
+  CUDAOPS_FORMULA static unsigned bits_of(const GeneralTile& part) {
+    return part.columns[0] | part.columns[1] << kTileWidth;
+  }
+
+  template <typename FetchBackdrop>
+  CUDAOPS_FORMULA void draw_layer(FetchBackdrop fetch_backdrop) {
+    const int index = lowest(shown_);
+    shown_ &= shown_ - 1;
+    const Layer& layer = layers_[index];
+    const GeneralTile part = wanted_.within(layer.area);
+    TilePixels pixels =
+        LayerReader<kValues>{layer, args_.layouts[index]}.read(part, args_.keeps_clear);
+    if (layer.to_yuv) pixels.apply([&](Pixel pixel) { return to_yuv(image_.coding, pixel); });
+    if (layer.mode_as_read() == AlphaMode::kStraight || layer.opacity.complement != 0)
+      pixels.apply([&](Pixel pixel) { return fade(pixel, layer.mode_as_read(), layer.opacity); });
+    const auto draw_with = [&](Method method) {
+      return [&, method](int row, int column) {
+        if (part.has(row, column))
+          backdrop_.draw(args_, row, column, method, layer.op, pixels.at(row, column));
+      };
+    };
+    if constexpr (kFeatures == Features::kAny) {
+      fetch_backdrop([](int, int) {});
+      if (layer.op.method == Method::kOver) Pixels::each(draw_with(Method::kOver));
+      if (layer.op.method == Method::kPorterDuff) Pixels::each(draw_with(Method::kPorterDuff));
+      if (layer.op.method == Method::kBlend) Pixels::each(draw_with(Method::kBlend));
+    } else {
+      fetch_backdrop(draw_with(Method::kOver));
+    }
+    note_drawn(part);
+    if (layer.blitted.empty()) return;
+    const GeneralTile blitted = wanted_.within(layer.blitted);
+    Pixels::each([&](int row, int column) {
+      if (blitted.has(row, column)) backdrop_.masks[row][column] = 0;
+    });
+  }
+
+  /// pixel_at(row, column) gives R'G'B'.
+  template <typename PixelAt>
+  CUDAOPS_FORMULA void draw_over(const GeneralTile& part, AlphaMode mode, Opacity opacity,
+                                 PixelAt pixel_at) {
+    const auto draw = [&](auto is_yuv) {
+      Pixels::each([&](int row, int column) {
+        if (!part.has(row, column)) return;
+        const Pixel pixel = pixel_at(row, column);
+        backdrop_.draw(
+            args_, row, column, Method::kOver, {},
+            fade(is_yuv ? to_yuv(image_.coding, pixel) : pixel, without_matte(mode), opacity));
+      });
+    };
+    note_drawn(part);
+    image_.coding.is_yuv ? draw(std::true_type()) : draw(std::false_type());
+  }
+
+  /// Full-range RGBA, whose corner is at (x, y).
+  CUDAOPS_FORMULA void draw_graphics(const Plane& plane, Swizzle swizzle, bool is_deep,
+                                     AlphaMode mode, Opacity opacity, const GeneralTile& part,
+                                     int x, int y) {
+    if (part.empty()) return;
+    const auto draw_as = [&](auto source, float max_code) {
+      const Image image{.planes = {plane},
+                        .format = {.swizzle = swizzle},
+                        .coding = {.max_code = max_code, .per_max_code = 1 / max_code}};
+      source.load(image, part.seen_from(x, y));
+      draw_over(part, mode, opacity, [&](int row, int column) {
+        return decode(image.coding, source.reading(image), source.codes(image, row, column));
+      });
+    };
+    is_deep ? draw_as(Packed16<kTileWidth, 2>(), 65535) : draw_as(Packed8<kTileWidth, 2>(), 255);
+  }
+
+  CUDAOPS_FORMULA void draw_overlays() {
+    near().for_each_number([&](int i) {
+      const Rect area = areas_.boxes[i].rect();
+      if (!area.overlaps(whole_.bounds())) return;
+      const Overlay& overlay = args_.overlays[i];
+      const GeneralTile part = wanted_.within(area);
+      if (overlay.kind == Overlay::Kind::kSolid) {
+        const Pixel pixel = solid_pixel(overlay);
+        draw_over(part, overlay.alpha_mode, overlay.opacity, [&](int, int) { return pixel; });
+      } else {
+        draw_graphics(overlay.pixels, {.to_rgba = 0x3012}, overlay.kind == Overlay::Kind::kRgba64,
+                      overlay.alpha_mode, overlay.opacity, part, area.left, area.top);
+      }
+    });
+  }
+
+  /// The frame is loaded again only for the samples that stay as they are.
+  CUDAOPS_FORMULA void write() {
+    const GeneralTile tile = whole_.within(args_.area);
+    unsigned touched = 0;
+    Pixels::each([&](int row, int column) {
+      const unsigned bit = 1U << (row * kTileWidth + column);
+      WriteMask& mask = backdrop_.masks[row][column];
+      mask |= forced_ & bit;
+      touched |= is_touched(mask) ? bit : 0;
+    });
+    const bool changes = touched != 0;
+    if (tile.empty() || (!changes && args_.target.in_place())) return;
+    const bool keeps_some =
+        (bits_of(tile) & ~touched) != 0 || (image_.format.has(kAlpha) && !image_.format.has_alpha);
+    with_frame_layout<kFeatures == Features::kAny>(args_.layout, [&](auto id) {
+      LayoutFor<id, kTileWidth, 2, Model::kRgb> frame{};
+      if (keeps_some) frame.load(image_, tile);
+      if (!changes) return frame.store(image_, args_.target.dst, tile);
+      if (id != LayoutId::kAny && args_.area.contains(whole_.bounds()))
+        return backdrop_.template write<false>(args_, frame, whole_);
+      backdrop_.template write<false>(args_, frame, tile);
+    });
+  }
+
+  const CompositeParams& args_;
+  const Layer* layers_;
+  const Image& image_ = args_.target.src;
+  const OverlayAreas areas_{reinterpret_cast<const Box*>(layers_ + args_.layer_count),
+                            args_.overlay_count};
+  const GeneralTile whole_ = general_tile(image_, args_.area);
+  GeneralTile wanted_ = whole_.within(args_.area);  ///< Empty if nothing can change it.
+  std::uint64_t shown_ = 0;                         ///< A bit for each layer yet to be drawn.
+  unsigned forced_ = 0;  ///< A bit for each pixel that is written whatever its mask.
+  bool is_hidden_ = false;
+  bool has_overlays_ = false;
+  Pixels backdrop_;
+};
 
 }  // namespace
 
-#define COMPOSITE_KERNEL(frame, source, width, height, most, capacity, blocks)                     \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads, blocks)                              \
-      composite_##source##_on_##frame##_##most##_##capacity(                                       \
-          const __grid_constant__ PrefetchPlan ahead, const __grid_constant__ CompositeFrame args, \
-          const __grid_constant__ LayerList<capacity> layers) {                                    \
-    Compositor<LayoutFor<LayoutId::frame, width, height>,                                          \
-               LayoutFor<LayoutId::source, width, height>, Method::most,                           \
-               (capacity) == 1>::run(args, &layers[0], ahead);                                     \
+#define STACK_KERNEL(name, features, blocks)                                                    \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads, blocks) name(                     \
+      const __grid_constant__ PrefetchPlan ahead, const __grid_constant__ CompositeParams args, \
+      const __grid_constant__ InlineTables tables) {                                            \
+    prefetch(ahead);                                                                            \
+    const std::uint8_t* bytes = args.uploaded != nullptr ? args.uploaded : &tables.bytes[0];    \
+    Compositor<Features::features>(args, reinterpret_cast<const Layer*>(bytes)).run();          \
   }
-CUDAOPS_COMPOSITE_VARIANTS(COMPOSITE_KERNEL)
+STACK_KERNEL(composite_graphics, kGraphics, kGraphicsBlocksPerProcessor)
+STACK_KERNEL(composite_over, kOver, kStackBlocksPerProcessor)
+STACK_KERNEL(composite_any, kAny, 4)
+
+extern "C" __global__ void __launch_bounds__(kBlockThreads, kOneLayerBlocksPerProcessor)
+    composite_one_layer(const __grid_constant__ PrefetchPlan ahead,
+                        const __grid_constant__ CompositeParams args,
+                        const __grid_constant__ Layer layer) {
+  prefetch(ahead);
+  Compositor<Features::kOneLayer>(args, &layer).run();
+}
 
 }  // namespace cudaops::cuda

@@ -1,5 +1,5 @@
 // Converting colour, and the automatic exposure that may come before it.
-#include "cuda/backdrop.cuh"
+#include "cuda/layout_for.cuh"
 
 namespace cudaops::cuda {
 namespace {
@@ -62,141 +62,119 @@ class SharedCurves {
   const unsigned own_ = threadIdx.x % kCopies * sizeof(Curve::Cubic);
 };
 
-/// A tile of the layout Source, converted. Its colour is straight.
-template <typename Source>
-struct Converted {
-  Pixel pixels[Source::kHeight * Source::kWidth];
+/// Converts tiles. Blocks stay, and go down the frame, as each begins by copying the curves.
+class TileConverter {
+ public:
+  CUDAOPS_FORMULA explicit TileConverter(const ConvertArgs& args)
+      : TileConverter(
+            args, args.conversion
+                      .exposures[args.conversion.step != nullptr ? *args.conversion.step : 0]) {}
 
-  CUDAOPS_FORMULA Converted(const Image& image, const Source& source, bool is_premultiplied,
-                            const Converting& converting, const SharedCurves& curves) {
-    each([&](Pixel& pixel, int row, int column) {
-      pixel = decode(image.coding, Source::reading(image), source.codes(image, row, column));
+  CUDAOPS_FORMULA static GeneralTile after(const GeneralTile& tile) {
+    return tile.seen_from(0, -static_cast<int>(gridDim.y) * kBlockRows * 2);
+  }
+
+  template <typename Source>
+  CUDAOPS_FORMULA void read(const Source& source) {
+    const Image& image = args_.src;
+    pixels_.fill([&](int row, int column) {
+      return decode(image.coding, Source::reading(image), source.codes(image, row, column));
     });
-    if (!Source::reading(image).opaque && is_premultiplied)
-      each([](Pixel& pixel, int, int) { pixel = straighten(pixel); });
-    converting.convert(curves, pixels);
   }
 
-  template <typename Step>
-  CUDAOPS_FORMULA void each(Step step) {
-    for_each_pixel<Source>(
-        [&](int row, int column) { step(pixels[row * Source::kWidth + column], row, column); });
+  CUDAOPS_FORMULA void convert(bool is_opaque) {
+    if (!is_opaque && args_.is_premultiplied)
+      pixels_.apply([](Pixel pixel) { return straighten(pixel); });
+    converting_.convert(curves_, pixels_.of);
+    if (!is_opaque && args_.flattens) pixels_.apply([](Pixel pixel) { return flatten(pixel); });
   }
 
-  /// As a layer, it is what would be read back from RGBA64_LE, whose coding the image must have.
-  CUDAOPS_FORMULA static Reading reading(const Image& image) {
-    return Packed16<1, 1>::reading(image);
+  template <typename Frame>
+  CUDAOPS_FORMULA void write(const GeneralTile& tile) {
+    const Image& dst = args_.target.src;
+    Codes components[2][kTileWidth];
+    for_each_pixel<Frame>([&](int row, int column) {
+      components[row][column] =
+          to_components(dst.coding, Frame::reading(dst).model, pixels_.at(row, column));
+    });
+    if (args_.dithers) {
+      for_each_pixel<Frame>([&](int row, int column) {
+        dither(dst, tile.x + column, tile.y[row], components[row][column]);
+      });
+    }
+    Frame frame{};
+    paint_tile<true>(frame, args_.target, tile, [&](int row, int column) {
+      return Painted{components[row][column], 1};
+    });
   }
 
-  CUDAOPS_FORMULA Codes codes(const Image& image, int row, int column) const {
-    Codes codes = to_components(image.coding, Model::kRgb, pixels[row * Source::kWidth + column]);
-    CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) codes.of[c] = quantize(image.coding, c, codes.of[c]);
-    return codes;
-  }
+ private:
+  CUDAOPS_FORMULA TileConverter(const ConvertArgs& args, const Exposure& exposure)
+      : args_(args),
+        converting_(Converting::of(args.conversion, exposure)),
+        curves_(args.conversion, exposure.tone) {}
+
+  const ConvertArgs& args_;
+  const Converting converting_;
+  const SharedCurves curves_;
+  TilePixels pixels_;
 };
-
-template <typename Source, typename Frame>
-CUDAOPS_FORMULA void convert_tile(const ConvertArgs& args, const Converting& converting,
-                                  const SharedCurves& curves, const Source& source,
-                                  const typename Frame::Area& tile) {
-  const Image& dst = args.target.src;
-  Converted<Source> converted(args.src, source, args.is_premultiplied, converting, curves);
-  if (!Source::reading(args.src).opaque && args.flattens)
-    converted.each([](Pixel& pixel, int, int) { pixel = flatten(pixel); });
-
-  Codes components[Frame::kHeight][Frame::kWidth];
-  converted.each([&](Pixel& pixel, int row, int column) {
-    components[row][column] = to_components(dst.coding, Frame::reading(dst).model, pixel);
-  });
-  if (args.dithers)
-    converted.each([&](Pixel&, int row, int column) {
-      dither(dst, tile.x + column, tile.y[row], components[row][column]);
-    });
-  Frame frame{};
-  paint_tile(frame, args.target, tile, [&](int row, int column) {
-    return Painted{components[row][column], 1};
-  });
-}
-
-template <typename Source, typename Frame>
-CUDAOPS_FORMULA void convert(const ConvertArgs& args, bool has_aligned_rows,
-                             const PrefetchPlan& ahead) {
-  constexpr bool kIsGeneral = std::is_base_of_v<AnyFormat<Frame::kWidth, Frame::kHeight>, Frame>;
-  const int stride = static_cast<int>(gridDim.y) * kBlockRows * Frame::kHeight;
-  auto tile = thread_tile<Frame>(args.target.src, args.window);
-  bool is_whole = !kIsGeneral && has_aligned_rows && args.window.contains(tile.bounds());
-  prefetch(ahead);
-  await_previous_kernel();
-  // Each whole tile is loaded while the one before is converted.
-  Source next;
-  if (is_whole) next.load(args.src, tile.aligned());
-  const Conversion& conversion = args.conversion;
-  const Exposure& exposure =
-      conversion.exposures[conversion.step != nullptr ? *conversion.step : 0];
-  const Converting converting = Converting::of(conversion, exposure);
-  const SharedCurves curves(conversion, exposure.tone);
-#pragma unroll 1
-  while (is_whole) {
-    const Source source = next;
-    const auto own = tile.aligned();
-    tile = tile.seen_from(0, -stride);
-    is_whole = tile.bounds().bottom <= args.window.bottom;
-    if (is_whole) next.load(args.src, tile.aligned());
-    convert_tile<Source, Frame>(args, converting, curves, source, own);
-  }
-#pragma unroll 1
-  for (; args.window.overlaps(tile.bounds()); tile = tile.seen_from(0, -stride)) {
-    const auto part = tile.within(args.window);
-    next.load(args.src, part);
-    convert_tile<Source, Frame>(args, converting, curves, next, part);
-  }
-}
 
 }  // namespace
 
-#define CONVERT_KERNEL(source, result, width, height, blocks)                           \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads, blocks)                   \
-      convert_##source##_to_##result(const __grid_constant__ PrefetchPlan ahead,        \
-                                     const __grid_constant__ ConvertArgs args,          \
-                                     const bool has_aligned_rows) {                     \
-    convert<LayoutFor<LayoutId::source, width, height>,                                 \
-            LayoutFor<LayoutId::result, width, height>>(args, has_aligned_rows, ahead); \
-  }
-CUDAOPS_CONVERT_VARIANTS(CONVERT_KERNEL)
-
-/// Moving graphics on HDR video. `layer` has the coding of the result, and `graphics` its own.
-extern "C" __global__ void __launch_bounds__(kBlockThreads, kConvertedBlocksPerProcessor)
-    converted_rgba_on_p010(const __grid_constant__ PrefetchPlan ahead,
-                           const __grid_constant__ CompositeFrame args,
-                           const __grid_constant__ Layer layer,
-                           const __grid_constant__ Image graphics,
-                           const __grid_constant__ Conversion conversion) {
-  using Frame = LayoutFor<LayoutId::kP010, kFilterTileWidth, 2>;
-  using Source = Packed8<kFilterTileWidth, 2>;
-  const Image& image = args.target.src;
-  const auto whole = thread_tile<Frame>(image, args.area);
-  const auto tile = whole.within(args.area);
-  const auto part = whole.within(layer.area);
-  const bool is_touched = __syncthreads_or(!part.empty()) != 0;
+extern "C" __global__ void __launch_bounds__(kBlockThreads, kConvertBlocksPerProcessor)
+    convert_any(const __grid_constant__ PrefetchPlan ahead,
+                const __grid_constant__ ConvertArgs args, const Layouts layouts) {
+  using enum LayoutId;
   prefetch(ahead);
   await_previous_kernel();
-  Frame frame;
-  frame.load(image, tile);
-  if (!is_touched) return frame.store(image, args.target.dst, tile);
-  Source source;
-  source.load(graphics, part.seen_from(layer.x, layer.y));
-  const SharedCurves curves(conversion, conversion.exposures->tone);
-  const Converted<Source> converted(graphics, source, layer.alpha_mode == AlphaMode::kPremultiplied,
-                                    Converting::of(conversion, *conversion.exposures), curves);
-  const auto paint = [&](auto covered, const Frame::Area& area) {
-    Backdrop<Frame> backdrop;
-    backdrop.read(args, frame);
-    backdrop.lay<covered>(layer, Method::kOver, AlphaMode::kStraight, converted, part);
-    backdrop.write(args, frame, area);
-  };
-  layer.area.contains(whole.bounds()) ? paint(std::true_type(), whole)
-                                      : paint(std::false_type(), tile);
+  TileConverter converter(args);
+#pragma unroll 1
+  for (GeneralTile tile = general_tile(args.target.src, args.window);
+       args.window.overlaps(tile.bounds()); tile = converter.after(tile)) {
+    const GeneralTile part = tile.within(args.window);
+    with_layout<kP010, kNv12, kRgba>(layouts.source, [&](auto id) {
+      LayoutFor<id> source;
+      source.load(args.src, part);
+      converter.read(source);
+    });
+    converter.convert(false);
+    with_layout<kP010, kNv12, kRgba, kRgba64>(
+        layouts.target, [&](auto id) { converter.write<LayoutFor<id>>(part); });
+  }
+}
+
+/// Tone mapping, for rows that are aligned to 16 bytes. Each tile is loaded while the one before is
+/// converted.
+extern "C" __global__ void __launch_bounds__(kBlockThreads, kConvertBlocksPerProcessor)
+    convert_p010_to_nv12(const __grid_constant__ PrefetchPlan ahead,
+                         const __grid_constant__ ConvertArgs args) {
+  using Frame = LayoutFor<LayoutId::kNv12>;
+  GeneralTile tile = thread_tile<Frame>(args.target.src, args.window);
+  bool is_whole = args.window.contains(tile.bounds());
+  prefetch(ahead);
+  await_previous_kernel();
+  LayoutFor<LayoutId::kP010> next;
+  if (is_whole) next.load(args.src, tile.aligned());
+  TileConverter converter(args);
+#pragma unroll 1
+  while (is_whole) {
+    const auto source = next;
+    const GeneralTile own = tile.aligned();
+    tile = converter.after(tile);
+    is_whole = tile.bounds().bottom <= args.window.bottom;
+    if (is_whole) next.load(args.src, tile.aligned());
+    converter.read(source);
+    converter.convert(true);
+    converter.write<Frame>(own);
+  }
+#pragma unroll 1
+  for (; args.window.overlaps(tile.bounds()); tile = converter.after(tile)) {
+    next.load(args.src, tile.within(args.window));
+    converter.read(next);
+    converter.convert(true);
+    converter.write<Frame>(tile.within(args.window));
+  }
 }
 
 extern "C" __global__ void adapt_exposure(const __grid_constant__ AdaptArgs args) {

@@ -31,7 +31,7 @@ extern "C" __global__ void make_coverage(const __grid_constant__ CoverageParams 
   const int x = left + static_cast<int>(threadIdx.x);
   const auto band = static_cast<int>(blockIdx.y);
   const int top = band * kBandRows;
-  const NearBoxes boxes{list, near};
+  const NearBoxes<> boxes{list, near};
   await_previous_kernel();
   boxes.find({left, top, left + static_cast<int>(blockDim.x), top + kBandRows});
   unsigned boxed = 0;

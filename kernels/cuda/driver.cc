@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 namespace cudaops::cuda {
 namespace {
@@ -109,11 +110,24 @@ Status awaits_previous_kernel(Kernel& kernel, bool& awaits) {
   return status;
 }
 
+const Kernel* last_kernel = nullptr;
+
 }  // namespace
+
+Kernel::Kernel(Module* its_module, const char* its_name) noexcept
+    : module(its_module), name(its_name), previous(std::exchange(last_kernel, this)) {}
+
+std::vector<std::string_view> Kernel::names() {
+  std::vector<std::string_view> all;
+  for (const Kernel* one = last_kernel; one != nullptr; one = one->previous)
+    all.emplace_back(one->name);
+  return all;
+}
 
 Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
               std::initializer_list<Argument> arguments) noexcept {
   if (const Status status = find(kernel); !status.ok()) return status;
+  context.trace(kernel.name);
   CUkernel handle = kernel.handle.load();
   bool may_start_early = false;
   if (const Status status = awaits_previous_kernel(kernel, may_start_early); !status.ok())

@@ -20,9 +20,15 @@ struct Module {
 /// What the driver has answered for each of the first devices, or 0. It never changes.
 using Answers = std::array<std::atomic<int>, 16>;
 
+/// Each is a static object.
 struct Kernel {
+  Kernel(Module* its_module, const char* its_name) noexcept;
+
+  static std::vector<std::string_view> names();
+
   Module* module;
   const char* name;
+  const Kernel* previous;
   std::atomic<CUkernel> handle = nullptr;
   Answers built_for{};  ///< The compute capability of the code that a device runs.
 };

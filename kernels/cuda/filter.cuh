@@ -1,40 +1,19 @@
-// Scaling, by a warp, for its threads' tiles of 4x2 pixels. The warp filters the source columns
-// that it needs down to its two rows, in shared memory; then each thread filters across them.
+// Scaling, by a warp, for its threads' tiles. The warp filters the source columns that it needs
+// down to its two rows, in shared memory; then each thread filters across them. All threads of a
+// warp must call together.
 #pragma once
 
-#include "cuda/any_format.cuh"
+#include "cuda/layout_for.cuh"
 #include "cuda/taps.cuh"
 
 namespace cudaops::cuda {
 
-using FilterTile = Tile<kFilterTileWidth, 2>;
-
-/// A warp's shared memory: kValues values of each of kColumns source columns, for both rows.
-template <int kValues, int kColumns>
-struct Stage {
-  // Threads read at strides that are mostly powers of two, so every 17th place is left empty.
-  static constexpr int kPitch = kColumns + kColumns / 16;
-  static constexpr int kSize = kValues * kPitch;
-  static_assert(kColumns % 16 == 0 && kColumns > 2 * Scaling::kMostTapsAcross + 2 * 16);
-
-  float2* places;
-
-  CUDAOPS_FORMULA float2& at(int value, int column) const {
-    return places[value * kPitch + column + (column >> 4)];
-  }
-};
-
-/// These hold all the columns of a warp up to a shrink of 4, and up to 1. More take several rounds.
-template <int kValues>
-using CodeStage = Stage<kValues, 544 / kValues>;
-template <int kValues>
-using PixelStage = Stage<kValues, 144>;
-
-/// This warp's part of the block's shared memory.
+/// Place `index` of this warp's shared memory, which holds kSize values for both rows.
 template <int kSize>
-CUDAOPS_FORMULA float2* stage_memory() {
-  __shared__ float2 places[kBlockRows][kSize];
-  return places[threadIdx.y];
+CUDAOPS_FORMULA float2& staged(int index) {
+  // Threads read at strides that are mostly powers of two, so every 17th place is left empty.
+  __shared__ float2 places[kBlockRows][kSize + kSize / 16];
+  return places[threadIdx.y][index + (index >> 4)];
 }
 
 /// What a thread wants, in the scaled image's coordinates.
@@ -43,148 +22,147 @@ struct Wanted {
   unsigned columns;
   int y[2];  ///< The same for the whole warp.
 
-  /// The pixels of a tile that lie in `area`, for an image whose corner is at (left, top).
-  CUDAOPS_FORMULA static Wanted of(const FilterTile& part, const Rect& area, int left, int top) {
-    const auto row = [&](int y) { return min(max(y, area.top), area.bottom - 1) - top; };
-    return {part.x - left, part.columns[0] | part.columns[1], {row(part.y[0]), row(part.y[1])}};
+  CUDAOPS_FORMULA static Wanted of(const GeneralTile& part, const Layer& layer) {
+    const Rect& area = layer.area;
+    const auto row = [&](int y) { return min(max(y, area.top), area.bottom - 1) - layer.y; };
+    return {part.x - layer.x, part.columns[0] | part.columns[1], {row(part.y[0]), row(part.y[1])}};
   }
 };
 
-/// A tile's results: each value of each column, for both rows.
-template <int kValues>
-struct alignas(16) TileSums {
-  float2 of[kValues][kFilterTileWidth];
-
-  CUDAOPS_FORMULA float at(int value, int row, int column) const {
-    return row == 0 ? of[value][column].x : of[value][column].y;
+/// The source rows that either of a warp's two rows takes. Each is read once, and has a weight of 0
+/// where it is no tap.
+class RowTaps {
+ public:
+  CUDAOPS_FORMULA RowTaps(const Taps& taps, const Wanted& wanted)
+      : taps_(taps.from(wanted.y[0])), gap_(wanted.y[1] - wanted.y[0]) {
+    first_ = __ldg(taps_.firsts);
+    const int lag = __ldg(taps_.firsts + gap_) - first_;
+    lag_ = min(lag, taps.count);
+    skipped_ = lag - lag_;
   }
 
-  template <int kColumns>
-  CUDAOPS_FORMULA void add(int column, Stage<kValues, kColumns> stage, int staged,
-                           std::uint32_t weight_bits) {
-    const float weight = As<float>(weight_bits);
-    CUDAOPS_UNROLL
-    for (int v = 0; v < kValues; ++v) {
-      const float2 tap = stage.at(v, staged);
-      float2& sum = of[v][column];
-      sum = {MulAdd(tap.x, weight, sum.x), MulAdd(tap.y, weight, sum.y)};
-    }
-  }
-};
+  CUDAOPS_FORMULA int count() const { return taps_.count + lag_; }
+  CUDAOPS_FORMULA int row(int i) const { return first_ + i + (i >= lag_ ? skipped_ : 0); }
 
-CUDAOPS_FORMULA float& of_row(float2& pair, int row) { return row == 0 ? pair.x : pair.y; }
-
-/// fill(begin, end) stages source columns, from a multiple of kUnit.
-template <int kUnit, int kValues, int kColumns, typename Fill>
-CUDAOPS_FORMULA TileSums<kValues> filter_across(const Taps taps, const Wanted& wanted,
-                                                Stage<kValues, kColumns> stage, Fill fill) {
-  using Entries = RowPiece<kFilterTileWidth, 4>;
-  Entries table{};
-  if (wanted.columns != 0) table.load_all(taps.firsts + wanted.x);
-  int lowest = INT32_MAX;
-  int highest = 0;
-  CUDAOPS_UNROLL
-  for (int i = 0; i < kFilterTileWidth; ++i) {
-    if ((wanted.columns >> i & 1) == 0) continue;
-    lowest = min(lowest, static_cast<int>(table.words[i]));
-    highest = static_cast<int>(table.words[i]);
-  }
-
-  unsigned pending = __ballot_sync(kWholeWarp, wanted.columns != 0);
-  if (pending == 0) return {};
-  // Between rounds, results wait in local memory, which leaves their registers to `fill`. An index
-  // that the compiler cannot know keeps them there.
-  TileSums<kValues> parked[2];
+  /// Adds up the kValues values of values_of(load(row), values), with weights times `gain`.
+  template <int kValues, typename Load, typename ValuesOf>
+  CUDAOPS_FORMULA void filter(float2 (&sums)[kValues], float gain, Load load,
+                              ValuesOf values_of) const {
+    // Each thread fetches the weights of one row.
+    constexpr int kRound = kWarp / kRowsInFlight * kRowsInFlight;
 #pragma unroll 1
-  for (int turn = 0;; ++turn) {
-    const int begin = __shfl_sync(kWholeWarp, lowest, __ffs(pending) - 1) & -kUnit;
-    const bool served =
-        (pending >> threadIdx.x & 1) != 0 && highest + taps.count - begin <= kColumns;
-    const unsigned round = __ballot_sync(kWholeWarp, served);
-    fill(begin, __shfl_sync(kWholeWarp, highest, kWarp - 1 - __clz(round)) + taps.count);
-    __syncwarp();
-    TileSums<kValues> sums{};
-    if (turn != 0) sums = parked[turn & 1];
-    if (served) {
-      int firsts[kFilterTileWidth];
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kFilterTileWidth; ++i)
-        firsts[i] = min(max(static_cast<int>(table.words[i]), lowest), highest) - begin;
-      const float* const first_weights = taps.weights + wanted.x;
-      Entries next;
-      next.load_all(first_weights);
+    for (int begin = 0; begin < count(); begin += kRound) {
+      const int own = begin + static_cast<int>(threadIdx.x);
+      const float upper = weight(0, own) * gain;
+      const float lower = weight(gap_, own - lag_) * gain;
 #pragma unroll 1
-      for (int tap = 0; tap < taps.count; ++tap) {
-        const Entries weights = next;
-        if (tap + 1 < taps.count) next.load_all(weight_at(first_weights, tap + 1, taps.pitch));
+      for (int first = 0; first < min(count() - begin, kRound); first += kRowsInFlight) {
+        decltype(load(0)) rows[kRowsInFlight];
         CUDAOPS_UNROLL
-        for (int i = 0; i < kFilterTileWidth; ++i)
-          sums.add(i, stage, firsts[i] + tap, weights.words[i]);
+        for (int i = 0; i < kRowsInFlight; ++i)
+          rows[i] = load(row(min(begin + first + i, count() - 1)));
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kRowsInFlight; ++i) {
+          const float2 weights{__shfl_sync(kWholeWarp, upper, first + i),
+                               __shfl_sync(kWholeWarp, lower, first + i)};
+          float values[kValues];
+          values_of(rows[i], values);
+          CUDAOPS_UNROLL
+          for (int v = 0; v < kValues; ++v) {
+            sums[v] = {MulAdd(values[v], weights.x, sums[v].x),
+                       MulAdd(values[v], weights.y, sums[v].y)};
+          }
+        }
       }
     }
-    __syncwarp();
-    pending &= ~round;
-    if (pending == 0) return sums;
-    parked[~turn & 1] = sums;
   }
-}
 
-/// The columns that a warp must stage for two taps across, as enlarging has, and each thread's.
-struct TwoTapsAcross {
-  using Entries = RowPiece<kFilterTileWidth, 4>;
+  /// Has the bytes [begin, end) of each row fetched at once, not as each is reached.
+  CUDAOPS_FORMULA void prefetch_rows(const Plane& plane, int begin, int end) const {
+    const int byte = begin + 128 * static_cast<int>(threadIdx.x);
+#pragma unroll 1
+    for (int i = 0; i < count() && byte < end; ++i) prefetch(address_in(plane, row(i), byte));
+  }
 
-  Entries firsts{};
-  Entries weights[2] = {};
+ private:
+  CUDAOPS_FORMULA float weight(int output, int tap) const {
+    return static_cast<unsigned>(tap) < static_cast<unsigned>(taps_.count)
+               ? __ldg(weight_at(taps_.weights_of(0) + output, tap, taps_.pitch))
+               : 0;
+  }
+
+  Taps taps_;
+  int gap_;  ///< From the upper output to the lower.
+  int first_;
+  int lag_;  ///< The rows before the lower output's first tap.
+  int skipped_;
+};
+
+/// A thread's taps across, and the source columns [begin, end) that its warp takes.
+class ColumnTaps {
+ public:
   int begin;
   int end;
 
-  CUDAOPS_FORMULA TwoTapsAcross(const Scaling& scaling, const Wanted& wanted) {
-    const unsigned wanting = __ballot_sync(kWholeWarp, wanted.columns != 0);
-    const Taps& taps = scaling.across;
-    if (wanted.columns != 0) {
-      firsts.load_all(taps.firsts + wanted.x);
-      weights[0].load_all(taps.weights + wanted.x);
-      weights[1].load_all(taps.weights_of(1) + wanted.x);
-    }
-    // Columns that are not wanted may have taps that cannot be read.
-    const auto first_of = [&](int thread, int column) {
-      return static_cast<int>(__shfl_sync(kWholeWarp, firsts.words[column], thread));
-    };
-    begin = max(first_of(__ffs(wanting) - 1, 0), scaling.source_area.left);
-    end = min(first_of(kWarp - 1 - __clz(wanting), kFilterTileWidth - 1) + 2,
-              scaling.source_area.right);
-    if (wanting == 0) end = begin;
-  }
-
-  template <int kValues, int kColumns>
-  CUDAOPS_FORMULA TileSums<kValues> filter(Stage<kValues, kColumns> stage) const {
-    TileSums<kValues> sums{};
+  CUDAOPS_FORMULA ColumnTaps(const Taps& taps, const Wanted& wanted)
+      : taps_(taps.from(wanted.x)), is_wanted_(wanted.columns != 0) {
+    Entries table{};
+    if (is_wanted_) table.load_all(taps_.firsts);
+    int lowest = INT32_MAX;
+    int highest = 0;
     CUDAOPS_UNROLL
-    for (int i = 0; i < kFilterTileWidth; ++i) {
-      const int first = max(min(static_cast<int>(firsts.words[i]), end - 2) - begin, 0);
-      CUDAOPS_UNROLL
-      for (int tap = 0; tap < 2; ++tap) sums.add(i, stage, first + tap, weights[tap].words[i]);
+    for (int i = 0; i < kTileWidth; ++i) {
+      firsts_[i] = static_cast<int>(table.words[i]);
+      if ((wanted.columns >> i & 1) == 0) continue;
+      lowest = min(lowest, firsts_[i]);
+      highest = firsts_[i];
     }
-    return sums;
+    const unsigned wanting = __ballot_sync(kWholeWarp, is_wanted_);
+    begin = __shfl_sync(kWholeWarp, lowest, __ffs(wanting) - 1);
+    end = __shfl_sync(kWholeWarp, highest, kWarp - 1 - __clz(wanting)) + taps.count;
+    if (wanting == 0) begin = end = 0;
   }
+
+  /// fill(begin, end) stages up to `most` columns from a multiple of kUnit, and at(value, column)
+  /// reads one, counted from there.
+  template <int kUnit, int kValues, typename Fill, typename At>
+  CUDAOPS_FORMULA void filter(float2 (&sums)[kTileWidth][kValues], int most, Fill fill,
+                              At at) const {
+#pragma unroll 1
+    for (int first = begin & -kUnit; first < end; first += most) {
+      const int count = min(most, end - first);
+      fill(first, first + count);
+      __syncwarp();
+      const int stop = is_wanted_ ? min(taps_.count, first + count - firsts_[0]) : 0;
+#pragma unroll 1
+      for (int tap = max(first - firsts_[kTileWidth - 1], 0); tap < stop; ++tap) {
+        Entries weights;
+        weights.load_all(weight_at(taps_.weights_of(0), tap, taps_.pitch));
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kTileWidth; ++i) {
+          const int column = firsts_[i] + tap - first;
+          if (static_cast<unsigned>(column) >= static_cast<unsigned>(count)) continue;
+          const float weight = As<float>(weights.words[i]);
+          CUDAOPS_UNROLL
+          for (int v = 0; v < kValues; ++v) {
+            const float2 value = at(v, column);
+            sums[i][v] = {MulAdd(value.x, weight, sums[i][v].x),
+                          MulAdd(value.y, weight, sums[i][v].y)};
+          }
+        }
+      }
+      __syncwarp();
+    }
+  }
+
+ private:
+  using Entries = RowPiece<kTileWidth, 4>;
+
+  Taps taps_;
+  bool is_wanted_;
+  int firsts_[kTileWidth];
 };
 
-/// The taps of a warp's two rows.
-struct RowTaps {
-  int count;
-  int pitch;
-  int first[2];
-  const float* weights[2];
-
-  CUDAOPS_FORMULA RowTaps(const Taps& taps, const Wanted& wanted)
-      : count(taps.count),
-        pitch(taps.pitch),
-        first{__ldg(taps.firsts + wanted.y[0]), __ldg(taps.firsts + wanted.y[1])},
-        weights{taps.weights + wanted.y[0], taps.weights + wanted.y[1]} {}
-
-  CUDAOPS_FORMULA float weight(int row, int tap) const {
-    return __ldg(weight_at(weights[row], tap, pitch));
-  }
-};
+CUDAOPS_FORMULA float of_row(float2 pair, int row) { return row == 0 ? pair.x : pair.y; }
 
 }  // namespace cudaops::cuda

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "core/convert_args.h"
+#include "core/multiply_args.h"
 #include "core/partial.h"
 #include "core/statistics_args.h"
 

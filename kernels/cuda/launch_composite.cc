@@ -1,7 +1,8 @@
-#include "core/bands.h"
+#include <bit>
+
 #include "cuda/launch_tiles.h"
 
-extern "C" const unsigned long long composite_fatbin[], stack_fatbin[];
+extern "C" const unsigned long long composite_fatbin[], plain_layer_fatbin[], resolve_fatbin[];
 
 namespace cudaops::cuda {
 namespace {
@@ -9,132 +10,34 @@ namespace {
 using enum LayoutId;
 
 Module composite_module{composite_fatbin};
-Module stack_module{stack_fatbin};
+Module plain_layer_module{plain_layer_fatbin};
+Module resolve_module{resolve_fatbin};
+Kernel composite_graphics{&composite_module, "composite_graphics"};
+Kernel composite_one_layer{&composite_module, "composite_one_layer"};
+Kernel composite_over{&composite_module, "composite_over"};
+Kernel composite_any{&composite_module, "composite_any"};
+Kernel resolve_layer{&resolve_module, "resolve_layer"};
 
-struct CompositeVariant : Variant {
+struct PlainLayerVariant : Variant {
   Method most;
-  std::size_t capacity;
 };
 
-#define COMPOSITE_ROW(frame, source, width, height, most, capacity, blocks)          \
-  {{{&composite_module, "composite_" #source "_on_" #frame "_" #most "_" #capacity}, \
-    frame,                                                                           \
-    source,                                                                          \
-    {width, height}},                                                                \
-   Method::most,                                                                     \
-   capacity},
-CompositeVariant composite_variants[] = {CUDAOPS_COMPOSITE_VARIANTS(COMPOSITE_ROW)};
+#define PLAIN_LAYER_ROW(frame, source, width, height, most, blocks)      \
+  {{{&plain_layer_module, "composite_" #source "_on_" #frame "_" #most}, \
+    frame,                                                               \
+    source,                                                              \
+    {width, height}},                                                    \
+   Method::most},
+PlainLayerVariant plain_layer_variants[] = {CUDAOPS_PLAIN_LAYER_VARIANTS(PLAIN_LAYER_ROW)};
 
-struct StackVariant {
-  Kernel kernel;
-  LayoutId frame;
-  Contents contents;
-};
-
-#define STACK_ROW(frame, contents, blocks) \
-  {{&stack_module, "stack_" #contents "_on_" #frame}, frame, Contents::contents},
-StackVariant stack_variants[] = {CUDAOPS_STACK_VARIANTS(STACK_ROW)};
-
-struct ScaledRgbaVariant : Variant {
-  Kernel enlarging;
-};
-
-#define SCALED_RGBA_ROW(frame, source)                                             \
-  {{{&stack_module, "scaled_" #source "_on_" #frame}, frame, source, kFilterTile}, \
-   {&stack_module, "enlarged_" #source "_on_" #frame}},
-ScaledRgbaVariant scaled_rgba_variants[] = {CUDAOPS_SCALED_LAYER_VARIANTS(SCALED_RGBA_ROW)};
-
-bool fits(const CompositeVariant& variant, const CompositeArgs& args, LayoutId frame) {
-  const auto takes_layer = [&](const Layer& layer) {
-    const Method method = layer.alpha_mode == AlphaMode::kMatte ? Method::kBlend : layer.op.method;
-    return method <= variant.most && !layer.scaling.applies() &&
-           variant.takes(frame, layout_on(layer, args.target.src));
-  };
-  const std::size_t count = args.layers.size();
-  return (variant.capacity == 1 ? count == 1 : count <= variant.capacity) &&
-         variant.takes(frame, variant.source) && std::ranges::all_of(args.layers, takes_layer);
-}
-
-/// Adds what a kernel reads from top to bottom as it goes over `area`.
-void look_at(const CompositeArgs& args, const Rect& area, PrefetchPlan& ahead) {
-  ahead.add(args.target.src, area);
-  for (const Layer& layer : args.layers) {
-    if (layer.area != area) continue;
-    const Rect window = area.moved(-layer.x, -layer.y);
-    ahead.add(layer.image, layer.scaling.applies() ? layer.scaling.source_area : window);
-  }
-}
-
-std::array<Layer, kInlineLayers> inline_layers(const CompositeArgs& args) {
-  std::array<Layer, kInlineLayers> layers{};
-  if (args.layers.size() <= layers.size()) std::ranges::copy(args.layers, layers.begin());
-  return layers;
-}
-
-Status upload_layers(const CompositeArgs& args, const Context& context) {
-  return upload(args.scratch, args.layers.data(), args.layers.size_bytes(), context);
-}
-
-StackFrame stack_frame(const CompositeArgs& args, const CompositeFrame& common) {
-  StackFrame frame{common};
-  frame.has_aligned_rows = has_aligned_rows(args.target);
-  // Where little is left between the layers, trying each would cost more than it spares.
-  std::int64_t covered = 0;
-  for (const Layer& layer : args.layers) covered += pixels_in(layer.area);
-  const bool is_dense = 4 * covered >= 3 * pixels_in(args.changed_area());
-  frame.touched_count = is_dense ? 1 : std::min(frame.layer_count, kInlineLayers);
-  for (int i = 0; i < frame.layer_count; ++i) {
-    const Layer& layer = args.layers[i];
-    frame.hiding |= std::uint64_t{layer.hides()} << i;
-    frame.layouts[i] =
-        layer.alpha_mode == AlphaMode::kMatte ? kAny : layout_on(layer, args.target.src);
-    Rect& touched = frame.touched[std::min(i, frame.touched_count - 1)];
-    touched = touched.hull(layer.area);
-  }
-  if (args.alpha.converts()) frame.touched[0] = frame.area;
-  return frame;
-}
-
-Contents contents_of(const Layer& layer, LayoutId layout) {
-  if (layer.scaling.kind == Scaling::Kind::kCodes && layer.hides()) return Contents::kOpaqueCodes;
-  return layout == kRgba && !layer.scaling.applies() ? Contents::kPlainRgba : Contents::kAny;
-}
-
-Kernel& stack_kernel(const CompositeArgs& args, LayoutId layout, const StackFrame& frame) {
-  Contents contents = contents_of(args.layers[0], frame.layouts[0]);
-  for (int i = 1; i < frame.layer_count; ++i) {
-    if (contents_of(args.layers[i], frame.layouts[i]) != contents) contents = Contents::kAny;
-  }
-  return std::ranges::find_if(
-             stack_variants,
-             [&](const StackVariant& variant) {
-               return variant.frame == layout &&
-                      (variant.contents == contents || variant.contents == Contents::kAny);
-             })
-      ->kernel;
-}
-
-Status launch_stack(const CompositeArgs& args, LayoutId layout, const StackFrame& frame,
-                    const Rect& area, const Context& context) {
-  const Grid blocks = blocks_for(frame.area, kFilterTile);
-  auto* const lone = std::ranges::find_if(scaled_rgba_variants, [&](const Variant& variant) {
-    return variant.takes(layout, frame.layouts[0]);
+/// Null if none is built for this lone layer.
+Variant* variant_for(const Layer& layer, const CompositeParams& params) {
+  if (!layer.is_plain() || !layer.blitted.empty() || !params.alpha.reads_frame()) return nullptr;
+  auto* const found = std::ranges::find_if(plain_layer_variants, [&](const auto& variant) {
+    return variant.takes(params.layout, params.layouts[0]) && layer.op.method <= variant.most &&
+           layer.to_yuv == (variant.frame != variant.source);
   });
-  if (args.layers.size() == 1 && args.layers[0].scaling.applies() &&
-      lone != std::end(scaled_rgba_variants)) {
-    const auto look = [&](PrefetchPlan& ahead) {
-      if (args.layers[0].area == area) look_at(args, area, ahead);
-    };
-    const bool is_enlarged = enlarges(args.layers[0].scaling, args.target.src);
-    return launch_ahead(is_enlarged ? lone->enlarging : lone->kernel, blocks, context, look, frame,
-                        args.layers[0]);
-  }
-  const void* in_scratch = args.layers.size() > kInlineLayers ? args.scratch : nullptr;
-  if (in_scratch != nullptr) {
-    if (const Status status = upload_layers(args, context); !status.ok()) return status;
-  }
-  return launch(stack_kernel(args, layout, frame), blocks, kBlock, context,
-                {frame, in_scratch, inline_layers(args)});
+  return found != std::end(plain_layer_variants) ? found : nullptr;
 }
 
 }  // namespace
@@ -143,27 +46,68 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   const Image& image = args.target.src;
   const Rect area = args.target.in_place() ? args.changed_area() : image.bounds();
   if (area.empty()) return {};
-  const CompositeFrame frame{args.target, image.snap(area), args.alpha,
-                             static_cast<int>(args.layers.size())};
-  const auto [key, conversion] = args.late;
-  if (key != nullptr) return launch_keyed(frame, args.layers[0], *key, context);
-  if (conversion != nullptr) return launch_converted(frame, args.layers[0], *conversion, context);
-  const LayoutId layout = layout_of(args.target);
-  CompositeVariant* const variant = std::ranges::find_if(
-      composite_variants, [&](const auto& candidate) { return fits(candidate, args, layout); });
-  if ((variant == std::end(composite_variants) || variant->source == kAny) &&
-      scales_as_it_draws(args.target) && !args.layers.empty() && args.is_all_over()) {
-    return launch_stack(args, layout, stack_frame(args, frame), area, context);
+  CompositeParams params{{args.target, image.snap(area), args.alpha},
+                         layout_of(args.target),
+                         args.keeps_clear(),
+                         static_cast<int>(args.layers.size()),
+                         static_cast<int>(args.overlay_areas.size()),
+                         args.overlays};
+  bool needs_any = !has_frame_layout(params.layout);
+  for (int i = 0; i < params.layer_count; ++i) {
+    const Layer& layer = args.layers[i];
+    const LayoutId layout = params.layouts[i] = layout_on(layer, image);
+    const bool is_over = layer.op.method == Method::kOver;
+    const bool is_graphics = is_over && layer.is_plain() && (layout == kRgba || layout == kRgba64);
+    params.hiding |= std::uint64_t{layer.hides()} << i;
+    params.graphics |= std::uint64_t{is_graphics} << i;
+    needs_any = needs_any || !is_over;
+  }
+  const auto run = [&](Kernel& kernel, TileSize tile, const auto&... parameters) {
+    // What the kernel reads from top to bottom as it goes over the area.
+    const auto look = [&](PrefetchPlan& ahead) {
+      if (args.alpha.reads_frame() && args.overlay_areas.empty() && params.hiding == 0)
+        ahead.add(image, area);
+      for (const Layer& layer : args.layers) {
+        if (layer.area != area || !layer.blitted.empty()) continue;
+        ahead.add(layer.image, layer.scaling.applies() ? layer.scaling.source_area
+                                                       : area.moved(-layer.x, -layer.y));
+      }
+    };
+    return launch_ahead(kernel, blocks_for(params.area, tile), context, look, parameters...);
+  };
+
+  const bool is_all_graphics = std::popcount(params.graphics) == params.layer_count;
+  if (params.layer_count == 1 && params.overlay_count == 0) {
+    const Layer& layer = args.layers[0];
+    if (Variant* variant = variant_for(layer, params))
+      return run(variant->kernel, variant->tile, static_cast<const CompositeFrame&>(params), layer);
+    if (!needs_any && !is_all_graphics)
+      return run(composite_one_layer, kGeneralTile, params, layer);
   }
 
-  const Grid blocks = blocks_for(frame.area, variant->tile);
-  const auto look = [&](PrefetchPlan& ahead) { look_at(args, area, ahead); };
-  if (variant->capacity == 1)
-    return launch_ahead(variant->kernel, blocks, context, look, frame, args.layers[0]);
-  if (variant->capacity == kInlineLayers)
-    return launch_ahead(variant->kernel, blocks, context, look, frame, inline_layers(args));
-  if (const Status status = upload_layers(args, context); !status.ok()) return status;
-  return launch_ahead(variant->kernel, blocks, context, look, frame, args.scratch);
+  InlineTables tables;
+  const std::span layers = std::as_bytes(args.layers);
+  const std::span areas = std::as_bytes(args.overlay_areas);
+  if (args.scratch_bytes() == 0) {
+    auto* const bytes = reinterpret_cast<std::byte*>(tables.bytes.data());
+    std::ranges::copy(areas, std::ranges::copy(layers, bytes).out);
+  } else {
+    auto* const scratch = static_cast<std::uint8_t*>(args.scratch);
+    params.uploaded = scratch;
+    for (const auto& [to, from] : {std::pair(scratch, layers), {scratch + layers.size(), areas}}) {
+      const Status status = from.empty() ? Status{} : upload(to, from.data(), from.size(), context);
+      if (!status.ok()) return status;
+    }
+  }
+  return run(needs_any         ? composite_any
+             : is_all_graphics ? composite_graphics
+                               : composite_over,
+             kGeneralTile, params, tables);
+}
+
+Status resolve(const ResolveArgs& args, const Context& context) noexcept {
+  return launch(resolve_layer, blocks_for(args.layer.area, kGeneralTile), kBlock, context,
+                {args, layout_on(args.layer, args.dst)});
 }
 
 }  // namespace cudaops::cuda

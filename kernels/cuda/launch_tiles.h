@@ -18,7 +18,7 @@ struct TileSize {
   int height;
 };
 
-inline constexpr TileSize kFilterTile{kFilterTileWidth, 2};
+inline constexpr TileSize kGeneralTile{kTileWidth, 2};
 inline constexpr Grid kBlock{kBlockColumns, kBlockRows};
 
 /// A kernel, and what it was built for.
@@ -45,12 +45,6 @@ inline Grid blocks_for(const Rect& area, TileSize tile) {
   return blocks_for(divide_up(area.width(), tile.width), rows);
 }
 
-/// Whether a scaling has two taps each way. Those of neighbouring outputs are then at most one
-/// apart, and a tile's rows are neighbours unless they pair up by fields.
-inline bool enlarges(const Scaling& scaling, const Image& frame) {
-  return scaling.across.count == 2 && scaling.down.count == 2 && !frame.interlaced;
-}
-
 /// `scratch` has kBoxScratchBytes.
 inline Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& context,
                          BoxList& list) {
@@ -62,14 +56,6 @@ inline Status list_boxes(std::span<const Box> boxes, void* scratch, const Contex
   list.uploaded = static_cast<const Box*>(scratch);
   return upload(scratch, boxes.data(), boxes.size_bytes(), context);
 }
-
-/// The part of composite() for a layer with a key.
-Status launch_keyed(const CompositeFrame& frame, const Layer& layer, const ChromaKey& key,
-                    const Context& context) noexcept;
-
-/// And for one with a conversion.
-Status launch_converted(const CompositeFrame& frame, const Layer& layer,
-                        const Conversion& conversion, const Context& context) noexcept;
 
 /// Runs a kernel whose first parameter is a PrefetchPlan. look_at(ahead) adds what it reads.
 template <typename LookAt, typename... Parameters>

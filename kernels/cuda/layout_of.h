@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/pixel_args.h"
+#include "core/composite_args.h"
 #include "cuda/variants.h"
 
 namespace cudaops::cuda {
@@ -21,29 +21,21 @@ inline bool has_aligned_rows(const Planes& planes) {
   return std::ranges::all_of(planes, [](const Plane& plane) { return plane.is_aligned_to(16); });
 }
 
-inline bool has_aligned_rows(const Target& target) {
-  return has_aligned_rows(target.src.planes) && has_aligned_rows(target.dst);
-}
-
 inline LayoutId layout_of(const Image& image) {
   const Format& format = image.format;
-  if (format.chroma.x == 2) return LayoutId::kY41b;
-  if (format.components[0] == Component{0, 0, 3} && image.coding.full_range) return LayoutId::kRgb;
   if (format.sample.big_endian || format.sample.inverted ||
       !has_aligned_groups(format, image.planes))
     return LayoutId::kAny;
   const int bytes = format.sample.bytes;
-  const bool grey = format.model == Model::kGrey;
-  if (format.sample.is_float()) {
-    if (grey) return LayoutId::kScaledGrey;
-    return format.model == Model::kYuv ? LayoutId::kScaledYuv : LayoutId::kScaled;
-  }
-  if (grey && format.components[0] == Component{0, 0, 1}) return LayoutId::kGrey;
+  if (format.sample.is_float()) return LayoutId::kFloats;
+  if (format.model == Model::kGrey && format.components[0] == Component{0, 0, 1})
+    return LayoutId::kGrey;
   if (image.coding.full_range) {
     if (format.is_packed_rgb(1)) return LayoutId::kRgba;
     if (format.is_packed_rgb(2) && format.components[0].offset == 0) return LayoutId::kRgba64;
   }
-  if (format.chroma.y == 0 || format.has_alpha) return LayoutId::kAny;
+  if (format.is_packed_422() && image.width % 2 == 0) return LayoutId::kYuy2;
+  if (format.chroma != Subsampling{1, 1} || format.has_alpha) return LayoutId::kAny;
   if (format.components[2].offset == bytes) return bytes == 1 ? LayoutId::kNv12 : LayoutId::kP010;
   return format.components[1].step == 1 ? LayoutId::kI420 : LayoutId::kAny;
 }
@@ -52,16 +44,16 @@ inline LayoutId layout_of(const Target& target) {
   return has_aligned_groups(target.src.format, target.dst) ? layout_of(target.src) : LayoutId::kAny;
 }
 
-/// A layer's 4:2:0 chroma can be read by the tile only where it lines up with the frame's.
+/// Unless it is scaled, a layer's chroma can be read by the tile only where it lines up with the
+/// frame's. Only kAny takes a matte.
 inline LayoutId layout_on(const Layer& layer, const Image& frame) {
-  const bool lines_up = (layer.x | layer.y | layer.area.left | layer.area.top) % 2 == 0 &&
-                        !layer.image.interlaced && !frame.interlaced;
-  return layer.image.format.chroma.y == 0 || lines_up ? layout_of(layer.image) : LayoutId::kAny;
-}
-
-/// Kernels for a layout of their own take no matte.
-inline LayoutId layout_of(const Image& image, AlphaMode mode) {
-  return mode == AlphaMode::kMatte ? LayoutId::kAny : layout_of(image);
+  const Subsampling chroma = layer.image.format.chroma;
+  const bool lines_up = ((layer.x | layer.area.left) & chroma.x) == 0 &&
+                        (chroma.y == 0 || ((layer.y | layer.area.top) % 2 == 0 &&
+                                           !layer.image.interlaced && !frame.interlaced));
+  return (lines_up || layer.scaling.applies()) && layer.alpha_mode != AlphaMode::kMatte
+             ? layout_of(layer.image)
+             : LayoutId::kAny;
 }
 
 }  // namespace cudaops::cuda

@@ -16,7 +16,6 @@ struct Layout {
   using Area = Tile<kColumns, kRows>;
   /// Whether an untouched pixel comes back from the arithmetic as the bytes that it was.
   static constexpr bool kRoundTrips = false;
-  static constexpr bool kOneChromaSample = false;
 
   CUDAOPS_FORMULA static Subsampling chroma(const Image&) { return {}; }
   CUDAOPS_FORMULA void set_chroma(const Image&, int, int, int, float, bool) {}
@@ -81,27 +80,6 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
   }
 };
 
-/// A mask of full-range RGB, three bytes a pixel. Its tiles are cut only on the right.
-template <int kColumns, int kRows>
-struct Packed24 : Layout<kColumns, kRows> {
-  RowPiece<3 * kColumns, 1> rows[kRows];
-
-  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, false, true, true}; }
-
-  CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
-    CUDAOPS_UNROLL
-    for (int r = 0; r < kRows; ++r) {
-      rows[r].load(address_in(image.planes[0], tile.y[r], 3 * tile.x),
-                   low_bits(3 * __popc(tile.columns[r])));
-    }
-  }
-
-  CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
-    const auto code = [&](int c) { return rows[row].template code<1>(3 * column + c); };
-    return {{code(0), code(1), code(2), bias_code(255)}};
-  }
-};
-
 /// Full-range RGBA64_LE.
 template <int kColumns, int kRows>
 struct Packed16 : OnePlane<8, kColumns, kRows> {
@@ -124,58 +102,105 @@ struct Packed16 : OnePlane<8, kColumns, kRows> {
   }
 };
 
-/// A scaled layer: a plane of floats for each component.
-template <Model kModel, int kColumns, int kRows>
+/// A float_format().
+template <int kColumns, int kRows>
 struct FloatPlanes : Layout<kColumns, kRows> {
-  static constexpr int kPlanes = kModel == Model::kYuv ? 3 : kComponents;
+  RowPiece<kColumns, 4> rows[kComponents][kRows];
 
-  RowPiece<kColumns, 4> rows[kPlanes][kRows];
-
-  CUDAOPS_FORMULA static Reading reading(const Image&) {
-    return {kModel, true, kModel == Model::kYuv};
-  }
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, true}; }
 
   CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
     CUDAOPS_UNROLL
-    for (int c = 0; c < kPlanes; ++c) {
-      CUDAOPS_UNROLL
-      for (int r = 0; r < kRows; ++r) {
+    for (int i = 0; i < kComponents * kRows; ++i) {
+      const int c = i / kRows;
+      const int r = i % kRows;
+      if (image.format.has(c)) {
         rows[c][r].load(address_in(image.planes[c], tile.y[r], tile.x * 4), tile.columns[r]);
+      } else {
+        CUDAOPS_UNROLL
+        for (int x = 0; x < kColumns; ++x)
+          rows[c][r].words[x] = c == kAlpha ? As<std::uint32_t>(1.0F) : rows[0][r].words[x];
       }
     }
   }
 
   CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
-    Codes codes{};
+    Codes codes;
     CUDAOPS_UNROLL
-    for (int c = 0; c < kPlanes; ++c) codes.of[c] = As<float>(rows[c][row].words[column]);
+    for (int c = 0; c < kComponents; ++c) codes.of[c] = As<float>(rows[c][row].words[column]);
     return codes;
   }
 };
 
-/// A mask: GRAY8, or the floats of a scaled one.
-template <int kSampleBytes, int kColumns, int kRows>
-struct Grey : OnePlane<kSampleBytes, kColumns, kRows> {
-  CUDAOPS_FORMULA static Reading reading(const Image&) {
-    return {Model::kGrey, kSampleBytes == 4, true};
-  }
+/// A mask of GRAY8.
+template <int kColumns, int kRows>
+struct Grey : OnePlane<1, kColumns, kRows> {
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kGrey, false, true}; }
 
   CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
-    float value;
-    if constexpr (kSampleBytes == 4) {
-      value = As<float>(this->rows[row].words[column]);
-    } else {
-      value = this->rows[row].template code<1>(column);
-    }
+    const float value = this->rows[row].template code<1>(column);
     return {{value, value, value, bias_code(255)}};
   }
 };
 
+/// YUY2 or UYVY of even width, held as YUY2. kModel is kRgb where the coding is without_matrix().
+template <Model kModel, int kColumns, int kRows>
+struct Packed422 : Layout<kColumns, kRows> {
+  static constexpr bool kRoundTrips = true;
+
+  RowPiece<kColumns / 2, 4, 2> rows[kRows];
+
+  CUDAOPS_FORMULA static Reading reading(const Image&) { return {kModel, false, true}; }
+  CUDAOPS_FORMULA static Subsampling chroma(const Image&) { return {1, 0}; }
+
+  CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
+    CUDAOPS_UNROLL
+    for (int r = 0; r < kRows; ++r) {
+      rows[r].load(address_in(image.planes[0], tile.y[r], 2 * tile.x), tile.columns[r]);
+      rows[r] = reordered(image, r);
+    }
+  }
+
+  CUDAOPS_FORMULA void store(const Image& image, const Planes& dst,
+                             const Tile<kColumns, kRows>& tile) const {
+    CUDAOPS_UNROLL
+    for (int r = 0; r < kRows; ++r)
+      reordered(image, r).store(address_in(dst[0], tile.y[r], 2 * tile.x), tile.columns[r]);
+  }
+
+  CUDAOPS_FORMULA Codes codes(const Image&, int row, int column) const {
+    const auto code = [&](int c) { return rows[row].template code<1>(byte_of(c, column)); };
+    return {{code(0), code(1), code(2)}};
+  }
+
+  CUDAOPS_FORMULA void set(const Image& image, int row, int column, const Codes& codes,
+                           bool wanted) {
+    set_chroma(image, 0, row, column, codes.of[0], wanted);
+  }
+
+  CUDAOPS_FORMULA void set_chroma(const Image&, int c, int row, int column, float code,
+                                  bool wanted) {
+    rows[row].template set<1>(byte_of(c, column), As<std::uint32_t>(code), wanted);
+  }
+
+ private:
+  CUDAOPS_FORMULA static int byte_of(int c, int column) {
+    return c == 0 ? 2 * column : column / 2 * 4 + 2 * c - 1;
+  }
+
+  CUDAOPS_FORMULA auto reordered(const Image& image, int row) const {
+    auto piece = rows[row];
+    CUDAOPS_UNROLL
+    for (std::uint32_t& word : piece.words)
+      word = __byte_perm(word, 0, image.format.components[0].offset == 0 ? 0x3210 : 0x2301);
+    return piece;
+  }
+};
+
 /// 4:2:0 without alpha: U and V interleaved in that order, or in planes of their own.
-/// kModel is kRgb where the coding is without_matrix().
-template <int kSampleBytes, bool kPlanar, Model kModel, int kColumns>
-struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
-  using Luma = OnePlane<kSampleBytes, kColumns, 2>;
+template <int kSampleBytes, bool kPlanar, Model kModel, int kColumns, int kRows>
+struct Yuv420 : OnePlane<kSampleBytes, kColumns, kRows> {
+  using Luma = OnePlane<kSampleBytes, kColumns, kRows>;
   static constexpr bool kRoundTrips = kSampleBytes == 1;  // Wider samples may have spare bits.
   static constexpr int kChromaPlanes = kPlanar ? 2 : 1;
   static constexpr int kChromaStep = 2 * kSampleBytes / kChromaPlanes;
@@ -185,7 +210,7 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
   CUDAOPS_FORMULA static Reading reading(const Image&) { return {kModel, false, true}; }
   CUDAOPS_FORMULA static Subsampling chroma(const Image&) { return {1, 1}; }
 
-  CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, 2>& tile) {
+  CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
     Luma::load(image, tile);
     CUDAOPS_UNROLL
     for (int p = 0; p < kChromaPlanes; ++p) {
@@ -195,7 +220,7 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
   }
 
   CUDAOPS_FORMULA void store(const Image& image, const Planes& dst,
-                             const Tile<kColumns, 2>& tile) const {
+                             const Tile<kColumns, kRows>& tile) const {
     Luma::store(image, dst, tile);
     CUDAOPS_UNROLL
     for (int p = 0; p < kChromaPlanes; ++p) {
@@ -244,33 +269,9 @@ struct Yuv420 : OnePlane<kSampleBytes, kColumns, 2> {
   }
 
   CUDAOPS_FORMULA static std::uint8_t* chroma_address(const Image& image, const Planes& planes,
-                                                      int p, const Tile<kColumns, 2>& tile) {
+                                                      int p, const Tile<kColumns, kRows>& tile) {
     const Plane& plane = planes[kPlanar ? image.format.components[1 + p].plane : 1];
     return address_in(plane, image.chroma_row(tile.y[0]), (tile.x >> 1) * kChromaStep);
-  }
-};
-
-/// One whole column of 8-bit 4:2:0 that is not interlaced, as a filter reads it.
-template <int kRows>
-struct Yuv420Column {
-  std::uint8_t samples[3][kRows];
-
-  CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kYuv, false, true}; }
-
-  CUDAOPS_FORMULA void load(const Image& image, const Tile<1, kRows>& tile) {
-    CUDAOPS_UNROLL
-    for (int c = 0; c < 3; ++c) {
-      const Component component = image.format.components[c];
-      const Plane& plane = image.planes[c == 0 ? 0 : component.plane];
-      const int byte = c == 0 ? tile.x : (tile.x >> 1) * component.step + component.offset;
-      CUDAOPS_UNROLL
-      for (int r = 0; r < kRows; ++r)
-        samples[c][r] = *address_in(plane, c == 0 ? tile.y[r] : tile.y[r] >> 1, byte);
-    }
-  }
-
-  CUDAOPS_FORMULA Codes codes(const Image&, int row, int /*column*/) const {
-    return {{bias_code(samples[0][row]), bias_code(samples[1][row]), bias_code(samples[2][row])}};
   }
 };
 

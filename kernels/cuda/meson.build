@@ -21,8 +21,8 @@ nvcc_fatbin = [nvcc, '-fatbin', nvcc_language,
   '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
 bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
 
-foreach name : ['average', 'composite', 'convert', 'redact', 'key', 'meter', 'multiply', 'patches',
-                'scale', 'sprites', 'stack', 'coverage', 'statistics', 'turn']
+foreach name : ['average', 'blit', 'composite', 'convert', 'coverage', 'meter', 'multiply',
+                'plain_layer', 'redact', 'resolve', 'rotate', 'statistics']
   if get_option('fatbins_from') == ''
     fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
       command: nvcc_fatbin)
@@ -33,10 +33,9 @@ foreach name : ['average', 'composite', 'convert', 'redact', 'key', 'meter', 'mu
     command: [bin2c, '--const', '--type', 'longlong', '--name', name + '_fatbin', '@INPUT@'])
 endforeach
 
-launcher_sources += files('backend.cc', 'driver.cc', 'launch_composite.cc', 'launch_convert.cc',
-  'launch_redact.cc', 'launch_key.cc', 'launch_meters.cc', 'launch_multiply.cc', 'launch_patches.cc',
-  'launch_scale.cc', 'launch_sprites.cc', 'launch_statistics.cc', 'launch_turn.cc',
-  'prefetch_plan.cc')
+launcher_sources += files('backend.cc', 'driver.cc', 'launch_blit.cc', 'launch_composite.cc',
+  'launch_convert.cc', 'launch_meters.cc', 'launch_multiply.cc', 'launch_redact.cc',
+  'launch_statistics.cc', 'prefetch_plan.cc')
 architectures_dep = declare_dependency(
   compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))
 launcher_deps += [cuda_headers_dep, architectures_dep, dependency('dl')]

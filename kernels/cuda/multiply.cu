@@ -1,6 +1,5 @@
 // Multiplying by a mask. The kernels differ in their loads, never in their results.
-#include "cuda/layout_for.cuh"
-#include "cuda/scaled_tiles.cuh"
+#include "cuda/layer_reader.cuh"
 
 namespace cudaops::cuda {
 namespace {
@@ -44,13 +43,13 @@ CUDAOPS_FORMULA void multiply_samples(const SampleProductArgs& args) {
   product.store(args.dst.row(y) + x, valid);
 }
 
-template <typename Frame, typename Mask>
-CUDAOPS_FORMULA void paint_product(const MultiplyArgs& args, Frame& frame, const Mask& mask,
-                                   const typename Frame::Area& tile) {
+/// mask_at(row, column) gives the mask's decoded pixels.
+template <typename Frame, typename MaskAt>
+CUDAOPS_FORMULA void paint_product(const MultiplyArgs& args, Frame& frame, Model mask_model,
+                                   const typename Frame::Area& tile, MaskAt mask_at) {
   const Image& image = args.target.src;
-  paint_tile(frame, args.target, tile, [&](int row, int column) {
-    const Pixel factors =
-        read_mask(args, Mask::reading(args.mask), mask.codes(args.mask, row, column));
+  paint_tile<true>(frame, args.target, tile, [&](int row, int column) {
+    const Pixel factors = factors_of(args, mask_model, mask_at(row, column));
     return Painted{multiplied_components(image.coding, Frame::reading(image),
                                          frame.codes(image, row, column), factors),
                    write_mask_of_mask(factors)};
@@ -60,26 +59,29 @@ CUDAOPS_FORMULA void paint_product(const MultiplyArgs& args, Frame& frame, const
 template <typename Frame, typename Mask, bool kMayBeExact>
 CUDAOPS_FORMULA void multiply_tile(const MultiplyArgs& args, const typename Frame::Area& tile) {
   const Image& image = args.target.src;
+  const Image& stored = args.mask.image;
   Frame frame;
   frame.load(image, tile);
   Mask mask;
   memset(&mask, 0xFF, sizeof mask);
-  if (args.has_mask) mask.load(args.mask, tile);
+  if (args.has_mask) mask.load(stored, tile);
   const Reading reading = Frame::reading(image);
-  const Reading mask_reading = Mask::reading(args.mask);
+  const Reading mask_reading = Mask::reading(stored);
 
   if (kMayBeExact && args.exact) {
     for_each_pixel<Frame>([&](int row, int column) {
       const Codes before = frame.codes(image, row, column);
       const Codes after = multiply_exactly(args, reading.model, mask_reading.model, before,
-                                           mask.codes(args.mask, row, column));
+                                           mask.codes(stored, row, column));
       frame.set(image, row, column, after,
                 reading.from_zero || is_touched(write_mask_of_change(before, after)));
     });
     frame.store(image, args.target.dst, tile);
-    return;
+  } else if constexpr (!std::is_same_v<Frame, AnyFormat<Frame::kWidth, Frame::kHeight>>) {
+    paint_product(args, frame, mask_reading.model, tile, [&](int row, int column) {
+      return decode(stored.coding, mask_reading, mask.codes(stored, row, column));
+    });
   }
-  paint_product(args, frame, mask, tile);
 }
 
 template <LayoutId kFrame, LayoutId kMask, int kWidth, int kHeight, Model kModel>
@@ -97,39 +99,33 @@ CUDAOPS_FORMULA void multiply(const MultiplyArgs& args, const PrefetchPlan& ahea
 }
 
 /// A grey mask has one value, and makes the frame's coding without_matrix().
-template <LayoutId kFrame, int kValues, bool kEnlarges>
-CUDAOPS_FORMULA void multiply_scaled(const MultiplyArgs& args, ScaledMaskFacts facts,
-                                     const PrefetchPlan& ahead) {
-  using Frame = LayoutFor<kFrame, kFilterTileWidth, 2, kValues == 1 ? Model::kRgb : Model::kYuv>;
-  constexpr AlphaMode kAsItIs = AlphaMode::kPremultiplied;
-  const Rect area = args.target.src.bounds();
-  const FilterTile whole = thread_tile<Frame>(args.target.src, area);
-  const FilterTile tile = whole.within(area);
-  const bool is_whole = facts.has_aligned_rows && area.contains(whole.bounds());
+template <int kValues, bool kTakesAny>
+CUDAOPS_FORMULA void multiply_any(const MultiplyArgs& args, Layouts layouts,
+                                  const PrefetchPlan& ahead) {
+  const Image& image = args.target.src;
+  const GeneralTile whole = general_tile(image, image.bounds());
+  const GeneralTile tile = whole.within(image.bounds());
   prefetch(ahead);
   await_previous_kernel();
-  if (whole.y[0] >= area.bottom) return;
-  Frame frame;
-  is_whole ? frame.load(args.target.src, whole.aligned()) : frame.load(args.target.src, tile);
-  ScaledPixels<kValues> mask;
-  const Scaling& scaling = args.scaling;
-  const Wanted wanted = Wanted::of(tile, area, 0, 0);
-  float2* const memory = stage_memory<mask.kStageSize>();
-  const bool is_rgba = kValues > 1 && facts.mask == LayoutId::kRgba;
-  if constexpr (!kEnlarges) {
-    mask.load(args.mask, is_rgba ? LayoutId::kRgba : LayoutId::kAny, kAsItIs, scaling, wanted,
-              memory);
-  } else if (is_rgba) {
-    mask.template enlarge<Packed8<1, 3>>(args.mask, kAsItIs, false, scaling, wanted, memory);
-  } else if (kValues > 1 && (facts.mask == LayoutId::kNv12 || facts.mask == LayoutId::kI420)) {
-    mask.template enlarge<Yuv420Column<3>>(args.mask, kAsItIs, scaling.clips, scaling, wanted,
-                                           memory);
-  } else {
-    mask.template enlarge<AnyFormat<1, 3>>(args.mask, kAsItIs, scaling.clips, scaling, wanted,
-                                           memory);
-  }
-  is_whole ? paint_product(args, frame, mask, whole.aligned())
-           : paint_product(args, frame, mask, tile);
+  if (whole.y[0] >= image.height) return;
+  TilePixels mask;
+  mask.fill([](int, int) { return Pixel{{1, 1, 1}, 1}; });
+  if (kValues > 1 || args.has_mask)
+    mask = LayerReader<kValues>{args.mask, layouts.source}.read(tile);
+  if (tile.empty()) return;
+  with_frame_layout<kTakesAny>(layouts.target, [&](auto id) {
+    const auto paint = [&](const GeneralTile& area) {
+      LayoutFor<id, kTileWidth, 2, kValues == 1 ? Model::kRgb : Model::kYuv> frame;
+      frame.load(image, area);
+      paint_product(args, frame, kValues == 1 ? Model::kGrey : Model::kRgb, area,
+                    [&](int row, int column) {
+                      const Pixel& pixel = mask.at(row, column);
+                      const float grey = pixel.colour[0];
+                      return kValues == 1 ? Pixel{{grey, grey, grey}} : pixel;
+                    });
+    };
+    id != LayoutId::kAny&& image.bounds().contains(whole.bounds()) ? paint(whole) : paint(tile);
+  });
 }
 
 }  // namespace
@@ -150,21 +146,16 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
                                              const __grid_constant__ MultiplyArgs args) { \
     multiply<LayoutId::frame, LayoutId::mask, width, height, Model::model>(args, ahead);  \
   }
-CUDAOPS_MULTIPLY_VARIANTS(MULTIPLY_KERNEL)
+CUDAOPS_PLAIN_MASK_VARIANTS(MULTIPLY_KERNEL)
 
-#define SCALED_MASK_KERNEL(frame, mask, values, enlarges)                                    \
-  extern "C" __global__ void __launch_bounds__(kBlockThreads, kScaledMaskBlocksPerProcessor) \
-      multiply_##frame##_by_##mask(const __grid_constant__ PrefetchPlan ahead,               \
-                                   const __grid_constant__ MultiplyArgs args,                \
-                                   const ScaledMaskFacts facts) {                            \
-    multiply_scaled<LayoutId::frame, values, enlarges>(args, facts, ahead);                  \
+#define ANY_MASK_KERNEL(name, values, takes_any, blocks)                                          \
+  extern "C" __global__ void __launch_bounds__(kBlockThreads, blocks)                             \
+      name(const __grid_constant__ PrefetchPlan ahead, const __grid_constant__ MultiplyArgs args, \
+           const Layouts layouts) {                                                               \
+    multiply_any<values, takes_any>(args, layouts, ahead);                                        \
   }
-// Only RGB frames have an alpha to multiply.
-#define SCALED_MASK_KERNELS(frame)                                                            \
-  SCALED_MASK_KERNEL(frame, scaled_grey, 1, false)                                            \
-  SCALED_MASK_KERNEL(frame, enlarged_grey, 1, true)                                           \
-  SCALED_MASK_KERNEL(frame, scaled_colour, LayoutId::frame == LayoutId::kRgba ? 4 : 3, false) \
-  SCALED_MASK_KERNEL(frame, enlarged_colour, LayoutId::frame == LayoutId::kRgba ? 4 : 3, true)
-CUDAOPS_SCALING_FRAMES(SCALED_MASK_KERNELS)
+ANY_MASK_KERNEL(multiply_by_grey, 1, true, kMaskBlocksPerProcessor)
+ANY_MASK_KERNEL(multiply_by_colour, kComponents, false, kOneLayerBlocksPerProcessor)
+ANY_MASK_KERNEL(multiply_any_by_colour, kComponents, true, 4)
 
 }  // namespace cudaops::cuda

@@ -8,15 +8,16 @@
 namespace cudaops::cuda {
 
 /// The boxes that reach an area, for a whole block of threads.
+template <typename List = BoxList>
 struct NearBoxes {
-  const BoxList& boxes;
+  const List& boxes;
   unsigned* near;
 
   /// Returns whether there are any.
   CUDAOPS_FORMULA bool find(const Rect& area) const {
     const auto thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
     // By a pointer to either, as each thread's read of an argument would take a turn of its own.
-    const Box* all = boxes.uploaded != nullptr ? boxes.uploaded : boxes.boxes.data();
+    const Box* all = boxes.data();
     unsigned any = 0;
     for (int i = thread; i - thread % kWarp < boxes.count;
          i += static_cast<int>(blockDim.x * blockDim.y)) {
@@ -26,13 +27,6 @@ struct NearBoxes {
       any |= bits;
     }
     return __syncthreads_or(any != 0) != 0;
-  }
-
-  /// The number of the first. There must be one.
-  CUDAOPS_FORMULA int lowest() const {
-    int word = 0;
-    while (near[word] == 0) ++word;
-    return word * kWarp + __ffs(static_cast<int>(near[word])) - 1;
   }
 
   template <typename Visit>

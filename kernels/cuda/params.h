@@ -3,9 +3,9 @@
 
 #include <array>
 
+#include "core/blit_args.h"
+#include "core/composite_args.h"
 #include "core/partial.h"
-#include "core/patch_args.h"
-#include "core/pixel_args.h"
 #include "cuda/variants.h"
 
 namespace cudaops::cuda {
@@ -14,19 +14,27 @@ struct CompositeFrame {
   Target target;
   Rect area;  ///< Snapped.
   FrameAlpha alpha;
+};
+
+struct CompositeParams : CompositeFrame {
+  LayoutId layout;
+  bool keeps_clear;
   int layer_count;
-};
-
-struct StackFrame : CompositeFrame {
-  std::uint64_t hiding;  ///< A bit for each layer that hides().
+  int overlay_count;
+  const Overlay* overlays;
+  const std::uint8_t* uploaded;  ///< What InlineTables has no room for; or null.
+  std::uint64_t hiding;          ///< A bit for each layer that hides().
+  std::uint64_t graphics;        ///< And for each that is plain RGBA under `over`.
   std::array<LayoutId, kMaxLayers> layouts;
-  std::array<Rect, kInlineLayers> touched;  ///< Together they hold every pixel that may change.
-  int touched_count;
-  bool has_aligned_rows;  ///< To 16 bytes, in all planes of the target.
 };
 
-/// As many patches as a launch has room for. Each is cut into tiles, one for a block.
-struct PatchBatch {
+/// The layers, and then the overlays' areas.
+struct alignas(16) InlineTables {
+  std::array<std::uint8_t, CompositeArgs::kInlineBytes> bytes;
+};
+
+/// As many blits as a launch has room for. Each is cut into tiles, one for a block.
+struct BlitBatch {
   static constexpr int kCapacity = 32;
 
   struct Tiling {
@@ -35,14 +43,15 @@ struct PatchBatch {
   };
 
   Sample sample;
-  std::array<int, kCapacity> first_blocks;  ///< INT32_MAX past the last patch.
+  std::array<int, kCapacity> first_blocks;  ///< INT32_MAX past the last blit.
   std::array<Tiling, kCapacity> tilings;
-  std::array<Patch, kCapacity> patches;
+  std::array<Blit, kCapacity> blits;
 };
 
-struct ScaledMaskFacts {
-  LayoutId mask;          ///< kAny if it is interlaced.
-  bool has_aligned_rows;  ///< As in StackFrame.
+/// Of a kernel's two images.
+struct Layouts {
+  LayoutId source;
+  LayoutId target;
 };
 
 struct FinishParams {

@@ -34,7 +34,7 @@ struct Column {
   int row;
 
   /// Returns the rows with a hidden sample.
-  CUDAOPS_FORMULA unsigned find_hidden(const NearBoxes& boxes) {
+  CUDAOPS_FORMULA unsigned find_hidden(const NearBoxes<>& boxes) {
     CUDAOPS_UNROLL
     for (int i = 0; i < kRedactRun; ++i) {
       groups[i] = group_of(first + i, plane.lanes);
@@ -214,7 +214,7 @@ CUDAOPS_FORMULA void hide(const RedactParams& params, const Pieces& pieces, cons
                     first_band * kBandRows << plane.shift.y,
                     (group_of(first + kSamples - 1, plane.lanes) + 1) << plane.shift.x,
                     (first_band + kBlockRows) * kBandRows << plane.shift.y};
-  const NearBoxes boxes{list, near};
+  const NearBoxes<> boxes{list, near};
   // With boxes among the arguments, each style awaits its turn only once it is ready to write.
   if (list.uploaded != nullptr || params.coverage != nullptr) await_previous_kernel();
   const bool is_near = boxes.find(pixels) || params.coverage != nullptr;

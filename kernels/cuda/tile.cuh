@@ -33,7 +33,7 @@ struct Tile {
     Tile part = *this;
     const unsigned inside = bits_between(area.left - x, area.right - x, kWidth);
     CUDAOPS_UNROLL
-    for (int row = 0; row < kHeight; ++row) part.columns[row] = area.has_row(y[row]) ? inside : 0;
+    for (int row = 0; row < kHeight; ++row) part.columns[row] &= area.has_row(y[row]) ? inside : 0;
     return part;
   }
 
@@ -83,29 +83,7 @@ CUDAOPS_FORMULA void for_each_pixel(Body body) {
   }
 }
 
-/// Stores the Codes that result(row, column) gives, in planes of floats.
-template <int kWidth, typename Result>
-CUDAOPS_FORMULA void store_floats(const Planes& dst, int planes, const Tile<kWidth, 2>& part,
-                                  Result result) {
-  CUDAOPS_UNROLL
-  for (int row = 0; row < 2; ++row) {
-    CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) {
-      if (c >= planes) break;
-      RowPiece<kWidth, 4> piece;
-      CUDAOPS_UNROLL
-      for (int i = 0; i < kWidth; ++i) piece.words[i] = As<unsigned>(result(row, i).of[c]);
-      piece.store(address_in(dst[c], part.y[row], part.x * 4), part.columns[row]);
-    }
-  }
-}
-
-template <typename Frame>
-CUDAOPS_FORMULA bool replaces(WriteMask write_mask) {
-  return Frame::kRoundTrips || is_touched(write_mask);
-}
-
-template <typename Frame, typename T>
+template <bool kWritesAll, typename Frame, typename T>
 CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile, int column,
                                 const Painted (&cell)[2][2]) {
   const bool paired = Frame::chroma(image).y != 0;
@@ -125,42 +103,45 @@ CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile,
       const float mean = chroma_mean(left, has_right ? right : left, lower_left,
                                      has_right ? lower_right : lower_left);
       frame.set_chroma(image, c, row, column, quantize(image.coding, c, mean),
-                       replaces<Frame>(write_mask));
+                       kWritesAll || is_touched(write_mask));
     }
     if (paired) break;
   }
 }
 
+/// For 4:1:1.
 template <typename Frame, typename T>
-CUDAOPS_FORMULA void set_chroma_of_row(Frame& frame, const Image& image, const T& tile,
-                                       const Painted (&row)[4]) {
+CUDAOPS_FORMULA void set_chroma_of_row(Frame& frame, const Image& image, const T& tile, int row,
+                                       const Painted (&pixels)[4]) {
   WriteMask write_mask = 0;
   CUDAOPS_UNROLL
-  for (int i = 0; i < 4; ++i) write_mask |= tile.has(0, i) ? row[i].write_mask : 0;
-  const auto count = static_cast<float>(max(__popc(tile.columns[0]), 1));
+  for (int i = 0; i < 4; ++i) write_mask |= tile.has(row, i) ? pixels[i].write_mask : 0;
+  const auto count = static_cast<float>(max(__popc(tile.columns[row]), 1));
   CUDAOPS_UNROLL
   for (int c = 1; c <= 2; ++c) {
     float values[4];
     CUDAOPS_UNROLL
-    for (int i = 0; i < 4; ++i) values[i] = tile.has(0, i) ? row[i].components.of[c] : 0;
-    frame.set_chroma(image, c, 0, 0,
+    for (int i = 0; i < 4; ++i) values[i] = tile.has(row, i) ? pixels[i].components.of[c] : 0;
+    frame.set_chroma(image, c, row, 0,
                      quantize(image.coding, c, chroma_mean_along_row(values, count)),
                      is_touched(write_mask));
   }
 }
 
-/// Rounds what paint(row, column) gives for each pixel, and stores the tile.
-template <typename Frame, typename T, typename Paint>
+/// Rounds what paint(row, column) gives for each pixel, and stores the tile. kRoundTrips: where
+/// that has no write mask, it is the frame's own colour.
+template <bool kRoundTrips, typename Frame, typename T, typename Paint>
 CUDAOPS_FORMULA void paint_tile(Frame& frame, const Target& target, const T& tile, Paint paint) {
+  constexpr bool kWritesAll = kRoundTrips && Frame::kRoundTrips;
   const Image& image = target.src;
-  const bool shares_chroma = Frame::chroma(image).x != 0;
   // Painting reads the frame, so each sample is set only after all the pixels that share it.
-  [[maybe_unused]] Painted whole_row[4];
+  Painted rows[2][Frame::kWidth];
   CUDAOPS_UNROLL
   for (int left = 0; left < Frame::kWidth; left += 2) {
     Painted cell[2][2];
     CUDAOPS_UNROLL
-    for (int i = 0; i < 2 * Frame::kHeight; ++i) cell[i / 2][i % 2] = paint(i / 2, left + i % 2);
+    for (int i = 0; i < 2 * Frame::kHeight; ++i)
+      rows[i / 2][left + i % 2] = cell[i / 2][i % 2] = paint(i / 2, left + i % 2);
     CUDAOPS_UNROLL
     for (int i = 0; i < 2 * Frame::kHeight; ++i) {
       const Painted& pixel = cell[i / 2][i % 2];
@@ -168,16 +149,18 @@ CUDAOPS_FORMULA void paint_tile(Frame& frame, const Target& target, const T& til
       CUDAOPS_UNROLL
       for (int c = 0; c < kComponents; ++c)
         codes.of[c] = quantize(image.coding, c, pixel.components.of[c]);
-      frame.set(image, i / 2, left + i % 2, codes, replaces<Frame>(pixel.write_mask));
+      frame.set(image, i / 2, left + i % 2, codes, kWritesAll || is_touched(pixel.write_mask));
     }
     if constexpr (Frame::kHeight == 2) {
-      if (shares_chroma) set_chroma(frame, image, tile, left, cell);
-    } else if constexpr (Frame::kOneChromaSample) {
-      whole_row[left] = cell[0][0];
-      whole_row[left + 1] = cell[0][1];
+      if (Frame::chroma(image).x == 1) set_chroma<kWritesAll>(frame, image, tile, left, cell);
     }
   }
-  if constexpr (Frame::kOneChromaSample) set_chroma_of_row(frame, image, tile, whole_row);
+  if constexpr (Frame::kWidth == 4 && Frame::kHeight == 2) {
+    CUDAOPS_UNROLL
+    for (int row = 0; row < 2; ++row) {
+      if (Frame::chroma(image).x == 2) set_chroma_of_row(frame, image, tile, row, rows[row]);
+    }
+  }
   frame.store(image, target.dst, tile);
 }
 

@@ -15,30 +15,26 @@ inline constexpr int kBlockThreads = kBlockColumns * kBlockRows;
 /// with 1, and 28.7 with 2 to 8.
 inline constexpr int kBlocksAheadPerProcessor = 4;
 
-/// A layer's tile that is larger takes too many registers to be loaded while another is applied.
-inline constexpr unsigned kMostBytesLoadedAhead = 32;
-
-/// Kernels that scale have tiles this wide, and two rows high.
-inline constexpr int kFilterTileWidth = 4;
+/// The general kernels have tiles this wide, and two rows high.
+inline constexpr int kTileWidth = 4;
+/// The source pixels that a warp stages at once: all of its taps up to a shrink of 1.4.
+inline constexpr int kStagedColumns = 192;
+/// The source rows whose loads a thread has in flight as it filters down.
+inline constexpr int kRowsInFlight = 3;
 
 /// Blocks that must fit on a multiprocessor, which limits their registers.
-inline constexpr int kScaledRgbaBlocksPerProcessor = 7;
-inline constexpr int kConvertedBlocksPerProcessor = 5;
-inline constexpr int kScaledMaskBlocksPerProcessor = 8;
+inline constexpr int kGraphicsBlocksPerProcessor = 7;
+inline constexpr int kOneLayerBlocksPerProcessor = 6;
+inline constexpr int kStackBlocksPerProcessor = 5;
+inline constexpr int kMaskBlocksPerProcessor = 7;
+inline constexpr int kConvertBlocksPerProcessor = 5;
 
-/// Blocks, one above the other, whose pixels the first copies alone if no layer touches them. Tiles
-/// have too few bytes in flight to copy at the memory's speed.
-inline constexpr int kBlocksInCopy = 4;
+/// Blits: a warp makes this many rows, from one run of source columns for each of its threads.
+inline constexpr int kBlitRows = 4;
+inline constexpr int kBlitRun = 8;
+inline constexpr int kBlitBlocksPerProcessor = 7;
 
-/// Patches: a warp makes this many rows, from one run of source columns for each of its threads.
-inline constexpr int kPatchRows = 4;
-inline constexpr int kPatchRun = 8;
-inline constexpr int kPatchBlocksPerProcessor = 7;
-
-/// The rows that a block turns.
-inline constexpr int kTurnRows = 32;
-
-/// Hiding: a thread's samples, side by side.
+/// Redaction: a thread's samples, side by side.
 inline constexpr int kRedactRun = 4;
 inline constexpr int kRedactBlocksPerProcessor = 6;
 /// Averaging: a team is made large enough to leave each thread so many rows, if it can be.

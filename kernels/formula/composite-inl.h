@@ -19,30 +19,49 @@ CUDAOPS_FORMULA Pixel read_backdrop(const Coding& coding, Reading reading, Frame
   return scale_colour(pixel, alpha.straight_in ? pixel.alpha : Splat(1.0F));
 }
 
+/// The backdrop where the frame is not read.
+CUDAOPS_FORMULA Pixel blank_backdrop(FrameAlpha alpha) {
+  const float covered = alpha.backdrop == FrameAlpha::Backdrop::kBlack ? 1 : 0;
+  return {{Splat(0.0F), Splat(0.0F), Splat(0.0F)}, Splat(covered), Splat(1 - covered)};
+}
+
 CUDAOPS_FORMULA Pixel straighten(const Pixel& pixel) {
   return scale_colour(pixel, per_alpha(pixel.alpha));
 }
 
-CUDAOPS_FORMULA Pixel read_layer(const Coding& coding, Reading reading, AlphaMode mode,
-                                 Opacity opacity, const Codes& codes) {
-  Pixel pixel = mode == AlphaMode::kMatte ? decode_matte(coding, reading, codes)
-                                          : decode(coding, reading, codes);
+CUDAOPS_FORMULA Pixel read_pixel(const Coding& coding, Reading reading, AlphaMode mode,
+                                 const Codes& codes) {
+  return mode == AlphaMode::kMatte ? decode_matte(coding, reading, codes)
+                                   : decode(coding, reading, codes);
+}
+
+/// Applies the opacity, and premultiplies.
+CUDAOPS_FORMULA Pixel fade(Pixel pixel, AlphaMode mode, Opacity opacity) {
   pixel.alpha = pixel.alpha * Splat(opacity.value);
   pixel.clear = MulAdd(pixel.clear, Splat(opacity.value), Splat(opacity.complement));
   return scale_colour(pixel, mode == AlphaMode::kStraight ? pixel.alpha : Splat(opacity.value));
 }
 
-/// A clear pixel under `over` or a blend mode leaves no write_mask.
+CUDAOPS_FORMULA Pixel solid_pixel(const Overlay& overlay) {
+  const auto value = [&](int c) CUDAOPS_LAMBDA {
+    return Splat(static_cast<float>(overlay.solid[c]) * (1.0F / 65535));
+  };
+  return {{value(0), value(1), value(2)}, Splat(1.0F), Splat(0.0F)};
+}
+
+/// A clear pixel under `over` or a blend mode writes nothing.
 CUDAOPS_FORMULA WriteMask write_mask_of(Method method, const Pixel& src) {
   if (method == Method::kPorterDuff) return Splat(1);
   return As<std::int32_t>(src.alpha) | As<std::int32_t>(src.colour[0]) |
          As<std::int32_t>(src.colour[1]) | As<std::int32_t>(src.colour[2]);
 }
 
+/// Only Porter-Duff's operators need all the digits of `clear`, so only they read it.
 CUDAOPS_FORMULA Pixel over(const Pixel& src, Pixel dst) {
+  const Floats through = Splat(1.0F) - src.alpha;
   CUDAOPS_UNROLL
-  for (int c = 0; c < 3; ++c) dst.colour[c] = MulAdd(dst.colour[c], src.clear, src.colour[c]);
-  dst.alpha = MulAdd(dst.alpha, src.clear, src.alpha);
+  for (int c = 0; c < 3; ++c) dst.colour[c] = MulAdd(dst.colour[c], through, src.colour[c]);
+  dst.alpha = MulAdd(dst.alpha, through, src.alpha);
   dst.clear = dst.clear * src.clear;
   return dst;
 }
@@ -69,24 +88,28 @@ CUDAOPS_FORMULA Pixel porter_duff(const Operator& op, const Pixel& src, const Pi
   return result;
 }
 
-CUDAOPS_FORMULA Pixel blend_over(Blend mode, Pixel src, const Pixel& dst) {
-  const Floats per_src = per_alpha(src.alpha);
-  const Floats per_dst = per_alpha(dst.alpha);
-  const Floats overlap = src.alpha * dst.alpha;
+/// Blend modes are functions of R'G'B'.
+CUDAOPS_FORMULA Pixel blend_over(const Coding& target, Blend mode, Pixel src, const Pixel& dst) {
+  const Pixel above = straighten(target.is_yuv ? from_yuv(target, src) : src);
+  Pixel blended = straighten(target.is_yuv ? from_yuv(target, dst) : dst);
+  CUDAOPS_UNROLL
+  for (int c = 0; c < 3; ++c)
+    blended.colour[c] = blend(mode, Saturate(above.colour[c]), Saturate(blended.colour[c]));
+  if (target.is_yuv) blended = to_yuv(target, blended);
   CUDAOPS_UNROLL
   for (int c = 0; c < 3; ++c) {
-    const Floats blended =
-        blend(mode, Saturate(src.colour[c] * per_src), Saturate(dst.colour[c] * per_dst));
-    src.colour[c] = MulAdd(blended, overlap, src.colour[c] * dst.clear);
+    src.colour[c] =
+        MulAdd(blended.colour[c], src.alpha * dst.alpha, src.colour[c] * (Splat(1.0F) - dst.alpha));
   }
   return over(src, dst);
 }
 
 /// `method` is op.method; callers that know it at compile time pass a constant.
-CUDAOPS_FORMULA Pixel composite(Method method, const Operator& op, const Pixel& src,
-                                const Pixel& dst) {
+CUDAOPS_FORMULA Pixel composite(const Coding& target, Method method, const Operator& op,
+                                const Pixel& src, const Pixel& dst) {
   if (method == Method::kOver) return over(src, dst);
-  return method == Method::kPorterDuff ? porter_duff(op, src, dst) : blend_over(op.blend, src, dst);
+  return method == Method::kPorterDuff ? porter_duff(op, src, dst)
+                                       : blend_over(target, op.blend, src, dst);
 }
 
 /// The components to store. An untouched pixel lends a shared chroma sample the colour that it

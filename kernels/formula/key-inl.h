@@ -1,9 +1,7 @@
 // The chroma key. ChromaKey gives the terms.
 
-/// Premultiplied floats, to be read as scaled_reading(Model::kRgb) says.
-CUDAOPS_FORMULA Codes keyed_codes(const Coding& coding, Reading reading, const ChromaKey& key,
-                                  const Codes& codes) {
-  const Pixel pixel = decode(coding, reading, codes);
+/// From straight colour to premultiplied.
+CUDAOPS_FORMULA Pixel apply_key(const ChromaKey& key, const Pixel& pixel) {
   const Floats* rgb = pixel.colour;
   // Green is taken from all three, which changes no hue, and leaves a grey no excess at all.
   const Floats red = rgb[0] - rgb[1];
@@ -23,9 +21,9 @@ CUDAOPS_FORMULA Codes keyed_codes(const Coding& coding, Reading reading, const C
   }
   const Floats alpha = pixel.alpha * Saturate(past_clear * Splat(key.slope));
   const Floats spilt = Max(excess, Splat(0.0F));
-  Codes keyed;
+  Pixel keyed{{}, alpha, Splat(1.0F) - alpha};
   CUDAOPS_UNROLL
-  for (int c = 0; c < 3; ++c) keyed.of[c] = MulAdd(spilt, Splat(key.despill[c]), rgb[c]) * alpha;
-  keyed.of[kAlpha] = alpha;
+  for (int c = 0; c < 3; ++c)
+    keyed.colour[c] = MulAdd(spilt, Splat(key.despill[c]), rgb[c]) * alpha;
   return keyed;
 }

@@ -30,7 +30,7 @@ CUDAOPS_FORMULA Floats scale_code(Floats biased_code, Ints numerator, int denomi
 /// The exact product's codes, for full-range RGB or grey on both sides.
 CUDAOPS_FORMULA Codes multiply_exactly(const MultiplyArgs& args, Model model, Model mask_model,
                                        Codes codes, const Codes& mask) {
-  const int max_code = args.mask.format.sample.max_code();
+  const int max_code = args.mask.image.format.sample.max_code();
   if (model == Model::kGrey) {
     // BT.709's weights are whole numbers of five-thousandths.
     const Ints luma = unbias_code(mask.of[0]) * Splat(1063) +
@@ -59,9 +59,9 @@ CUDAOPS_FORMULA WriteMask write_mask_of_change(const Codes& before, const Codes&
 }
 
 /// What each channel of the frame is multiplied by.
-CUDAOPS_FORMULA Pixel read_mask(const MultiplyArgs& args, Reading reading, const Codes& codes) {
-  Pixel mask = clip_colour(decode(args.mask.coding, reading, codes));
-  if (reading.model == Model::kGrey) mask.alpha = mask.colour[0];
+CUDAOPS_FORMULA Pixel factors_of(const MultiplyArgs& args, Model model, const Pixel& decoded) {
+  Pixel mask = clip_colour(decoded);
+  if (model == Model::kGrey) mask.alpha = mask.colour[0];
   if (!args.multiply_alpha) mask.alpha = Splat(1.0F);
   return scale_colour(mask, Splat(args.gain));
 }

@@ -21,7 +21,6 @@ struct Reading {
   bool opaque = false;
   bool from_zero = false;   ///< Known to be full-range RGB, which spares a subtraction.
   bool branchless = false;  ///< The model is not a constant, and a branch costs more than a matrix.
-  bool plain_alpha = false;  ///< A float alpha is known not to be from pack_alpha().
 };
 
 CUDAOPS_FORMULA Reading reading_of(const Image& image) {
@@ -54,15 +53,10 @@ CUDAOPS_FORMULA Floats luma_of(const Coding& coding, Floats red, Floats green, F
                 MulAdd(red, Splat(coding.luma[0]), blue * Splat(coding.luma[2])));
 }
 
-/// One float holds alpha and its complement at full precision: the smaller, negated if the latter.
-CUDAOPS_FORMULA Floats pack_alpha(const Pixel& pixel) {
-  const Floats negated = As<float>(As<std::int32_t>(pixel.clear) | Splat(INT32_MIN));
-  return Select(pixel.alpha <= pixel.clear, Abs(pixel.alpha), negated);
-}
-
 /// Row c of the matrix. The terms that a model's own case leaves out are zeros, so all cases agree.
 CUDAOPS_FORMULA Floats decode_colour(const Coding& coding, Reading reading, const Codes& codes,
                                      int c) {
+  if (reading.is_float) return codes.of[reading.model == Model::kGrey ? 0 : c];
   const auto centred = [&](int i)
                            CUDAOPS_LAMBDA { return codes.of[i] - Splat(coding.biased_zero[i]); };
   const auto weight = [&](int i) CUDAOPS_LAMBDA { return Splat(coding.to_rgb[c][i]); };
@@ -73,7 +67,6 @@ CUDAOPS_FORMULA Floats decode_colour(const Coding& coding, Reading reading, cons
     const int chroma = c == 0 ? 2 : 1;
     return MulAdd(centred(0), Splat(coding.to_rgb[0][0]), centred(chroma) * weight(chroma));
   }
-  if (reading.is_float) return codes.of[reading.model == Model::kGrey ? 0 : c];
   if (reading.model == Model::kGrey) return centred(0) * Splat(coding.to_rgb[0][0]);
   return reading.from_zero ? code_times(codes.of[c], coding.per_max_code) : centred(c) * weight(c);
 }
@@ -86,14 +79,9 @@ CUDAOPS_FORMULA Pixel decode(const Coding& coding, Reading reading, const Codes&
   if (reading.opaque) return pixel;
 
   const Floats alpha = codes.of[kAlpha];
-  if (reading.plain_alpha) {
+  if (reading.is_float) {
     pixel.alpha = alpha;
     pixel.clear = Splat(1.0F) - alpha;
-  } else if (reading.is_float) {
-    const auto holds_clear = As<std::int32_t>(alpha) < Splat(0);
-    const Floats larger = Splat(1.0F) - Abs(alpha);
-    pixel.alpha = Select(holds_clear, larger, Abs(alpha));
-    pixel.clear = Select(holds_clear, Abs(alpha), larger);
   } else {
     pixel.alpha = code_times(alpha, coding.per_max_code);
     pixel.clear = (Splat(kCodeBias + coding.max_code) - alpha) * Splat(coding.per_max_code);
@@ -128,6 +116,21 @@ CUDAOPS_FORMULA Codes to_components(const Coding& coding, Model model, const Pix
   if (model == Model::kRgb) return {{rgb[0], rgb[1], rgb[2], pixel.alpha}};
   const Floats luma = luma_of(coding, rgb[0], rgb[1], rgb[2]);
   return {{luma, rgb[2] - luma, rgb[0] - luma, pixel.alpha}};
+}
+
+/// From R'G'B' to Y', B' - Y' and R' - Y'.
+CUDAOPS_FORMULA Pixel to_yuv(const Coding& coding, Pixel pixel) {
+  const Codes values = to_components(coding, Model::kYuv, pixel);
+  CUDAOPS_UNROLL
+  for (int c = 0; c < 3; ++c) pixel.colour[c] = values.of[c];
+  return pixel;
+}
+
+CUDAOPS_FORMULA Pixel from_yuv(const Coding& coding, const Pixel& pixel) {
+  const Floats* yuv = pixel.colour;
+  const Floats green = MulAdd(yuv[1], Splat(-coding.luma[2] / coding.luma[1]),
+                              MulAdd(yuv[2], Splat(-coding.luma[0] / coding.luma[1]), yuv[0]));
+  return {{yuv[0] + yuv[2], green, yuv[0] + yuv[1]}, pixel.alpha, pixel.clear};
 }
 
 /// The mean of 2x2 pixels. Where there are fewer, the caller repeats those that there are.

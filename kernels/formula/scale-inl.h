@@ -1,39 +1,31 @@
-// What a scaling of pixels filters, and how its results are read.
+// What a scaling filters, and what becomes of its results.
 
-/// Colour, alpha and clear. A job filters as many of them as it needs, from the first.
-inline constexpr int kTapValues = 5;
+/// A Pixel's colour, alpha and clear. A job filters as many of them as it needs, from the first.
+inline constexpr int kPixelValues = 5;
 
-struct Tap {
-  Floats of[kTapValues];
-
-  CUDAOPS_FORMULA static Tap zero() {
-    const Floats none = Splat(0.0F);
-    return {{none, none, none, none, none}};
-  }
-};
-
-CUDAOPS_FORMULA Tap read_tap(const Coding& coding, Reading reading, AlphaMode mode, bool clips,
-                             const Codes& codes) {
-  Pixel pixel = mode == AlphaMode::kMatte ? decode_matte(coding, reading, codes)
-                                          : decode(coding, reading, codes);
-  if (mode == AlphaMode::kStraight) pixel = scale_colour(pixel, pixel.alpha);
-  if (clips) pixel = clip_colour(pixel);
-  return {{pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha, pixel.clear}};
+CUDAOPS_FORMULA Floats value_of(const Pixel& pixel, int index) {
+  return index < 3 ? pixel.colour[index % 3] : index == kAlpha ? pixel.alpha : pixel.clear;
 }
 
-/// What scaled_format() holds for a filtered pixel.
-CUDAOPS_FORMULA Codes scaled_codes(const Tap& sum, bool keeps_clear) {
-  const Floats alpha = keeps_clear ? pack_alpha({{}, sum.of[3], sum.of[4]}) : sum.of[3];
-  return {{sum.of[0], sum.of[1], sum.of[2], alpha}};
+/// One of a layer's decoded pixels, as Scaling::Kind::kPixels filters it.
+CUDAOPS_FORMULA Pixel to_tap(const Layer& layer, const Pixel& pixel) {
+  if (layer.is_keyed) return apply_key(layer.key, pixel);
+  if (layer.clips) return clip_colour(pixel);
+  return layer.alpha_mode == AlphaMode::kStraight ? scale_colour(pixel, pixel.alpha) : pixel;
 }
 
-/// For results that come straight from the filter, without `keeps_clear`.
-CUDAOPS_FORMULA Reading scaled_reading(Model model) {
-  return {.model = model, .is_float = true, .opaque = model != Model::kRgb, .plain_alpha = true};
+/// Brings alpha back into 0..1, and keeps the straight colour.
+CUDAOPS_FORMULA Pixel limit_alpha(Pixel pixel) {
+  const Floats per_excess = Reciprocal(Max(pixel.alpha, Splat(1.0F)));
+  pixel = scale_colour(pixel, Select(pixel.alpha < Splat(0.0F), Splat(0.0F), per_excess));
+  pixel.alpha = Saturate(pixel.alpha);
+  pixel.clear = Splat(1.0F) - pixel.alpha;
+  return pixel;
 }
 
-/// The nearest code. Roundings over many taps may have taken it past the top.
-CUDAOPS_FORMULA Ints round_filtered(Floats code, const Sample& sample) {
+/// The target's nearest code to a blit's sum.
+CUDAOPS_FORMULA Ints blitted_code(Floats sum, float gain, float lift, const Sample& sample) {
   const Floats max_code = Splat(static_cast<float>(sample.max_code()));
+  const Floats code = Max(MulAdd(sum, Splat(gain), Splat(lift)), Splat(0.0F));
   return unbias_code(Min(code, max_code) + Splat(kCodeBias));
 }

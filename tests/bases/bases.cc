@@ -30,49 +30,33 @@ class Expander final : public Converter {
   void prepare(const VideoStream& /*from*/, const VideoStream& /*to*/) override {}
 
   void convert(Job& job, GstBuffer* /*input*/, const Image& src, const Image& dst) override {
-    const Layer whole{.area = src.bounds(), .op = operators::kSource, .image = src};
-    job.run(&Backend::composite, CompositeArgs{{dst, dst.planes}, {}, {&whole, 1}});
+    auto source = std::make_shared<Source>();
+    source->image = src;
+    renderer_.render(job, {dst, dst.planes},
+                     {.items = {{source, dst.bounds()}}, .resampling = Resampling{}});
   }
+
+  Renderer renderer_;
 };
 
 /// A white dot for each region meta on the frame.
-class Dots final : public LayerSource {
+class Dotter final : public VideoFilter {
  public:
-  void add_to(Plan& plan, const MainFrame& frame) override {
+  using VideoFilter::VideoFilter;
+
+ private:
+  Drawing prepare(const MainFrame& frame, std::span<const SideFrame> /*side_frames*/) override {
+    Pass pass;
     void* state = nullptr;
     while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
                frame.buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
       const auto* region = reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta);
-      const auto x = static_cast<int>(region->x);
-      const auto y = static_cast<int>(region->y);
-      const Rect area{x, y, x + 2, y + 2};
-      plan.layers.push_back({white_, {2, 2, {0, 0, 2, 2}}, {area, x, y}});
-      plan.changed.push_back(area);
+      const Rect dot =
+          Rect{0, 0, 2, 2}.moved(static_cast<int>(region->x), static_cast<int>(region->y));
+      pass.items.push_back({solid_source(0xFFFFFF, frame.video.space, 203), dot});
     }
+    return drawing_of(std::move(pass), frame);
   }
-
- private:
-  static std::shared_ptr<const LayerFrame> make_white() {
-    const test::Picture white = test::Picture("GRAY8", 1, 1).fill({255});
-    const CapsRef caps(gst_caps_from_string(test::caps_of(white).c_str()));
-    return std::make_shared<LayerFrame>(
-        LayerFrame{test::to_buffer(white),
-                   std::make_shared<VideoStream>(parse_video_caps(caps.get(), "")), new_content()});
-  }
-
-  std::shared_ptr<const LayerFrame> white_ = make_white();
-};
-
-class Dotter final : public VideoFilter {
- public:
-  explicit Dotter(GstElement* element) : VideoFilter(element) { add_source_below(dots_); }
-
- private:
-  void begin_plan(Plan& plan, const MainFrame& /*frame*/) override { plan.work = FrameAlpha{}; }
-  void place(std::span<const SideFrame> /*shown*/, const MainFrame& /*frame*/,
-             Plan& /*plan*/) override {}
-
-  Dots dots_;
 };
 
 template <typename Element>
@@ -136,15 +120,15 @@ TEST(a_source_with_no_pad_is_drawn_by_the_same_renderer) {
   EXPECT(result.code(0, 2, 1) == 255 && result.code(0, 181, 91) == 255);
 }
 
-TEST(a_source_cannot_pass_the_limit_on_layers) {
+TEST(a_source_cannot_pass_the_limit_on_items) {
   register_element<Dotter>("dotter", gst_cuda_ops_video_filter_get_type());
   Rig rig("dotter");
   const Picture black("GRAY8", 200, 2);
   rig.set_caps(caps_of(black));
   BufferRef frame = to_buffer(black);
-  for (int i = 0; i < 65; ++i)
-    gst_buffer_add_video_region_of_interest_meta(frame.get(), "dot", 2 * i, 0, 0, 0);
-  rig.expect_refusal(rig.push(std::move(frame)), "65 layers; the limit is 64");
+  for (int i = 0; i <= cudaops::kMaxOverlays; ++i)
+    gst_buffer_add_video_region_of_interest_meta(frame.get(), "dot", 2 * (i % 100), 0, 0, 0);
+  rig.expect_refusal(rig.push(std::move(frame)), "32769 overlays; the limits are 64 and 32768");
 }
 
 }  // namespace

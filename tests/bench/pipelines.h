@@ -52,8 +52,9 @@ Timing time_ffmpeg(const std::string& format, const std::string& filters, int fr
 /// A description that links each input to one `element`, with `between` before each of its pads.
 std::string mixer(const std::string& element, int inputs, const std::string& between = "");
 
-/// A row for each real scene. With a device, all frames are in its memory.
-void add_scenes(const Table& table, const std::string& ours, const std::string& peer,
+/// A table of fixed scenes, and one of those that CUDAOPS_BENCH_SEED draws.
+/// With a device, all frames are in its memory.
+void add_scenes(Table table, const std::string& ours, const std::string& peer,
                 const Device* device);
 
 /// Rows for keys and overlay rectangles, each beside the plainest work of its kind.

@@ -87,12 +87,12 @@ class MarkdownReporter final : public benchmark::BenchmarkReporter {
       g_print("\n");
       speedups.push_back(median(row.id + "peer") / ours);
     }
+    std::erase_if(speedups, [](double speedup) { return std::isnan(speedup); });
+    if (!table.has_mean || speedups.empty()) return;
     double log_sum = 0;
     for (const double speedup : speedups) log_sum += std::log(speedup);
-    if (table.peer == "NPP" && !speedups.empty() && !std::isnan(log_sum)) {
-      g_print("\nGeometric mean of NPP / ours: %.2f\n",
-              std::exp(log_sum / static_cast<double>(speedups.size())));
-    }
+    g_print("\nGeometric mean of %s / ours: %.2f; at worst %.2f\n", table.peer.c_str(),
+            std::exp(log_sum / static_cast<double>(speedups.size())), std::ranges::min(speedups));
   }
 
   static void print_head(const Section& section) {

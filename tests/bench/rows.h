@@ -36,6 +36,7 @@ struct Table {
   std::string peer;     ///< The heading of that column; empty if it has none.
   std::string ceiling;  ///< Likewise.
   Unit unit = kMicroseconds;
+  bool has_mean = peer == "NPP";  ///< The geometric mean of the ratios to the peer.
 };
 
 /// A null timing leaves its cell empty.

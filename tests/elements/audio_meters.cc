@@ -1,6 +1,7 @@
 #include <gst/audio/audio.h>
 
 #include "elements/rig.h"
+#include "elements/seeded_checks.h"
 #include "reference/meters.h"
 
 namespace test {
@@ -238,4 +239,19 @@ TEST(deep_integers_are_read_exactly_to_their_ends) {
 }
 
 }  // namespace
+
+void check_audio(int seed) {
+  Random random(seed);
+  Audio audio{std::array{"S16LE", "F32LE", "F64LE"}[seed % 3], {{}}};
+  Samples& samples = audio.channels[0];
+  for (int n = random.between(2, 3000); n > 0; --n) samples.push_back(random.between(-99, 99));
+  const reference::LogSum sum = reference::sum_ln(samples, 0.5);
+  on_each_target([&] {
+    EXPECT_NEAR(audio.measure("cudasumln domain=raw floor=0.5 absolute=false").at(0)["sum-ln"],
+                sum.sum, 2e-7 * sum.magnitude);
+    EXPECT_EQ(audio.measure("cudazerocrossing mode=zcr").at(0)["crossings"],
+              reference::crossings(samples, "zcr"));
+  });
+}
+
 }  // namespace test

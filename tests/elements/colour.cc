@@ -1,6 +1,7 @@
 // Conversions between SDR, PQ and HLG, of layers and by cudatonemap, against the reference.
 #include "elements/overlay_metas.h"
 #include "elements/pipeline.h"
+#include "elements/seeded_checks.h"
 #include "elements/tone_mapper.h"
 
 namespace test {
@@ -107,29 +108,7 @@ void check_mapping(Random& random, const Picture& input, const Picture& shape,
 }
 
 TEST(any_signal_becomes_any_other_within_bounds) {
-  for (int seed = 0; seed < rounds(200); ++seed) {
-    Random random(seed);
-    const int width = random_width(random);
-    const int height = random.between(1, 12);
-    const bool is_interlaced = random.one_in(4);
-    const auto format = [&] {
-      return random.one_in(2) ? random_format(random)
-                              : random.pick<std::string>({"NV12", "P010_10LE", "RGBA64_LE"});
-    };
-    const std::string from = format();
-    const std::string to = format();
-    const std::string fields =
-        is_interlaced && has_room_for_fields(to, height) ? ",interlace-mode=interleaved" : "";
-    const Picture input =
-        noise_in(random, from, width, height, random_signal(random, from) + fields);
-    const Picture shape(to, width, height, random_signal(random, to) + fields);
-    // With no exposure, an input of the same signal would pass untouched.
-    const bool differs = reference::differs_in_transfer(input, shape);
-    check_mapping(
-        random, input, shape,
-        {random.pick<double>({203, 203, 50, 1000}), random.pick<double>({1000, 210, 4000, 10000}),
-         differs && random.one_in(2) ? 0 : random.real(-4, 4)});
-  }
+  for (int seed = 0; seed < rounds(200); ++seed) check_conversion(seed);
 }
 
 TEST(every_format_is_a_source_and_a_result_and_a_tall_frame_is_whole) {
@@ -233,4 +212,28 @@ TEST(stills_and_overlays_follow_a_change_of_graphics_white) {
 }
 
 }  // namespace
+
+void check_conversion(int seed) {
+  Random random(seed);
+  const int width = random_width(random);
+  const int height = random.between(1, 12);
+  const bool is_interlaced = random.one_in(4);
+  const auto format = [&] {
+    return random.one_in(2) ? random_format(random)
+                            : random.pick<std::string>({"NV12", "P010_10LE", "RGBA64_LE"});
+  };
+  const std::string from = format();
+  const std::string to = format();
+  const std::string fields =
+      is_interlaced && has_room_for_fields(to, height) ? ",interlace-mode=interleaved" : "";
+  const Picture input = noise_in(random, from, width, height, random_signal(random, from) + fields);
+  const Picture shape(to, width, height, random_signal(random, to) + fields);
+  // With no exposure, an input of the same signal would pass untouched.
+  const bool differs = reference::differs_in_transfer(input, shape);
+  check_mapping(
+      random, input, shape,
+      {random.pick<double>({203, 203, 50, 1000}), random.pick<double>({1000, 210, 4000, 10000}),
+       differs && random.one_in(2) ? 0 : random.real(-4, 4)});
+}
+
 }  // namespace test

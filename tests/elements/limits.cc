@@ -124,11 +124,14 @@ TEST(scaling_costs_its_pixels_in_and_out_whatever_their_shape) {
 }
 
 TEST(running_out_of_host_memory_is_an_error) {
-  // A shared frame needs an output from the pool, and a layer under xor needs room to be scaled in.
+  // A shared frame needs an output from the pool, and an HDR layer needs room to be converted in.
   for (const bool shared : {true, false}) {
-    Rig rig("cudaalphacomp operator=xor backend=cpu");
-    rig.still("layer_0", Picture("RGB", 2, 2), text("width=", kSide));
-    rig.set_caps(caps_of_size("RGBA64_LE", kSide, kSide));
+    Rig rig("cudaalphacomp backend=cpu");
+    const std::string caps = caps_of_size("RGBA64_LE", kSide, kSide);
+    rig.set_caps(caps + ",colorimetry=bt2100-pq", "layer_0");
+    rig.push(largest_frame(), "layer_0");
+    rig.end("layer_0");
+    rig.set_caps(caps);
     BufferRef frame = largest_frame();
     const BufferRef kept = shared ? cudaops::share(frame.get()) : nullptr;
     const Frugal frugal;

@@ -2,6 +2,7 @@
 #include "elements/overlay_metas.h"
 #include "elements/pipeline.h"
 #include "elements/scenes.h"
+#include "elements/seeded_checks.h"
 
 namespace test {
 namespace {
@@ -55,16 +56,7 @@ void check_overlays(Random& random, const Picture& main, std::vector<reference::
 }
 
 TEST(rectangles_are_drawn_in_order_under_the_layers_and_rounded_once) {
-  for (int seed = 0; seed < rounds(120); ++seed) {
-    Random random(seed);
-    const Picture main = random_main(random);
-    const int count = random.pick<int>({1, 2, 4, 5, 20, 60});
-    std::vector<reference::Layer> layers;
-    if (random.one_in(2)) layers.push_back(random_layer(random, main, true, "RGBA"));
-    check_overlays(random, main,
-                   random_rectangles(random, main, count, count > 4 || random.one_in(2)), layers,
-                   0);
-  }
+  for (int seed = 0; seed < rounds(120); ++seed) check_rectangles(seed);
 }
 
 TEST(hundreds_are_within_bounds_on_every_format) {
@@ -80,7 +72,6 @@ TEST(hundreds_are_within_bounds_on_every_format) {
   }
 }
 
-// A GPU goes by the rectangles then, and not by the area that holds them.
 TEST(a_few_that_lie_far_apart_and_in_heaps_are_within_bounds) {
   Random random(0);
   for (int round = 0; round < rounds(2); ++round) {
@@ -123,12 +114,12 @@ TEST(many_that_are_scaled_or_yuv_pass_through_sixteen_bits) {
   }
 }
 
-TEST(past_64_in_all_a_pixel_under_a_layer_is_rounded_twice) {
+TEST(a_pixel_under_a_layer_is_rounded_once_however_many_there_are) {
   Random random(0);
   const Picture main = noise_in(random, "BGRx", 120, 30, "");
   std::vector<reference::Layer> rectangles = random_rectangles(random, main, 100, true);
   for (reference::Layer& rectangle : rectangles) rectangle.mode = "straight";
-  check_overlays(random, main, rectangles, {{noise_in(random, "RGBA", 60, 20, ""), 5, 5}}, 0.5);
+  check_overlays(random, main, rectangles, {{noise_in(random, "RGBA", 60, 20, ""), 5, 5}}, 0);
 }
 
 TEST(gstreamers_own_blending_differs_only_by_its_rounding) {
@@ -360,4 +351,15 @@ TEST(pictures_that_keep_changing_stay_right_as_their_memory_is_used_again) {
 }
 
 }  // namespace
+
+void check_rectangles(int seed) {
+  Random random(seed);
+  const Picture main = random_main(random);
+  const int count = random.pick<int>({1, 2, 4, 5, 20, 60});
+  std::vector<reference::Layer> layers;
+  if (random.one_in(2)) layers.push_back(random_layer(random, main, true, "RGBA"));
+  check_overlays(random, main,
+                 random_rectangles(random, main, count, count > 4 || random.one_in(2)), layers, 0);
+}
+
 }  // namespace test

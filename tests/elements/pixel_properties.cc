@@ -65,6 +65,9 @@ TEST(scaled_layers_of_any_shape_are_within_bounds_new_or_held) {
       layer.y = random.between(-down / 3, std::max(main.height() - down, 0));
       if (random.one_in(4)) layer.alpha = random.real(0, 1);
       if (random.one_in(6)) layer.mode = random.pick<std::string>({"premultiplied", "matte"});
+      if (random.one_in(2))
+        layer.method =
+            random.pick<std::string>({"nearest-neighbour", "bilinear", "catrom", "lanczos"});
       if (random.one_in(20)) layer.op = random.pick(reference::operator_names());
       layers.push_back(layer);
     }
@@ -116,25 +119,6 @@ TEST(wide_layers_on_top_of_each_other_are_within_bounds) {
   }
 }
 
-// A blend mode sends the whole job through the most general kernel.
-TEST(a_clear_layer_with_a_blend_mode_changes_no_byte) {
-  for (int seed = 0; seed < rounds(100); ++seed) {
-    const Note note(text("seed ", seed));
-    Random random(seed);
-    const Picture main = wide_main(random);
-    auto layers = overlapping_layers(random, main, false);
-    layers.push_back({Picture("RGBA", main.width(), main.height()).fill({0, 0, 0, 0})});
-    layers.back().op = "multiply";
-    const auto render = [&](std::size_t count) {
-      Rig rig("cudaalphacomp");
-      for (std::size_t i = 0; i < count; ++i)
-        rig.still(text("layer_", i), layers[i].picture, properties_of(layers[i]));
-      return rig.run(main, Where::kSystem, seed % 2 == 0).bytes();
-    };
-    on_each_target([&] { EXPECT(render(layers.size() - 1) == render(layers.size())); });
-  }
-}
-
 /// Opaque, and of the frame's own format and colorimetry.
 reference::Layer camera_on(Random& random, const Picture& main) {
   const int across = random.between(1, random.one_in(4) ? 8 : main.width() + 40);
@@ -151,6 +135,8 @@ reference::Layer camera_on(Random& random, const Picture& main) {
   layer.y = random.between(-down / 3, std::max(main.height() - down / 2, 0));
   if (random.one_in(2)) layer.x &= ~1;
   if (random.one_in(2)) layer.y &= ~1;
+  if (random.one_in(3))
+    layer.method = random.pick<std::string>({"nearest-neighbour", "bilinear", "catrom", "lanczos"});
   return layer;
 }
 
@@ -170,6 +156,36 @@ TEST(cameras_are_within_bounds_at_their_edges_and_under_each_other_and_labels) {
   }
 }
 
+// Each kind of operator takes the layers below it to another kernel.
+TEST(a_clear_layer_on_top_changes_no_byte) {
+  for (int seed = 0; seed < rounds(150); ++seed) {
+    const Note note(text("seed ", seed));
+    Random random(seed);
+    const Picture main = wide_main(random);
+    auto layers = random.one_in(2) ? overlapping_layers(random, main, random.one_in(2))
+                                   : std::vector{camera_on(random, main)};
+    if (random.one_in(4)) layers[0].alpha = 0.5;
+    layers.push_back({Picture("RGBA", main.width(), main.height()).fill({0, 0, 0, 0})});
+    layers.back().op = random.pick<std::string>({"over", "multiply"});
+    const auto render = [&](std::size_t count) {
+      Rig rig("cudaalphacomp");
+      for (std::size_t i = 0; i < count; ++i)
+        rig.still(text("layer_", i), layers[i].picture, properties_of(layers[i]));
+      return rig.run(main, Where::kSystem, seed % 2 == 0).bytes();
+    };
+    on_each_target([&] { EXPECT(render(layers.size() - 1) == render(layers.size())); });
+  }
+}
+
+TEST(a_steep_or_lopsided_scaling_of_a_large_layer_is_within_bounds) {
+  Random random(0);
+  const Picture main = noise_in(random, "NV12", 4, 300, "");
+  for (const char* format : {"NV12", "RGBA"}) {
+    check_composite(random, main, {{noise_in(random, format, 1100, 1000, ""), 1, 7, 3, 2}}, {});
+    check_composite(random, main, {{noise_in(random, format, 16000, 2, ""), 2, 0, 1, 280}}, {});
+  }
+}
+
 TEST(scaled_masks_of_any_shape_are_within_bounds_new_or_held) {
   for (int seed = 0; seed < rounds(100); ++seed) {
     Random random(seed);
@@ -186,7 +202,6 @@ TEST(scaled_masks_of_any_shape_are_within_bounds_new_or_held) {
   }
 }
 
-// A GPU has a kernel for each of these pairs, which chance would seldom reach.
 TEST(graphics_and_masks_enlarged_both_ways_are_within_bounds) {
   Random random(1);
   for (int round = 0; round < rounds(2); ++round) {

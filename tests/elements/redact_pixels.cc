@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "elements/detections.h"
+#include "elements/seeded_checks.h"
 #include "reference/colour.h"
 #include "reference/hiding.h"
 #include "reference/views.h"
@@ -207,19 +208,7 @@ Redaction random_redaction(Random& random, int seed) {
 }
 
 TEST(hidden_samples_are_the_references_and_the_others_keep_their_bytes) {
-  for (int seed = 0; seed < rounds(400); ++seed) {
-    Random random(seed);
-    const Redaction redaction = random_redaction(random, seed);
-    const Note note(redaction.account());
-    std::optional<Picture> checked;
-    on_each_target([&] {
-      const Picture result = redaction.run(redaction.main());
-      if (!checked || checked->bytes() != result.bytes()) redaction.check(result);
-      checked = result;
-    });
-    if (on_cuda())
-      EXPECT(redaction.run(redaction.main(), " backend=cpu").bytes() == checked->bytes());
-  }
+  for (int seed = 0; seed < rounds(400); ++seed) check_redaction(seed);
 }
 
 TEST(large_frames_are_the_same_on_any_number_of_threads) {
@@ -294,4 +283,19 @@ TEST(the_largest_block_of_the_largest_codes_does_not_overflow) {
 }
 
 }  // namespace
+
+void check_redaction(int seed) {
+  Random random(seed);
+  const Redaction redaction = random_redaction(random, seed);
+  const Note note(redaction.account());
+  std::optional<Picture> checked;
+  on_each_target([&] {
+    const Picture result = redaction.run(redaction.main());
+    if (!checked || checked->bytes() != result.bytes()) redaction.check(result);
+    checked = result;
+  });
+  if (on_cuda())
+    EXPECT(redaction.run(redaction.main(), " backend=cpu").bytes() == checked->bytes());
+}
+
 }  // namespace test

@@ -78,7 +78,7 @@ std::string properties_of(const reference::Layer& layer) {
               " crop-bottom=", layer.crop[3], layer.tag.empty() ? "" : " anchor=top-left",
               " key-color=", layer.key.colour, " key-similarity=", layer.key.similarity,
               " key-blend=", layer.key.blend, " key-spill=", layer.key.spill,
-              " convert-color=", layer.convert);
+              " convert-color=", layer.convert, " method=", layer.method);
 }
 
 void add_layers(Random& random, Rig& rig, const std::vector<reference::Layer>& layers) {

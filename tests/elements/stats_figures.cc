@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "elements/grey_frames.h"
+#include "elements/seeded_checks.h"
 #include "reference/meters.h"
 #include "support/noise.h"
 
@@ -164,21 +165,7 @@ void expect_same(const Figures& one, const Figures& other) {
 }
 
 TEST(every_figure_is_the_references_and_the_same_on_both_back_ends) {
-  for (int seed = 0; seed < rounds(150); ++seed) {
-    Random random(seed);
-    const StatsCase one(random);
-    const Note note(one.description() + " on " + one.frames[0].caps());
-    const std::vector<Figures> found = one.run();
-    for (const int n : {0, 2, 3}) {
-      one.check_values(found[n], n);
-      one.check_counts(found[n], n);
-    }
-    EXPECT_EQ(found[1]["motion"], 0);
-    if (on_cuda()) expect_same(one.run(" backend=cpu")[3], found[3]);
-    if (on_cuda() || !reference::Component(one.frames[0], one.name, one.domain).is_plain())
-      continue;
-    on_each_target([&] { expect_same(one.run()[3], found[3]); });
-  }
+  for (int seed = 0; seed < rounds(150); ++seed) check_statistics(seed);
 }
 
 TEST(the_widest_rows_of_the_sharpest_pattern_overflow_nothing_on_any_number_of_threads) {
@@ -282,4 +269,20 @@ TEST(it_keeps_no_frame_of_its_input) {
 }
 
 }  // namespace
+
+void check_statistics(int seed) {
+  Random random(seed);
+  const StatsCase one(random);
+  const Note note(one.description() + " on " + one.frames[0].caps());
+  const std::vector<Figures> found = one.run();
+  for (const int n : {0, 2, 3}) {
+    one.check_values(found[n], n);
+    one.check_counts(found[n], n);
+  }
+  EXPECT_EQ(found[1]["motion"], 0);
+  if (on_cuda()) expect_same(one.run(" backend=cpu")[3], found[3]);
+  if (on_cuda() || !reference::Component(one.frames[0], one.name, one.domain).is_plain()) return;
+  on_each_target([&] { expect_same(one.run()[3], found[3]); });
+}
+
 }  // namespace test

@@ -1,4 +1,5 @@
 #include "elements/grey_frames.h"
+#include "elements/seeded_checks.h"
 #include "reference/meters.h"
 #include "support/noise.h"
 
@@ -76,76 +77,11 @@ std::vector<double> flat(const Rows& rows) {
 }
 
 TEST(sums_of_any_component_domain_and_zone_are_within_bounds) {
-  for (int seed = 0; seed < rounds(400); ++seed) {
-    Random random(seed);
-    const Subject subject(random);
-    const bool plain = subject.component.is_plain();
-    // Without a floor, a computed value a hair either side of zero would decide the whole sum.
-    const double asked = random.pick<double>(
-        {-1, -1, plain ? 0.0 : -1.0, random.real(0.1, 0.9) * subject.component.middle()});
-    const double floor = asked < 0 ? subject.component.default_floor() : asked;
-    const auto bound = [&](const reference::LogSum& sum, long double n) {
-      return plain ? 2e-7 * std::max(n, sum.magnitude) : 1e-4 * n;
-    };
-
-    Rows zones;
-    for (const Rows& zone : subject.zones) zones.push_back(flat(zone));
-    const std::vector<double> all = flat(zones);
-    const reference::LogSum whole = reference::sum_ln(all, floor);
-    subject.measure(text("cudasumln floor=", asked), [&](const Figures& figures) {
-      EXPECT_NEAR(figures["count"], all.size(), 0);
-      EXPECT_NEAR(figures["sum-ln"], whole.sum, bound(whole, all.size()));
-      if (plain) EXPECT_NEAR(figures["floored"], whole.floored, 0);
-      const auto means =
-          zones.size() > 1 ? figures.array("zones") : std::vector{figures["geometric-mean"]};
-      for (std::size_t z = 0; z < zones.size(); ++z) {
-        const reference::LogSum sum = reference::sum_ln(zones[z], floor);
-        const long double n = zones[z].size();
-        EXPECT_NEAR(std::log(means.at(z)), sum.sum / n, bound(sum, n) / n);
-      }
-    });
-  }
+  for (int seed = 0; seed < rounds(400); ++seed) check_sums(seed);
 }
 
 TEST(crossings_of_any_component_domain_and_zone_are_exact) {
-  for (int seed = 0; seed < rounds(400); ++seed) {
-    Random random(seed);
-    const Subject subject(random);
-    const auto mode = random.pick<std::string>({"zcr", "xor", "zcc"});
-    const double middle = subject.component.middle();
-    // Whole and half codes meet samples exactly.
-    const bool ties = subject.domain == "raw" && subject.component.is_plain();
-    const auto draw = [&](double least) {
-      const double value = random.real(least, 0.5) * middle;
-      return ties ? std::round(2 * value) / 2 : value;
-    };
-    const double level = draw(-0.5);
-    const double threshold = random.one_in(2) ? 0 : draw(0);
-
-    std::vector<double> rates;
-    double total = 0;
-    double all_pairs = 0;
-    for (const Rows& zone : subject.zones) {
-      double crossings = 0;
-      double pairs = 0;
-      for (const auto& row : zone) {
-        crossings += reference::crossings(row, mode, middle + level, threshold);
-        pairs += std::max(0.0, static_cast<double>(row.size()) - 1);
-      }
-      rates.push_back(pairs > 0 ? crossings / pairs : 0);
-      total += crossings;
-      all_pairs += pairs;
-    }
-    subject.measure(
-        text("cudazerocrossing mode=", mode, " level=", level, " threshold=", threshold),
-        [&](const Figures& figures) {
-          EXPECT_EQ(figures["count"], all_pairs);
-          EXPECT_EQ(figures["crossings"], total);
-          EXPECT_EQ(rates.size() > 1 ? figures.array("zones") : std::vector{figures["rate"]},
-                    rates);
-          EXPECT(!figures.has("frequency"));
-        });
-  }
+  for (int seed = 0; seed < rounds(400); ++seed) check_crossings(seed);
 }
 
 TEST(grey_rgb_at_the_level_or_the_floor_is_on_it_exactly) {
@@ -326,4 +262,73 @@ TEST(the_meta_holds_the_figures_of_its_own_frame) {
 }
 
 }  // namespace
+
+void check_sums(int seed) {
+  Random random(seed);
+  const Subject subject(random);
+  const bool plain = subject.component.is_plain();
+  // Without a floor, a computed value a hair either side of zero would decide the whole sum.
+  const double asked = random.pick<double>(
+      {-1, -1, plain ? 0.0 : -1.0, random.real(0.1, 0.9) * subject.component.middle()});
+  const double floor = asked < 0 ? subject.component.default_floor() : asked;
+  const auto bound = [&](const reference::LogSum& sum, long double n) {
+    return plain ? 2e-7 * std::max(n, sum.magnitude) : 1e-4 * n;
+  };
+
+  Rows zones;
+  for (const Rows& zone : subject.zones) zones.push_back(flat(zone));
+  const std::vector<double> all = flat(zones);
+  const reference::LogSum whole = reference::sum_ln(all, floor);
+  subject.measure(text("cudasumln floor=", asked), [&](const Figures& figures) {
+    EXPECT_NEAR(figures["count"], all.size(), 0);
+    EXPECT_NEAR(figures["sum-ln"], whole.sum, bound(whole, all.size()));
+    if (plain) EXPECT_NEAR(figures["floored"], whole.floored, 0);
+    const auto means =
+        zones.size() > 1 ? figures.array("zones") : std::vector{figures["geometric-mean"]};
+    for (std::size_t z = 0; z < zones.size(); ++z) {
+      const reference::LogSum sum = reference::sum_ln(zones[z], floor);
+      const long double n = zones[z].size();
+      EXPECT_NEAR(std::log(means.at(z)), sum.sum / n, bound(sum, n) / n);
+    }
+  });
+}
+
+void check_crossings(int seed) {
+  Random random(seed);
+  const Subject subject(random);
+  const auto mode = random.pick<std::string>({"zcr", "xor", "zcc"});
+  const double middle = subject.component.middle();
+  // Whole and half codes meet samples exactly.
+  const bool ties = subject.domain == "raw" && subject.component.is_plain();
+  const auto draw = [&](double least) {
+    const double value = random.real(least, 0.5) * middle;
+    return ties ? std::round(2 * value) / 2 : value;
+  };
+  const double level = draw(-0.5);
+  const double threshold = random.one_in(2) ? 0 : draw(0);
+
+  std::vector<double> rates;
+  double total = 0;
+  double all_pairs = 0;
+  for (const Rows& zone : subject.zones) {
+    double crossings = 0;
+    double pairs = 0;
+    for (const auto& row : zone) {
+      crossings += reference::crossings(row, mode, middle + level, threshold);
+      pairs += std::max(0.0, static_cast<double>(row.size()) - 1);
+    }
+    rates.push_back(pairs > 0 ? crossings / pairs : 0);
+    total += crossings;
+    all_pairs += pairs;
+  }
+  subject.measure(
+      text("cudazerocrossing mode=", mode, " level=", level, " threshold=", threshold),
+      [&](const Figures& figures) {
+        EXPECT_EQ(figures["count"], all_pairs);
+        EXPECT_EQ(figures["crossings"], total);
+        EXPECT_EQ(rates.size() > 1 ? figures.array("zones") : std::vector{figures["rate"]}, rates);
+        EXPECT(!figures.has("frequency"));
+      });
+}
+
 }  // namespace test

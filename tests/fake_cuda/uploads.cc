@@ -46,7 +46,6 @@ class Channel {
 };
 
 TEST(a_held_layer_that_slides_in_and_fades_takes_one_kernel_and_no_upload) {
-  // With `screen`, any scaling would be a kernel of its own.
   for (const char* kind : {"width=0", "operator=screen relative-width=0.7",
                            "operator=screen width=100 alpha-mode=chroma-key"}) {
     const Note note(kind);
@@ -55,18 +54,21 @@ TEST(a_held_layer_that_slides_in_and_fades_takes_one_kernel_and_no_upload) {
     const auto slide = [&](int n, GstBuffer*) {
       channel.rig().set_pad("layer_0", text("relative-x=", -0.35 + 0.011 * n));
     };
-    EXPECT(channel.cost_of(20, slide)[0] > 0);
+    // Its edges round to two widths, and each is cached from its own fourth use.
+    EXPECT(channel.cost_of(26, slide)[0] > 0);
     EXPECT_EQ(channel.cost_of(60, slide), {0, 60});
   }
 }
 
-TEST(a_short_loop_is_uploaded_and_scaled_on_its_first_pass_alone) {
+TEST(a_short_loop_is_uploaded_once_and_soon_scaled_no_more) {
   Channel channel;
   channel.rig().set_pad("layer_0", "loop=true width=50 operator=screen");
   for (int n = 0; n < 5; ++n)
     channel.rig().push(Picture("RGBA", 64, 64), n * GST_SECOND, GST_SECOND, "layer_0");
   channel.rig().end("layer_0");
-  EXPECT_EQ(channel.cost_of(5, [](int, GstBuffer*) {})[1], 10);
+  EXPECT_EQ(channel.cost_of(5, [](int, GstBuffer*) {})[1], 5);
+  // Its fourth pass keeps what it scales.
+  EXPECT_EQ(channel.cost_of(15, [](int, GstBuffer*) {}), {0, 15 + 5});
   EXPECT_EQ(channel.cost_of(300, [](int, GstBuffer*) {}), {0, 300});
 }
 

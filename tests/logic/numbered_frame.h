@@ -3,6 +3,6 @@
 
 #include "base/side/timeline.h"
 
-struct cudaops::LayerFrame {
+struct cudaops::SourceFrame {
   int number;
 };

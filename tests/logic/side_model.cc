@@ -31,7 +31,7 @@ GstSegment segment_from(Time position) {
 SideStream::Input input_for(int number, const GstSegment& segment, GstClockTime timestamp,
                             Time duration) {
   return {
-      number >= 0 ? std::make_shared<cudaops::LayerFrame>(cudaops::LayerFrame{number}) : nullptr,
+      number >= 0 ? std::make_shared<cudaops::SourceFrame>(cudaops::SourceFrame{number}) : nullptr,
       cudaops::running_span(segment, timestamp, duration), cudaops::known_time(timestamp), duration,
       true};
 }

@@ -20,7 +20,7 @@ void push(Timeline& timeline, int number, std::optional<Time> start, std::option
   if (end) *end *= kSecond;
   timeline.push({number == kNothing
                      ? nullptr
-                     : std::make_shared<cudaops::LayerFrame>(cudaops::LayerFrame{number}),
+                     : std::make_shared<cudaops::SourceFrame>(cudaops::SourceFrame{number}),
                  start, end, start});
 }
 

@@ -140,6 +140,21 @@ bool is_straight(const std::string& mode, bool by_default) {
   return mode == "auto" ? by_default : mode == "straight";
 }
 
+/// Each stored row of the main stream takes the layer's stored rows of the same field.
+std::optional<Fields> fields_of(const Picture& main, const std::string& main_tag, const Layer& layer) {
+  const Picture& own = layer.picture;
+  if (!GST_VIDEO_INFO_IS_INTERLACED(&main.info()) || !GST_VIDEO_INFO_IS_INTERLACED(&own.info()) ||
+      (!layer.tag.empty() && layer.tag != main_tag)) {
+    return std::nullopt;
+  }
+  const std::string tag = layer.tag.empty() ? "rotate-0" : layer.tag;
+  const int way = swaps_sides(tag) ? 0 : 1;
+  const auto first_row = [&](int width, int height) { return seen_place(tag, 0, 0, width, height)[way]; };
+  const auto [left, right, top, bottom] = layer.crop;
+  return Fields{way == 0, ((way == 0 ? layer.x : layer.y) ^ top ^ first_row(main.width(), main.height()) ^
+                           first_row(own.width() - left - right, own.height() - top - bottom)) & 1};
+}
+
 /// Returns whether the layer was scaled.
 bool lay(const Picture& main, const std::string& main_tag, const Layer& layer, std::string op,
          std::vector<ExpectedPixel>& pixels) {
@@ -157,7 +172,7 @@ bool lay(const Picture& main, const std::string& main_tag, const Layer& layer, s
       layer.width != 0 ? layer.width : kept_in_shape(own.width, layer.height, own.height);
   const int height =
       layer.height != 0 ? layer.height : kept_in_shape(own.height, layer.width, own.width);
-  const View drawn = resized(own, width, height);
+  const View drawn = resized(own, width, height, layer.method, fields_of(main, main_tag, layer));
 
   for (int i = 0; i < static_cast<int>(pixels.size()); ++i) {
     std::array place{i % main.width(), i / main.width()};
@@ -167,6 +182,12 @@ bool lay(const Picture& main, const std::string& main_tag, const Layer& layer, s
     const std::int64_t y = std::int64_t{place[1]} - layer.y;
     if (x < 0 || y < 0 || x >= width || y >= height) continue;
     Colour src = drawn.at(static_cast<int>(x), static_cast<int>(y));
+    if (layer.method == "catrom" || layer.method == "lanczos") {
+      // At an alpha of 0, rounding decides whether colour that has none is kept.
+      if (std::abs(src[3]) < 1e-6 && src != Colour{}) pixels[i].colour_is_bounded = false;
+      const double factor = src[3] < 0 ? 0 : 1 / std::max(src[3], 1.0);
+      for (double& value : src) value *= factor;
+    }
     for (double& value : src) value *= layer.alpha;
     apply(op, src, pixels[i]);
   }

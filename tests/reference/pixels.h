@@ -60,6 +60,7 @@ struct Layer {
   Key key;
   std::string convert = "never";
   Grading grading;
+  std::string method = "bilinear2";
 };
 
 struct CompositeOptions {

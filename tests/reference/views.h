@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "reference/picture.h"
 
@@ -15,7 +16,16 @@ struct View {
 
 /// Left, right, top and bottom.
 View cropped(const View& view, const std::array<int, 4>& cuts);
-View resized(const View& view, int width, int height);
+
+/// For scaling each field apart: lines whose numbers add up with `parity` to an even one.
+struct Fields {
+  bool are_columns;
+  int parity;
+};
+
+/// `method` is a nick of that property.
+View resized(const View& view, int width, int height, const std::string& method = "bilinear2",
+             std::optional<Fields> fields = {});
 
 /// The values of the image-orientation tag.
 const std::vector<std::string>& orientation_tags();

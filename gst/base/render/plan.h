@@ -1,102 +1,70 @@
-// What is to be drawn on one main frame. Sources fill it in, and the renderer carries it out.
+// How a Pass is to be drawn. The choice is made here alone, from shapes and sizes: no pixel is
+// read, and no device is asked. So both back ends take the same route, and round alike.
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <variant>
-#include <vector>
+#include <string>
 
-#include "core/orientation.h"
-#include "core/pixel_args.h"
-#include "core/redact_args.h"
-#include "memory/video_buffer.h"
+#include "base/render/pass.h"
 
 namespace cudaops {
 
-/// A picture that a source offers. It never changes.
-struct LayerFrame {
-  BufferRef buffer;
-  std::shared_ptr<const VideoStream> stream;  ///< The caps that it came with.
-  std::uint64_t content;                      ///< Frames with one number have the same pixels.
-  Orientation orientation;                    ///< How a viewer would turn it.
-  bool recurs = false;                        ///< It will show again, as a loop's frames do.
+struct Axes {
+  Axis across;
+  Axis down;
+  Axis chroma_across;
+  Axis chroma_down;
 
-  /// Without planes.
-  Image shape() const { return shape_of(buffer.get(), *stream); }
+  bool operator==(const Axes&) const = default;
 };
 
-/// A number for LayerFrame::content that is unique in the process.
-std::uint64_t new_content();
+/// One kernel's work on what the step before has made, or on the source.
+struct Step {
+  enum class Kind {
+    kRotate,
+    kKey,        ///< To floats.
+    kConvert,    ///< From one transfer function or set of primaries to another.
+    kScale,      ///< To floats.
+    kBlit,       ///< Scales or copies plane by plane.
+    kComposite,  ///< Keys and scales as it draws.
+  };
 
-enum class Channel { kColor, kAlpha, kInverseAlpha };
-
-/// What is wanted of a LayerFrame. It is cropped, turned, keyed, converted and scaled, in that
-/// order.
-struct View {
-  int width;  ///< The size to scale it to; the one that it has by then for none.
-  int height;
-  Rect window;  ///< The part of that which shows.
-  AlphaMode alpha_mode = AlphaMode::kPremultiplied;
-  bool is_mask = false;  ///< Clipped to 0..1, and scaled channel by channel.
-  Channel channel = Channel::kColor;
-  std::optional<Rect> crop;  ///< The part to keep; not empty.
-  Orientation turn;
-  std::optional<ChromaKey> key;  ///< With a premultiplied `alpha_mode`, as its result is.
-  std::optional<ColourChange> colour;
-  // The renderer's choices:
-  bool is_stamp = false;     ///< See stamps.h.
-  bool keeps_clear = false;  ///< See ScaleArgs.
-
-  bool operator==(const View&) const = default;
+  Kind kind;
+  Layer layer;   ///< How its input is read, and where that lies in the result; no planes or tables.
+  Axes axes;     ///< If the layer is scaled, or blitted.
+  Image result;  ///< Its shape; for a last step, the target or a part of it.
 };
 
-struct PlannedLayer {
-  std::shared_ptr<const LayerFrame> frame;
-  View view;
-  Layer layer;  ///< All but its image. For a Redaction, just the area that its mask fills.
+/// From an item's source to the target. What all steps but the last make is cached.
+struct Route {
+  const Item* item;
+  std::vector<Step> steps;
+  std::vector<Rect> parts;  ///< For a last step that blits: what it writes.
 };
 
-/// A picture to be laid with `over`, of which there may be thousands.
-struct PlannedSprite {
-  std::uint64_t content;
-  Rect whole;  ///< What it is scaled to fill. It overlaps the frame.
-  Opacity opacity;
-  AlphaMode alpha_mode;
-  bool is_plain;  ///< BGRA of that size, whose colour needs no change.
-};
-
-/// The pixels that some polygons cover. It never changes.
-struct PolygonCoverage {
-  std::vector<std::uint32_t> coverage;
-  Rect bounds;
-};
-
-/// Regions, and how to hide them. The plan's layer, if it has one, is a mask that adds to them.
-struct Redaction {
-  Style style;
-  unsigned colour;  ///< SDR 0xRRGGBB.
-  int block;        ///< A multiple of 4.
-  double mask_threshold;
-  bool inverts;                                   ///< Hides all else instead.
-  std::vector<Box> boxes;                         ///< At most kMaxBoxes; none is empty.
-  std::shared_ptr<const PolygonCoverage> shapes;  ///< Or null.
-};
-
+/// In the order in which it is carried out. It points into its Pass.
 struct Plan {
-  /// In rising order of caution.
-  enum class Verdict { kDraw, kBlack, kDrop };
+  std::vector<Rect> copies;   ///< Parts of the frame that are blitted to the target as they are.
+  std::vector<Route> direct;  ///< Each writes the target by itself. Blits share one launch.
+  // One launch composites these.
+  Target target;
+  FrameAlpha alpha;
+  std::vector<const Item*> overlays;
+  std::vector<Route> layers;
 
-  /// To composite the layers, to multiply by the first, if there is one, or to hide.
-  std::variant<FrameAlpha, MultiplyOptions, Redaction> work;
-  std::vector<PlannedLayer> layers;    ///< Bottom first.
-  std::vector<Rect> changed;           ///< None is empty. With none, the frame passes as it is.
-  std::vector<PlannedSprite> sprites;  ///< Below the layers; bottom first.
-  /// The picture of sprite i. Few are ever asked for.
-  std::function<std::shared_ptr<const LayerFrame>(std::size_t i)> frame_of_sprite;
-  std::optional<ColourChange> colour_of_sprites;
-  Verdict verdict = Verdict::kDraw;
-
-  void withhold(Verdict how) { verdict = std::max(verdict, how); }
+  bool composites() const { return !overlays.empty() || !layers.empty() || alpha.converts(); }
 };
+
+/// The sources of the `held` items have been drawn at that size before, and likely will be again.
+Plan plan(const Target& target, const Pass& pass, std::span<const Item* const> held = {});
+
+/// For an item that another kind of kernel reads, as a mask is.
+Route plan_layer(const Image& target, const Item& item, bool is_held);
+
+/// Whether an overlay's pixels can be drawn as they are stored.
+bool is_plain_overlay(const Item& item);
+
+/// One line for each route.
+std::string describe(const Plan& plan);
+std::string describe(const Route& route);
 
 }  // namespace cudaops

@@ -1,94 +1,81 @@
 #include "base/render/renderer.h"
 
-#include "base/render/stamps.h"
+#include "base/render/blits.h"
+#include "base/render/route_runner.h"
 #include "support/debug.h"
 
 namespace cudaops {
 
-BufferRef Renderer::render(BufferRef frame, Plan& plan) {
-  if (plan.verdict == Plan::Verdict::kDrop) return nullptr;
-  if (plan.layers.size() > kMaxLayers) {
-    throw Error(GST_STREAM_ERROR_FORMAT, text("A frame has ", plan.layers.size(),
-                                              " layers; the limit is ", kMaxLayers, "."));
+/// Counts the frames on which its picture has been scaled to this size.
+bool Renderer::is_held(const Item& item) {
+  // A layer of a lower frame rate shows up to three times, too few to pay for a step of its own.
+  constexpr int kLeastUses = 4;
+  const Source& source = *item.source;
+  if (!source.frame || !item.is_scaled()) return false;
+  const Axes size{{.to = item.rect.width()}, {.to = item.rect.height()}};
+  const ImageKey key{source.frame->content, Step::Kind::kComposite, source, size};
+  return cache_.picture(key, source.frame, {}, {}).uses >= kLeastUses;
+}
+
+void Renderer::render(Job& job, const Target& target, const Pass& pass) {
+  cache_.begin_frame();
+  std::vector<const Item*> held;
+  for (const Item& item : pass.items) {
+    if (pass.items.size() <= kMaxLayers && is_held(item)) held.push_back(&item);
   }
-  const bool black = plan.verdict == Plan::Verdict::kBlack;
-  if (black) plan.changed = {video_.shape.bounds()};
-  if (plan.changed.empty()) return frame;
-  return writer_.edit(std::move(frame), video_, plan.changed,
-                      [&](Job& job, const Image& src, const Image& dst) {
-                        const Target target{src, dst.planes};
-                        if (black) return draw_black(job, target);
-                        if (std::holds_alternative<FrameAlpha>(plan.work))
-                          return draw(job, target, plan);
-                        if (std::holds_alternative<Redaction>(plan.work))
-                          return hide(job, target, plan);
-                        multiply(job, target, plan);
-                      });
-}
+  const Plan plan = cudaops::plan(target, pass, held);
+  if (plan.layers.size() > kMaxLayers || plan.overlays.size() > kMaxOverlays) {
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                text("A frame has ", plan.layers.size(), " layers and ", plan.overlays.size(),
+                     " overlays; the limits are ", kMaxLayers, " and ", kMaxOverlays, "."));
+  }
+  if (is_debugging(job.device().element(), GST_LEVEL_DEBUG)) tell(job, describe(plan));
 
-void Renderer::multiply(Job& job, const Target& target, Plan& plan) {
-  const auto& options = std::get<MultiplyOptions>(plan.work);
-  preparer_.prepare(job, target, plan.layers);
-  if (plan.layers.empty())
-    return job.run(&Backend::multiply, make_multiply(target, nullptr, options));
-  const Layer& mask = plan.layers[0].layer;
-  job.run(&Backend::multiply, make_multiply(target, &mask.image, options, mask.scaling));
-}
+  const std::uint64_t content = new_content();
+  blits_.clear();
+  for (const Rect& area : plan.copies) add_copies(target, area, blits_);
+  for (const Route& route : plan.direct) {
+    RouteRunner runner(job, cache_, route, content);
+    const Step& last = route.steps.back();
+    if (last.kind == Step::Kind::kBlit) {
+      runner.add_blits(pass.resampling ? last.result.planes : target.dst, blits_);
+    } else if (last.kind == Step::Kind::kConvert) {
+      ConvertArgs args = runner.convert_args(*pass.resampling->conversion);
+      args.flattens = args.src.format.has_alpha && !plan.alpha.straight_out;
+      args.dithers = pass.resampling->dithers;
+      job.run(&Backend::convert, args);
+    } else {
+      const Layer layer = runner.layer();
+      composite(job, {{last.result, last.result.planes}, plan.alpha, {&layer, 1}});
+    }
+  }
+  if (!blits_.empty()) job.run(&Backend::blit, BlitArgs{blits_, target.src.format.sample});
+  if (!plan.composites()) return;
 
-/// Sprites, stamps and other layers each take a pass. All but the first are in place.
-void Renderer::draw(Job& job, Target target, Plan& plan) {
-  const FrameAlpha alpha = std::get<FrameAlpha>(plan.work);
   layers_.clear();
-  promote_sprites(target.src.bounds(), plan);
-  if (!plan.sprites.empty()) {
-    const FrameAlpha unchanged{alpha.straight_in, alpha.straight_in};
-    if (!target.in_place()) composite(job, target, unchanged);
-    target.src.planes = target.dst;
-    sprites_.draw(job, target, unchanged, plan);
-  }
-  const std::size_t stamps = separate_stamps(target.src, plan.layers);
-  const LateStages late = preparer_.prepare(job, target, plan.layers);
-  const std::span<const PlannedLayer> all = plan.layers;
-  if (stamps != 0) {
-    CUDAOPS_LOG(job.device().element(), "stamping ", stamps, " layers plane by plane");
-    patches_.clear();
-    add_patches(target, all.first(stamps), patches_);
-    job.run(&Backend::fill_patches, PatchArgs{patches_, target.src.format.sample});
-    target.src.planes = target.dst;
-  }
-  if (stamps == all.size() && target.in_place() && !alpha.converts()) return;
-  for (const PlannedLayer& planned : all.subspan(stamps)) layers_.push_back(planned.layer);
-  composite(job, target, alpha, late);
+  for (const Route& route : plan.layers)
+    layers_.push_back(RouteRunner(job, cache_, route, content).layer());
+  CompositeArgs args{plan.target, plan.alpha, layers_};
+  if (!plan.overlays.empty()) atlas_.prepare(job.device(), plan.overlays, args);
+  composite(job, args);
 }
 
-void Renderer::hide(Job& job, const Target& target, const Plan& plan) {
-  const auto& hiding = std::get<Redaction>(plan.work);
-  if (!target.in_place() && !hides_all(hiding, target.src.bounds())) {
-    layers_.clear();
-    composite(job, target, {});
-  }
-  redactor_.hide(job, target, video_, hiding, plan.layers.empty() ? nullptr : plan.layers.data());
+Layer Renderer::layer_of(Job& job, const Image& target, const Item& item) {
+  cache_.begin_frame();
+  const Route route = plan_layer(target, item, is_held(item));
+  if (is_debugging(job.device().element(), GST_LEVEL_DEBUG)) tell(job, describe(route));
+  return RouteRunner(job, cache_, route, new_content()).layer();
 }
 
-/// Opaque, as the frame's own alpha could show a shape too.
-void Renderer::draw_black(Job& job, const Target& target) {
-  std::uint8_t* row = black_row_.reserve(job.device(), kMaxSide);
-  if (!has_black_row_) {
-    job.device().upload(row, std::vector<std::uint8_t>(kMaxSide).data(), kMaxSide);
-    has_black_row_ = true;
-  }
-  Image black{{Plane{row, 0}}, target.src.width, target.src.height, *find_format("GRAY8")};
-  black.coding = make_coding(black.format, {});
-  layers_ = {Layer{.area = black.bounds(), .op = operators::kSource, .image = black}};
-  composite(job, target, {});
-}
-
-void Renderer::composite(Job& job, const Target& target, FrameAlpha alpha, LateStages late) {
-  CompositeArgs args{target, alpha, layers_, nullptr, late};
-  // However small, a device's first block takes 2 MiB.
-  if (args.needs_scratch())
-    args.scratch = layer_table_.reserve(job.device(), kCompositeScratchBytes);
+void Renderer::composite(Job& job, CompositeArgs args) {
+  args.scratch = tables_.reserve(job.device(), args.scratch_bytes());
   job.run(&Backend::composite, args);
+}
+
+void Renderer::tell(Job& job, std::string route) {
+  if (route == told_) return;
+  told_ = std::move(route);
+  CUDAOPS_DEBUG(job.device().element(), "route: ", told_);
 }
 
 }  // namespace cudaops

@@ -1,40 +1,33 @@
-// Carries out a Plan. It knows nothing of pads, or of time.
+// Draws a Pass: has it planned, and carries the Plan out. It knows nothing of pads, or of time.
 #pragma once
 
-#include "base/render/sprites.h"
-#include "elements/redact/redactor.h"
-#include "memory/frame_writer.h"
+#include "base/render/atlas.h"
+#include "base/render/cache.h"
+#include "memory/job.h"
 
 namespace cudaops {
 
-/// Lasts as long as the caps and the device do.
+/// Lasts no longer than its device does. Failures throw Error.
 class Renderer {
  public:
-  Renderer(const VideoStream& video, DeviceContext& device) : video_(video), writer_(device) {}
+  /// Queues the kernels. Out of place, they write all of the target.
+  void render(Job& job, const Target& target, const Pass& pass);
 
-  const VideoStream& video() const { return video_; }
-  FrameWriter& writer() { return writer_; }
-
-  /// Returns the frame to push, or null to drop it. Throws Error.
-  BufferRef render(BufferRef frame, Plan& plan);
+  /// An item made ready for a kernel of the caller's own, which must be queued before the next
+  /// call.
+  Layer layer_of(Job& job, const Image& target, const Item& item);
 
  private:
-  void multiply(Job& job, const Target& target, Plan& plan);
-  void draw(Job& job, Target target, Plan& plan);
-  void hide(Job& job, const Target& target, const Plan& plan);
-  void draw_black(Job& job, const Target& target);
-  void composite(Job& job, const Target& target, FrameAlpha alpha, LateStages late = {});
+  bool is_held(const Item& item);
+  void composite(Job& job, CompositeArgs args);
+  void tell(Job& job, std::string route);
 
-  VideoStream video_;
-  FrameWriter writer_;
-  Preparer preparer_;
-  SpriteSheet sprites_;
-  Redactor redactor_;
+  Cache cache_;
+  Atlas atlas_;
+  Scratch tables_;
   std::vector<Layer> layers_;
-  std::vector<Patch> patches_;
-  Scratch layer_table_;
-  Scratch black_row_;
-  bool has_black_row_ = false;
+  std::vector<Blit> blits_;
+  std::string told_;
 };
 
 }  // namespace cudaops

@@ -9,7 +9,7 @@ G_DEFINE_TYPE(GstCudaOpsMaskPad, gst_cuda_ops_mask_pad, gst_cuda_ops_side_pad_ge
 namespace cudaops {
 namespace {
 
-bool is_opaque(DeviceContext& device, const LayerFrame& frame) {
+bool is_opaque(DeviceContext& device, const SourceFrame& frame) {
   const Image& shape = frame.stream->shape;
   Scratch staging;
   Reducer reducer(device);
@@ -39,8 +39,8 @@ double shape_of(const VideoStream& stream, Orientation turn) {
   return width / height;
 }
 
-Channel MaskChecker::channel_of(DeviceContext& device, const LayerFrame& mask, ChannelChoice choice,
-                                bool uses_alpha) {
+Channel MaskChecker::channel_of(DeviceContext& device, const SourceFrame& mask,
+                                ChannelChoice choice, bool uses_alpha) {
   const bool has_alpha = mask.stream->shape.format.has_alpha;
   if (choice == ChannelChoice::kColor) return Channel::kColor;
   if (choice != ChannelChoice::kAuto) {
@@ -60,7 +60,7 @@ Channel MaskChecker::channel_of(DeviceContext& device, const LayerFrame& mask, C
   return Channel::kColor;
 }
 
-Orientation MaskChecker::rotation_of(const LayerFrame& mask, const VideoStream& main,
+Orientation MaskChecker::rotation_of(const SourceFrame& mask, const VideoStream& main,
                                      Orientation main_orientation, std::optional<bool> upright) {
   if (!upright.value_or(true)) return {};
   const double own = shape_of(*mask.stream, mask.orientation);

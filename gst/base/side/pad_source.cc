@@ -193,7 +193,8 @@ Timeout PadSource::timeout_for(Time start, SteadyTime arrival) {
   return {arrival, start, upstream(), known_time(settings_.get().latency)};
 }
 
-void PadSource::add_to(Plan& plan, const MainFrame& frame) {
+Verdict PadSource::select(const MainFrame& frame, std::vector<SideFrame>& shown) {
+  verdict_ = Verdict::kDraw;
   const Pads pads = pads_.all();
   const char* indispensable = placer_.indispensable_pad();
   ++frames_;
@@ -221,7 +222,6 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
   if (placer_.ends_with_clips() && frame.segment.rate > 0 && clips_are_over(selections))
     end_main_stream();
 
-  std::vector<SideFrame> shown;
   shown.reserve(pads.size());
   for (std::size_t i = 0; i < pads.size(); ++i) {
     GstPad* pad = pads[i].get();
@@ -242,10 +242,10 @@ void PadSource::add_to(Plan& plan, const MainFrame& frame) {
     } else if (record.faulty_on) {
       record.faulty_on = frames_;
     }
-    if (input.is_required()) go_without(pad, GST_PAD_NAME(pad), selection.cause, plan);
+    if (input.is_required()) go_without(pad, GST_PAD_NAME(pad), selection.cause);
   }
-  account_for_absent(indispensable, plan);
-  if (plan.verdict == Plan::Verdict::kDraw) placer_.place(shown, frame, plan);
+  account_for_absent(indispensable);
+  return verdict_;
 }
 
 PadSource::Record& PadSource::record_of(GstPad* pad, const char* indispensable) {
@@ -310,7 +310,7 @@ bool PadSource::is_missed(const Record& record, const char* indispensable) const
 }
 
 /// Forgets the pads that have been released, but for those that are missed.
-void PadSource::account_for_absent(const char* indispensable, Plan& plan) {
+void PadSource::account_for_absent(const char* indispensable) {
   if (placer_.misses_released_pads()) {
     // No frame may have seen them.
     for (const auto& pad : pads_.take_released()) {
@@ -327,12 +327,12 @@ void PadSource::account_for_absent(const char* indispensable, Plan& plan) {
                        " pad. Link one, as in \"... ! ",
                        take_string(gst_element_get_name(element_)), ".", indispensable, "\"."));
     }
-    go_without(nullptr, indispensable, Selection::Cause::kReleased, plan);
+    go_without(nullptr, indispensable, Selection::Cause::kReleased);
   }
   for (auto& [name, record] : records_) {
     if (std::exchange(record.is_current, false)) continue;
     note(record, false);
-    go_without(record.pad.get(), name.c_str(), Selection::Cause::kReleased, plan);
+    go_without(record.pad.get(), name.c_str(), Selection::Cause::kReleased);
   }
 }
 
@@ -357,11 +357,11 @@ void PadSource::note(Record& record, bool has_frame) {
 }
 
 /// `pad` is null if there has never been one.
-void PadSource::go_without(GstPad* pad, const char* name, Selection::Cause cause, Plan& plan) {
+void PadSource::go_without(GstPad* pad, const char* name, Selection::Cause cause) {
   const OnMissing how =
       pad != nullptr ? input_of(pad).settings().get().on_missing : OnMissing::kAuto;
   const bool drops = how != OnMissing::kBlack;
-  plan.withhold(drops ? Plan::Verdict::kDrop : Plan::Verdict::kBlack);
+  verdict_ = std::max(verdict_, drops ? Verdict::kDrop : Verdict::kBlack);
   if (request_.is_outside_segment) return;
   const bool main_is_live = upstream().live;
   if (drops && cause == Selection::Cause::kEnded && main_is_live) {

@@ -1,18 +1,27 @@
-// An element's side pads as a source of layers: it keeps their streams in step with the main one.
+// An element's side pads as sources of frames: it keeps their streams in step with the main one.
 #pragma once
 
 #include <map>
 
-#include "base/render/layer_source.h"
 #include "base/side/request_pads.h"
 #include "base/side/seeks.h"
 
 namespace cudaops {
 
+struct MainFrame {
+  GstBuffer* buffer;
+  const VideoStream& video;
+  const GstSegment& segment;
+  Orientation orientation;  ///< How a viewer would rotate it.
+};
+
+/// What becomes of a main frame, in rising order of caution.
+enum class Verdict { kDraw, kBlack, kDrop };
+
 /// A side pad, and its frame for the current main frame.
 struct SideFrame {
   GstPad* pad;
-  std::shared_ptr<const LayerFrame> frame;
+  std::shared_ptr<const SourceFrame> frame;
   double fade;  ///< What its schedule multiplies its opacity by.
   bool is_moving;
 };
@@ -21,13 +30,11 @@ struct PadSourceSettings {
   guint64 latency;  ///< GST_CLOCK_TIME_NONE for automatic.
 };
 
-class PadSource final : public LayerSource {
+class PadSource {
  public:
   /// What the element makes of its pads.
   class Placer {
    public:
-    /// Adds to the plan what the pads that have a frame come to.
-    virtual void place(std::span<const SideFrame> shown, const MainFrame& frame, Plan& plan) = 0;
     /// For a pad of Role::kReports, which the element reads itself: whether they vouch for the
     /// frame.
     virtual Selection vouch() { return {}; }
@@ -65,16 +72,17 @@ class PadSource final : public LayerSource {
   void observe(GstEvent* event, const GstSegment& segment);
   /// The main stream has no frame for this time.
   void skip_gap(const GstSegment& segment, GstClockTime timestamp, GstClockTime duration);
-  /// Comes before add_to(): finds the frame's time, and sets the element's controlled properties.
+  /// Comes before select(): finds the frame's time, and sets the element's controlled properties.
   void begin_frame(const MainFrame& frame);
-  void add_to(Plan& plan, const MainFrame& frame) override;
+  /// Gives the pads that have a frame for it. It may wait, and may throw Error or FlowStop.
+  Verdict select(const MainFrame& frame, std::vector<SideFrame>& shown);
   /// For a frame that came at this time.
   Timeout timeout_for(Time start, SteadyTime arrival);
   /// Of the main stream.
   Latency upstream();
-  /// From place(): whether the pad's frame, which seems to be of a clip, is a still after all.
+  /// After select(): whether the pad's frame, which seems to be of a clip, is a still after all.
   bool proves_still(GstPad* pad);
-  /// From place(): a layer cannot be shown. Throws that, unless a live stream can do without it.
+  /// After select(): a layer cannot be shown. Throws that, unless a live stream can do without it.
   void hide_faulty(GstPad* pad, const Error& fault);
 
  private:
@@ -95,11 +103,11 @@ class PadSource final : public LayerSource {
   [[noreturn]] void end_main_stream();
   GstFlowReturn flow_after_end() const;
   void note(Record& record, bool has_frame);
-  void go_without(GstPad* pad, const char* name, Selection::Cause cause, Plan& plan);
+  void go_without(GstPad* pad, const char* name, Selection::Cause cause);
   void note_empty(GstPad* pad, Record& record);
   Record& record_of(GstPad* pad, const char* indispensable);
   bool is_missed(const Record& record, const char* indispensable) const;
-  void account_for_absent(const char* indispensable, Plan& plan);
+  void account_for_absent(const char* indispensable);
 
   GstElement* element_;
   Placer& placer_;
@@ -111,6 +119,7 @@ class PadSource final : public LayerSource {
   MainTime time_;
   FrameRequest request_;
   Timeout timeout_;
+  Verdict verdict_ = Verdict::kDraw;
   std::uint64_t frames_ = 0;
   std::optional<Time> first_time_;  ///< The stream time at which the main stream began.
   std::map<std::string, Record, std::less<>> records_;

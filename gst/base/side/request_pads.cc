@@ -3,7 +3,7 @@
 #include <charconv>
 #include <utility>
 
-#include "core/pixel_args.h"
+#include "core/composite_args.h"
 #include "support/error.h"
 
 namespace cudaops {

@@ -326,9 +326,9 @@ void SideInput::watch_full_queue(GstElement* element, Wait& wait) {
 
 void SideInput::drain() {
   tell([](SideStream& stream) {
-    stream.replace_frames([](const std::shared_ptr<const LayerFrame>& frame) {
+    stream.replace_frames([](const std::shared_ptr<const SourceFrame>& frame) {
       BufferRef copy = frame->recurs ? nullptr : copy_of(frame->buffer.get());
-      return copy ? std::make_shared<const LayerFrame>(LayerFrame{
+      return copy ? std::make_shared<const SourceFrame>(SourceFrame{
                         std::move(copy), frame->stream, frame->content, frame->orientation})
                   : frame;
     });

@@ -6,7 +6,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "base/render/plan.h"
+#include "base/render/source_frame.h"
 #include "base/side/side_stream.h"
 #include "base/side/topology.h"
 #include "support/debug.h"

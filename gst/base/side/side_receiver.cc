@@ -32,8 +32,8 @@ GstFlowReturn SideReceiver::receive(GstElement* element, BufferRef buffer) {
 }
 
 /// Null for a faulty frame that the main stream can do without.
-std::shared_ptr<const LayerFrame> SideReceiver::frame_of(GstElement* element, BufferRef buffer,
-                                                         bool is_copy) {
+std::shared_ptr<const SourceFrame> SideReceiver::frame_of(GstElement* element, BufferRef buffer,
+                                                          bool is_copy) {
   if (input_.role() == Role::kReports) {
     // So that upstream has its buffer back at once.
     BufferRef metas(gst_buffer_new());
@@ -53,8 +53,8 @@ std::shared_ptr<const LayerFrame> SideReceiver::frame_of(GstElement* element, Bu
     throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,
                 text("Out of memory for the frames of the loop on pad ", GST_PAD_NAME(pad_), "."));
   }
-  return std::make_shared<const LayerFrame>(
-      LayerFrame{std::move(buffer), video_, new_content(), tags_.orientation(), is_copy});
+  return std::make_shared<const SourceFrame>(
+      SourceFrame{std::move(buffer), video_, new_content(), tags_.orientation(), is_copy});
 }
 
 void SideReceiver::set_caps(GstElement* element, GstCaps* caps) {

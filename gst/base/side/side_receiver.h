@@ -18,7 +18,7 @@ class SideReceiver {
   void reset();
 
  private:
-  std::shared_ptr<const LayerFrame> frame_of(GstElement* element, BufferRef buffer, bool is_copy);
+  std::shared_ptr<const SourceFrame> frame_of(GstElement* element, BufferRef buffer, bool is_copy);
   void set_caps(GstElement* element, GstCaps* caps);
 
   GstPad* pad_;

@@ -32,7 +32,7 @@ struct Selection {
 
   Kind kind = Kind::kNothing;
   Cause cause = Cause::kNoFrame;
-  std::shared_ptr<const LayerFrame> frame;
+  std::shared_ptr<const SourceFrame> frame;
   std::optional<Time> start;
   double fade = 1;
   Run run = Run::kNoClip;
@@ -42,7 +42,7 @@ struct Selection {
 
 /// What a detector saw at some running time.
 struct DetectorReport {
-  std::shared_ptr<const LayerFrame> frame;
+  std::shared_ptr<const SourceFrame> frame;
   std::optional<Time> start;  ///< None if only its arrival tells.
   int epoch;                  ///< As the main stream counts them.
 };
@@ -60,7 +60,7 @@ class SideStream {
   };
 
   struct Input {
-    std::shared_ptr<const LayerFrame> frame;  ///< Null for a gap.
+    std::shared_ptr<const SourceFrame> frame;  ///< Null for a gap.
     RunningSpan span;
     std::optional<Time> timestamp;
     std::optional<Time> length;  ///< Its duration, or else 1 / framerate.
@@ -172,7 +172,7 @@ class SideStream {
 
   /// For how long a frame with no usable time has been there.
   struct Age {
-    std::weak_ptr<const LayerFrame> frame;
+    std::weak_ptr<const SourceFrame> frame;
     Time age = 0;
     Time counted_to = 0;
   };

@@ -9,7 +9,7 @@
 
 namespace cudaops {
 
-struct LayerFrame;
+struct SourceFrame;
 
 /// Nanoseconds; running times may be negative.
 using Time = std::int64_t;
@@ -39,7 +39,7 @@ enum class Completeness {
 class Timeline {
  public:
   struct Showing {
-    std::shared_ptr<const LayerFrame> frame;  ///< Null if nothing shows.
+    std::shared_ptr<const SourceFrame> frame;  ///< Null if nothing shows.
     std::optional<Time> start;
     std::optional<Time> length;
     /// How far the sample time lies outside the frame's duration; 0 within it. None if it has no
@@ -50,10 +50,10 @@ class Timeline {
   };
 
   struct Entry {
-    std::shared_ptr<const LayerFrame> frame;  ///< Null for a gap.
-    std::optional<Time> start;                ///< None: at once.
-    std::optional<Time> end;                  ///< None: until something follows.
-    std::optional<Time> timestamp;            ///< Tells a frame sent again from a new one.
+    std::shared_ptr<const SourceFrame> frame;  ///< Null for a gap.
+    std::optional<Time> start;                 ///< None: at once.
+    std::optional<Time> end;                   ///< None: until something follows.
+    std::optional<Time> timestamp;             ///< Tells a frame sent again from a new one.
     Completeness completeness = start ? Completeness::kDuration : Completeness::kNone;
     bool reversed = false;
     std::optional<Time> length;  ///< Its duration, or else 1 / framerate.

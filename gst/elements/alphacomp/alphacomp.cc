@@ -9,7 +9,7 @@ namespace {
 
 class AlphaComp final : public VideoFilter {
  public:
-  explicit AlphaComp(GstElement* element) : VideoFilter(element) { add_source_below(overlays_); }
+  using VideoFilter::VideoFilter;
 
   static Guarded<Settings>& settings_of(GObject* self) {
     return static_cast<AlphaComp&>(of(self)).settings_;
@@ -27,23 +27,15 @@ class AlphaComp final : public VideoFilter {
     return overlays_.strip(VideoFilter::process(std::move(buffer)));
   }
 
-  bool ends_with_clips() const override { return frame_settings_.end_with == EndWith::kLayers; }
+  bool ends_with_clips() const override { return settings_.get().end_with == EndWith::kLayers; }
 
-  void begin_plan(Plan& plan, const MainFrame& frame) override {
-    frame_settings_ = settings_.get();
-    const FrameAlpha alpha = frame_alpha(frame_settings_, frame.video.shape.format);
-    plan.work = alpha;
-    if (frame.video.space.transfer != Transfer::kSdr)
-      plan.colour_of_sprites = {colour_space_of({}), frame.video.space,
-                                frame_settings_.graphics_white};
-    if (alpha.converts()) plan.changed.push_back(frame.video.shape.bounds());
-  }
-
-  void place(std::span<const SideFrame> shown, const MainFrame& frame, Plan& plan) override {
+  Drawing prepare(const MainFrame& frame, std::span<const SideFrame> shown) override {
+    const Settings settings = settings_.get();
+    Pass pass{.alpha = frame_alpha(settings, frame.video.shape.format)};
+    overlays_.add_to(pass, frame, settings.graphics_white);
     std::vector<std::tuple<unsigned, unsigned, const SideFrame*, LayerSettings>> stack;
     stack.reserve(shown.size());
-    plan.layers.reserve(shown.size());
-    plan.changed.reserve(plan.changed.size() + shown.size());
+    pass.items.reserve(pass.items.size() + shown.size());
     for (const SideFrame& one : shown) {
       const LayerSettings wanted = layer_settings_of(G_OBJECT(one.pad)).get();
       stack.emplace_back(wanted.zorder, pad_number(GST_PAD_NAME(one.pad)).value_or(0), &one,
@@ -53,21 +45,18 @@ class AlphaComp final : public VideoFilter {
       return std::tie(std::get<0>(layer), std::get<1>(layer), std::get<2>(layer));
     });
     for (const auto& [zorder, number, one, wanted] : stack) {
-      std::optional<PlannedLayer> planned;
       try {
-        planned = plan_layer(frame_settings_, wanted, *one, frame);
+        if (auto item = item_of(settings, wanted, *one, frame))
+          pass.items.push_back(std::move(*item));
       } catch (const Error& fault) {
         side_pads().hide_faulty(one->pad, fault);
       }
-      if (!planned) continue;
-      plan.changed.push_back(planned->layer.area);
-      plan.layers.push_back(std::move(*planned));
     }
+    return drawing_of(std::move(pass), frame);
   }
 
   OverlaySource overlays_{element()};
   Guarded<Settings> settings_;
-  Settings frame_settings_{};  ///< As they were when the current frame began.
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "elements/alphacomp/layer_pad.h"
 
+#include "base/render/scale_method.h"
 #include "base/side/scheduled_pad.h"
 
 struct GstCudaOpsLayerPad {
@@ -118,6 +119,9 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
        {&S::policy,
         g_param_spec_enum("sizing-policy", "Sizing policy",
                           "How the layer goes into a box of another shape", policy, 0, kAnyTime)},
+       {&S::method, g_param_spec_enum("method", "Method", "The filter that scales the layer",
+                                      scale_method_get_type(),
+                                      static_cast<int>(ScaleMethod::kTriangle), kAnyTime)},
        {&S::crop_left, cut("crop-left", "Crop left")},
        {&S::crop_right, cut("crop-right", "Crop right")},
        {&S::crop_top, cut("crop-top", "Crop top")},

@@ -5,11 +5,12 @@
 #include <utility>
 
 #include "base/side/topology.h"
-#include "core/sprite_args.h"
 #include "support/error.h"
 
 namespace cudaops::alphacomp {
 namespace {
+
+constexpr std::size_t kMaxRectangles = 4096;
 
 /// Neither scaled, nor multiplied by its global alpha.
 GstBuffer* pixels_of(GstVideoOverlayRectangle* rectangle, bool straight = false) {
@@ -58,13 +59,13 @@ void check_sides(guint width, guint height) {
 
 void OverlaySource::configure(bool draws) {
   draws_ = draws;
-  pictures_.clear();
+  known_.clear();
 }
 
 void OverlaySource::gather(GstBuffer* frame) {
   rectangles_.clear();
   // Sequence numbers rise, so these are the oldest.
-  while (copies_.size() > kMaxSprites) copies_.erase(copies_.begin());
+  while (copies_.size() > kMaxRectangles) copies_.erase(copies_.begin());
   void* state = nullptr;
   while (GstMeta* meta = gst_buffer_iterate_meta_filtered(
              frame, &state, GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)) {
@@ -92,16 +93,16 @@ void OverlaySource::gather(GstBuffer* frame) {
     if (rectangles_.size() > before) {
       for (const guint seqnum : repeats) copies_.emplace(holder, seqnum);
     }
-    if (rectangles_.size() > kMaxSprites) {
+    if (rectangles_.size() > kMaxRectangles) {
       throw Error(GST_STREAM_ERROR_FORMAT,
                   text("A frame has ", rectangles_.size(), " overlay rectangles; the limit is ",
-                       kMaxSprites, "."));
+                       kMaxRectangles, "."));
     }
   }
 }
 
-OverlaySource::Picture OverlaySource::picture_of(GstVideoOverlayRectangle* rectangle,
-                                                 const VideoStream& main) {
+std::shared_ptr<const Source> OverlaySource::source_of(GstVideoOverlayRectangle* rectangle,
+                                                       const VideoStream& main) const {
   GstBuffer* pixels = pixels_of(rectangle);
   const GstVideoMeta& meta = *gst_buffer_get_video_meta(pixels);
   check_sides(meta.width, meta.height);
@@ -117,37 +118,38 @@ OverlaySource::Picture OverlaySource::picture_of(GstVideoOverlayRectangle* recta
   if (!is_rgb) pixels = pixels_of(rectangle, true);
   const bool premultiplied = is_rgb && (gst_video_overlay_rectangle_get_flags(rectangle) &
                                         GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) != 0;
-  return {content_of(pixels, meta),
-          std::move(stream),
-          premultiplied ? AlphaMode::kPremultiplied : AlphaMode::kStraight,
-          is_rgb,
-          width,
-          height};
+  const std::shared_ptr<Source> source = frame_source(std::make_shared<const SourceFrame>(
+      SourceFrame{share(pixels), std::move(stream), content_of(pixels, meta)}));
+  source->is_overlay = true;
+  source->alpha_mode = premultiplied ? AlphaMode::kPremultiplied : AlphaMode::kStraight;
+  if (main.space.transfer != Transfer::kSdr)
+    source->colour = {colour_space_of({}), main.space, white_};
+  return source;
 }
 
-void OverlaySource::add_to(Plan& plan, const MainFrame& frame) {
+void OverlaySource::add_to(Pass& pass, const MainFrame& frame, double white) {
   if (!draws_) return;
-  const std::size_t changed = plan.changed.size();
+  if (std::exchange(white_, white) != white) known_.clear();
+  ++frames_;
   try {
-    add_rectangles(plan, frame);
+    add_rectangles(pass, frame);
     was_faulty_ = false;
   } catch (const Error& fault) {
     if (!upstream_latency(GST_BASE_TRANSFORM_SINK_PAD(element_)).live) throw;
-    plan.sprites.clear();
-    plan.changed.resize(changed);
+    pass.items.clear();
     if (!std::exchange(was_faulty_, true))
       post_warning(element_, text(fault.what(), " Such frames go without their overlays."));
   }
+  // Each holds its pixels, so none is kept that this frame lacks.
+  if (known_.size() > pass.items.size())
+    std::erase_if(known_,
+                  [&](const auto& numbered) { return numbered.second.last_seen != frames_; });
 }
 
-void OverlaySource::add_rectangles(Plan& plan, const MainFrame& frame) {
+void OverlaySource::add_rectangles(Pass& pass, const MainFrame& frame) {
   gather(frame.buffer);
-  if (rectangles_.empty()) return;
-  if (pictures_.size() > 4 * kMaxSprites) pictures_.clear();
   const Rect bounds = frame.video.shape.bounds();
-  shown_.clear();
-  plan.sprites.reserve(rectangles_.size());
-  plan.changed.reserve(plan.changed.size() + rectangles_.size());
+  pass.items.reserve(rectangles_.size());
   for (const auto& [rectangle, seqnum] : rectangles_) {
     int x = 0;
     int y = 0;
@@ -158,24 +160,13 @@ void OverlaySource::add_rectangles(Plan& plan, const MainFrame& frame) {
     const float alpha = gst_video_overlay_rectangle_get_global_alpha(rectangle);
     if (x >= bounds.right || y >= bounds.bottom || alpha == 0) continue;
     const Rect whole{x, y, x + static_cast<int>(width), y + static_cast<int>(height)};
-    const Rect area = whole.intersection(bounds);
-    if (area.empty()) continue;
-    auto known = pictures_.find(seqnum);
-    if (known == pictures_.end())
-      known = pictures_.emplace(seqnum, picture_of(rectangle, frame.video)).first;
-    const Picture& picture = known->second;
-    plan.sprites.push_back({picture.content, whole, Opacity::of(alpha), picture.alpha_mode,
-                            picture.is_rgb && !plan.colour_of_sprites &&
-                                picture.width == whole.width() &&
-                                picture.height == whole.height()});
-    plan.changed.push_back(area);
-    shown_.push_back({rectangle, &picture});
+    if (!whole.overlaps(bounds) || whole.empty()) continue;
+    auto known = known_.find(seqnum);
+    if (known == known_.end())
+      known = known_.emplace(seqnum, Known{source_of(rectangle, frame.video)}).first;
+    known->second.last_seen = frames_;
+    pass.items.push_back({known->second.source, whole, Opacity::of(alpha)});
   }
-  plan.frame_of_sprite = [this](std::size_t i) {
-    const auto& [rectangle, picture] = shown_[i];
-    return std::make_shared<const LayerFrame>(LayerFrame{
-        share(pixels_of(rectangle, !picture->is_rgb)), picture->stream, picture->content});
-  };
 }
 
 BufferRef OverlaySource::strip(BufferRef frame) const {

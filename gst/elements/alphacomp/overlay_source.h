@@ -1,57 +1,51 @@
-// The rectangles of a frame's overlay composition metas, as a source of layers.
+// The rectangles of a frame's overlay composition metas, as items.
 #pragma once
 
 #include <set>
 #include <unordered_map>
 
-#include "base/render/layer_source.h"
+#include "base/render/pass.h"
+#include "base/side/pad_source.h"
 
 namespace cudaops::alphacomp {
 
-class OverlaySource final : public LayerSource {
+class OverlaySource {
  public:
   explicit OverlaySource(GstElement* element) : element_(element) {}
 
   /// For new caps. Unless it `draws`, metas are left for an element downstream.
   void configure(bool draws);
-  void add_to(Plan& plan, const MainFrame& frame) override;
+  /// For a pass with no items yet. `white` is the light of SDR's on HDR video.
+  void add_to(Pass& pass, const MainFrame& frame, double white);
   /// Removes the metas that have been drawn.
   BufferRef strip(BufferRef frame) const;
 
  private:
-  /// What holds of a rectangle for as long as its sequence number does.
-  struct Picture {
-    std::uint64_t content;
-    std::shared_ptr<const VideoStream> stream;
-    AlphaMode alpha_mode;
-    bool is_rgb;
-    int width;
-    int height;
-  };
-
   struct Gathered {
     GstVideoOverlayRectangle* rectangle;
     guint seqnum;
   };
 
-  struct SideFrame {
-    GstVideoOverlayRectangle* rectangle;
-    const Picture* picture;
+  struct Known {
+    std::shared_ptr<const Source> source;
+    std::uint64_t last_seen;
   };
 
-  void add_rectangles(Plan& plan, const MainFrame& frame);
+  void add_rectangles(Pass& pass, const MainFrame& frame);
   void gather(GstBuffer* frame);
-  static Picture picture_of(GstVideoOverlayRectangle* rectangle, const VideoStream& main);
+  std::shared_ptr<const Source> source_of(GstVideoOverlayRectangle* rectangle,
+                                          const VideoStream& main) const;
 
   GstElement* element_;
   bool draws_ = false;
   bool was_faulty_ = false;
-  std::unordered_map<guint, Picture> pictures_;
+  double white_ = 0;
+  std::uint64_t frames_ = 0;
+  /// By sequence number, which a rectangle keeps for as long as its pixels.
+  std::unordered_map<guint, Known> known_;
   /// Rectangles that only repeat others: the sequence number of their composition, and their own.
   std::set<std::pair<guint, guint>> copies_;
-  // Of the current frame, whose buffer keeps them alive:
-  std::vector<Gathered> rectangles_;
-  std::vector<SideFrame> shown_;
+  std::vector<Gathered> rectangles_;  ///< Of the current frame, whose buffer keeps them alive.
 };
 
 }  // namespace cudaops::alphacomp

@@ -40,6 +40,13 @@ bool converts_colour(const LayerSettings& layer, const ColourSpace& from, const 
   return layer.convert_color == ConvertColor::kAlways ? from != to : from.transfer != to.transfer;
 }
 
+bool is_top_field_first(GstBuffer* buffer, const GstVideoInfo& info) {
+  const GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER(&info);
+  return order == GST_VIDEO_FIELD_ORDER_UNKNOWN
+             ? GST_BUFFER_FLAG_IS_SET(buffer, GST_VIDEO_BUFFER_FLAG_TFF)
+             : order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST;
+}
+
 }  // namespace
 
 FrameAlpha frame_alpha(const Settings& settings, const Format& format) {
@@ -49,13 +56,13 @@ FrameAlpha frame_alpha(const Settings& settings, const Format& format) {
   return {in, is_straight(settings.output_mode, in && settings.op != operators::kPremulIndex)};
 }
 
-std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSettings& layer,
-                                       const SideFrame& shown, const MainFrame& frame) {
+std::optional<Item> item_of(const Settings& settings, const LayerSettings& layer,
+                            const SideFrame& shown, const MainFrame& frame) {
   const std::optional<Placement> placement =
       place(layer, appearance_of(*shown.frame->stream, shown.frame->orientation),
             appearance_of(frame.video, frame.orientation));
   if (!placement || is_animated_to_nothing(shown.pad, layer)) return std::nullopt;
-  const auto& [crop, turn, whole, area] = *placement;
+  const auto& [crop, orientation, whole, area] = *placement;
   if (whole.width() > kMaxSide || whole.height() > kMaxSide) {
     throw Error(GST_STREAM_ERROR_FORMAT,
                 text(GST_PAD_NAME(shown.pad), " would be scaled to ", whole.width(), "x",
@@ -65,23 +72,24 @@ std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSett
   const double alpha = layer.alpha * shown.fade;
   if (area.empty() || (alpha == 0 && named.op.method != Method::kPorterDuff)) return std::nullopt;
 
-  const auto x = static_cast<int>(whole.left);
-  const auto y = static_cast<int>(whole.top);
-  View view{.width = static_cast<int>(whole.width()),
-            .height = static_cast<int>(whole.height()),
-            .window = area.moved(-x, -y),
-            .alpha_mode = alpha_mode_of(layer.mode, named),
-            .crop = crop,
-            .turn = turn};
+  const std::shared_ptr<Source> source = frame_source(shown.frame);
+  source->crop = crop;
+  source->orientation = orientation;
+  source->method = layer.method;
+  source->alpha_mode = alpha_mode_of(layer.mode, named);
+  source->swaps_fields = source->image.interlaced &&
+                         is_top_field_first(shown.frame->buffer.get(), shown.frame->stream->info) !=
+                             is_top_field_first(frame.buffer, frame.video.info);
   if (layer.mode == ModeChoice::kChromaKey) {
-    view.key =
+    source->key =
         make_chroma_key(layer.key_color, layer.key_similarity, layer.key_blend, layer.key_spill);
   }
   const VideoStream& own = *shown.frame->stream;
   if (converts_colour(layer, own.space, frame.video.space))
-    view.colour = {own.space, frame.video.space, settings.graphics_white, own.pq_peak};
-  return PlannedLayer{
-      shown.frame, view, {area, x, y, Opacity::of(alpha), view.alpha_mode, named.op}};
+    source->colour = {own.space, frame.video.space, settings.graphics_white, own.pq_peak};
+  const Rect rect{static_cast<int>(whole.left), static_cast<int>(whole.top),
+                  static_cast<int>(whole.right), static_cast<int>(whole.bottom)};
+  return Item{source, rect, Opacity::of(alpha), named.op, area};
 }
 
 }  // namespace cudaops::alphacomp

@@ -1,6 +1,7 @@
 // What the application asks of cudaalphacomp and its layers, and what that comes to.
 #pragma once
 
+#include "base/render/pass.h"
 #include "base/side/pad_source.h"
 #include "elements/alphacomp/geometry.h"
 #include "elements/alphacomp/overlay_offer.h"
@@ -27,6 +28,7 @@ struct LayerSettings : LayerGeometry {
   unsigned zorder;
   int op;  ///< Or kInherit.
   ModeChoice mode;
+  ScaleMethod method;
   ConvertColor convert_color;
   unsigned key_color;
   double key_similarity;
@@ -37,7 +39,7 @@ struct LayerSettings : LayerGeometry {
 FrameAlpha frame_alpha(const Settings& settings, const Format& format);
 
 /// Nothing if the layer cannot change the frame. Throws Error.
-std::optional<PlannedLayer> plan_layer(const Settings& settings, const LayerSettings& layer,
-                                       const SideFrame& shown, const MainFrame& frame);
+std::optional<Item> item_of(const Settings& settings, const LayerSettings& layer,
+                            const SideFrame& shown, const MainFrame& frame);
 
 }  // namespace cudaops::alphacomp

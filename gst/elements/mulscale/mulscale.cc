@@ -35,30 +35,29 @@ class MulScale final : public VideoFilter {
     return settings_.get().require_mask ? "mask" : nullptr;
   }
 
-  void begin_plan(Plan& plan, const MainFrame& frame) override {
+  Drawing prepare(const MainFrame& frame, std::span<const SideFrame> shown) override {
     const MulScaleSettings settings = settings_.get();
-    plan.work = MultiplyOptions{settings.gain, settings.multiply_alpha,
-                                settings.rounding == Rounding::kTruncate};
-    if (settings.gain != 1) plan.changed = {frame.video.shape.bounds()};
+    if (shown.empty() && settings.gain == 1) return {};
+    const MultiplyOptions options{settings.gain, settings.multiply_alpha,
+                                  settings.rounding == Rounding::kTruncate};
+    const Image& main = frame.video.shape;
+    const Item mask{shown.empty() ? nullptr : mask_of(shown[0], frame, options), main.bounds()};
+    return {{main.bounds()}, [=, this](Job& job, const Target& target) {
+              const Layer layer =
+                  mask.source ? renderer().layer_of(job, target.src, mask) : Layer{};
+              job.run(&Backend::multiply,
+                      make_multiply(target, mask.source ? &layer : nullptr, options));
+            }};
   }
 
-  void place(std::span<const SideFrame> shown, const MainFrame& frame, Plan& plan) override {
-    if (shown.empty()) return;
-    const Image& main = frame.video.shape;
-    const std::shared_ptr<const LayerFrame>& mask = shown[0].frame;
-    const SideSettings wanted = input_of(shown[0].pad).settings().get();
-    const bool uses_alpha =
-        std::get<MultiplyOptions>(plan.work).multiply_alpha && main.format.has_alpha;
-    plan.changed = {main.bounds()};
-    plan.layers.push_back(
-        {mask,
-         {.width = main.width,
-          .height = main.height,
-          .window = main.bounds(),
-          .is_mask = true,
-          .channel = checker_.channel_of(device(), *mask, wanted.channel, uses_alpha),
-          .turn =
-              MaskChecker::rotation_of(*mask, frame.video, frame.orientation, wanted.upright)}});
+  std::shared_ptr<const Source> mask_of(const SideFrame& mask, const MainFrame& frame,
+                                        const MultiplyOptions& options) {
+    const SideSettings wanted = input_of(mask.pad).settings().get();
+    const bool uses_alpha = options.multiply_alpha && frame.video.shape.format.has_alpha;
+    const Channel channel = checker_.channel_of(device(), *mask.frame, wanted.channel, uses_alpha);
+    return mask_source(
+        mask.frame, channel,
+        MaskChecker::rotation_of(*mask.frame, frame.video, frame.orientation, wanted.upright));
   }
 
   Guarded<MulScaleSettings> settings_;

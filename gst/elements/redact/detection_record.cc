@@ -83,7 +83,7 @@ void DetectionRecord::add_report(const DetectorReport& report, const std::deque<
       frame.time +
       (report.start ? at_speed(*report.start - frame.request.start, 1 / frame.speed) : 0);
 
-  const LayerFrame& seen = *report.frame;
+  const SourceFrame& seen = *report.frame;
   const Orientation turn =
       pad_settings_.upright.value_or(true)
           ? fixed_rotations_.apply(seen.orientation.then(frame.orientation.inverse()),

@@ -1,7 +1,11 @@
 // Which pixels boxes and polygons cover.
 #pragma once
 
-#include "base/render/plan.h"
+#include <memory>
+#include <vector>
+
+#include "core/orientation.h"
+#include "core/redact_args.h"
 #include "elements/redact/regions.h"
 
 namespace cudaops {
@@ -14,6 +18,12 @@ void add_box(Point from, Point to, int width, int height, Partly partly, std::ve
 
 /// Replaces the boxes by no more than `most`, at least 1, that cover them all on a coarse grid.
 void merge_boxes(std::vector<Box>& boxes, std::size_t most, int width, int height);
+
+/// The pixels that some polygons cover. It never changes.
+struct PolygonCoverage {
+  std::vector<std::uint32_t> coverage;
+  Rect bounds;
+};
 
 struct Covering {
   std::vector<Box> boxes;

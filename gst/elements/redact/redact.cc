@@ -1,4 +1,4 @@
-// cudaredact: hides fixed regions, detections and what a mask mask_bits. When in doubt, it hides
+// cudaredact: hides fixed regions, detections and what a mask marks. When in doubt, it hides
 // more.
 #include "base/side/mask_pad.h"
 #include "base/video_filter.h"
@@ -6,6 +6,7 @@
 #include "elements/redact/block_size.h"
 #include "elements/redact/held_input.h"
 #include "elements/redact/pads.h"
+#include "elements/redact/redactor.h"
 
 namespace cudaops {
 namespace {
@@ -58,8 +59,17 @@ class Redact final : public VideoFilter {
   Time look_ahead() override { return input_.look_ahead(); }
   Selection vouch() override { return input_.findings().vouching; }
 
-  void begin_plan(Plan& /*plan*/, const MainFrame& /*frame*/) override {
-    if (run_.has_had_frame) return;
+  void unconfigure() override {
+    redactor_.reset();
+    VideoFilter::unconfigure();
+  }
+
+  BufferRef process(BufferRef buffer) override {
+    if (!run_.has_had_frame && !is_empty_gap(buffer.get())) check_sources();
+    return VideoFilter::process(std::move(buffer));
+  }
+
+  void check_sources() {
     const RedactSettings& now = input_.settings();
     if (now.regions && !now.regions->fault().empty())
       throw Error(GST_LIBRARY_ERROR_SETTINGS, now.regions->fault());
@@ -71,7 +81,7 @@ class Redact final : public VideoFilter {
     run_.has_had_frame = true;
   }
 
-  void place(std::span<const SideFrame> shown, const MainFrame& frame, Plan& plan) override {
+  Drawing prepare(const MainFrame& frame, std::span<const SideFrame> shown) override {
     const RedactSettings& now = input_.settings();
     const DetectionRecord::Findings& findings = input_.findings();
     const Image& main = frame.video.shape;
@@ -80,7 +90,7 @@ class Redact final : public VideoFilter {
     double widest = std::min(main.width, main.height);
     const bool is_sure = has_sound_regions(now) && is_within_limits(now, findings);
     if (is_sure) {
-      if (!shown.empty()) add_mask(shown[0], frame, plan);
+      if (!shown.empty()) redaction.mask = mask_of(shown[0], frame);
       const Orientation turn =
           now.upright.value_or(true) ? frame.orientation.inverse() : Orientation{};
       const Covering& fixed = fixed_regions({now.regions, main.bounds(), turn, now.partly()});
@@ -92,14 +102,17 @@ class Redact final : public VideoFilter {
                    : std::min(std::max(fixed.widest, findings.widest * main.height), 2 * widest);
     }
     redaction.block = run_.block_size.next(now.block_size, widest, main, findings.time);
-    const bool has_none = redaction.boxes.empty() && !redaction.shapes && plan.layers.empty();
+    const bool has_none = redaction.boxes.empty() && !redaction.shapes && !redaction.mask;
     if (!is_sure || (redaction.inverts && has_none) || redaction.boxes.size() > kMaxBoxes) {
       redaction = {redaction.style, redaction.colour,        redaction.block, 0,
                    false,           {Box::of(main.bounds())}};
-      plan.layers.clear();
     }
-    plan.changed = areas_touched(redaction, !plan.layers.empty(), main);
-    plan.work = std::move(redaction);
+    if (!redactor_) redactor_.emplace();
+    std::vector<Rect> damage = damage_of(redaction, main);
+    return {std::move(damage),
+            [this, &frame, redaction = std::move(redaction)](Job& job, const Target& target) {
+              redactor_->redact(job, target, frame.video, redaction);
+            }};
   }
 
   static std::vector<Box> boxes_of(std::span<const Area> areas, std::size_t room,
@@ -140,7 +153,7 @@ class Redact final : public VideoFilter {
     return false;
   }
 
-  void add_mask(const SideFrame& mask, const MainFrame& frame, Plan& plan) {
+  Item mask_of(const SideFrame& mask, const MainFrame& frame) {
     const SideSettings wanted = input_of(mask.pad).settings().get();
     const VideoStream& stream = *mask.frame->stream;
     const Image& main = frame.video.shape;
@@ -172,8 +185,7 @@ class Redact final : public VideoFilter {
                      edge(area.right, main.width), edge(area.bottom, main.height)};
     const Channel channel =
         run_.mask_checker.channel_of(device(), *mask.frame, wanted.channel, false);
-    plan.layers.push_back(
-        {mask.frame, {.is_mask = true, .channel = channel, .turn = turn}, {whole}});
+    return {mask_source(mask.frame, channel, turn), whole};
   }
 
   const Covering& fixed_regions(const RegionsKey& key) {
@@ -188,6 +200,7 @@ class Redact final : public VideoFilter {
   Guarded<RedactSettings> settings_;
   HeldInput input_{element(), side_pads(), settings_};
   Run run_;
+  std::optional<Redactor> redactor_;
   std::optional<RegionsKey> regions_key_;
   Covering covering_;
 };

@@ -30,8 +30,8 @@ std::array<int, kComponents> codes_of(unsigned colour, const VideoStream& video)
   return codes;
 }
 
-Rect hull_of_hidden(const Redaction& redaction, bool has_mask, const Rect& frame) {
-  if (redaction.inverts || has_mask) return frame;
+Rect hull_of_hidden(const Redaction& redaction, const Rect& frame) {
+  if (redaction.inverts || redaction.mask) return frame;
   const Rect shapes = redaction.shapes ? redaction.shapes->bounds : Rect{};
   if (redaction.boxes.empty()) return shapes;
   Box hull = redaction.boxes[0];
@@ -49,17 +49,14 @@ std::uint32_t* reserve_coverage(DeviceContext& device, Scratch& memory, int widt
 
 }  // namespace
 
-bool hides_all(const Redaction& redaction, const Rect& frame) {
-  return !redaction.inverts && std::ranges::count(redaction.boxes, Box::of(frame)) != 0;
-}
-
-std::vector<Rect> areas_touched(const Redaction& redaction, bool has_mask, const Image& frame) {
+std::vector<Rect> damage_of(const Redaction& redaction, const Image& frame) {
   // Past this many they would be copied as one anyway.
   constexpr std::size_t kMostApart = 16;
-  const Rect hull = hull_of_hidden(redaction, has_mask, frame.bounds());
+  const Rect hull = hull_of_hidden(redaction, frame.bounds());
   if (hull.empty()) return {};
   const RedactParams params = make_redact_params({frame, {}}, redaction.style, redaction.block);
-  if (redaction.inverts || has_mask || redaction.shapes || redaction.boxes.size() > kMostApart)
+  if (redaction.inverts || redaction.mask || redaction.shapes ||
+      redaction.boxes.size() > kMostApart)
     return {params.reach_of(hull)};
   std::vector<Rect> areas;
   areas.reserve(redaction.boxes.size());
@@ -67,15 +64,18 @@ std::vector<Rect> areas_touched(const Redaction& redaction, bool has_mask, const
   return areas;
 }
 
-void Redactor::hide(Job& job, const Target& target, const VideoStream& video,
-                    const Redaction& redaction, const PlannedLayer* mask) {
+void Redactor::redact(Job& job, const Target& target, const VideoStream& video,
+                      const Redaction& redaction) {
   DeviceContext& device = job.device();
+  const bool hides_all =
+      !redaction.inverts && std::ranges::count(redaction.boxes, Box::of(target.src.bounds())) != 0;
+  if (!target.in_place() && !hides_all) renderer_.render(job, target, {});
   RedactArgs args{.params = make_redact_params(target, redaction.style, redaction.block),
                   .boxes = redaction.inverts ? std::span<const Box>() : redaction.boxes,
                   .box_scratch = boxes_.reserve(device, kBoxScratchBytes)};
   RedactParams& params = args.params;
-  params.area = hull_of_hidden(redaction, mask != nullptr, target.src.bounds());
-  params.coverage = coverage_for(job, video, redaction, mask);
+  params.area = hull_of_hidden(redaction, target.src.bounds());
+  params.coverage = coverage_for(job, video, redaction);
   if (redaction.style == Style::kFill) {
     set_fill(params, target.src.format, codes_of(redaction.colour, video));
   } else {
@@ -84,7 +84,7 @@ void Redactor::hide(Job& job, const Target& target, const VideoStream& video,
   }
   CUDAOPS_LOG(device.element(), "hiding ", redaction.inverts ? "all but " : "",
               redaction.boxes.size(), " boxes", redaction.shapes ? ", polygons" : "",
-              mask != nullptr ? ", a mask" : "");
+              redaction.mask ? ", a mask" : "");
   job.run(&Backend::redact, args);
 }
 
@@ -99,30 +99,30 @@ float* Redactor::means_for(DeviceContext& device, const RedactParams& params) {
 
 /// Null if the boxes say it all. It is made again only when what it is made of changes.
 const std::uint32_t* Redactor::coverage_for(Job& job, const VideoStream& video,
-                                            const Redaction& redaction, const PlannedLayer* mask) {
+                                            const Redaction& redaction) {
   DeviceContext& device = job.device();
   hold_shapes(device, redaction.shapes);
-  if (mask == nullptr && !redaction.inverts) return parts_.shapes;
+  if (!redaction.mask && !redaction.inverts) return parts_.shapes;
 
-  Recipe recipe{redaction.shapes, std::nullopt, redaction.inverts};
-  if (mask != nullptr) {
-    recipe.marking = {mask->frame->content, mask->view, mask->layer.area, redaction.mask_threshold,
-                      redaction.inverts};
+  CoverageKey key{redaction.shapes, std::nullopt, redaction.inverts};
+  if (redaction.mask) {
+    key.mask_key = {redaction.mask->source->frame->content, *redaction.mask->source,
+                    redaction.mask->rect, redaction.mask_threshold, redaction.inverts};
   }
-  if (redaction.inverts) recipe.boxes = redaction.boxes;
-  if (recipe == recipe_) return parts_.coverage;
-  recipe_.reset();
+  if (redaction.inverts) key.boxes = redaction.boxes;
+  if (key == coverage_key_) return parts_.coverage;
+  coverage_key_.reset();
   parts_.width = video.shape.width;
   parts_.height = video.shape.height;
   parts_.inverts = redaction.inverts;
   parts_.coverage = reserve_coverage(device, coverage_, parts_.width, parts_.height);
-  if (recipe.marking && recipe.marking != marking_)
-    mark(job, *mask, *recipe.marking, parts_.height);
-  CoverageArgs args{parts_, recipe.boxes, boxes_.reserve(device, kBoxScratchBytes)};
-  if (mask == nullptr) args.plan.mask_bits = nullptr;
+  if (key.mask_key && key.mask_key != mask_key_)
+    threshold(job, *redaction.mask, *key.mask_key, parts_.height);
+  CoverageArgs args{parts_, key.boxes, boxes_.reserve(device, kBoxScratchBytes)};
+  if (!redaction.mask) args.plan.mask_bits = nullptr;
   job.run(&Backend::make_coverage, args);
   CUDAOPS_LOG(device.element(), "made a coverage of the regions");
-  recipe_ = std::move(recipe);
+  coverage_key_ = std::move(key);
   return parts_.coverage;
 }
 
@@ -135,24 +135,27 @@ void Redactor::hold_shapes(DeviceContext& device,
   held_shapes_ = shapes;
 }
 
-void Redactor::mark(Job& job, const PlannedLayer& mask, const Marking& marking, int height) {
-  marking_.reset();
-  products_.begin_frame();
-  VideoStream staged = *mask.frame->stream;
-  staged.shape = run_stages(job, products_, mask, Staged::of(mask).part);
+void Redactor::threshold(Job& job, const Item& mask, const MaskKey& mask_key, int height) {
+  mask_key_.reset();
+  const Image& stored = mask.source->image;
+  const auto [columns, rows] = mask.source->orientation.size(stored.width, stored.height);
+  const Image upright{.width = columns, .height = rows};
+  const Layer layer = renderer_.layer_of(job, upright, {mask.source, upright.bounds()});
+  VideoStream staged = *mask.source->frame->stream;
+  staged.shape = layer.image.part(layer.area.moved(-layer.x, -layer.y));
   const Sampling luma = video_sampling(staged, MeterComponent::kLuma, Domain::kNormalized).sampling;
   const ThresholdArgs args{staged.shape,
                            luma.sampler,
-                           Limit::upper(marking.threshold * luma.per_unit),
-                           marking.inverts,
+                           Limit::upper(mask_key.threshold * luma.per_unit),
+                           mask_key.inverts,
                            height,
-                           marking.area,
+                           mask_key.area,
                            reserve_coverage(job.device(), mask_bits_, staged.shape.width, height)};
   job.run(&Backend::threshold, args);
   parts_.mask_bits = args.mask_bits;
   parts_.mask_columns = staged.shape.width;
-  parts_.mask_area = marking.area;
-  marking_ = marking;
+  parts_.mask_area = mask_key.area;
+  mask_key_ = mask_key;
 }
 
 }  // namespace cudaops

@@ -1,54 +1,62 @@
 // Carries out a Redaction.
 #pragma once
 
-#include "base/render/stages.h"
+#include "base/render/renderer.h"
+#include "elements/redact/outlines.h"
 
 namespace cudaops {
 
-/// Whether no sample of the frame is left as it was.
-bool hides_all(const Redaction& redaction, const Rect& frame);
+/// Regions, and how to hide them.
+struct Redaction {
+  Style style;
+  unsigned colour;  ///< SDR 0xRRGGBB.
+  int block;        ///< A multiple of 4.
+  double mask_threshold;
+  bool inverts;                                   ///< Hides all else instead.
+  std::vector<Box> boxes;                         ///< At most kMaxBoxes; none is empty.
+  std::shared_ptr<const PolygonCoverage> shapes;  ///< Or null.
+  std::optional<Item> mask;                       ///< It adds to those.
+};
 
-/// All that is read or written, for Plan::changed.
-std::vector<Rect> areas_touched(const Redaction& redaction, bool has_mask, const Image& frame);
+/// All that is read or written.
+std::vector<Rect> damage_of(const Redaction& redaction, const Image& frame);
 
+/// Lasts no longer than its device does.
 class Redactor {
  public:
-  /// Writes only what is hidden. `mask` may be null.
-  void hide(Job& job, const Target& target, const VideoStream& video, const Redaction& redaction,
-            const PlannedLayer* mask);
+  void redact(Job& job, const Target& target, const VideoStream& video, const Redaction& redaction);
 
  private:
   /// What `mask_bits_` were made of.
-  struct Marking {
+  struct MaskKey {
     std::uint64_t content;
-    View view;
+    SourceOptions options;
     Rect area;
     double threshold;
     bool inverts;
 
-    bool operator==(const Marking&) const = default;
+    bool operator==(const MaskKey&) const = default;
   };
 
   /// What `coverage_` was made of.
-  struct Recipe {
+  struct CoverageKey {
     std::shared_ptr<const PolygonCoverage> shapes;
-    std::optional<Marking> marking;
+    std::optional<MaskKey> mask_key;
     bool inverts;
     std::vector<Box> boxes;
 
-    bool operator==(const Recipe&) const = default;
+    bool operator==(const CoverageKey&) const = default;
   };
 
-  const std::uint32_t* coverage_for(Job& job, const VideoStream& video, const Redaction& redaction,
-                                    const PlannedLayer* mask);
+  const std::uint32_t* coverage_for(Job& job, const VideoStream& video, const Redaction& redaction);
   void hold_shapes(DeviceContext& device, const std::shared_ptr<const PolygonCoverage>& shapes);
-  void mark(Job& job, const PlannedLayer& mask, const Marking& marking, int height);
+  void threshold(Job& job, const Item& mask, const MaskKey& mask_key, int height);
   float* means_for(DeviceContext& device, const RedactParams& params);
 
-  Products products_;
+  Renderer renderer_;
   std::shared_ptr<const PolygonCoverage> held_shapes_;
-  std::optional<Marking> marking_;
-  std::optional<Recipe> recipe_;
+  std::optional<MaskKey> mask_key_;
+  std::optional<CoverageKey> coverage_key_;
   CoverageParams parts_{};
   Scratch shapes_;
   Scratch mask_bits_;

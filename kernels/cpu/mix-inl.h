@@ -1,0 +1,158 @@
+// A layer in a YUV frame's own format, mixed into it word by word, as in a dissolve. The arithmetic
+// is that of decode(), fade(), over() and quantize(), less the steps that can change nothing.
+#if defined(CUDAOPS_CPU_MIX_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef CUDAOPS_CPU_MIX_INL_H_
+#undef CUDAOPS_CPU_MIX_INL_H_
+#else
+#define CUDAOPS_CPU_MIX_INL_H_
+#endif
+
+#include "cpu/bytes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cudaops::HWY_NAMESPACE {
+
+class SampleMixer {
+ public:
+  explicit SampleMixer(const Target& target) : target_(target) {
+    const Format& format = frame_.format;
+    const Coding& coding = frame_.coding;
+    for (int c = 2; c >= 0 && can_scale_codes(format); --c) {
+      const Component component = format.components[c];
+      if (!format.has(c)) continue;
+      PlaneMix& plane = planes_[component.plane];
+      plane.component = c;
+      for (int byte = component.offset; byte < 4; byte += component.step) {
+        plane.places[byte / format.sample.bytes] = {
+            coding.biased_zero[c] - kCodeBias, coding.to_rgb[c][c], coding.gain[c], coding.lift[c]};
+      }
+    }
+  }
+
+  /// For a layer that covers the span, and is alone on it.
+  bool suits(const Layer& layer, const Rect& span) const {
+    const Format& format = frame_.format;
+    const bool has_fields = format.chroma.y != 0 && (frame_.interlaced || layer.image.interlaced);
+    return can_scale_codes(format) && layer.is_plain() && layer.op.method == Method::kOver &&
+           layer.image.format == format && layer.image.coding == frame_.coding && !has_fields &&
+           format.chroma.x <= 1 && (format.has_luma_plane() || layer.x % 2 == 0) &&
+           (span.width() & format.chroma.x) == 0 && span.height() > format.chroma.y;
+  }
+
+  void mix(const Layer& layer, const Rect& span) const {
+    const Format& format = frame_.format;
+    const Rect from = span.moved(-layer.x, -layer.y);
+    for (int p = 0; p < kComponents && planes_[p].component >= 0; ++p) {
+      const int c = planes_[p].component;
+      const Subsampling shift = format.subsampling(c);
+      const int step = format.components[c].step;
+      const int begin = (span.left >> shift.x) * step;
+      const auto source = [&](int x, int y) {
+        return layer.image.planes[p].row(y >> shift.y) + (x >> shift.x) * step;
+      };
+      for (int row = 0; row < span.height(); row += 1 + shift.y) {
+        const int y = (span.top + row) >> shift.y;
+        const int upper = from.top + row;
+        const int right = from.left + shift.x;
+        mix_row(planes_[p], layer, (span.width() >> shift.x) * step, target_.dst[p].row(y) + begin,
+                frame_.planes[p].row(y) + begin,
+                {source(from.left, upper), source(right, upper), source(from.left, upper + shift.y),
+                 source(right, upper + shift.y)});
+      }
+    }
+  }
+
+ private:
+  /// Of the component at one place in a word.
+  struct Place {
+    float zero;
+    float weight;
+    float gain;
+    float lift;
+  };
+
+  struct PlaneMix {
+    int component = -1;
+    std::array<Place, 4> places{};
+  };
+
+  /// The layer's samples at the four pixels that one of the frame's covers.
+  using Corners = std::array<const std::uint8_t*, 4>;
+
+  void mix_row(const PlaneMix& plane, const Layer& layer, int bytes, std::uint8_t* dst,
+               const std::uint8_t* below, const Corners& above) const {
+    const Sample& sample = frame_.format.sample;
+    const bool lines_up = above[0] == above[3];
+    if (lines_up && layer.hides() && sample.depth == 8 * sample.bytes) {
+      std::memcpy(dst, above[0], bytes);
+      return;
+    }
+    constexpr std::array kLoops{mix_words<1, 1, false>, mix_words<1, 4, false>,
+                                mix_words<1, 4, true>,  mix_words<2, 1, false>,
+                                mix_words<2, 4, false>, mix_words<2, 4, true>};
+    kLoops[3 * (sample.bytes - 1) + (lines_up        ? 0
+                                     : layer.hides() ? 2
+                                                     : 1)](plane, sample, layer.opacity.value,
+                                                           bytes, dst, below, above);
+  }
+
+  template <int kBytes, int kCorners, bool kHides>
+  HWY_NOINLINE static void mix_words(const PlaneMix plane, const Sample sample, float opacity,
+                                     int bytes, std::uint8_t* dst, const std::uint8_t* below,
+                                     const Corners& above) {
+    using Words = Lanes<std::uint32_t>;
+    constexpr int kInWord = 4 / kBytes;
+    const int shift = kBytes == 1 ? 0 : sample.shift;
+    const int max_code = kBytes == 1 ? 0xFF : sample.max_code();
+    // Codes stay where they lie in their word, and zeros are powers of two, so one rounding does.
+    const auto value_at = [&](Words words, int i) CUDAOPS_LAMBDA {
+      const Place& place = plane.places[i];
+      const int at = i == kInWord - 1 ? shift : 8 * kBytes * i + shift;
+      if (i == kInWord - 1) words = ShiftRight<32 - 8 * kBytes>(words);
+      const Floats code = Convert<float>(As<std::int32_t>(words) & Splat(max_code << at));
+      const float unit = 1 / static_cast<float>(1 << at);
+      if (!kFusesMulAdd) return (code * Splat(unit) - Splat(place.zero)) * Splat(place.weight);
+      return MulAdd(code, Splat(place.weight * unit), Splat(-place.zero * place.weight));
+    };
+    const auto mix = [&](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame,
+                         auto*... corners) CUDAOPS_LAMBDA {
+      const Words backdrop = Groups<4>::load(frame).words[0];
+      const Words layer[] = {Groups<4>::load(corners).words[0]...};
+      Words result = Splat(0U);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kInWord; ++i) {
+        Floats values[kCorners];
+        CUDAOPS_UNROLL
+        for (int k = 0; k < kCorners; ++k) {
+          values[k] = value_at(layer[k], i);
+          if (!kHides)
+            values[k] =
+                MulAdd(value_at(backdrop, i), Splat(1 - opacity), values[k] * Splat(opacity));
+        }
+        if constexpr (kCorners == 4)
+          values[0] = chroma_mean(values[0], values[1], values[2], values[3]);
+        const Floats share =
+            MulAdd(values[0], Splat(plane.places[i].gain), Splat(plane.places[i].lift));
+        const Floats code = MulAdd(share, Splat(static_cast<float>(max_code)), Splat(kCodeBias));
+        result = i == 0 ? As<std::uint32_t>(unbias_code(code))
+                        : result | hn::ShiftLeftSame(As<std::uint32_t>(code), 8 * kBytes * i);
+      }
+      Groups<4>{{kBytes == 1 ? result : hn::ShiftLeftSame(result, shift)}}.store(to);
+    };
+    if constexpr (kCorners == 1) {
+      stream_pieces<Groups<4>::kBytes>(bytes, mix, dst, below, above[0]);
+    } else {
+      for_each_piece<Groups<4>::kBytes>(bytes, mix, dst, below, above[0], above[1], above[2],
+                                        above[3]);
+    }
+  }
+
+  const Target& target_;
+  const Image& frame_ = target_.src;
+  std::array<PlaneMix, kComponents> planes_;
+};
+
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,173 @@
+// Blits. A warp filters source columns down to its rows, in shared memory; then each
+// thread filters across them for one column at a time.
+#include "cuda/params.h"
+#include "cuda/prologue.cuh"
+#include "cuda/taps.cuh"
+#include "cuda/tuning.h"
+
+namespace cudaops::cuda {
+namespace {
+
+/// A warp's part of a blit.
+struct BlitTile {
+  const Blit& blit;
+  int left;
+  int columns;
+  int top;
+  int rows;  ///< Up to kBlitRows.
+};
+
+/// Bytes [begin, end) of each row, in units of T.
+template <typename T>
+CUDAOPS_FORMULA void copy_bytes(const Plane& to, const Plane& from, int begin, int end, int rows) {
+#pragma unroll 1
+  for (int x = begin + static_cast<int>(threadIdx.x * sizeof(T)); x < end; x += kWarp * sizeof(T)) {
+    T units[kBlitRows];
+    CUDAOPS_UNROLL
+    for (int row = 0; row < kBlitRows; ++row)
+      units[row] = *reinterpret_cast<const T*>(address_in(from, min(row, rows - 1), x));
+    CUDAOPS_UNROLL
+    for (int row = 0; row < kBlitRows; ++row) {
+      if (row < rows) *reinterpret_cast<T*>(address_in(to, row, x)) = units[row];
+    }
+  }
+}
+
+CUDAOPS_FORMULA void copy(const BlitTile& tile) {
+  const Blit& blit = tile.blit;
+  const Plane from{address_in(blit.src, tile.top, tile.left), blit.src.stride};
+  const Plane to{address_in(blit.dst, tile.top, tile.left), blit.dst.stride};
+  const int bytes = tile.columns;
+  const bool line_up = ((to.data - from.data) | to.stride | from.stride) % 16 == 0;
+  const auto to_aligned = static_cast<int>(-reinterpret_cast<std::uintptr_t>(to.data) % 16);
+  const int begin = line_up ? min(to_aligned, bytes) : bytes;
+  const int end = begin + ((bytes - begin) & -16);
+  copy_bytes<uint4>(to, from, begin, end, tile.rows);
+  copy_bytes<std::uint8_t>(to, from, 0, begin, tile.rows);
+  copy_bytes<std::uint8_t>(to, from, end, bytes, tile.rows);
+}
+
+/// All rows of a source column. A place is left empty after each run, which spreads the banks.
+CUDAOPS_FORMULA float4& staged(int column) {
+  __shared__ float4 places[kBlockRows][kWarp * (kBlitRun + 1)];
+  return places[threadIdx.y][column + (column >> 3)];
+}
+
+template <int kBytes>
+struct TileFilter {
+  static_assert(kBlitRows == 4 && kBlitRun == 8 &&
+                BlitWindow::kSamples + kBlitRun <= kWarp * kBlitRun);
+  using Piece = RowPiece<kBlitRun, kBytes>;
+
+  const BlitTile& tile;
+  const Sample& target;
+  const Blit& blit = tile.blit;
+  const Sample& sample = blit.sample;
+  const int lane = static_cast<int>(threadIdx.x);
+  const int begin = blit.begin_of(tile.left) & -kBlitRun;
+
+  CUDAOPS_FORMULA void down() const {
+    const int x = begin + lane * kBlitRun;
+    if (x >= blit.end_of(tile.left + tile.columns - 1)) return;
+    const unsigned valid = bits_between(blit.src_begin - x, blit.src_end - x, kBlitRun);
+    if (valid == low_bits(kBlitRun) && blit.src.is_aligned_to(Piece::kBytes)) {
+      add_rows<2>(x, [](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
+    } else {
+      add_rows<1>(
+          x, [=](Piece& piece, const std::uint8_t* from) { piece.gather(from, kBytes, valid); });
+    }
+  }
+
+  template <int kTogether, typename Load>
+  CUDAOPS_FORMULA void add_rows(int x, Load load) const {
+    const unsigned kept = (sample.max_code() << sample.shift) * 0x10001U;
+    std::uint8_t* firsts[kBlitRows];
+    CUDAOPS_UNROLL
+    for (int row = 0; row < kBlitRows; ++row) {
+      const int y = tile.top + min(row, tile.rows - 1);
+      firsts[row] = address_in(blit.src, __ldg(blit.down.firsts + y), x * kBytes);
+    }
+    float sums[kBlitRun][kBlitRows] = {};
+#pragma unroll kTogether
+    for (int tap = 0; tap < blit.down.count; ++tap) {
+      const float* const weights =
+          weight_at(blit.down.weights_of(0) + tile.top, tap, blit.down.pitch);
+      CUDAOPS_UNROLL
+      for (int row = 0; row < kBlitRows; ++row) {
+        Piece piece;
+        load(piece, advance(firsts[row], tap, static_cast<int>(blit.src.stride)));
+        const float weight = __ldg(weights + row) * kTinyCodeGain;
+        CUDAOPS_UNROLL
+        for (int i = 0; i < kBlitRun; ++i)
+          sums[i][row] = MulAdd(tiny_code<kBytes>(piece.words, i, kept), weight, sums[i][row]);
+      }
+    }
+    float4* const first = &staged(lane * kBlitRun);
+    CUDAOPS_UNROLL
+    for (int i = 0; i < kBlitRun; ++i) first[i] = {sums[i][0], sums[i][1], sums[i][2], sums[i][3]};
+  }
+
+  CUDAOPS_FORMULA void across() const {
+    const float gain = blit.gain * tiny_code_unit(sample);
+#pragma unroll 1
+    for (int x = tile.left + lane; x < tile.left + tile.columns; x += kWarp) {
+      int column = blit.first_tap(x) - begin;
+      const int step = blit.tap_step(x);
+      const float* const weights = blit.across.weights_of(0) + x;
+      float sums[kBlitRows] = {};
+#pragma unroll 4
+      for (int tap = 0; tap < blit.across.count; ++tap, column += step) {
+        const float weight = __ldg(weight_at(weights, tap, blit.across.pitch));
+        const float4 values = staged(column);
+        sums[0] = MulAdd(values.x, weight, sums[0]);
+        sums[1] = MulAdd(values.y, weight, sums[1]);
+        sums[2] = MulAdd(values.z, weight, sums[2]);
+        sums[3] = MulAdd(values.w, weight, sums[3]);
+      }
+      std::uint8_t* const to = address_in(blit.dst, tile.top, x * blit.dst_step * target.bytes);
+      CUDAOPS_UNROLL
+      for (int row = 0; row < kBlitRows; ++row) {
+        if (row >= tile.rows) break;
+        const int code = blitted_code(sums[row], gain, blit.lift, target);
+        std::uint8_t* const place = advance(to, row, static_cast<int>(blit.dst.stride));
+        if (target.bytes == 1) {
+          *place = code;
+        } else {
+          *reinterpret_cast<std::uint16_t*>(place) = code << target.shift;
+        }
+      }
+    }
+  }
+
+  CUDAOPS_FORMULA void run() const {
+    down();
+    __syncwarp();
+    across();
+  }
+};
+
+}  // namespace
+
+extern "C" __global__ void __launch_bounds__(kBlockThreads, kBlitBlocksPerProcessor)
+    blit_planes(const __grid_constant__ BlitBatch batch) {
+  const auto block = static_cast<int>(blockIdx.x);
+  int index = 0;
+  CUDAOPS_UNROLL
+  for (int step = BlitBatch::kCapacity / 2; step > 0; step /= 2) {
+    if (batch.first_blocks[index + step] <= block) index += step;
+  }
+  const Blit& blit = batch.blits[index];
+  const BlitBatch::Tiling tiling = batch.tilings[index];
+  const unsigned place = block - batch.first_blocks[index];
+  const auto left = static_cast<int>(place % tiling.in_row) * tiling.columns;
+  const auto top = static_cast<int>(place / tiling.in_row * kBlockRows + threadIdx.y) * kBlitRows;
+  const BlitTile tile{blit, left, min(tiling.columns, blit.columns - left), top,
+                      min(kBlitRows, blit.rows - top)};
+  await_previous_kernel();
+  if (tile.rows <= 0) return;
+  if (blit.is_copy()) return copy(tile);
+  blit.sample.bytes == 1 ? TileFilter<1>{tile, batch.sample}.run()
+                         : TileFilter<2>{tile, batch.sample}.run();
+}
+
+}  // namespace cudaops::cuda
