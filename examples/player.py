@@ -12,10 +12,10 @@ from gi.repository import GLib, Gst
 
 # The first element's sink pad and the last one's src pad are left free, and become the bin's.
 FILTER = """
-    cudatonemap ! deinterlace ! cudamulscale gain=0.8
+    cudatonemap ! cudaresize fields=all ! cudamulscale gain=0.8
     ! cudaalphacomp name=mix layer_0::anchor=top-left layer_0::xpos=16 layer_0::ypos=16
       layer_0::required=true
-    ! cudasumln domain=linear interval=1000000000 ! videoflip video-direction=auto
+    ! cudasumln domain=linear interval=1000000000
     filesrc name=logo ! pngdec ! mix.layer_0
 """
 

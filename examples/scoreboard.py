@@ -16,10 +16,10 @@ SOURCE = "videotestsrc is-live=true ! video/x-raw,width=640,height=360"
 SINK = "videoconvert ! autovideosink"
 # With sync=false a board shows as soon as it arrives, and the video never waits for one.
 PIPELINE = """
-    {source} ! cudatonemap ! deinterlace ! cudaalphacomp name=mix
+    {source} ! cudatonemap ! cudaresize fields=all ! cudaalphacomp name=mix
         layer_0::sync=false layer_0::anchor=top-left layer_0::xpos=20 layer_0::ypos=20
         layer_1::anchor=top-right layer_1::xpos=20 layer_1::ypos=20
-    ! videoflip video-direction=auto ! {sink}
+    ! {sink}
     appsrc name=board format=time ! mix.layer_0
     appsrc name=logo format=time ! mix.layer_1
 """

@@ -28,6 +28,7 @@ kernel_sources = files(
   'cpu/composite_packed.cc',
   'cpu/convert.cc',
   'cpu/redact.cc',
+  'cpu/deinterlace.cc',
   'cpu/meter.cc',
   'cpu/multiply.cc',
   'cpu/multiply_samples.cc',

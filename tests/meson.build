@@ -27,7 +27,7 @@ test_options = ['optimization=g']
 support_deps = [gst_deps, check_dep, highway_dep, dependency('threads')]
 reference_lib = static_library('reference',
   'reference/colour.cc', 'reference/hiding.cc', 'reference/meters.cc', 'reference/picture.cc',
-  'reference/pixels.cc', 'reference/views.cc', 'support/noise.cc',
+  'reference/pixels.cc', 'reference/resizing.cc', 'reference/views.cc', 'support/noise.cc',
   # It would take most of ThreadSanitizer's time. That sees no guard of a local static here, so
   # there must be none.
   cpp_args: '-fno-sanitize=thread',
@@ -63,7 +63,8 @@ programs = {
       'properties', 'races', 'redact_leaks', 'redact_pixels', 'redact_regions', 'redact_stress', 'schedules',
       'seeking', 'stats_alarms', 'stats_events', 'stats_figures', 'stats_thumbnail',
       'streams', 'stress', 'timing', 'tonemap', 'video_meters',
-      'chroma_key', 'hdr_overlays', 'tone_curve'],
+      'chroma_key', 'hdr_overlays', 'tone_curve',
+      'deinterlacing', 'redact_resized', 'resize_pixels', 'resize_streams'],
     'helpers': files('elements/face_scene.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),
     'dependencies': [rig_dep, analytics_dep,
@@ -71,12 +72,13 @@ programs = {
   },
   # The logic that needs no pipeline, built from its own sources.
   'logic': {
-    'suites': ['geometry', 'side_model', 'timeline', 'tracker'],
+    'suites': ['geometry', 'resize_geometry', 'side_model', 'timeline', 'tracker'],
     'helpers': files('../gst/base/side/clip_scheduler.cc', '../gst/base/side/frame_placer.cc',
       '../gst/base/side/loop_buffer.cc', '../gst/base/side/main_time.cc',
       '../gst/base/side/running_time.cc', '../gst/base/side/seek_follower.cc',
       '../gst/base/side/side_stream.cc', '../gst/base/side/timeline.cc',
-      '../gst/elements/alphacomp/geometry.cc', '../gst/elements/redact/tracker.cc'),
+      '../gst/elements/alphacomp/geometry.cc', '../gst/elements/redact/tracker.cc',
+      '../gst/elements/resize/geometry.cc'),
     'dependencies': [rig_dep, declare_dependency(include_directories: kernels_include)],
     'backends': ['cpu'],
   },

@@ -65,7 +65,7 @@ class Filter {
   GstElement* element() const { return element_; }
   const GstSegment& segment() const { return GST_BASE_TRANSFORM_CAST(element_)->segment; }
   DeviceContext& device() const { return *device_; }
-  /// Differ from the input's only in a Converter. For configure() and later.
+  /// Differ from the input's only in cudaresize and cudatonemap. For configure() and later.
   GstCaps* output_caps() const { return output_caps_.get(); }
   /// Whether something downstream reads CUDA memory without waiting for the work queued on it.
   bool has_unsynced_consumer();

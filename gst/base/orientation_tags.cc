@@ -1,11 +1,8 @@
 #include "base/orientation_tags.h"
 
-#include <gst/video/video.h>
-
 #include "base/side/topology.h"
 
 namespace cudaops {
-namespace {
 
 Orientation orientation_of(GstVideoOrientationMethod method) {
   switch (method) {
@@ -28,8 +25,30 @@ Orientation orientation_of(GstVideoOrientationMethod method) {
   }
 }
 
+EventRef with_orientation(EventRef tags, Orientation orientation) {
+  GstTagList* list = nullptr;
+  gst_event_parse_tag(tags.get(), &list);
+  if (gst_tag_list_get_tag_size(list, GST_TAG_IMAGE_ORIENTATION) == 0) return tags;
+  list = gst_tag_list_copy(list);
+  for (const char* name : {"rotate-0", "rotate-90", "rotate-180", "rotate-270", "flip-rotate-0",
+                           "flip-rotate-90", "flip-rotate-180", "flip-rotate-270"}) {
+    gst_tag_list_add(list, GST_TAG_MERGE_REPLACE, GST_TAG_IMAGE_ORIENTATION, name, nullptr);
+    GstVideoOrientationMethod method = GST_VIDEO_ORIENTATION_IDENTITY;
+    if (gst_video_orientation_from_tag(list, &method) && orientation_of(method) == orientation)
+      break;
+  }
+  return EventRef(gst_event_new_tag(list));
+}
+
+namespace {
+
+/// cudaresize says what it has done, in its tags and its meta.
+ObjectRef<GstElement> flip_at(GstPad* pad) {
+  return owner_of_type(pad, "GstCudaOpsResize") ? nullptr : owner_of_type(pad, "GstVideoDirection");
+}
+
 GstVideoOrientationMethod direction_at(GstPad* pad) {
-  const ObjectRef<GstElement> flip = owner_of_type(pad, "GstVideoDirection");
+  const ObjectRef<GstElement> flip = flip_at(pad);
   GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
   if (flip) g_object_get(flip.get(), "video-direction", &direction, nullptr);
   return direction;
@@ -47,14 +66,20 @@ bool is_turned_upstream(GstPad* sink) {
 
 }  // namespace
 
-Pads flips_since_fork(GstPad* pad, GstPad* other) {
+std::optional<Pads> path_since_fork(GstPad* pad, GstPad* other) {
   const Pads shared = path_to(other);
-  Pads flips;
+  Pads own;
   for (auto& one : path_to(pad)) {
-    if (holds(shared, one.get())) return flips;
-    if (owner_of_type(one.get(), "GstVideoDirection")) flips.push_back(std::move(one));
+    if (holds(shared, one.get())) return own;
+    own.push_back(std::move(one));
   }
-  return {};
+  return std::nullopt;
+}
+
+Pads flips_since_fork(GstPad* pad, GstPad* other) {
+  Pads flips = path_since_fork(pad, other).value_or(Pads());
+  std::erase_if(flips, [](const auto& one) { return !flip_at(one.get()); });
+  return flips;
 }
 
 Orientation fixed_rotation_of(const Pads& flips) {

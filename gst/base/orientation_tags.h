@@ -1,6 +1,8 @@
 // How a viewer would turn a stream, by its image-orientation tag.
 #pragma once
 
+#include <gst/video/video.h>
+
 #include <string>
 
 #include "core/orientation.h"
@@ -8,8 +10,18 @@
 
 namespace cudaops {
 
-/// The sink pads, nearest first, of the elements that can turn the stream of `pad` once it has
-/// parted from that of `other`. None if the two never meet.
+/// No turn for `auto` and `custom`.
+Orientation orientation_of(GstVideoOrientationMethod method);
+
+/// A tag event whose image-orientation, if it has one, says this.
+EventRef with_orientation(EventRef tags, Orientation orientation);
+
+/// The sink pads of the stream of `pad` once it has parted from that of `other`, nearest first.
+/// Nothing if the two never meet.
+std::optional<Pads> path_since_fork(GstPad* pad, GstPad* other);
+
+/// The sink pads, nearest first, of other plugins' elements that can turn the stream of `pad` once
+/// it has parted from that of `other`. None if the two never meet.
 Pads flips_since_fork(GstPad* pad, GstPad* other);
 
 /// What those do now by a fixed direction, which leaves the tag as it was.

@@ -7,6 +7,7 @@ static gboolean register_elements(GstPlugin* plugin) {
   for (const auto& [name, type] : {std::pair{"cudamulscale", gst_cuda_ops_mul_scale_get_type()},
                                    {"cudaalphacomp", gst_cuda_ops_alpha_comp_get_type()},
                                    {"cudaredact", gst_cuda_ops_redact_get_type()},
+                                   {"cudaresize", gst_cuda_ops_resize_get_type()},
                                    {"cudatonemap", gst_cuda_ops_tone_map_get_type()},
                                    {"cudastats", gst_cuda_ops_stats_get_type()},
                                    {"cudasumln", gst_cuda_ops_sum_ln_get_type()},

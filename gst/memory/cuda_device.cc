@@ -141,6 +141,7 @@ class CudaDevice final : public DeviceContext {
     check("cuStreamSynchronize", result);
   }
 
+  GstObject* cuda_context() const override { return GST_OBJECT_CAST(context_.get()); }
   ObjectRef<GstAllocator> host_allocator() const override { return pinned_.allocator(); }
 
 #if CUDAOPS_MEMORY_HAS_STREAM

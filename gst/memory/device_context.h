@@ -60,6 +60,8 @@ class DeviceContext {
   /// may have taken its inputs already, will not run on.
   virtual void release_inputs() {}
 
+  /// The GstCudaContext that it works in, or null.
+  virtual GstObject* cuda_context() const { return nullptr; }
   /// Configures a pool of CUDA memory so that its buffers need no wait after a job.
   virtual void share_stream(GstBufferPool* /*pool*/, GstStructure* /*config*/) const {}
   /// For system memory that the device copies fastest; null if any will do.

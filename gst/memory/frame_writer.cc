@@ -33,8 +33,9 @@ BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
   const char* obstacle = why_not_writable(input.get());
   tell_choice(obstacle);
   const bool in_place = obstacle == nullptr;
-  BufferRef output =
-      in_place ? std::move(input) : pool_.acquire_like(input.get(), stream, device_, false);
+  BufferRef output = in_place ? std::move(input)
+                              : pool_.acquire_like(input.get(), stream, device_,
+                                                   memory_kind_of(input.get(), stream));
 
   Job job(device_, output.get());
   const MappedImage dst = in_place ? job.map(output.get(), stream, GST_MAP_READWRITE)
@@ -42,7 +43,7 @@ BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
   const MappedImage src = in_place ? dst : job.map(input.get(), stream, GST_MAP_READ);
   if (!in_place) CUDAOPS_LOG(device_.element(), "copied the frame to one of the pool: ", obstacle);
   if (src.reachable || dst.reachable) {
-    convert_mapped(job, src, dst, draw);
+    fill_mapped(job, dst, [&](Job&, const Image& to) { draw(job, reach(job, src), to); });
   } else {
     edit_by_staging(job, src.image, dst.image, changed, draw);
   }
@@ -50,23 +51,25 @@ BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
   return output;
 }
 
-BufferRef FrameWriter::convert(GstBuffer* input, const VideoStream& from, const VideoStream& to,
-                               const Draw& draw) {
-  BufferRef output = pool_.acquire_like(input, to, device_, needs_default_layout_);
+BufferRef FrameWriter::make(GstBuffer* like, const VideoStream& stream, MemoryKind memory,
+                            const Fill& fill) {
+  BufferRef output = pool_.acquire_like(like, stream, device_, memory);
   Job job(device_, output.get());
-  const MappedImage dst = job.map_new(output.get(), to);
-  convert_mapped(job, job.map(input, from, GST_MAP_READ), dst, draw);
+  fill_mapped(job, job.map_new(output.get(), stream), fill);
   job.finish(output.get(), must_complete_);
   return output;
 }
 
-BufferRef FrameWriter::repack(GstBuffer* input, const VideoStream& stream) {
-  BufferRef output = pool_.acquire_like(input, stream, device_, true);
-  Job job(device_, input);
-  const Image dst = job.map_new(output.get(), stream).image;
+Image FrameWriter::read(Job& job, GstBuffer* input, const VideoStream& stream) {
+  return reach(job, job.map(input, stream, GST_MAP_READ));
+}
+
+BufferRef FrameWriter::copy(GstBuffer* input, const VideoStream& stream, MemoryKind memory) {
+  BufferRef output = pool_.acquire_like(input, stream, device_, memory);
+  Job job(device_, memory.cuda_context != nullptr ? output.get() : input);
+  const MappedImage dst = job.map_new(output.get(), stream);
   const MappedImage src = job.map(input, stream, GST_MAP_READ);
-  job.copy(src.reachable ? Direction::kToHost : Direction::kWithinHost, dst, src.image,
-           dst.bounds());
+  job.copy(job.direction(src.reachable, dst.reachable), dst.image, src.image, dst.image.bounds());
   job.finish(output.get(), true);
   return output;
 }
@@ -93,10 +96,11 @@ void FrameWriter::edit_by_staging(Job& job, const Image& src, const Image& dst,
   for (const Rect& part : parts) job.copy(Direction::kToHost, dst, staged, part);
 }
 
-void FrameWriter::convert_mapped(Job& job, const MappedImage& src, const MappedImage& dst,
-                                 const Draw& draw) {
-  const Image from =
-      src.reachable ? src.image : job.upload(src.image, src.image.bounds(), staging_);
+Image FrameWriter::reach(Job& job, const MappedImage& src) {
+  return src.reachable ? src.image : job.upload(src.image, src.image.bounds(), staging_);
+}
+
+void FrameWriter::fill_mapped(Job& job, const MappedImage& dst, const Fill& fill) {
   Image to = dst.image;
   if (!dst.reachable) {
     const bool is_new = output_staging_.size() == 0;
@@ -104,7 +108,7 @@ void FrameWriter::convert_mapped(Job& job, const MappedImage& src, const MappedI
     // The half-used end of a row of YUY2 is copied, and never drawn.
     if (is_new && to.width % 2 != 0) output_staging_.clear(device_);
   }
-  draw(job, from, to);
+  fill(job, to);
   if (!dst.reachable) job.copy(Direction::kToHost, dst.image, to, to.bounds());
 }
 

@@ -43,6 +43,14 @@ class Job final : Tracer {
   /// Copies an area, grown as by Image::snap(), between two images of one shape.
   void copy(Direction direction, const Image& to, const Image& from, const Rect& area);
 
+  /// The way between two images, by whether kernels can reach them.
+  Direction direction(bool from_reachable, bool to_reachable) const {
+    if (device_.works_on_host() || (!from_reachable && !to_reachable))
+      return Direction::kWithinHost;
+    if (from_reachable && to_reachable) return Direction::kWithinDevice;
+    return to_reachable ? Direction::kToDevice : Direction::kToHost;
+  }
+
   template <typename Entry, typename Args>
   void run(Entry Backend::*entry, const Args& args) {
     finished_ = false;

@@ -34,11 +34,13 @@ bool is_special(GstBufferPool* pool, GstAllocator* allocator) {
 
 }  // namespace
 
+MemoryKind memory_kind_of(GstBuffer* buffer, const VideoStream& stream) {
+  return {cuda_memory_holds(stream) ? cuda_context_of(buffer) : nullptr,
+          gst_is_fd_memory(gst_buffer_peek_memory(buffer, 0)) != FALSE};
+}
+
 BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
-                                   const DeviceContext& device, bool in_default_layout) {
-  const Kind kind{
-      cuda_memory_holds(stream) && !in_default_layout ? cuda_context_of(input) : nullptr,
-      gst_is_fd_memory(gst_buffer_peek_memory(input, 0)) != FALSE};
+                                   const DeviceContext& device, MemoryKind kind) {
   if (!pool_ || kind != kind_) open(kind, stream, device);
   GstBuffer* buffer = nullptr;
   if (!pool_ || gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
@@ -58,7 +60,7 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
   return output;
 }
 
-void OutputPool::open(Kind kind, const VideoStream& stream, const DeviceContext& device) {
+void OutputPool::open(MemoryKind kind, const VideoStream& stream, const DeviceContext& device) {
   close();
   const bool cuda = kind.cuda_context != nullptr;
   auto pool = cuda ? make_cuda_pool(kind.cuda_context)
@@ -71,7 +73,7 @@ void OutputPool::open(Kind kind, const VideoStream& stream, const DeviceContext&
                 cuda                  ? "CUDA"
                 : kind.has_descriptor ? "file-descriptor"
                                       : on_host,
-                " memory: that matches the memory of the input");
+                " memory: that matches the memory of the input, or the caps");
   if (!allocator) allocator = make_allocator(allocate_on_host);
   GstStructure* config =
       make_config(pool.get(), caps.get(), stream.info.size, cuda ? nullptr : allocator.get());

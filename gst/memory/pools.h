@@ -6,6 +6,16 @@
 
 namespace cudaops {
 
+struct MemoryKind {
+  GstObject* cuda_context = nullptr;  ///< Null for the host's memory.
+  bool has_descriptor = false;
+
+  bool operator==(const MemoryKind&) const = default;
+};
+
+/// The buffer's own, whatever its caps say, as far as that can hold a frame of `stream`.
+MemoryKind memory_kind_of(GstBuffer* buffer, const VideoStream& stream);
+
 class OutputPool {
  public:
   OutputPool() = default;
@@ -13,25 +23,17 @@ class OutputPool {
   OutputPool& operator=(const OutputPool&) = delete;
   ~OutputPool() { close(); }
 
-  /// A frame of `stream` in the same kind of memory as `input`, with its flags, times and metas.
-  /// The kind is the memory's own, whatever the caps say, unless it must have the default layout,
-  /// which CUDA memory never has.
+  /// A frame of `stream`, with the flags, times and metas of `input`. In the host's memory it has
+  /// the default layout.
   BufferRef acquire_like(GstBuffer* input, const VideoStream& stream, const DeviceContext& device,
-                         bool in_default_layout);
+                         MemoryKind kind);
 
  private:
-  struct Kind {
-    GstObject* cuda_context = nullptr;  ///< Null for the host's memory.
-    bool has_descriptor = false;
-
-    bool operator==(const Kind&) const = default;
-  };
-
-  void open(Kind kind, const VideoStream& stream, const DeviceContext& device);
+  void open(MemoryKind kind, const VideoStream& stream, const DeviceContext& device);
   void close();
 
   ObjectRef<GstBufferPool> pool_;
-  Kind kind_;
+  MemoryKind kind_;
 };
 
 /// Null if a buffer's pixels can be changed, and just its next reader will see that. Else the

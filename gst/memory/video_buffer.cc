@@ -9,17 +9,44 @@ namespace {
 
 /// GstParentBufferMeta has that tag only from 1.24.
 void remove_memory_references(GstBuffer* buffer) {
-  const auto remove = [](GstBuffer*, GstMeta** meta, void*) {
-    const GType api = (*meta)->info->api;
-    if (api == GST_PARENT_BUFFER_META_API_TYPE ||
-        gst_meta_api_type_has_tag(api, g_quark_from_static_string("memory-reference")))
-      *meta = nullptr;
-    return gboolean{TRUE};
-  };
-  gst_buffer_foreach_meta(buffer, remove, nullptr);
+  remove_metas(buffer, [](GstMeta* meta) {
+    return meta->info->api == GST_PARENT_BUFFER_META_API_TYPE ||
+           gst_meta_api_type_has_tag(meta->info->api,
+                                     g_quark_from_static_string("memory-reference"));
+  });
 }
 
 }  // namespace
+
+void remove_metas(GstBuffer* buffer, std::function<bool(GstMeta*)> is_unwanted) {
+  const auto remove = [](GstBuffer*, GstMeta** meta, void* test) {
+    if ((*static_cast<decltype(is_unwanted)*>(test))(*meta)) *meta = nullptr;
+    return gboolean{TRUE};
+  };
+  gst_buffer_foreach_meta(buffer, remove, &is_unwanted);
+}
+
+CroppedFrame cropped_frame_of(GstBuffer* buffer, const VideoStream& stream, const char* pad) {
+  const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer);
+  if (crop == nullptr) return {stream.shape.width, stream.shape.height, stream.shape.bounds()};
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  const guint width = meta != nullptr ? meta->width : stream.shape.width;
+  const guint height = meta != nullptr ? meta->height : stream.shape.height;
+  const auto refuse = [&](const auto&... why) {
+    return Error(GST_STREAM_ERROR_FORMAT,
+                 text("A ", width, "x", height, " frame on pad ", pad, why..., "."));
+  };
+  if (width > kMaxSide || height > kMaxSide)
+    throw refuse(" is past the limit of ", kMaxSide, " pixels a side");
+  if (crop->x >= width || crop->y >= height || crop->width == 0 || crop->height == 0) {
+    throw refuse(" has a crop meta that leaves nothing: ", crop->width, "x", crop->height, " at ",
+                 crop->x, ",", crop->y);
+  }
+  const Rect shown{0, 0, static_cast<int>(std::min(crop->width, width - crop->x)),
+                   static_cast<int>(std::min(crop->height, height - crop->y))};
+  return {static_cast<int>(width), static_cast<int>(height),
+          shown.moved(static_cast<int>(crop->x), static_cast<int>(crop->y))};
+}
 
 Image shape_of(GstBuffer* buffer, const VideoStream& stream) {
   Image shape = stream.shape;

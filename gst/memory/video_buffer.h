@@ -1,6 +1,8 @@
 // What a buffer of video holds, and where.
 #pragma once
 
+#include <functional>
+
 #include "memory/video_caps.h"
 
 namespace cudaops {
@@ -17,6 +19,19 @@ bool has_default_layout(GstBuffer* buffer, const GstVideoInfo& info);
 /// Throws unless all of a frame lies within the buffer. Of interlaced 4:2:0 whose height is 2 more
 /// than a multiple of 4, the second field's last row of chroma may be absent.
 void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad);
+
+/// A frame with a crop meta may be larger than its caps say.
+struct CroppedFrame {
+  int width;
+  int height;
+  Rect shown;
+};
+
+/// Throws if the crop meta leaves nothing, or the frame is past the limit.
+CroppedFrame cropped_frame_of(GstBuffer* buffer, const VideoStream& stream, const char* pad);
+
+/// From a writable buffer.
+void remove_metas(GstBuffer* buffer, std::function<bool(GstMeta*)> is_unwanted);
 
 /// The flags, times and metas of a frame, for a buffer that has other memory. It keeps no other
 /// buffer alive.

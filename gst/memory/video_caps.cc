@@ -97,7 +97,6 @@ Colorimetry colorimetry_of(const GstVideoInfo& info) {
   if (yuv &&
       !gst_video_color_matrix_get_Kr_Kb(info.colorimetry.matrix, &matrix.red, &matrix.blue)) {
     // As GStreamer reads caps that have no colorimetry at all.
-    constexpr int kTallestStandardDefinition = 576;
     gst_video_color_matrix_get_Kr_Kb(info.height > kTallestStandardDefinition
                                          ? GST_VIDEO_COLOR_MATRIX_BT709
                                          : GST_VIDEO_COLOR_MATRIX_BT601,

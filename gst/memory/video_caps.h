@@ -9,6 +9,7 @@
 namespace cudaops {
 
 inline constexpr int kMaxSide = 16384;
+inline constexpr int kTallestStandardDefinition = 576;
 inline constexpr const char* kCudaFeature = "memory:CUDAMemory";
 
 /// What every video pad takes. Sizes are left open, so that the limit is refused by name.

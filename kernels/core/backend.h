@@ -6,6 +6,7 @@
 
 #include "core/blit_args.h"
 #include "core/convert_args.h"
+#include "core/deinterlace_args.h"
 #include "core/multiply_args.h"
 #include "core/orientation.h"
 #include "core/redact_args.h"
@@ -86,6 +87,7 @@ struct Backend {
   Status (*rotate)(const RotateArgs&, const Context&) noexcept;
   Status (*convert)(const ConvertArgs&, const Context&) noexcept;
   Status (*adapt)(const AdaptArgs&, const Context&) noexcept;
+  Status (*deinterlace)(const DeinterlaceArgs&, const Context&) noexcept;
   Status (*threshold)(const ThresholdArgs&, const Context&) noexcept;
   Status (*make_coverage)(const CoverageArgs&, const Context&) noexcept;
   Status (*redact)(const RedactArgs&, const Context&) noexcept;

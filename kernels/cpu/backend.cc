@@ -12,7 +12,7 @@ std::vector<std::string_view> variants() {
           "composite/packed", "composite/packed_premultiplied", "composite/mix", "composite/pairs",
           "composite/pair_stack", "composite/packed_stack", "composite/rows",
           "scale/codes", "scale/rgba", "scale/any", "scale/steep",
-          "resolve", "blit", "rotate", "convert", "adapt", "threshold", "make_coverage", "redact",
+          "resolve", "blit", "rotate", "convert", "adapt", "deinterlace", "threshold", "make_coverage", "redact",
           "measure_frame", "measure_samples", "statistics"};
   // clang-format on
 }
@@ -46,11 +46,22 @@ Status adapt(const AdaptArgs& args, const Context& context) noexcept {
 
 const Backend& cpu_backend() noexcept {
   static constexpr Backend kBackend{
-      ENTRY(multiply_samples), .multiply = multiply, .composite = composite,
-      ENTRY(resolve),          ENTRY(blit),          ENTRY(rotate),
-      ENTRY(convert),          .adapt = adapt,       ENTRY(threshold),
-      ENTRY(make_coverage),    ENTRY(redact),        ENTRY(measure_frame),
-      ENTRY(measure_samples),   ENTRY(statistics),        .variants = variants,
+      ENTRY(multiply_samples),
+      .multiply = multiply,
+      .composite = composite,
+      ENTRY(resolve),
+      ENTRY(blit),
+      ENTRY(rotate),
+      ENTRY(convert),
+      .adapt = adapt,
+      ENTRY(deinterlace),
+      ENTRY(threshold),
+      ENTRY(make_coverage),
+      ENTRY(redact),
+      ENTRY(measure_frame),
+      ENTRY(measure_samples),
+      ENTRY(statistics),
+      .variants = variants,
   };
   return kBackend;
 }

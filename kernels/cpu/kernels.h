@@ -12,6 +12,7 @@ void resolve(const ResolveArgs& args, const Context& context) noexcept;
 void blit(const BlitArgs& args, const Context& context) noexcept;
 void rotate(const RotateArgs& args, const Context& context) noexcept;
 void convert(const ConvertArgs& args, const Context& context) noexcept;
+void deinterlace(const DeinterlaceArgs& args, const Context& context) noexcept;
 void threshold(const ThresholdArgs& args, const Context& context) noexcept;
 void make_coverage(const CoverageArgs& args, const Context& context) noexcept;
 void redact(const RedactArgs& args, const Context& context) noexcept;

@@ -15,6 +15,7 @@ const Backend* cuda_backend() noexcept {
       .rotate = cuda::rotate,
       .convert = cuda::convert,
       .adapt = cuda::adapt,
+      .deinterlace = cuda::deinterlace,
       .threshold = cuda::threshold,
       .make_coverage = cuda::make_coverage,
       .redact = cuda::redact,

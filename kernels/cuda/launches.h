@@ -13,6 +13,7 @@ Status blit(const BlitArgs& args, const Context& context) noexcept;
 Status rotate(const RotateArgs& args, const Context& context) noexcept;
 Status convert(const ConvertArgs& args, const Context& context) noexcept;
 Status adapt(const AdaptArgs& args, const Context& context) noexcept;
+Status deinterlace(const DeinterlaceArgs& args, const Context& context) noexcept;
 Status threshold(const ThresholdArgs& args, const Context& context) noexcept;
 Status make_coverage(const CoverageArgs& args, const Context& context) noexcept;
 Status redact(const RedactArgs& args, const Context& context) noexcept;

@@ -21,8 +21,8 @@ nvcc_fatbin = [nvcc, '-fatbin', nvcc_language,
   '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@']
 bin2c = find_program('bin2c', dirs: import('fs').parent(nvcc.full_path()))
 
-foreach name : ['average', 'blit', 'composite', 'convert', 'coverage', 'meter', 'multiply',
-                'plain_layer', 'redact', 'resolve', 'rotate', 'statistics']
+foreach name : ['average', 'blit', 'composite', 'convert', 'coverage', 'deinterlace', 'meter',
+                'multiply', 'plain_layer', 'redact', 'resolve', 'rotate', 'statistics']
   if get_option('fatbins_from') == ''
     fatbin = custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
       command: nvcc_fatbin)
@@ -34,7 +34,8 @@ foreach name : ['average', 'blit', 'composite', 'convert', 'coverage', 'meter', 
 endforeach
 
 launcher_sources += files('backend.cc', 'driver.cc', 'launch_blit.cc', 'launch_composite.cc',
-  'launch_convert.cc', 'launch_meters.cc', 'launch_multiply.cc', 'launch_redact.cc',
+  'launch_convert.cc', 'launch_deinterlace.cc',
+  'launch_meters.cc', 'launch_multiply.cc', 'launch_redact.cc',
   'launch_statistics.cc', 'prefetch_plan.cc')
 architectures_dep = declare_dependency(
   compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))

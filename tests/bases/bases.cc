@@ -1,43 +1,11 @@
 // The ways in that later elements take, each tried by a small element of its own. This program
 // holds the plugin's classes itself, and so never loads the plugin.
-#include <cstring>
-
-#include "base/converter.h"
 #include "base/video_filter.h"
 #include "elements/rig.h"
 
 namespace {
 
 using namespace cudaops;
-
-/// Turns GRAY8 into any format, by laying it on a frame of that.
-class Expander final : public Converter {
- public:
-  using Converter::Converter;
-
-  CapsRef counterpart(GstPadDirection direction, const GstCaps* caps) const override {
-    CapsRef other(gst_caps_copy(caps));
-    for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
-      gst_structure_remove_fields(gst_caps_get_structure(other.get(), i), "format", "colorimetry",
-                                  "chroma-site", nullptr);
-    }
-    if (direction == GST_PAD_SRC)
-      gst_caps_set_simple(other.get(), "format", G_TYPE_STRING, "GRAY8", nullptr);
-    return other;
-  }
-
- private:
-  void prepare(const VideoStream& /*from*/, const VideoStream& /*to*/) override {}
-
-  void convert(Job& job, GstBuffer* /*input*/, const Image& src, const Image& dst) override {
-    auto source = std::make_shared<Source>();
-    source->image = src;
-    renderer_.render(job, {dst, dst.planes},
-                     {.items = {{source, dst.bounds()}}, .resampling = Resampling{}});
-  }
-
-  Renderer renderer_;
-};
 
 /// A white dot for each region meta on the frame.
 class Dotter final : public VideoFilter {
@@ -80,31 +48,11 @@ void register_element(const char* name, GType base) {
 namespace test {
 
 const char* any_element() {
-  register_element<Expander>("expander", gst_cuda_ops_converter_get_type());
-  return "expander";
+  register_element<Dotter>("dotter", gst_cuda_ops_video_filter_get_type());
+  return "dotter";
 }
 
 namespace {
-
-TEST(a_converter_gives_the_format_that_downstream_asks_for_with_the_frames_metas) {
-  register_element<Expander>("expander", gst_cuda_ops_converter_get_type());
-  Rig rig("expander");
-  const Picture input = Picture("GRAY8", 5, 3).fill({255});
-  for (const auto& [format, white] : {std::pair{"NV12", std::vector{235, 128, 128}},
-                                      {"GRAY8", {255}},
-                                      {"RGBA64_LE", std::vector(4, 65535)}}) {
-    gst_harness_set_sink_caps_str(rig.pad(), test::text("video/x-raw,format=", format).c_str());
-    rig.set_caps(caps_of(input));
-    const BufferRef frame = timed(to_buffer(input), 7, 9);
-    gst_buffer_add_video_region_of_interest_meta(frame.get(), "face", 1, 0, 2, 2);
-    EXPECT(rig.push(share(frame.get())) == GST_FLOW_OK, rig.messages().errors);
-    const BufferRef output = rig.pull();
-    EXPECT_EQ(to_picture(output.get(), Picture(format, 5, 3)).pixel(4, 2), white);
-    EXPECT(GST_BUFFER_PTS(output.get()) == 7 &&
-           gst_buffer_get_video_region_of_interest_meta(output.get()) != nullptr);
-    EXPECT_EQ(output == frame, std::strcmp(format, "GRAY8") == 0);
-  }
-}
 
 TEST(a_source_with_no_pad_is_drawn_by_the_same_renderer) {
   register_element<Dotter>("dotter", gst_cuda_ops_video_filter_get_type());

@@ -7,14 +7,15 @@ namespace bench {
 
 using cudaops::text;
 
-Timing time_ffmpeg(const std::string& format, const std::string& filters, int frames) {
+Timing time_ffmpeg(const std::string& format, const std::string& filters, int frames, Size size) {
   if (cudaops::take_string(g_find_program_in_path("ffmpeg")).empty()) return nullptr;
   return [=] {
     const auto run = [&](const std::string& more) {
       const std::string command = text(
           "ffmpeg -v error -filter_threads 1 -f lavfi -i "
-          "testsrc2=size=3840x2160,format=",
-          format, " -frames ", frames, more, " -f null -");
+          "testsrc2=size=",
+          size.width, "x", size.height, ",format=", format, " -frames ", frames, more,
+          " -f null -");
       const gint64 start = g_get_monotonic_time();
       int status = 0;
       if (!g_spawn_command_line_sync(command.c_str(), nullptr, nullptr, &status, nullptr) ||

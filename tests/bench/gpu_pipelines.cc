@@ -179,6 +179,7 @@ void add_gpu_pipelines() {
   add_relative_costs();
   add_text();
   add_gpu_tone_mapping(device());
+  add_gpu_resizing(device());
   add_gpu_redaction(device());
   add_gpu_stats(device());
   for (const Size& size : {k1080p, k4k}) add_choice_of_backend(size);

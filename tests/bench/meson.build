@@ -1,5 +1,5 @@
 bench_sources = files('cpu_kernels.cc', 'ffmpeg.cc', 'compositions.cc', 'graphics.cc', 'hdr.cc', 'jobs.cc',
-  'pipelines.cc', 'privacy.cc', 'rows.cc', 'scenes.cc', 'stats.cc')
+  'pipelines.cc', 'privacy.cc', 'resize.cc', 'rows.cc', 'scenes.cc', 'stats.cc')
 bench_deps = [gst_deps, gst_app_deps, cudaops_dep, kernels_dep, cxx.find_library('yuv'),
   dependency('pixman-1', include_type: 'system'), dependency('benchmark', include_type: 'system')]
 

@@ -215,6 +215,7 @@ void add_cpu_pipelines() {
   add_graphics({"CPU work beside its plainest kind", "Plain", ""},
                "cudaalphacomp backend=cpu n-threads=1", nullptr);
   add_cpu_tone_mapping();
+  add_cpu_resizing();
   add_cpu_redaction();
   add_cpu_stats();
   const Table table{"CPU pipelines", "Peer", ""};

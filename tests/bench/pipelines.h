@@ -46,8 +46,9 @@ Timing time_pipeline(const Scene& scene);
 /// Bytes of device memory that the pipeline holds after its last frame, its inputs left out.
 Timing weigh_pipeline(const Scene& scene);
 
-/// Seconds a 4K frame on one thread, less those of making the frames. Null if it is not installed.
-Timing time_ffmpeg(const std::string& format, const std::string& filters, int frames);
+/// Seconds a frame on one thread, less those of making the frames. Null if it is not installed.
+Timing time_ffmpeg(const std::string& format, const std::string& filters, int frames,
+                   Size size = k4k);
 
 /// A description that links each input to one `element`, with `between` before each of its pads.
 std::string mixer(const std::string& element, int inputs, const std::string& between = "");
@@ -64,6 +65,8 @@ void add_graphics(const Table& table, const std::string& element, const Device* 
 void add_hdr_graphics(const Table& table, const std::string& element, const Device* device);
 void add_cpu_tone_mapping();
 void add_gpu_tone_mapping(const Device* device);
+void add_cpu_resizing();
+void add_gpu_resizing(const Device* device);
 void add_cpu_redaction();
 void add_gpu_redaction(const Device* device);
 void add_cpu_stats();

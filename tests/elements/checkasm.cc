@@ -10,6 +10,7 @@
 #include "elements/seeded_checks.h"
 #include "elements/tone_mapper.h"
 #include "reference/hiding.h"
+#include "reference/resizing.h"
 
 namespace test {
 namespace {
@@ -143,6 +144,30 @@ void check_large_blocks(int seed) {
   });
 }
 
+void check_deinterlacing(int seed) {
+  Random random(seed);
+  const char* format = std::array{"NV12", "P010_10LE", "GRAY16_BE"}[seed % 3];
+  const int width = 2 * random.between(60, 70);
+  std::vector<Picture> frames(3, Picture(format, width, 12, "interlace-mode=interleaved"));
+  // Motion of every strength, down to none.
+  for (int i = 0; i < width * 12; ++i) {
+    const int unit = 1 << (frames[0].depth() - 8);
+    const int code = random.between(0, 191 * unit);
+    for (Picture& frame : frames)
+      frame.set_code(0, i % width, i / width, code + random.between(0, i % width / 2 % 64 * unit));
+  }
+  on_each_target([&] {
+    Rig rig("cudaresize");
+    for (const Picture& frame : frames) EXPECT_EQ(rig.push(frame, 0, 1), GST_FLOW_OK);
+    rig.pull();
+    const Picture result = to_picture(rig.pull().get(), Picture(format, width, 12));
+    for (int i = 0; i < width * 12; ++i) {
+      const auto [y, x] = std::div(i, width);
+      EXPECT_NEAR(result.code(0, x, y), reference::deinterlaced_code(frames, x, y), 0.52);
+    }
+  });
+}
+
 struct Case {
   const char* cpu;  ///< Variants, with spaces between.
   const char* cuda;
@@ -185,6 +210,7 @@ std::vector<Case> cases() {
       {"", "multiply_by_colour", mask_on("I420", "NV12", 0.7, 2)},
       {"", "multiply_any_by_colour", mask_on("Y41B", "RGB", 1)},
 
+      {"deinterlace", "deinterlace_planes", check_deinterlacing},
       {"convert", "convert_any", check_conversion},
       {"adapt", "convert_p010_to_nv12 adapt_exposure", check_tone_mapping},
       {"redact threshold make_coverage",

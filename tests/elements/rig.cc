@@ -14,10 +14,14 @@ void set_properties(void* object, const std::string& properties) {
 }
 
 std::vector<std::string> every_element() {
-  return {
-      "cudamulscale gain=2",    "cudaalphacomp", "cudaredact style=blur regions=<<0,0,0.5,0.5>>",
-      "cudatonemap exposure=1", "cudastats",     "cudasumln",
-      "cudazerocrossing"};
+  return {"cudamulscale gain=2",
+          "cudaalphacomp",
+          "cudaredact style=blur regions=<<0,0,0.5,0.5>>",
+          "cudaresize video-direction=horiz deinterlace=never",
+          "cudatonemap exposure=1",
+          "cudastats",
+          "cudasumln",
+          "cudazerocrossing"};
 }
 
 BufferRef timed(BufferRef buffer, GstClockTime timestamp, GstClockTime duration) {

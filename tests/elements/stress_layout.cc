@@ -81,8 +81,8 @@ std::string Layout::description() const {
               " ! cudaalphacomp name=compositor layer_0::width=1 layer_0::height=1", schedule,
               " ! cudasumln name=sums attach-meta=true ! cudazerocrossing name=crossings",
               " ! cudatonemap name=mapper ! cudaredact name=redactor regions=<<0,0,0.6,0,0,1>>",
-              " ! cudastats name=stats ! fakesink name=out", masks, layers, " ! compositor.layer_0",
-              rest);
+              " ! cudastats name=stats ! cudaresize name=resizer ! fakesink name=out", masks,
+              layers, " ! compositor.layer_0", rest);
 }
 
 bool Layout::is_plain() const {

@@ -61,6 +61,9 @@ TEST(each_kernel_is_launched_as_the_fatbin_declares_it) {
       for (int frame = 0; frame < 2; ++frame) rig.run(Picture("P010_10LE", 32, 8, kPq));
     }
   }
+  Rig fields("cudaresize");
+  fields.push(Picture("NV12", 32, 8, "interlace-mode=interleaved"), 0, 1);
+  fields.end();
   for (const char* format : {"S16LE", "F32LE", "F64LE"}) {
     for (const char* meter : {"cudasumln", "cudazerocrossing"}) {
       Rig rig(meter);

@@ -35,6 +35,10 @@ std::vector<Scene> scenes() {
            {"mask"},
            16,
            "channel=alpha"},
+          {"cudaresize video-direction=180 crop-left=4", Input::kCuda},
+          {.element = "cudaresize video-direction=horiz",
+           .input = Input::kSystem,
+           .deinterlaces = true},
           {"cudastats", Input::kSystem},
           {"cudastats domain=linear bins=4", Input::kCuda},
           {"cudatonemap exposure=1", Input::kSystem},
@@ -110,12 +114,17 @@ std::vector<Output> Trial::play(const Policy& fails) {
       exposed([&] {
         rig_.set_orientation(caps(main), scene_.pad_properties.empty() ? "rotate-0" : "rotate-90");
         flow = rig_.push(std::move(input));
+        if (scene_.deinterlaces) gst_harness_push_event(rig_.pad(), gst_event_new_gap(i, 1));
       });
       const BufferRef output = rig_.pull();
-      EXPECT_EQ(output != nullptr, flow == GST_FLOW_OK);
+      EXPECT((output != nullptr) == (flow == GST_FLOW_OK) ||
+             (scene_.deinterlaces && !errors().empty()));
       if (!output) break;
+      const GstVideoMeta* meta = gst_buffer_get_video_meta(output.get());
+      const Picture shape(scene_.format, static_cast<int>(meta->width),
+                          static_cast<int>(meta->height));
       outputs.push_back(
-          {fake_cuda::counts().launches - launches, to_picture(output.get(), main).bytes()});
+          {fake_cuda::counts().launches - launches, to_picture(output.get(), shape).bytes()});
     }
     exposed([&] { rig_.end(); });
   }
@@ -133,7 +142,8 @@ std::string Trial::caps(const Picture& picture) const {
   if (scene_.input == Input::kAudio) {
     return text("audio/x-raw,format=S16LE,layout=interleaved,channels=2,rate=", picture.width());
   }
-  return caps_of(picture, application_ ? Where::kCuda : Where::kSystem);
+  return caps_of(picture, application_ ? Where::kCuda : Where::kSystem) +
+         (scene_.deinterlaces ? ",interlace-mode=interleaved" : "");
 }
 
 void Trial::attach_overlays(GstBuffer* frame, int i) const {

@@ -18,7 +18,8 @@ struct Scene {
   std::string pad_properties;
   int overlays = 0;  ///< Rectangles, of which the first changes on each frame.
   std::string format = "RGBA";
-  std::string colorimetry;  ///< Of the main stream, in and out, as a field of caps.
+  std::string colorimetry;    ///< Of the main stream, in and out, as a field of caps.
+  bool deinterlaces = false;  ///< A gap then follows each frame, so that none waits.
 };
 
 struct Failure {

@@ -17,7 +17,12 @@ FLAGS = {
     "control": Gst.PARAM_CONTROLLABLE,
     "when-playing": Gst.PARAM_MUTABLE_PLAYING,
 }
-METAS = ("GstCudaOpsStatsMeta", "GstCudaOpsSumLnMeta", "GstCudaOpsZeroCrossingMeta")
+METAS = (
+    "GstCudaOpsSourceMeta",
+    "GstCudaOpsStatsMeta",
+    "GstCudaOpsSumLnMeta",
+    "GstCudaOpsZeroCrossingMeta",
+)
 NEWER_FORMATS = {"GBR_16LE", "A444_12LE"}  # GStreamer knows them from 1.24.
 STREAMS = {
     "video": "videotestsrc num-buffers=1 ! {}",

@@ -13,7 +13,7 @@ python_env.set('PYTHONPATH', meson.current_source_dir(), meson.project_source_ro
 
 needs = {'alarms': [], 'archive': [], 'broadcast': [], 'debug': [], 'hdr': [], 'hosts': [], 'interface': [cudaops_lib],
   'log_files': [], 'log_safety': [], 'logs': [], 'messages': [], 'overlays': [], 'recipes': [], 'redact': [],
-  'hide_faces': [], 'scaling': [], 'stats': []}
+  'hide_faces': [], 'resize': [], 'scaling': [], 'stats': []}
 if not get_option('examples').disabled()
   python_env.set('CUDAOPS_EXAMPLES', examples_dir)
   needs += {'examples': examples}

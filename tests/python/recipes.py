@@ -11,6 +11,7 @@ PAGE = ROOT / "docs/recipes.md"
 BROADCAST_PAGE = ROOT / "docs/broadcast.md"
 HDR_PAGE = ROOT / "docs/hdr.md"
 REDACT_PAGE = ROOT / "docs/cudaredact.md"
+RESIZE_PAGE = ROOT / "docs/cudaresize.md"
 WIDTH, HEIGHT = 640, 360
 
 
@@ -27,21 +28,9 @@ class Recipe:
         """The first, if there are several."""
         return str(re.findall(r"(?<!filesrc) location=(\S+)", self.command)[0])
 
-    @property
-    def is_for_nvenc(self) -> bool:
-        return "! nvh26" in self.command
-
     def for_nvenc(self) -> "Recipe":
-        command = self.command.replace("openh264enc bitrate=4000000", "nvh264enc")
+        command = re.sub(r"openh264enc bitrate=\d+", "nvh264enc", self.command)
         return Recipe(command.replace("x265enc speed-preset=ultrafast", "nvh265enc"))
-
-    def in_cuda_memory(self) -> "Recipe":
-        """The second form, by the manual's rule."""
-        flip = "videoflip video-direction=auto"
-        on_cpu = (
-            rf"! ({flip} ! videoscale ! \S+|{flip}|deinterlace(?: ! video/x-raw)?|videoconvert) "
-        )
-        return Recipe(re.sub(on_cpu, "", self.command)).for_nvenc()
 
     def pipelines(self) -> list["Recipe"]:
         """Each launch line alone, with the definitions that come before the first."""
@@ -68,9 +57,7 @@ def code_blocks(page: Path, language: str) -> list[str]:
 
 
 def read_recipes(page: Path = PAGE) -> list[Recipe]:
-    """Their first forms."""
-    recipes = [Recipe(block) for block in code_blocks(page, "sh")]
-    return [recipe for recipe in recipes if not recipe.is_for_nvenc]
+    return [Recipe(block) for block in code_blocks(page, "sh")]
 
 
 def find_recipe(page: Path, output: str) -> Recipe:

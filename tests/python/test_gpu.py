@@ -24,16 +24,10 @@ class GpuExamples(unittest.TestCase):
         self.assertEqual(run(PROGRAMS / "npp_port_cuda"), test_examples.NppPort.EXPECTED)
 
 
-def for_this_card(recipe: Recipe, kind: str) -> Recipe:
-    """What the manual says to run, for that kind of footage, on this card and this GStreamer."""
+def for_this_card(recipe: Recipe) -> Recipe:
+    """What the manual says to run on this card and this GStreamer."""
     version = Gst.version()[:2]
-    needs_system_memory = (
-        kind == "interlaced"
-        or (kind.startswith("turned") and version < (1, 26))
-        or (kind not in ("plain", "hdr", "422") and "clockoverlay" in recipe.command)
-        or "! alpha " in recipe.command
-    )
-    command = (recipe.for_nvenc() if needs_system_memory else recipe.in_cuda_memory()).command
+    command = recipe.for_nvenc().command
     for nvenc, on_cpu in (
         ("nvh264enc", "openh264enc bitrate=4000000"),
         ("nvh265enc", "x265enc speed-preset=ultrafast"),
@@ -54,7 +48,7 @@ class NvidiaRecipes(WithFootage):
             with self.subTest(part.output, kind=kind):
                 first = with_clip(part, f"footage/{kind}.mp4")
                 wanted = watch(first.run(self.folder))
-                self.check_same(watch(for_this_card(first, kind).run(self.folder)), wanted)
+                self.check_same(watch(for_this_card(first).run(self.folder)), wanted)
 
 
 if __name__ == "__main__":

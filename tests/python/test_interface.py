@@ -11,6 +11,7 @@ PAGES = {
     "cudaalphacomp": "cudaalphacomp.md",
     "cudamulscale": "cudamulscale.md",
     "cudaredact": "cudaredact.md",
+    "cudaresize": "cudaresize.md",
     "cudastats": "cudastats.md",
     "cudasumln": "measurements.md",
     "cudatonemap": "hdr.md",

@@ -88,10 +88,6 @@ class Recipes(WithFootage):
             self.assertAlmostEqual(brightness(kind), brightness("plain"), delta=0.003, msg=kind)
         self.assertAlmostEqual(brightness("turned-hdr"), brightness("mapped"), delta=0.003)
 
-    def test_the_second_form_follows_the_pages_rule(self) -> None:
-        first, second = code_blocks(PAGE, "sh")[:2]
-        self.assertEqual(Recipe(first).in_cuda_memory().command, second)
-
     def test_no_frame_leaves_when_the_mask_branch_is_forgotten(self) -> None:
         branch = "filesrc location=privacy.png ! pngdec ! hide.mask"
         with self.assertRaisesRegex(AssertionError, "require-source"):

@@ -25,9 +25,10 @@ std::shared_ptr<Source> frame_source(std::shared_ptr<const SourceFrame> frame) {
 }
 
 std::shared_ptr<const Source> mask_source(std::shared_ptr<const SourceFrame> frame, Channel channel,
-                                          Orientation orientation) {
+                                          Orientation orientation, const Rect& crop) {
   const std::shared_ptr<Source> source = frame_source(std::move(frame));
   source->channel = channel;
+  source->crop = crop;
   source->orientation = orientation;
   source->alpha_mode = AlphaMode::kPremultiplied;
   source->is_mask = true;

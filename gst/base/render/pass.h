@@ -88,7 +88,7 @@ std::shared_ptr<Source> frame_source(std::shared_ptr<const SourceFrame> frame);
 
 /// The same, as a mask.
 std::shared_ptr<const Source> mask_source(std::shared_ptr<const SourceFrame> frame, Channel channel,
-                                          Orientation orientation);
+                                          Orientation orientation, const Rect& crop = {});
 
 /// A source for an SDR colour 0xRRGGBB, on video of this space. `white` is in cd/m2.
 std::shared_ptr<const Source> solid_source(unsigned colour, const ColourSpace& space, double white);

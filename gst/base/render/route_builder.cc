@@ -72,7 +72,9 @@ RouteBuilder::RouteBuilder(const Item& item, const Image& target, const Rect& re
       part_(source_.cropped()),
       mode_(source_.alpha_mode),
       needs_key_(source_.key),
-      has_fields_(image_.interlaced && !source_.orientation.rotates() && !source_.is_mask) {
+      has_fields_(image_.interlaced && !source_.is_mask &&
+                  (!source_.orientation.rotates() ||
+                   (source_.site && source_.orientation == Orientation{.flips_x = true}))) {
   if (source_.site) site_ = half_pixels(*source_.site, image_.format.chroma);
   if (source_.orientation.rotates()) rotate();
   if (source_.colour) convert_source();

@@ -17,6 +17,15 @@ Guarded<LayerSettings>& layer_settings_of(GObject* pad) {
   return *reinterpret_cast<GstCudaOpsLayerPad*>(pad)->settings;
 }
 
+GType sizing_policy_get_type() {
+  static const GType type =
+      register_enum("GstCudaOpsSizingPolicy",
+                    {{"none", "Stretch the picture to the box"},
+                     {"keep-aspect-ratio", "Fit it inside the box, and centre it"},
+                     {"keep-aspect-ratio-with-crop", "Fill the box, and cut the overhang evenly"}});
+  return type;
+}
+
 std::vector<Choice> operator_choices() {
   std::vector<Choice> choices;
   choices.reserve(operators::kAll.size());
@@ -53,11 +62,6 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
        {"bottom-left", "The bottom left corner"},
        {"bottom", "The middle of the bottom edge"},
        {"bottom-right", "The bottom right corner"}});
-  const GType policy =
-      register_enum("GstCudaOpsSizingPolicy",
-                    {{"none", "Stretch the layer to the box"},
-                     {"keep-aspect-ratio", "Fit it inside the box, and centre it"},
-                     {"keep-aspect-ratio-with-crop", "Fill the box, and cut the overhang evenly"}});
 
   const GType convert =
       register_enum("GstCudaOpsConvertColor",
@@ -116,9 +120,9 @@ static void gst_cuda_ops_layer_pad_class_init(GstCudaOpsLayerPadClass* klass) {
                                       "A fraction of the picture's height; above 0 it replaces "
                                       "height. A controlled (animated) size of 0 hides the layer",
                                       0)},
-       {&S::policy,
-        g_param_spec_enum("sizing-policy", "Sizing policy",
-                          "How the layer goes into a box of another shape", policy, 0, kAnyTime)},
+       {&S::policy, g_param_spec_enum("sizing-policy", "Sizing policy",
+                                      "How the layer goes into a box of another shape",
+                                      sizing_policy_get_type(), 0, kAnyTime)},
        {&S::method, g_param_spec_enum("method", "Method", "The filter that scales the layer",
                                       scale_method_get_type(),
                                       static_cast<int>(ScaleMethod::kTriangle), kAnyTime)},

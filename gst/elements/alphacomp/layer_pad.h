@@ -10,6 +10,8 @@ namespace cudaops::alphacomp {
 
 Guarded<LayerSettings>& layer_settings_of(GObject* pad);
 
+GType sizing_policy_get_type();
+
 /// The nicks and descriptions of operators::kAll.
 std::vector<Choice> operator_choices();
 

@@ -19,6 +19,11 @@ struct Area {
   Area moved(double across, double down) const {
     return {left + across, top + down, right + across, bottom + down};
   }
+  bool empty() const { return right <= left || bottom <= top; }
+  Area intersection(const Area& other) const {
+    return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
+            std::min(bottom, other.bottom)};
+  }
   Area hull(const Area& other) const {
     return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
             std::max(bottom, other.bottom)};

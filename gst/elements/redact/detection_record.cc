@@ -84,24 +84,31 @@ void DetectionRecord::add_report(const DetectorReport& report, const std::deque<
       (report.start ? at_speed(*report.start - frame.request.start, 1 / frame.speed) : 0);
 
   const SourceFrame& seen = *report.frame;
-  const Orientation turn =
-      pad_settings_.upright.value_or(true)
-          ? fixed_rotations_.apply(seen.orientation.then(frame.orientation.inverse()),
-                                   {seen.orientation, frame.orientation}, pad_,
-                                   GST_BASE_TRANSFORM_SINK_PAD(element_))
-          : Orientation{};
-  const Fitting fitting = fitting_of(pad_, *seen.stream, turn, *frame.video, pad_settings_.fit);
+  const bool upright = pad_settings_.upright.value_or(true);
+  GstPad* main_pad = GST_BASE_TRANSFORM_SINK_PAD(element_);
+  const auto by_shape = [&] {
+    const Orientation turn =
+        upright ? fixed_rotations_.apply(seen.orientation.then(frame.orientation.inverse()),
+                                         {seen.orientation, frame.orientation}, pad_, main_pad)
+                : Orientation{};
+    return fitting_of(pad_, *seen.stream, turn, *frame.video, pad_settings_.fit);
+  };
+  const std::optional<Fitting> by_meta = resizings_.fitting(
+      pad_, {seen.buffer.get(), *seen.stream, seen.orientation}, main_pad,
+      {frame.is_gap ? nullptr : frame.buffer.get(), *frame.video, frame.orientation},
+      pad_settings_.fit, upright);
+  const Fitting fitting = by_meta ? *by_meta : by_shape();
   const Image& shape = seen.stream->shape;
   const Area pixel = fitting.apply({0, 0, 1.0 / shape.width, 1.0 / shape.height});
   boxes_.clear();
   reader_.read(seen.buffer.get(), shape, fitting, boxes_);
   add_boxes(of_pad_, time, frame, {pixel.width(), pixel.height()});
-  notes_.push_back({time, frame.run});
-  const bool is_cropped = pad_settings_.fit == Fit::kCrop;
-  detector_area_ =
-      is_cropped ? std::optional(fitting.area.grown(fitting.area.left > 0 ? -pixel.width() : 0,
-                                                    fitting.area.top > 0 ? -pixel.height() : 0))
-                 : std::nullopt;
+  const auto doubt = [&](double start, double size) {
+    return fitting.is_exact || start <= 0 ? 0 : -size;
+  };
+  notes_.push_back({time, frame.run,
+                    fitting.seen.grown(doubt(fitting.seen.left, pixel.width()),
+                                       doubt(fitting.seen.top, pixel.height()))});
 }
 
 /// Takes the reports up to the end of the oldest frame's look-ahead. None while more may come, and
@@ -169,6 +176,18 @@ bool DetectionRecord::is_vouched_for(const HeldFrame& frame) const {
   });
 }
 
+/// What the detector saw in a frame's own report, or else in those on each side of it.
+Area DetectionRecord::seen_around(const HeldFrame& frame) const {
+  const Time own = Tracker::own_distance(frame.period);
+  Area seen{0, 0, 1, 1};
+  for (const Note& note : notes_) {
+    const bool is_later = note.time > frame.time + own;
+    seen = is_later ? seen.intersection(note.seen) : note.seen;
+    if (note.time >= frame.time - own) break;
+  }
+  return seen;
+}
+
 std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<HeldFrame>& frames,
                                                                bool draining) {
   const HeldFrame& oldest = frames.front();
@@ -208,7 +227,7 @@ std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<
       findings.widest = std::max(findings.widest, tracker->cover(frame, findings.areas));
     }
   }
-  if (pad_ != nullptr && detector_area_ && !inverts_) add_outside(*detector_area_, findings.areas);
+  if (pad_ != nullptr && !inverts_) add_outside(seen_around(oldest), findings.areas);
 
   constexpr Time kLongestReach = 10 * GST_SECOND;
   const Time forgotten =

@@ -40,6 +40,7 @@ class DetectionRecord {
   struct Note {
     Time time;
     int run;
+    Area seen;  ///< What its frame covered.
   };
 
   std::optional<Selection> collect(const std::deque<HeldFrame>& frames, bool draining);
@@ -47,6 +48,7 @@ class DetectionRecord {
                   std::size_t window);
   void add_boxes(Tracker& tracker, Time time, const HeldFrame& frame, Point pixel);
   bool is_vouched_for(const HeldFrame& frame) const;
+  Area seen_around(const HeldFrame& frame) const;
   Tracker::Footage footage_of(const HeldFrame& frame) const;
 
   GstElement* element_;
@@ -64,8 +66,8 @@ class DetectionRecord {
   std::deque<Note> notes_;
   std::deque<Time> overflows_;  ///< The times of reports with more boxes than the limit.
   std::optional<Time> last_out_;
-  std::optional<Area> detector_area_;  ///< What the last report's frame covered.
   std::vector<Area> boxes_;
+  Resizings resizings_;
   FixedRotations fixed_rotations_;
 };
 

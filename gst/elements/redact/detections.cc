@@ -102,8 +102,7 @@ bool DetectionReader::is_wanted(GQuark label) {
 
 void DetectionReader::read(GstBuffer* frame, const Image& own, const Fitting& fitting,
                            std::vector<Area>& boxes) {
-  // Borders and crops are whole pixels, and so not quite centred.
-  const double doubt = fitting.area == Fitting().area ? 0 : settings_.invert ? -1 : 1;
+  const double doubt = fitting.is_exact ? 0 : settings_.invert ? -1 : 1;
   // As floats, in which 0.7 is less than it is as a double.
   const auto least = static_cast<float>(settings_.min_confidence);
   for_each_detection(frame, [&](const Detection& found) {
@@ -115,8 +114,11 @@ void DetectionReader::read(GstBuffer* frame, const Image& own, const Fitting& fi
     const auto [top, bottom] = std::minmax({found.y, found.y + found.height});
     const Area box = Area{left, top, right, bottom}.grown(doubt, doubt);
     if (left == right || top == bottom || box.width() <= 0 || box.height() <= 0) return;
-    boxes.push_back(fitting.apply({box.left / own.width, box.top / own.height,
-                                   box.right / own.width, box.bottom / own.height}));
+    Area part{box.left / own.width, box.top / own.height, box.right / own.width,
+              box.bottom / own.height};
+    // A border shows nothing of the video, and so cannot vouch for it.
+    if (settings_.invert) part = part.intersection(fitting.picture);
+    if (!part.empty()) boxes.push_back(fitting.apply(part));
   });
 }
 

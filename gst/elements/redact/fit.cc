@@ -1,31 +1,36 @@
 #include "elements/redact/fit.h"
 
+#include <ranges>
+
 #include "base/side/mask_pad.h"
+#include "base/side/topology.h"
 
 namespace cudaops {
+namespace {
 
-Area Fitting::apply(const Area& part) const {
-  const Area turned = turn.apply(part, 1.0, 1.0);
-  return {area.left + turned.left * area.width(), area.top + turned.top * area.height(),
-          area.left + turned.right * area.width(), area.top + turned.bottom * area.height()};
+constexpr Area kWholeFrame{0, 0, 1, 1};
+
+FrameShape frame_shape_of(const VideoStream& stream, Orientation tag = {}) {
+  return {stream.shape.width, stream.shape.height, pixel_aspect_of(stream.info), tag};
 }
 
-bool has_shape_of(const VideoStream& own, Orientation turn, const VideoStream& main) {
-  return is_same_shape(shape_of(own, turn), shape_of(main, {}));
+double aspect(const FrameShape& shape, Orientation turn) {
+  const auto [across, down] = turn.size<double>(shape.width * shape.pixel_aspect, shape.height);
+  return across / down;
 }
 
-Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const VideoStream& main,
-                   Fit fit) {
-  const double own_shape = shape_of(own, turn);
-  const double main_shape = shape_of(main, {});
+Fitting fitting_between(GstPad* pad, const FrameShape& own, Orientation turn,
+                        const FrameShape& main, Fit fit) {
+  const double own_shape = aspect(own, turn);
+  const double main_shape = aspect(main, {});
   if (fit == Fit::kStretch || (fit == Fit::kAuto && is_same_shape(own_shape, main_shape)))
-    return {turn};
+    return {{turn}};
   if (fit == Fit::kAuto) {
     const char* name = GST_PAD_NAME(pad);
     throw Error(
         GST_STREAM_ERROR_FORMAT,
-        text("The ", own.shape.width, "x", own.shape.height, " frames on pad ", name,
-             " do not have the shape of the ", main.shape.width, "x", main.shape.height,
+        text("The ", own.width, "x", own.height, " frames on pad ", name,
+             " do not have the shape of the ", main.width, "x", main.height,
              " video, once both are turned by their tags. Say how they were made: ", name,
              "::fit=stretch, letterbox or crop",
              is_same_shape(1 / own_shape, main_shape)
@@ -35,9 +40,127 @@ Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const 
   // With borders it reaches past the picture one way; cropped, it falls short the other.
   const double wider = own_shape / main_shape;
   const bool spans_width = (wider > 1) == (fit == Fit::kCrop);
-  const double across = spans_width ? 0 : (wider - 1) / 2;
-  const double down = spans_width ? (1 / wider - 1) / 2 : 0;
-  return {turn, Area{0, 0, 1, 1}.grown(across, down)};
+  const Area area = spans_width ? kWholeFrame.grown(0, (1 / wider - 1) / 2)
+                                : kWholeFrame.grown((wider - 1) / 2, 0);
+  return {{turn, area}, kWholeFrame, area.intersection(kWholeFrame), area == kWholeFrame};
+}
+
+/// Follows a side frame through each element on the way to the main one.
+struct Trail {
+  void pass(const Mapping& mapping, const Area& bounds = kWholeFrame) {
+    static_cast<Mapping&>(fitting) = fitting.then(mapping);
+    fitting.seen = mapping.apply(fitting.seen).intersection(bounds);
+  }
+
+  /// Through what other elements have done between two shapes.
+  void reach(const FrameShape& next, Fit fit) {
+    const Orientation turn =
+        upright ? shape.orientation.then(next.orientation.inverse()) : Orientation();
+    const bool is_alike = is_same_shape(aspect(shape, turn), aspect(next, {}));
+    const Fitting link = fitting_between(pad, shape, turn, next, is_alike ? Fit::kAuto : fit);
+    fitting.is_exact = fitting.is_exact && link.is_exact;
+    pass(link);
+  }
+
+  GstPad* pad;
+  bool upright;
+  FrameShape shape;
+  Fitting fitting;
+};
+
+}  // namespace
+
+bool has_shape_of(const VideoStream& own, Orientation turn, const VideoStream& main) {
+  return is_same_shape(shape_of(own, turn), shape_of(main, {}));
+}
+
+Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const VideoStream& main,
+                   Fit fit) {
+  return fitting_between(pad, frame_shape_of(own), turn, frame_shape_of(main), fit);
+}
+
+void Resizings::survey(Branch& branch, GstPad* pad, GstPad* other) {
+  std::optional<Pads> path = path_since_fork(pad, other);
+  is_forked_ = path.has_value();
+  branch.flips = flips_since_fork(pad, other);
+  for (const auto& one : is_forked_ ? std::move(*path) : path_to(pad)) {
+    ObjectRef<GstElement> resizer = owner_of_type(one.get(), "GstCudaOpsResize");
+    if (resizer && std::ranges::count(branch.resizers, resizer) == 0)
+      branch.resizers.push_back(std::move(resizer));
+  }
+}
+
+std::vector<ResizeStep> Resizings::steps_of(Branch& branch, GstBuffer* frame, GstPad* pad,
+                                            GstPad* other) {
+  std::vector<ResizeStep> steps = frame != nullptr ? resize_steps_of(frame) : branch.last_steps;
+  if (!std::ranges::equal(steps, branch.last_steps, {}, &ResizeStep::element, &ResizeStep::element))
+    survey(branch, pad, other);
+  branch.last_steps = steps;
+  // Of streams that never meet, one may come from any of several sources.
+  const bool must_have_all =
+      frame != nullptr && (is_forked_ || (&branch == &side_ && steps.empty()));
+  for (const auto& resizer : branch.resizers) {
+    if (!must_have_all || std::ranges::count(steps, resizer.get(), &ResizeStep::element) != 0 ||
+        !has_unstated_geometry(resizer.get()))
+      continue;
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                text(GST_ELEMENT_NAME(resizer.get()), " crops or turns the frames for pad ",
+                     GST_PAD_NAME(pad),
+                     ", and they have lost the GstCudaOpsSourceMeta that says how. Have the "
+                     "elements after it "
+                     "copy that meta, or crop and turn before the tee."));
+  }
+  std::erase_if(steps, [&](const ResizeStep& step) {
+    const auto is_its = [&](const auto& resizer) { return resizer.get() == step.element; };
+    return !step.moves_pixels() || (is_forked_ && std::ranges::none_of(branch.resizers, is_its));
+  });
+  return steps;
+}
+
+std::optional<Fitting> Resizings::fitting(GstPad* pad, const TaggedFrame& side, GstPad* main_pad,
+                                          const TaggedFrame& main, Fit fit, bool upright) {
+  if (pad != pad_.get()) {
+    *this = {};
+    pad_ = share_object(pad);
+    survey(side_, pad, main_pad);
+    survey(main_, main_pad, pad);
+  }
+  const std::vector<ResizeStep> back = steps_of(side_, side.buffer, pad, main_pad);
+  // A stream of its own that says nothing was made for the video as it arrives.
+  if (back.empty() && !is_forked_) return std::nullopt;
+  const std::vector<ResizeStep> forth = steps_of(main_, main.buffer, main_pad, pad);
+  if (back.empty() && forth.empty()) return std::nullopt;
+  if (fixed_rotation_of(side_.flips).rotates() || fixed_rotation_of(main_.flips).rotates()) {
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                text("The video and the stream on pad ", GST_PAD_NAME(pad),
+                     " have both a cudaresize and a fixed videoflip "
+                     "after their tee. Turn with cudaresize's video-direction instead."));
+  }
+
+  Trail trail{pad, upright, frame_shape_of(side.stream, side.orientation)};
+  Fitting& result = trail.fitting;
+  for (const ResizeStep& step : back | std::views::reverse) {
+    trail.reach(step.to, fit);
+    trail.pass(step.mapping().inverse(), step.from.fractions(step.crop));
+    trail.shape = step.from;
+  }
+  result.picture = result.inverse().apply(result.seen);
+  Area shown = kWholeFrame;
+  for (const ResizeStep& step : forth) {
+    trail.reach(step.from, std::exchange(fit, Fit::kAuto));
+    trail.pass(step.mapping());
+    trail.shape = step.to;
+    shown = step.mapping().apply(shown).intersection(step.to.fractions(step.place));
+  }
+  trail.reach(frame_shape_of(main.stream, main.orientation), fit);
+  // The video's own borders hold nothing to hide.
+  constexpr double kRoundingError = 1e-9;
+  const Area wider = result.seen.grown(kRoundingError, kRoundingError);
+  result.seen = {wider.left <= shown.left ? 0 : result.seen.left,
+                 wider.top <= shown.top ? 0 : result.seen.top,
+                 wider.right >= shown.right ? 1 : result.seen.right,
+                 wider.bottom >= shown.bottom ? 1 : result.seen.bottom};
+  return result;
 }
 
 Orientation FixedRotations::apply(Orientation by_tags, std::array<Orientation, 2> tags, GstPad* pad,

@@ -2,17 +2,15 @@
 #pragma once
 
 #include "base/side/side_pad.h"
-#include "elements/redact/area.h"
+#include "elements/resize/source_meta.h"
 
 namespace cudaops {
 
-/// A side pad's stored frame is turned, and then fills an area of the main one.
-struct Fitting {
-  Orientation turn;
-  Area area{0, 0, 1, 1};
-
-  /// A part of that frame, in fractions of it.
-  Area apply(const Area& part) const;
+/// From a side pad's stored frame to the main one.
+struct Fitting : Mapping {
+  Area picture{0, 0, 1, 1};  ///< The part of the pad's frame that is no border of a cudaresize.
+  Area seen{0, 0, 1, 1};     ///< The part of the main frame that it tells of.
+  bool is_exact = true;      ///< Others' borders and crops are whole pixels, so not quite centred.
 };
 
 bool has_shape_of(const VideoStream& own, Orientation turn, const VideoStream& main);
@@ -20,6 +18,37 @@ bool has_shape_of(const VideoStream& own, Orientation turn, const VideoStream& m
 /// `turn` is from the one stored frame to the other. Throws if the shapes differ and `fit` is auto.
 Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const VideoStream& main,
                    Fit fit);
+
+/// A frame, and how a viewer would turn it.
+struct TaggedFrame {
+  GstBuffer* buffer;  ///< Null for a gap, which is taken to be as the last frame was.
+  const VideoStream& stream;
+  Orientation orientation;
+};
+
+/// What cudaresizes do to a side stream and the main one after their fork, by each frame's meta.
+class Resizings {
+ public:
+  /// Nothing if they have moved no pixel. `fit` and `upright` are for what other elements have
+  /// done. Throws if a meta has been lost, or the way is not known for another reason.
+  std::optional<Fitting> fitting(GstPad* pad, const TaggedFrame& side, GstPad* main_pad,
+                                 const TaggedFrame& main, Fit fit, bool upright);
+
+ private:
+  struct Branch {
+    std::vector<ObjectRef<GstElement>> resizers;  ///< Also those that have since been removed.
+    std::vector<ResizeStep> last_steps;
+    Pads flips;
+  };
+
+  void survey(Branch& branch, GstPad* pad, GstPad* other);
+  std::vector<ResizeStep> steps_of(Branch& branch, GstBuffer* frame, GstPad* pad, GstPad* other);
+
+  ObjectRef<GstPad> pad_;
+  bool is_forked_ = false;
+  Branch side_;
+  Branch main_;
+};
 
 /// What elements such as videoflip do to a side stream and the main one after their fork.
 class FixedRotations {

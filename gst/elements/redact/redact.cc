@@ -41,6 +41,7 @@ class Redact final : public VideoFilter {
   /// What lasts from the element's start to its stop.
   struct Run {
     MaskChecker mask_checker;
+    Resizings resizings;
     FixedRotations fixed_rotations;
     BlockSize block_size;
     std::optional<std::shared_ptr<const Regions>> warned_of_regions;
@@ -153,25 +154,40 @@ class Redact final : public VideoFilter {
     return false;
   }
 
-  Item mask_of(const SideFrame& mask, const MainFrame& frame) {
+  Fitting fitting_of_mask(const SideFrame& mask, const MainFrame& frame) {
     const SideSettings wanted = input_of(mask.pad).settings().get();
     const VideoStream& stream = *mask.frame->stream;
-    const Image& main = frame.video.shape;
+    GstPad* main_pad = GST_BASE_TRANSFORM_SINK_PAD(element());
     std::optional<bool> upright = wanted.upright ? wanted.upright : input_.settings().upright;
     // No one has drawn a mask that is made of the video itself.
     if (!upright && input_of(mask.pad).branch().shared != SharedUpstream::kNone) upright = true;
+    const std::optional<Fitting> by_meta = run_.resizings.fitting(
+        mask.pad, {mask.frame->buffer.get(), stream, mask.frame->orientation}, main_pad,
+        {frame.buffer, frame.video, frame.orientation}, wanted.fit, upright.value_or(true));
+    if (by_meta) return *by_meta;
     Orientation turn =
         MaskChecker::rotation_of(*mask.frame, frame.video, frame.orientation, upright);
     if (upright.value_or(true)) {
       turn = run_.fixed_rotations.apply(turn, {mask.frame->orientation, frame.orientation},
-                                        mask.pad, GST_BASE_TRANSFORM_SINK_PAD(element()));
+                                        mask.pad, main_pad);
     }
     const bool is_stretched =
         wanted.fit == Fit::kAuto && (has_shape_of(stream, turn, frame.video) || !mask.is_moving ||
                                      side_pads().proves_still(mask.pad));
-    const Area area =
-        fitting_of(mask.pad, stream, turn, frame.video, is_stretched ? Fit::kStretch : wanted.fit)
-            .area;
+    return fitting_of(mask.pad, stream, turn, frame.video,
+                      is_stretched ? Fit::kStretch : wanted.fit);
+  }
+
+  Item mask_of(const SideFrame& mask, const MainFrame& frame) {
+    const SideSettings wanted = input_of(mask.pad).settings().get();
+    const Image& main = frame.video.shape;
+    const Fitting fitting = fitting_of_mask(mask, frame);
+    // A border marks nothing, and may lie over what a crop has left out.
+    const FrameShape own{mask.frame->stream->shape.width, mask.frame->stream->shape.height};
+    Rect crop = own.pixels_within(fitting.picture);
+    // Luma is found from the start of its group of samples.
+    if (mask.frame->stream->shape.format.is_packed_422()) crop.left &= ~1;
+    const Area area = fitting.apply(own.fractions(crop));
     // The kernels multiply sizes as ints.
     constexpr int kLargest = 4 * kMaxSide;
     if (area.width() * main.width > kLargest || area.height() * main.height > kLargest) {
@@ -185,7 +201,7 @@ class Redact final : public VideoFilter {
                      edge(area.right, main.width), edge(area.bottom, main.height)};
     const Channel channel =
         run_.mask_checker.channel_of(device(), *mask.frame, wanted.channel, false);
-    return {mask_source(mask.frame, channel, turn), whole};
+    return {mask_source(mask.frame, channel, fitting.turn, crop), whole};
   }
 
   const Covering& fixed_regions(const RegionsKey& key) {

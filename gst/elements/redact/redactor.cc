@@ -137,8 +137,8 @@ void Redactor::hold_shapes(DeviceContext& device,
 
 void Redactor::threshold(Job& job, const Item& mask, const MaskKey& mask_key, int height) {
   mask_key_.reset();
-  const Image& stored = mask.source->image;
-  const auto [columns, rows] = mask.source->orientation.size(stored.width, stored.height);
+  const Rect stored = mask.source->cropped();
+  const auto [columns, rows] = mask.source->orientation.size(stored.width(), stored.height());
   const Image upright{.width = columns, .height = rows};
   const Layer layer = renderer_.layer_of(job, upright, {mask.source, upright.bounds()});
   VideoStream staged = *mask.source->frame->stream;

@@ -1,9 +1,9 @@
-#include "elements/tonemap/auto_exposure.h"
+#include "elements/resize/auto_exposure.h"
 
 #include <cmath>
 #include <utility>
 
-namespace cudaops::tonemap {
+namespace cudaops::resize {
 namespace {
 
 /// A signal under this is black. It leaves room for the noise that a codec puts in bars.
@@ -13,19 +13,20 @@ constexpr double kLeastLight = 0.05;
 
 }  // namespace
 
-const int* AutoExposure::adapt(Job& job, const Image& frame, const ColourSpace& space,
-                               const AutoSettings& settings, const RunningSpan& time) {
+const int* AutoExposure::adapt(Job& job, const Image& frame, const Rect& area,
+                               const ColourSpace& space, const AutoSettings& settings,
+                               const RunningSpan& time) {
   const Basis basis{frame.format, frame.coding.full_range, space, settings.white};
   if (basis != basis_) {
     basis_.reset();
     make_sampler(job.device(), frame, space, settings.white);
     basis_ = basis;
   }
-  reducer_.reduce(job, frame, sampler_, {frame.bounds()},
+  reducer_.reduce(job, frame, sampler_, {area},
                   {.has_floor = true, .floor = Limit::lower(kLeastLight / 2)});
   auto* state = reinterpret_cast<Adaptation*>(state_.reserve(job.device(), sizeof(Adaptation)));
   job.run(&Backend::adapt,
-          AdaptArgs{reducer_.on_device(), state, static_cast<double>(frame.width) * frame.height,
+          AdaptArgs{reducer_.on_device(), state, 1.0 * area.width() * area.height(),
                     std::log(settings.key * settings.white), settings.most_stops,
                     share_of_the_way(time, settings.adaptation_time),
                     (settings.exposure - kLeastStopsInAll) * kStepsPerStop, !has_state_});
@@ -67,4 +68,4 @@ double AutoExposure::share_of_the_way(const RunningSpan& time, guint64 adaptatio
   return -std::expm1(-static_cast<double>(elapsed) / static_cast<double>(adaptation_time));
 }
 
-}  // namespace cudaops::tonemap
+}  // namespace cudaops::resize

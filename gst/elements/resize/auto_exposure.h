@@ -5,7 +5,7 @@
 #include "base/side/running_time.h"
 #include "memory/reducer.h"
 
-namespace cudaops::tonemap {
+namespace cudaops::resize {
 
 /// The properties of these names.
 struct AutoSettings {
@@ -28,7 +28,7 @@ class AutoExposure {
   explicit AutoExposure(DeviceContext& device) : reducer_(device, true) {}
 
   /// Queues the work, and returns where the frame's step will be.
-  const int* adapt(Job& job, const Image& frame, const ColourSpace& space,
+  const int* adapt(Job& job, const Image& frame, const Rect& area, const ColourSpace& space,
                    const AutoSettings& settings, const RunningSpan& time);
   /// The next frame that is not black takes its aim at once.
   void forget() { has_state_ = false; }
@@ -50,4 +50,4 @@ class AutoExposure {
   std::optional<Time> last_start_;
 };
 
-}  // namespace cudaops::tonemap
+}  // namespace cudaops::resize

@@ -1,0 +1,226 @@
+// The caps, tags and events of a Converter. frames.cc has its frames.
+#include "elements/resize/converter.h"
+
+#include "elements/resize/output_caps.h"
+
+namespace cudaops::resize {
+namespace {
+
+/// From the caps themselves, since GStreamer guesses by the height from 1.26.
+ChromaSite site_of(const GstCaps* caps, const Format& format) {
+  const char* name = gst_structure_get_string(gst_caps_get_structure(caps, 0), "chroma-site");
+  int site =
+      name != nullptr ? gst_video_chroma_site_from_string(name) : GST_VIDEO_CHROMA_SITE_UNKNOWN;
+  if (site == GST_VIDEO_CHROMA_SITE_UNKNOWN) site = GST_VIDEO_CHROMA_SITE_H_COSITED;
+  return {format.chroma.x > 0 && (site & GST_VIDEO_CHROMA_SITE_H_COSITED) != 0,
+          format.chroma.y > 0 && (site & GST_VIDEO_CHROMA_SITE_V_COSITED) != 0};
+}
+
+bool takes_cuda_memory(const GstCaps* caps) {
+  for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+    if (has_cuda_feature(caps, i)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Converter::State::State(GstCaps* input, GstCaps* output, DeviceContext& device, bool heeds_sites)
+    : from(parse_video_caps(input, "sink")),
+      to(parse_video_caps(output, "src")),
+      from_site(heeds_sites ? std::optional(site_of(input, from.shape.format)) : std::nullopt),
+      to_site(heeds_sites ? site_of(output, to.shape.format) : ChromaSite()),
+      from_cuda(has_cuda_feature(input)),
+      to_cuda(has_cuda_feature(output)),
+      same_codes(from.shape.format == to.shape.format && from.shape.coding == to.shape.coding &&
+                 from.space == to.space && from_site.value_or(to_site) == to_site),
+      writer(device) {}
+
+CapsRef Converter::counterpart(GstPadDirection direction, const GstCaps* caps) const {
+  return resizes_ ? with_any_size(caps, direction, settings_.get().frames())
+                  : with_any_colour(caps);
+}
+
+/// The caps' light levels are true only without an exposure.
+bool Converter::keeps_light(const Settings& settings) const {
+  return !settings.exposes() && !gst_object_has_active_control_bindings(GST_OBJECT_CAST(element()));
+}
+
+CapsRef Converter::choose(const GstCaps* input, const GstCaps* possible) {
+  const bool light = keeps_light(request_.settings);
+  negotiated_ = {choose_output(input, possible, light, resizes_, doubles_rate()), request_.cutout,
+                 request_.settings.frames(), doubles_rate(), light};
+  CapsRef output(gst_caps_copy(negotiated_.open.get()));
+  if (gst_caps_is_empty(output.get())) return output;
+  const Size size = size_within(gst_caps_get_structure(output.get(), 0), request_.cutout);
+  gst_caps_set_simple(output.get(), "width", G_TYPE_INT, size.width, "height", G_TYPE_INT,
+                      size.height, nullptr);
+  state_implied_matrix(input, output.get());
+  return CapsRef(gst_caps_fixate(output.release()));
+}
+
+/// A pan or a zoom into a fixed size must not negotiate for each frame.
+bool Converter::needs_other_caps() {
+  if (request_.settings.frames() != negotiated_.frames || doubles_rate() != negotiated_.doubles ||
+      keeps_light(request_.settings) != negotiated_.keeps_light)
+    return true;
+  if (std::exchange(negotiated_.cutout, request_.cutout) == request_.cutout) return false;
+  return gst_caps_is_empty(negotiated_.open.get()) ||
+         size_within(gst_caps_get_structure(negotiated_.open.get(), 0), request_.cutout) !=
+             Size{state_->to.shape.width, state_->to.shape.height};
+}
+
+/// GStreamer would say no more than "not negotiated".
+void Converter::check_downstream(const GstCaps* input) const {
+  GstPad* src = GST_BASE_TRANSFORM_SRC_PAD(element());
+  const CapsRef ours(gst_caps_intersect_full(counterpart(GST_PAD_SINK, input).get(),
+                                             CapsRef(gst_pad_get_pad_template_caps(src)).get(),
+                                             GST_CAPS_INTERSECT_FIRST));
+  const CapsRef theirs(gst_pad_peer_query_caps(src, nullptr));
+  if (gst_caps_is_empty(ours.get()) || gst_caps_can_intersect(ours.get(), theirs.get())) return;
+  // NVDEC in a decodebin offers CUDA memory before it is linked, and system memory if that is
+  // refused.
+  const std::string why = text("Downstream ", clash(ours.get(), theirs.get()), ".");
+  if (!resizes_ && has_cuda_feature(input) && !takes_cuda_memory(theirs.get())) {
+    CUDAOPS_DEBUG(element(), why);
+    return;
+  }
+  throw Error(GST_CORE_ERROR_NEGOTIATION, why);
+}
+
+void Converter::configure(GstCaps* caps) {
+  const State& state = state_.emplace(caps, output_caps(), device(), resizes_);
+  if (!on_device_) on_device_.emplace(device());
+  CUDAOPS_DEBUG(element(), "giving ", take_string(gst_caps_to_string(output_caps())),
+                state.from.space.transfer == Transfer::kPq
+                    ? text("; by its caps the source's peak is ", state.from.pq_peak, " cd/m2")
+                    : "");
+  constexpr GstClockTime kUsualFrame = 40 * GST_MSECOND;
+  const GstVideoInfo& info = state.from.info;
+  const GstClockTime frame =
+      info.fps_n > 0 ? gst_util_uint64_scale_int_ceil(GST_SECOND, info.fps_d, info.fps_n)
+                     : kUsualFrame;
+  const GstClockTime latency =
+      state.from.shape.interlaced && !state.to.shape.interlaced ? frame : 0;
+  if (latency_.exchange(latency) != latency)
+    gst_element_post_message(element(), gst_message_new_latency(GST_OBJECT_CAST(element())));
+}
+
+void Converter::conclude() {
+  if (gst_pad_is_active(GST_BASE_TRANSFORM_SRC_PAD(element()))) push_waiting();
+}
+
+void Converter::release_device() {
+  waiting_.reset();
+  second_field_.reset();
+  on_device_.reset();
+}
+
+void Converter::stop() {
+  negotiated_ = {};
+  tags_ = {};
+  sent_orientation_ = {};
+  metas_ = {};
+  latency_ = 0;
+  set_has_unstated_geometry(element(), false);
+}
+
+/// Without a frame, a crop that leaves nothing is let pass: a crop meta may yet make room for it.
+Request Converter::request_for(const VideoStream& stream, GstBuffer* frame) const {
+  const Settings settings = settings_.get();
+  const Orientation tag = tags_.orientation();
+  FrameShape stored{stream.shape.width, stream.shape.height, pixel_aspect_of(stream.info), tag};
+  Rect shown = stream.shape.bounds();
+  if (resizes_ && frame != nullptr) {
+    const CroppedFrame cropped = cropped_frame_of(frame, stream, "sink");
+    stored.width = cropped.width;
+    stored.height = cropped.height;
+    shown = cropped.shown;
+  }
+  Rect crop{shown.left + settings.crop_left, shown.top + settings.crop_top,
+            shown.right - settings.crop_right, shown.bottom - settings.crop_bottom};
+  if (crop.empty() && frame != nullptr) {
+    throw Error(
+        GST_LIBRARY_ERROR_SETTINGS,
+        text("The crop leaves nothing of the ", shown.width(), "x", shown.height(),
+             " picture: crop-left=", settings.crop_left, " crop-right=", settings.crop_right,
+             " crop-top=", settings.crop_top, " crop-bottom=", settings.crop_bottom, "."));
+  }
+  const Orientation turn =
+      settings.direction == GST_VIDEO_ORIENTATION_AUTO ? tag : orientation_of(settings.direction);
+  // A tag that undid a turn which was asked for would be of use to no one.
+  return {settings,
+          stored,
+          {crop.empty() ? shown : crop, turn, stored.pixel_aspect},
+          tag.rotates() ? turn.inverse().then(tag) : tag};
+}
+
+void Converter::receive(EventRef& event) {
+  const GstEventType type = GST_EVENT_TYPE(event.get());
+  if (type == GST_EVENT_FLUSH_STOP) {
+    waiting_.reset();
+    second_field_.reset();
+    if (on_device_) on_device_->exposure.forget();
+  }
+  const Orientation before = tags_.orientation();
+  tags_.observe(GST_BASE_TRANSFORM_SINK_PAD(element()), event.get());
+  // Parsers send bit rates at any time, and a frame is better made with the next one.
+  if (type != GST_EVENT_TAG || tags_.orientation() != before) push_waiting();
+  const bool follows_on = type == GST_EVENT_TAG || type == GST_EVENT_CUSTOM_DOWNSTREAM;
+  if (on_device_ && !follows_on) on_device_->deinterlacer.forget();
+
+  if (type == GST_EVENT_TAG && resizes_) {
+    if (!waiting_) sent_orientation_ = request_for({}, nullptr).remaining;
+    event = with_orientation(std::move(event), sent_orientation_);
+  }
+  if (type != GST_EVENT_CAPS) return;
+  GstCaps* input = nullptr;
+  gst_event_parse_caps(event.get(), &input);
+  feeds_detections_.reset();
+  has_had_fields_ =
+      g_strcmp0(gst_structure_get_string(gst_caps_get_structure(input, 0), "interlace-mode"),
+                "interleaved") == 0;
+  request_ = request_for(parse_video_size(input, "sink"), nullptr);
+  check_downstream(input);
+}
+
+void Converter::send_tags() {
+  sent_orientation_ = request_.remaining;
+  GstPad* sink = GST_BASE_TRANSFORM_SINK_PAD(element());
+  for (guint i = 0; GstEvent* tags = gst_pad_get_sticky_event(sink, GST_EVENT_TAG, i); ++i) {
+    gst_pad_push_event(GST_BASE_TRANSFORM_SRC_PAD(element()),
+                       with_orientation(EventRef(tags), sent_orientation_).release());
+  }
+}
+
+void Converter::receive(GstBuffer* frame) {
+  if (!state_ || is_empty_gap(frame)) return;
+  if (const auto position = stream_time(segment(), GST_BUFFER_PTS(frame)); position >= 0)
+    gst_object_sync_values(GST_OBJECT_CAST(element()), *position);
+  request_ = request_for(state_->from, frame);
+  has_had_fields_ = has_had_fields_ || shape_of(frame, state_->from).interlaced;
+  if (resizes_ && request_.remaining != sent_orientation_) {
+    push_waiting();
+    send_tags();
+  }
+  GstPad* src = GST_BASE_TRANSFORM_SRC_PAD(element());
+  if (needs_other_caps()) gst_pad_mark_reconfigure(src);
+  if (!gst_pad_needs_reconfigure(src)) return;
+  push_waiting();
+  feeds_detections_.reset();
+}
+
+bool Converter::feeds_detections() {
+  if (!feeds_detections_) {
+    feeds_detections_ =
+        resizes_ && std::ranges::any_of(
+                        pads_fed_by(GST_BASE_TRANSFORM_SRC_PAD(element())), [](const auto& pad) {
+                          const ObjectRef<GstElement> owner(gst_pad_get_parent_element(pad.get()));
+                          return owner &&
+                                 gst_element_get_pad_template(owner.get(), "detections") != nullptr;
+                        });
+  }
+  return *feeds_detections_;
+}
+
+}  // namespace cudaops::resize
