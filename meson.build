@@ -27,6 +27,8 @@ if analytics_dep.found()
     compile_args: ['-DCUDAOPS_ANALYTICS', '-DGST_USE_UNSTABLE_API'])
 endif
 
+pango_dep = dependency('pangocairo', include_type: 'system', required: get_option('annotate'))
+
 cuda_option = get_option('cuda')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: cuda_option)
 gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: gst_version, include_type: 'system',
@@ -61,8 +63,10 @@ with_cuda = cuda_option.require(why_no_cuda == '', error_message: why_no_cuda).a
 
 subdir('kernels')
 subdir('gst')
+subdir('python')
 devenv = environment()
 devenv.prepend('GST_PLUGIN_PATH', plugin_dir)
+devenv.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
 meson.add_devenv(devenv)
 
 if not meson.is_subproject()
@@ -75,4 +79,5 @@ if with_cuda
 else
   back_ends = 'CPU alone: ' + why_no_cuda
 endif
-summary({'Back ends': back_ends, 'GStreamer': gst_deps[0].version()})
+summary({'Back ends': back_ends, 'GStreamer': gst_deps[0].version(),
+  'cudaannotate': pango_dep.found() ? 'yes' : 'no: it needs pangocairo'})

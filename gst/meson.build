@@ -17,6 +17,7 @@ if with_cuda
     'memory/cuda_device.cc',
     'memory/gpu_context.cc',
     'memory/pinned.cc',
+    'memory/primary_context.cc',
     'memory/transfers.cc',
   )
   gst_cuda_dep = declare_dependency(
@@ -91,6 +92,13 @@ base_lib = static_library('base',
   gnu_symbol_visibility: 'inlineshidden',
   pic: true)
 
+annotate_dep = []
+if pango_dep.found()
+  annotate_dep = declare_dependency(dependencies: pango_dep, compile_args: '-DCUDAOPS_PANGO',
+    sources: files('elements/annotate/annotate.cc', 'elements/annotate/annotator.cc',
+      'elements/annotate/typesetter.cc'))
+endif
+
 plugin = shared_module('gstcudaops',
   'elements/alphacomp/alphacomp.cc',
   'elements/alphacomp/geometry.cc',
@@ -131,9 +139,11 @@ plugin = shared_module('gstcudaops',
   'elements/stats/statistics_pass.cc',
   'elements/sumln/sumln.cc',
   'elements/zerocrossing/zerocrossing.cc',
+  'python/exports.cc',
+  'python/tensor.cc',
   cpp_args: '-DCUDAOPS_VERSION="@0@"'.format(meson.project_version()),
   cpp_pch: 'pch/common.h',
-  dependencies: [gst_deps, kernels_dep, analytics_dep],
+  dependencies: [gst_deps, kernels_dep, analytics_dep, annotate_dep],
   link_with: base_lib,
   # A C++ runtime of its own. GStreamer may bring libunwind, and a shared libstdc++ that was loaded
   # before it then throws with one unwinder and resumes with the other, which aborts.

@@ -10,12 +10,13 @@ has_nvcc() { command -v nvcc >/dev/null; }
 
 # The packages that build the plugin and run it on media files.
 prerequisites=(g++ meson pkgconf libhwy-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
-  gstreamer1.0-{tools,plugins-base,plugins-good,plugins-bad,libav})
+  libpango1.0-dev gstreamer1.0-{tools,plugins-base,plugins-good,plugins-bad,libav} python3-gi
+  gir1.2-gstreamer-1.0)
 # This holds gstreamer-cuda-1.0. It brings hundreds of megabytes, of no use without nvcc.
 if has_nvcc; then prerequisites+=(libgstreamer-plugins-bad1.0-dev); fi
 # What the tests and the benchmarks need besides.
-test_packages=(lib{pixman-1,lz4,zstd}-dev locales gir1.2-{gstreamer,gst-plugins-base}-1.0
-  gstreamer1.0-{opencv,x} opencv-data ffmpeg python3-{distributed,gi,matplotlib,numpy,pil,tqdm})
+test_packages=(lib{pixman-1,lz4,zstd}-dev locales gir1.2-gst-plugins-base-1.0 fonts-dejavu-core
+  gstreamer1.0-{opencv,x} opencv-data ffmpeg python3-{distributed,matplotlib,numpy,pil,tqdm})
 benchmark_packages=(lib{benchmark,opencv-imgproc,pixman-1,yuv}-dev gstreamer1.0-x)
 
 # install_packages NAME...: installs those that are missing.

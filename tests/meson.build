@@ -64,7 +64,8 @@ programs = {
       'seeking', 'stats_alarms', 'stats_events', 'stats_figures', 'stats_thumbnail',
       'streams', 'stress', 'timing', 'tonemap', 'video_meters',
       'chroma_key', 'hdr_overlays', 'tone_curve',
-      'deinterlacing', 'redact_resized', 'resize_pixels', 'resize_streams'],
+      'deinterlacing', 'redact_resized', 'resize_pixels', 'resize_streams']
+      + (pango_dep.found() ? ['annotate'] : []),
     'helpers': files('elements/face_scene.cc')
       + (with_cuda ? files('elements/gpu.cc') : []),
     'dependencies': [rig_dep, analytics_dep,

@@ -7,6 +7,7 @@ GType gst_cuda_ops_alpha_comp_get_type();
 GType gst_cuda_ops_redact_get_type();
 GType gst_cuda_ops_resize_get_type();
 GType gst_cuda_ops_tone_map_get_type();
+GType gst_cuda_ops_annotate_get_type();
 GType gst_cuda_ops_stats_get_type();
 GType gst_cuda_ops_sum_ln_get_type();
 GType gst_cuda_ops_zero_crossing_get_type();

@@ -14,6 +14,11 @@ static gboolean register_elements(GstPlugin* plugin) {
                                    {"cudazerocrossing", gst_cuda_ops_zero_crossing_get_type()}}) {
     if (!gst_element_register(plugin, name, GST_RANK_NONE, type)) return FALSE;
   }
+#ifdef CUDAOPS_PANGO
+  if (!gst_element_register(plugin, "cudaannotate", GST_RANK_NONE,
+                            gst_cuda_ops_annotate_get_type()))
+    return FALSE;
+#endif
   return TRUE;
 }
 

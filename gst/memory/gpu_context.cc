@@ -44,12 +44,6 @@ int start_driver_and_count_devices() {
   return count;
 }
 
-int device_id_of(void* context) {
-  guint id = 0;
-  g_object_get(context, "cuda-device-id", &id, nullptr);
-  return static_cast<int>(id);
-}
-
 bool allows(int device_id, GstCudaContext* context) {
   return device_id < 0 || device_id == device_id_of(context);
 }
@@ -83,6 +77,21 @@ void warn_of_compiling(GstElement* element, GstCudaContext* context) {
            capability, " to avoid it."));
 }
 
+}  // namespace
+
+int device_id_of(void* context) {
+  guint id = 0;
+  g_object_get(context, "cuda-device-id", &id, nullptr);
+  return static_cast<int>(id);
+}
+
+void require_device(int device_id) {
+  if (const int count = start_driver_and_count_devices(); device_id >= count) {
+    throw Error(GST_RESOURCE_ERROR_NOT_FOUND, text("There is no CUDA device ", device_id,
+                                                   ": cuda-device-id must be below ", count, "."));
+  }
+}
+
 void load_kernels(GstCudaContext* context) {
   const CurrentContext current(context);
   const Status status = load_cuda_kernels();
@@ -96,8 +105,6 @@ void load_kernels(GstCudaContext* context) {
   }
   check(status);
 }
-
-}  // namespace
 
 bool cuda_is_built_in() { return true; }
 
@@ -180,10 +187,7 @@ bool GpuContext::answer(GstQuery* context_query) {
 }
 
 std::unique_ptr<DeviceContext> GpuContext::open(int device_id, Workers& workers) {
-  if (const int count = start_driver_and_count_devices(); device_id >= count) {
-    throw Error(GST_RESOURCE_ERROR_NOT_FOUND, text("There is no CUDA device ", device_id,
-                                                   ": cuda-device-id must be below ", count, "."));
-  }
+  require_device(device_id);
   if (const auto held = slot_->get(); held && !allows(device_id, held.get())) close();
   if (GstContext* given = gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)) {
     set_context(given, device_id);

@@ -47,6 +47,11 @@ inline GstCudaMemory* cuda_memory_of(GstBuffer* buffer) {
   return gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : nullptr;
 }
 
+int device_id_of(void* context);
+/// Starts the driver. -1 is any device. These two throw Error or NoGpu.
+void require_device(int device_id);
+void load_kernels(GstCudaContext* context);
+
 std::unique_ptr<DeviceContext> make_cuda_device(GstElement* element, GstCudaContext* context,
                                                 Workers& workers);
 

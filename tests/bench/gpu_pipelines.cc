@@ -181,6 +181,7 @@ void add_gpu_pipelines() {
   add_gpu_tone_mapping(device());
   add_gpu_resizing(device());
   add_gpu_redaction(device());
+  add_gpu_annotation(device());
   add_gpu_stats(device());
   for (const Size& size : {k1080p, k4k}) add_choice_of_backend(size);
   for (const Size& size : kSizes) add_compositing(size);

@@ -11,7 +11,7 @@ if cxx.has_header('opencv2/imgproc.hpp', dependencies: opencv_headers)
 endif
 
 if with_cuda
-  bench_sources += files('gpu_kernels.cc', 'gpu_pipelines.cc')
+  bench_sources += files('annotate.cc', 'gpu_kernels.cc', 'gpu_pipelines.cc')
   bench_sources += custom_target(input: 'streaming.cu', output: 'streaming.o',
     depfile: 'streaming.d',
     command: [nvcc, '-c', '-O2', '-Xcompiler=-fPIC', nvcc_language, nvcc_targets,

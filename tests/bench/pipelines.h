@@ -69,6 +69,7 @@ void add_cpu_resizing();
 void add_gpu_resizing(const Device* device);
 void add_cpu_redaction();
 void add_gpu_redaction(const Device* device);
+void add_gpu_annotation(const Device* device);
 void add_cpu_stats();
 void add_gpu_stats(const Device* device);
 

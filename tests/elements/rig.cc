@@ -14,14 +14,18 @@ void set_properties(void* object, const std::string& properties) {
 }
 
 std::vector<std::string> every_element() {
-  return {"cudamulscale gain=2",
-          "cudaalphacomp",
-          "cudaredact style=blur regions=<<0,0,0.5,0.5>>",
-          "cudaresize video-direction=horiz deinterlace=never",
-          "cudatonemap exposure=1",
-          "cudastats",
-          "cudasumln",
-          "cudazerocrossing"};
+  std::vector<std::string> all{"cudamulscale gain=2",
+                               "cudaalphacomp",
+                               "cudaredact style=blur regions=<<0,0,0.5,0.5>>",
+                               "cudaresize video-direction=horiz deinterlace=never",
+                               "cudatonemap exposure=1",
+                               "cudastats",
+                               "cudasumln",
+                               "cudazerocrossing"};
+  // It is built only with Pango.
+  if (const ObjectRef<GstElementFactory> factory{gst_element_factory_find("cudaannotate")})
+    all.emplace_back("cudaannotate");
+  return all;
 }
 
 BufferRef timed(BufferRef buffer, GstClockTime timestamp, GstClockTime duration) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "elements/detections.h"
 #include "elements/overlay_metas.h"
 #include "fake_cuda/tidy.h"
 
@@ -15,42 +16,46 @@ namespace {
 std::vector<Scene> scenes() {
   std::vector<std::string> many_layers(12);
   for (std::size_t i = 0; i < many_layers.size(); ++i) many_layers[i] = text("layer_", i);
-  return {{"cudamulscale", Input::kSystem, {"mask"}},
-          {"cudamulscale gain=2", Input::kSystem, {}, 260},
-          {"cudamulscale", Input::kCuda, {"mask"}},
-          {"cudamulscale cuda-device-id=0", Input::kOtherDevice, {"mask"}},
-          {"cudaalphacomp", Input::kOtherDevice, {"layer_0"}},
-          {"cudaalphacomp", Input::kSystem, many_layers},
-          {"cudaalphacomp",
-           Input::kCuda,
-           {"layer_0"},
-           16,
-           "anchor=center width=9 crop-top=1 alpha-mode=chroma-key loop=true",
-           1},
-          {"cudaalphacomp", Input::kCuda, {}, 16, "", 9},
-          {"cudamulscale", Input::kCuda, {"mask"}, 16, "upright=true"},
-          {"cudaredact regions=<<0,0,1,0,0,1>>", Input::kSystem},
-          {"cudaredact style=blur regions=<<0,0,0.5,0.5>>",
-           Input::kCuda,
-           {"mask"},
-           16,
-           "channel=alpha"},
-          {"cudaresize video-direction=180 crop-left=4", Input::kCuda},
-          {.element = "cudaresize video-direction=horiz",
-           .input = Input::kSystem,
-           .deinterlaces = true},
-          {"cudastats", Input::kSystem},
-          {"cudastats domain=linear bins=4", Input::kCuda},
-          {"cudatonemap exposure=1", Input::kSystem},
-          {"cudatonemap exposure=1", Input::kOtherDevice},
-          // For RGB, each start would build a long table, and for SDR fit hundreds of curves.
-          {.element = "cudatonemap auto-exposure=true",
-           .input = Input::kCuda,
-           .format = "NV12",
-           .colorimetry = "colorimetry=bt2100-pq"},
-          {"cudasumln domain=linear", Input::kSystem},
-          {"cudazerocrossing zone-rows=2", Input::kCuda},
-          {"cudazerocrossing", Input::kAudio}};
+  std::vector<Scene> all{
+      {"cudamulscale", Input::kSystem, {"mask"}},
+      {"cudamulscale gain=2", Input::kSystem, {}, 260},
+      {"cudamulscale", Input::kCuda, {"mask"}},
+      {"cudamulscale cuda-device-id=0", Input::kOtherDevice, {"mask"}},
+      {"cudaalphacomp", Input::kOtherDevice, {"layer_0"}},
+      {"cudaalphacomp", Input::kSystem, many_layers},
+      {"cudaalphacomp",
+       Input::kCuda,
+       {"layer_0"},
+       16,
+       "anchor=center width=9 crop-top=1 alpha-mode=chroma-key loop=true",
+       1},
+      {"cudaalphacomp", Input::kCuda, {}, 16, "", 9},
+      {"cudamulscale", Input::kCuda, {"mask"}, 16, "upright=true"},
+      {"cudaredact regions=<<0,0,1,0,0,1>>", Input::kSystem},
+      {"cudaredact style=blur regions=<<0,0,0.5,0.5>>",
+       Input::kCuda,
+       {"mask"},
+       16,
+       "channel=alpha"},
+      {"cudaresize video-direction=180 crop-left=4", Input::kCuda},
+      {.element = "cudaresize video-direction=horiz",
+       .input = Input::kSystem,
+       .deinterlaces = true},
+      {"cudastats", Input::kSystem},
+      {"cudastats domain=linear bins=4", Input::kCuda},
+      {"cudatonemap exposure=1", Input::kSystem},
+      {"cudatonemap exposure=1", Input::kOtherDevice},
+      // For RGB, each start would build a long table, and for SDR fit hundreds of curves.
+      {.element = "cudatonemap auto-exposure=true",
+       .input = Input::kCuda,
+       .format = "NV12",
+       .colorimetry = "colorimetry=bt2100-pq"},
+      {"cudasumln domain=linear", Input::kSystem},
+      {"cudazerocrossing zone-rows=2", Input::kCuda},
+      {"cudazerocrossing", Input::kAudio}};
+  if (const ObjectRef<GstElementFactory> built{gst_element_factory_find("cudaannotate")})
+    all.push_back({"cudaannotate draw-labels=false", Input::kCuda});
+  return all;
 }
 
 /// Whether the driver is being called from within GStreamer's CUDA library, which keeps the name
@@ -147,6 +152,8 @@ std::string Trial::caps(const Picture& picture) const {
 }
 
 void Trial::attach_overlays(GstBuffer* frame, int i) const {
+  if (scene_.element.starts_with("cudaannotate"))
+    attach(frame, {{i, 1, 9, 9}, {3, i, 9, 9, "car"}});
   if (scene_.overlays == 0) return;
   std::vector rectangles(scene_.overlays, reference::Layer{Picture("BGRA", 2, 2)});
   rectangles[0].picture.fill({i, 0, 0, 9});

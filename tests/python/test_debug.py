@@ -11,7 +11,7 @@ from support import ROOT, TIMEOUT
 PIPELINE = (
     "videotestsrc num-buffers=3 ! video/x-raw,framerate=25/1 ! tee ! cudamulscale name=m "
     "! cudaalphacomp name=c backend=cpu ! cudatonemap ! cudasumln ! cudazerocrossing "
-    "! cudaredact regions=<> ! cudaresize ! cudastats ! fakesink "
+    "! cudaredact regions=<> ! cudaannotate ! cudaresize ! cudastats ! fakesink "
     "videotestsrc num-buffers=1 ! imagefreeze ! m.mask "
     "videotestsrc ! video/x-raw,framerate=50/1 ! c.layer_0"
 )

@@ -99,12 +99,31 @@ class HideFaces(InFolder):
         self.assertEqual(len(self.probe(result)["streams"]), 1)
         self.assertLess(watch(result, *SIZE).frames[:, 50:90, 45:85].max(), 24)
 
+    def test_it_takes_a_detector_of_the_users_own_and_shows_its_progress(self):
+        self.tagged_clip("in.mp4")
+        (self.folder / "mine.py").write_text(
+            "import cudaops, numpy\n"
+            "def detect(frame):\n"
+            "    _, height, width = numpy.from_dlpack(frame).shape\n"
+            "    return [cudaops.Box(width * 0.8, 0, width, height)]\n"
+        )
+        result = self.hide("--detector", "mine.py", "in.mp4", "out.mp4", "style=fill")
+        self.assertRegex(result.stderr, r"(?s)Frame 1\b.*on 5 of 5 frames")
+        frames = watch(self.folder / "out.mp4", *SIZE).frames
+        self.assertLess(frames[:, :, 192:].max(), 24)
+        self.assertGreater(frames[:, :, :160].mean(), 60)
+
     def test_it_writes_nothing_that_it_could_not_check(self):
         self.tagged_clip("in.mp4")
         self.ffmpeg("-i in.mp4 -map 0:a:0 -map 0:v:1 -c copy sound.mp4")
         Image.new("RGB", SIZE).save(self.folder / "still.png")
         (self.folder / "torn.xml").write_text("<?xml version='1.0'?><opencv_storage><cascade>")
+        (self.folder / "raises.py").write_text("def detect(frame): return 1 / 0")
+        (self.folder / "empty.py").touch()
         for arguments, environment, cause in (
+            (["in.mp4", "--detector=raises.py"], {}, "ZeroDivisionError"),
+            (["in.mp4", "--detector=empty.py"], {}, "no function detect"),
+            (["in.mp4", "--detector=torn.xml"], {}, "SyntaxError"),
             (["still.png"], {}, "a picture"),
             (["cover.jpg"], {}, "a picture"),
             (["sound.mp4"], {}, "no video"),

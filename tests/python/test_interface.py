@@ -9,6 +9,7 @@ from support import ROOT
 
 PAGES = {
     "cudaalphacomp": "cudaalphacomp.md",
+    "cudaannotate": "cudaannotate.md",
     "cudamulscale": "cudamulscale.md",
     "cudaredact": "cudaredact.md",
     "cudaresize": "cudaresize.md",

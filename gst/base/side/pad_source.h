@@ -76,6 +76,8 @@ class PadSource {
   void begin_frame(const MainFrame& frame);
   /// Gives the pads that have a frame for it. It may wait, and may throw Error or FlowStop.
   Verdict select(const MainFrame& frame, std::vector<SideFrame>& shown);
+  /// The frame that has begun.
+  const FrameRequest& request() const { return request_; }
   /// For a frame that came at this time.
   Timeout timeout_for(Time start, SteadyTime arrival);
   /// Of the main stream.

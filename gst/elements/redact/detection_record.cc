@@ -1,7 +1,5 @@
 #include "elements/redact/detection_record.h"
 
-#include <gst/base/gstbasetransform.h>
-
 #include "elements/redact/pads.h"
 
 namespace cudaops {
@@ -84,20 +82,9 @@ void DetectionRecord::add_report(const DetectorReport& report, const std::deque<
       (report.start ? at_speed(*report.start - frame.request.start, 1 / frame.speed) : 0);
 
   const SourceFrame& seen = *report.frame;
-  const bool upright = pad_settings_.upright.value_or(true);
-  GstPad* main_pad = GST_BASE_TRANSFORM_SINK_PAD(element_);
-  const auto by_shape = [&] {
-    const Orientation turn =
-        upright ? fixed_rotations_.apply(seen.orientation.then(frame.orientation.inverse()),
-                                         {seen.orientation, frame.orientation}, pad_, main_pad)
-                : Orientation{};
-    return fitting_of(pad_, *seen.stream, turn, *frame.video, pad_settings_.fit);
-  };
-  const std::optional<Fitting> by_meta = resizings_.fitting(
-      pad_, {seen.buffer.get(), *seen.stream, seen.orientation}, main_pad,
-      {frame.is_gap ? nullptr : frame.buffer.get(), *frame.video, frame.orientation},
-      pad_settings_.fit, upright);
-  const Fitting fitting = by_meta ? *by_meta : by_shape();
+  const Fitting fitting = fitter_.fitting(
+      element_, pad_, pad_settings_, seen,
+      {frame.is_gap ? nullptr : frame.buffer.get(), *frame.video, frame.orientation});
   const Image& shape = seen.stream->shape;
   const Area pixel = fitting.apply({0, 0, 1.0 / shape.width, 1.0 / shape.height});
   boxes_.clear();
@@ -201,7 +188,7 @@ std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<
     const std::optional<Selection> vouching = collect(frames, draining);
     if (!vouching && !oldest.is_gap) return std::nullopt;
     findings.vouching = vouching.value_or(Selection());
-    if (pad_settings_.upright.value_or(true)) fixed_rotations_.check(newest.orientation);
+    if (pad_settings_.upright.value_or(true)) fitter_.check(newest.orientation);
   }
   last_out_ = oldest.time;
   if (oldest.is_gap) return findings;

@@ -4,6 +4,7 @@
 
 #include "base/side/pad_source.h"
 #include "elements/redact/look_ahead.h"
+#include "elements/redact/report_fitter.h"
 #include "elements/redact/settings.h"
 #include "elements/redact/tracker.h"
 
@@ -67,8 +68,7 @@ class DetectionRecord {
   std::deque<Time> overflows_;  ///< The times of reports with more boxes than the limit.
   std::optional<Time> last_out_;
   std::vector<Area> boxes_;
-  Resizings resizings_;
-  FixedRotations fixed_rotations_;
+  ReportFitter fitter_;
 };
 
 }  // namespace cudaops

@@ -92,7 +92,7 @@ bool DetectionReader::is_wanted(GQuark label) {
   const std::string& name = known->second;
   if (name.empty()) return !settings_.invert;
   if (std::ranges::count(labels_, name) != 0) return true;
-  if (!std::exchange(has_warned_, true)) {
+  if (element_ != nullptr && !std::exchange(has_warned_, true)) {
     post_warning(element_,
                  text("Detections labelled \"", name, "\" are not among the labels, and so ",
                       settings_.invert ? "stay hidden." : "are not hidden."));
@@ -100,16 +100,30 @@ bool DetectionReader::is_wanted(GQuark label) {
   return false;
 }
 
+bool DetectionReader::is_wanted(const Detection& found) {
+  // As floats, in which 0.7 is less than it is as a double.
+  const auto least = static_cast<float>(settings_.min_confidence);
+  const bool is_sure = std::isnan(found.confidence) ? !settings_.invert
+                                                    : static_cast<float>(found.confidence) >= least;
+  return (least <= 0 || is_sure) && is_wanted(found.label);
+}
+
+void DetectionReader::read_labelled(GstBuffer* frame, const Image& own, const Fitting& fitting,
+                                    std::vector<LabelledBox>& boxes) {
+  for_each_detection(frame, [&](const Detection& found) {
+    const auto [left, right] = std::minmax({found.x, found.x + found.width});
+    const auto [top, bottom] = std::minmax({found.y, found.y + found.height});
+    const Area part{left / own.width, top / own.height, right / own.width, bottom / own.height};
+    if (!part.empty() && is_wanted(found))
+      boxes.push_back({fitting.apply(part), found.label, found.confidence});
+  });
+}
+
 void DetectionReader::read(GstBuffer* frame, const Image& own, const Fitting& fitting,
                            std::vector<Area>& boxes) {
   const double doubt = fitting.is_exact ? 0 : settings_.invert ? -1 : 1;
-  // As floats, in which 0.7 is less than it is as a double.
-  const auto least = static_cast<float>(settings_.min_confidence);
   for_each_detection(frame, [&](const Detection& found) {
-    const bool is_sure = std::isnan(found.confidence)
-                             ? !settings_.invert
-                             : static_cast<float>(found.confidence) >= least;
-    if ((least > 0 && !is_sure) || !is_wanted(found.label)) return;
+    if (!is_wanted(found)) return;
     const auto [left, right] = std::minmax({found.x, found.x + found.width});
     const auto [top, bottom] = std::minmax({found.y, found.y + found.height});
     const Area box = Area{left, top, right, bottom}.grown(doubt, doubt);

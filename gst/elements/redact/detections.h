@@ -13,8 +13,15 @@ struct DetectionSettings {
   bool invert;
 };
 
+struct LabelledBox {
+  Area area;
+  GQuark label;
+  double confidence;  ///< NaN if it states none.
+};
+
 class DetectionReader {
  public:
+  /// `element` is warned of the first label that is left out. It may be null.
   explicit DetectionReader(GstElement* element) : element_(element) {}
 
   /// Holds for the calls of read() that follow.
@@ -22,6 +29,9 @@ class DetectionReader {
   /// Adds the boxes of a frame of the size `own`, as they lie on the main one. Throws for metas
   /// that this build cannot read.
   void read(GstBuffer* frame, const Image& own, const Fitting& fitting, std::vector<Area>& boxes);
+  /// The same just as they were reported, with no allowance for doubt.
+  void read_labelled(GstBuffer* frame, const Image& own, const Fitting& fitting,
+                     std::vector<LabelledBox>& boxes);
 
  private:
   struct Detection {
@@ -35,6 +45,7 @@ class DetectionReader {
 
   template <typename Visit>
   static void for_each_detection(GstBuffer* frame, Visit visit);
+  bool is_wanted(const Detection& found);
   bool is_wanted(GQuark label);
 
   GstElement* element_;

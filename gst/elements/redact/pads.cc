@@ -3,7 +3,6 @@
 #include "base/side/mask_pad.h"
 
 namespace cudaops {
-namespace {
 
 Property<SideSettings> fit_property() {
   static const GType fit =
@@ -16,6 +15,22 @@ Property<SideSettings> fit_property() {
           g_param_spec_enum("fit", "Fit", "How this pad's picture was made of the video's", fit, 0,
                             kAnyTime)};
 }
+
+Property<SideSettings> upright_boxes_property() {
+  return upright_property(
+      "Turn the boxes by the two streams' image-orientation tags. If false, the detector's frames "
+      "are stored as the video's are");
+}
+
+void add_detections_pad(void* element_class, GType pad_type) {
+  gst_element_class_add_pad_template(
+      GST_ELEMENT_CLASS(element_class),
+      gst_pad_template_new_with_gtype("detections", GST_PAD_SINK, GST_PAD_REQUEST,
+                                      CapsRef(gst_caps_from_string("video/x-raw(ANY)")).get(),
+                                      pad_type));
+}
+
+namespace {
 
 void add_pad_category(void* klass) {
   add_debug_category(klass, "cudaredactpad", "What arrives on the side pads of cudaredact");
@@ -49,9 +64,7 @@ static void gst_cuda_ops_detections_pad_class_init(GstCudaOpsDetectionsPadClass*
   add_pad_category(klass);
   install_properties<SideSettings, side_settings_of<gst_cuda_ops_detections_pad_get_type>>(
       klass,
-      {required_property(true), fit_property(),
-       upright_property("Turn the boxes by the two streams' image-orientation tags. If false, the "
-                        "detector's frames are stored as the video's are"),
+      {required_property(true), fit_property(), upright_boxes_property(),
        max_repeat_property("A report vouches for the frames this many nanoseconds before and after "
                            "it; with 0, for its own alone",
                            kUsualReportDistance)});

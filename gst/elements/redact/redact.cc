@@ -308,11 +308,7 @@ static void gst_cuda_ops_redact_class_init(GstCudaOpsRedactClass* klass) {
                    "Fills, pixelates or blurs boxes, polygons, detections and masks, on CUDA or "
                    "the CPU");
   add_video_filter_pads(klass, "mask", gst_cuda_ops_redact_mask_pad_get_type());
-  gst_element_class_add_pad_template(
-      GST_ELEMENT_CLASS(klass),
-      gst_pad_template_new_with_gtype("detections", GST_PAD_SINK, GST_PAD_REQUEST,
-                                      CapsRef(gst_caps_from_string("video/x-raw(ANY)")).get(),
-                                      gst_cuda_ops_detections_pad_get_type()));
+  add_detections_pad(klass, gst_cuda_ops_detections_pad_get_type());
   install_redact_properties(klass);
 
   GstBaseTransformClass* transform = GST_BASE_TRANSFORM_CLASS(klass);

@@ -127,6 +127,16 @@ CUresult cuCtxCreate_v2(CUcontext* context, unsigned /*flags*/, CUdevice device)
   });
 }
 
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  return call("cuDevicePrimaryCtxRetain", [&] {
+    check_device(device);
+    static auto& primary = *new std::map<CUdevice, CUcontext>;
+    if (!primary.contains(device))
+      primary[device] = reinterpret_cast<CUcontext>(make(Kind::kContext));
+    find(Kind::kContext, *context = primary[device]).device = device;
+  });
+}
+
 CUresult cuCtxDestroy_v2(CUcontext context) {
   return release("cuCtxDestroy", [&] {
     finish(context, nullptr);
@@ -192,6 +202,20 @@ CUresult cuEventRecord(CUevent event, CUstream stream) {
     mark.stream = stream;
     mark.ticket = state().last_ticket;
   });
+}
+
+CUresult cuCtxRecordEvent(CUcontext context, CUevent event) {
+  return call("cuCtxRecordEvent", [&] {
+    Resource& mark = find(Kind::kEvent, event);
+    if (mark.context != context)
+      throw Refusal{CUDA_ERROR_INVALID_HANDLE, "it is another context's"};
+    mark.stream = nullptr;
+    mark.ticket = state().last_ticket;
+  });
+}
+
+CUresult cuStreamWaitEvent(CUstream /*stream*/, CUevent event, unsigned /*flags*/) {
+  return cuEventSynchronize(event);
 }
 
 CUresult cuEventSynchronize(CUevent event) {

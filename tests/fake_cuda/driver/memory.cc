@@ -25,7 +25,7 @@ struct Rows {
 };
 
 Rows rows_at(CUmemorytype type, const void* host, CUdeviceptr device, std::size_t pitch,
-             const CUDA_MEMCPY2D& copy) {
+             const CUDA_MEMCPY2D& copy, CUcontext context = current_context()) {
   const bool on_device = type == CU_MEMORYTYPE_DEVICE;
   const std::uintptr_t address = on_device ? device : reinterpret_cast<std::uintptr_t>(host);
   if (pitch < copy.WidthInBytes) throw Refusal{CUDA_ERROR_INVALID_VALUE, "rows overlap"};
@@ -38,7 +38,7 @@ Rows rows_at(CUmemorytype type, const void* host, CUdeviceptr device, std::size_
        holder != holder_of(address + (copy.Height - 1) * pitch + copy.WidthInBytes - 1))) {
     throw Refusal{CUDA_ERROR_INVALID_VALUE, "it runs outside an allocation"};
   }
-  if (on_device && holder->context != current_context()) {
+  if (on_device && holder->context != context) {
     throw Refusal{CUDA_ERROR_INVALID_VALUE, "the memory belongs to another context"};
   }
   return {reinterpret_cast<std::uint8_t*>(address & ~kDeviceBit), pitch, on_device,
@@ -73,6 +73,10 @@ CUresult cuMemAllocPitch_v2(CUdeviceptr* address, std::size_t* pitch, std::size_
   });
 }
 
+CUresult cuMemAlloc_v2(CUdeviceptr* address, std::size_t bytes) {
+  return call("cuMemAlloc", [&] { *address = allocate(bytes); });
+}
+
 CUresult cuMemFree_v2(CUdeviceptr address) {
   return release("cuMemFree",
                  [&] { destroy(Kind::kDeviceMemory, reinterpret_cast<void*>(address)); });
@@ -93,6 +97,19 @@ CUresult cuMemcpy2D_v2(const CUDA_MEMCPY2D* copy) {
 
 CUresult cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D* copy, CUstream stream) {
   return call("cuMemcpy2DAsync", [&] { queue_copy(*copy, stream); });
+}
+
+/// Of one slice, on the device.
+CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER* copy) {
+  return call("cuMemcpy3DPeer", [&] {
+    const CUDA_MEMCPY2D size{.WidthInBytes = copy->WidthInBytes, .Height = copy->Height};
+    const Rows from = rows_at(copy->srcMemoryType, nullptr, copy->srcDevice, copy->srcPitch, size,
+                              copy->srcContext);
+    const Rows to = rows_at(copy->dstMemoryType, nullptr, copy->dstDevice, copy->dstPitch, size,
+                            copy->dstContext);
+    for (std::size_t y = 0; y < size.Height; ++y)
+      std::memcpy(to.data + y * to.pitch, from.data + y * from.pitch, size.WidthInBytes);
+  });
 }
 
 CUresult cuMemcpyHtoDAsync_v2(CUdeviceptr to, const void* from, std::size_t bytes,
