@@ -54,7 +54,7 @@ GstVideoOrientationMethod direction_at(GstPad* pad) {
   return direction;
 }
 
-/// cudaconvertscale leaves the tag on the frames that it has turned by it, as videoflip does
+/// cudaconvertscale leaves the tag on the frames that it has rotated by it, as videoflip does
 /// in 1.22.
 bool is_turned_upstream(GstPad* sink) {
   const std::string stream = take_string(gst_pad_get_stream_id(sink));
@@ -83,9 +83,9 @@ Pads flips_since_fork(GstPad* pad, GstPad* other) {
 }
 
 Orientation fixed_rotation_of(const Pads& flips) {
-  Orientation turn;
-  for (const auto& pad : flips) turn = orientation_of(direction_at(pad.get())).then(turn);
-  return turn;
+  Orientation rotation;
+  for (const auto& pad : flips) rotation = orientation_of(direction_at(pad.get())).then(rotation);
+  return rotation;
 }
 
 void OrientationTags::observe(GstPad* pad, GstEvent* event) {

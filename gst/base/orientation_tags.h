@@ -1,4 +1,4 @@
-// How a viewer would turn a stream, by its image-orientation tag.
+// How a viewer would rotate a stream, by its image-orientation tag.
 #pragma once
 
 #include <gst/video/video.h>
@@ -10,7 +10,7 @@
 
 namespace cudaops {
 
-/// No turn for `auto` and `custom`.
+/// No rotation for `auto` and `custom`.
 Orientation orientation_of(GstVideoOrientationMethod method);
 
 /// A tag event whose image-orientation, if it has one, says this.
@@ -20,8 +20,8 @@ EventRef with_orientation(EventRef tags, Orientation orientation);
 /// Nothing if the two never meet.
 std::optional<Pads> path_since_fork(GstPad* pad, GstPad* other);
 
-/// The sink pads, nearest first, of other plugins' elements that can turn the stream of `pad` once
-/// it has parted from that of `other`. None if the two never meet.
+/// The sink pads, nearest first, of other plugins' elements that can rotate the stream of `pad`
+/// once it has parted from that of `other`. None if the two never meet.
 Pads flips_since_fork(GstPad* pad, GstPad* other);
 
 /// What those do now by a fixed direction, which leaves the tag as it was.

@@ -89,9 +89,10 @@ void average_rows(const RedactArgs& args, int begin, int end) {
 
 /// Up to kSpan samples of each row of a plane's band.
 template <int kBytes>
-class Tile {
+class BandRedactor {
  public:
-  Tile(const RedactParams& params, const RedactPlane& plane) : params_(params), plane_(plane) {}
+  BandRedactor(const RedactParams& params, const RedactPlane& plane)
+      : params_(params), plane_(plane) {}
 
   /// `boxes` holds all that reach the band.
   void hide(int band, Range groups, std::span<const Box> boxes) {
@@ -112,7 +113,7 @@ class Tile {
  private:
   static constexpr int kNoLine = INT32_MIN;
 
-  /// Narrows the tile to the groups that have hidden samples, and returns the rows that do.
+  /// Narrows the span to the groups that have hidden samples, and returns the rows that do.
   std::uint32_t find_hidden(int band, Range groups, std::span<const Box> boxes) {
     std::array<std::uint32_t, kSpan> bits{};
     const int shift = plane_.shift.x;
@@ -178,7 +179,7 @@ class Tile {
     return lines_[0];
   }
 
-  /// A row of means, spread along the tile.
+  /// A row of means, spread along the span.
   const float* spline_line(int number) {
     Span<float>& line = lines_[number & 3];
     if (std::exchange(line_numbers_[number & 3], number) == number) return line.at(0);
@@ -242,7 +243,7 @@ class Tile {
 template <int kBytes>
 void hide_bands(const RedactArgs& args, const RedactPlane& plane, const Rect& part, int begin,
                 int end) {
-  Tile<kBytes> tile(args.params, plane);
+  BandRedactor<kBytes> redactor(args.params, plane);
   std::array<Box, kMaxBoxes> near;
   const int rows = kBandRows << plane.shift.y;
   for (int band = begin; band < end; ++band) {
@@ -254,7 +255,7 @@ void hide_bands(const RedactArgs& args, const RedactPlane& plane, const Rect& pa
     if (boxes.empty() && args.params.coverage == nullptr) continue;
     const int step = kSpan / plane.lanes;
     for (int group = part.left; group < part.right; group += step)
-      tile.hide(band, {group, std::min(group + step, part.right)}, boxes);
+      redactor.hide(band, {group, std::min(group + step, part.right)}, boxes);
   }
 }
 

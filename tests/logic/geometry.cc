@@ -100,10 +100,10 @@ std::array<double, 4> wanted_box(const LayerGeometry& placing, std::array<double
 }
 
 void expect_upright(const Placement& placement, const Screen& layer, const Screen& frame) {
-  const auto [width, height] = placement.turn.size(3, 2);
+  const auto [width, height] = placement.rotation.size(3, 2);
   for (int x = 0; x < 2; ++x) {
-    const cudaops::Rect turned = placement.turn.apply(cudaops::Rect{x, 0, x + 1, 1}, 3, 2);
-    EXPECT(reference::seen_place(frame.tag, turned.left, turned.top, width, height) ==
+    const cudaops::Rect rotated = placement.rotation.apply(cudaops::Rect{x, 0, x + 1, 1}, 3, 2);
+    EXPECT(reference::seen_place(frame.tag, rotated.left, rotated.top, width, height) ==
            reference::seen_place(layer.tag, x, 0, 3, 2));
   }
 }

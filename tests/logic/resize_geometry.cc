@@ -28,10 +28,10 @@ TEST(a_wide_picture_is_boxed_or_cut_evenly) {
             {0, 72, 720, 504});
   EXPECT_EQ(edges_of(fit_into(wide, {500, 500}, 1, {2, 2}, SizingPolicy::kFill).crop),
             {420, 0, 1500, 1080});
-  const resize::Cutout turned{{0, 0, 1920, 1080}, {true, true, false}};
-  EXPECT_EQ(edges_of(fit_into(turned, {1280, 720}, 1, {2, 2}, SizingPolicy::kFit).place),
+  const resize::Cutout rotated{{0, 0, 1920, 1080}, {true, true, false}};
+  EXPECT_EQ(edges_of(fit_into(rotated, {1280, 720}, 1, {2, 2}, SizingPolicy::kFit).place),
             {438, 0, 842, 720});
-  EXPECT_EQ(edges_of(fit_into(turned, {200, 100}, 1, {2, 2}, SizingPolicy::kFill).crop),
+  EXPECT_EQ(edges_of(fit_into(rotated, {200, 100}, 1, {2, 2}, SizingPolicy::kFill).crop),
             {690, 0, 1230, 1080});
 }
 

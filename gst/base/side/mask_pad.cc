@@ -33,9 +33,9 @@ bool is_same_shape(double one, double other) {
   return one <= other * kTolerance && other <= one * kTolerance;
 }
 
-double shape_of(const VideoStream& stream, Orientation turn) {
+double shape_of(const VideoStream& stream, Orientation rotation) {
   const auto [width, height] =
-      turn.size<double>(stream.shape.width * pixel_aspect_of(stream.info), stream.shape.height);
+      rotation.size<double>(stream.shape.width * pixel_aspect_of(stream.info), stream.shape.height);
   return width / height;
 }
 

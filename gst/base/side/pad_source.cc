@@ -142,13 +142,13 @@ void PadSource::skip_gap(const GstSegment& segment, GstClockTime timestamp, GstC
   }
 }
 
-void PadSource::survey_again() {
+void PadSource::forget_upstream() {
   knows_upstream_ = false;
-  for (const auto& pad : pads_.all()) input_of(pad.get()).survey_again();
+  for (const auto& pad : pads_.all()) input_of(pad.get()).forget_upstream();
 }
 
 void PadSource::add_latency(GstQuery* answered_by_main) {
-  survey_again();
+  forget_upstream();
   gboolean live = FALSE;
   GstClockTime least = 0;
   GstClockTime most = 0;

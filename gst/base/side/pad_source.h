@@ -101,7 +101,7 @@ class PadSource {
   };
 
   void start_segment(GstEvent* event);
-  void survey_again();
+  void forget_upstream();
   [[noreturn]] void end_main_stream();
   GstFlowReturn flow_after_end() const;
   void note(Record& record, bool has_frame);

@@ -49,7 +49,7 @@ void SideInput::deactivate(const std::function<void()>& reset) {
   const StreamLock streaming(pad_);
   reset();
   error_boundary_.rearm();
-  is_surveyed_ = false;
+  knows_upstream_ = false;
   warnings_ = 0;
   SideStream dropped(role_);
   tell([&](SideStream& stream) {
@@ -117,17 +117,17 @@ void SideInput::stop_flush(guint32 seqnum) {
 
 void SideInput::note_link() {
   ever_linked_ = true;
-  is_surveyed_ = false;
+  knows_upstream_ = false;
   warnings_ = 0;
   tell([](SideStream& stream) { stream.forget_clip(); });
 }
 
 /// Asks upstream about itself, until it answers.
-void SideInput::survey(GstElement* element) {
-  if (is_surveyed_) return;
+void SideInput::inspect_upstream(GstElement* element) {
+  if (knows_upstream_) return;
   const Branch found = branch_of(main_pad_of(element), pad_);
   Lock lock(mutex_);
-  is_surveyed_ = found.latency.known;
+  knows_upstream_ = found.latency.known;
   const Branch before = std::exchange(branch_, found);
   if (before == found) return;
   stream_.set_source({found.latency.live, found.is_pushed, found.shared != SharedUpstream::kNone,
@@ -211,8 +211,8 @@ std::size_t SideInput::wanted_length() const {
 
 guint SideInput::promise_room(GstElement* element) {
   tell([&](SideStream&) { promised_length_ = SIZE_MAX; });
-  survey_again();
-  survey(element);
+  forget_upstream();
+  inspect_upstream(element);
   const std::scoped_lock lock(mutex_);
   promised_length_ = wanted_length();
   // Besides the queue: the frame on show, and one that the GPU may still be reading.
@@ -220,7 +220,7 @@ guint SideInput::promise_room(GstElement* element) {
 }
 
 bool SideInput::wants_copy(GstElement* element) {
-  survey(element);
+  inspect_upstream(element);
   if (!settings_.get().loop) return false;
   const Lock lock = lock_stream();
   return stream_.wants_copy();
@@ -234,7 +234,7 @@ void SideInput::note_fault(GstElement* element, const Error& fault) {
 
 GstFlowReturn SideInput::add(GstElement* element, SideStream::Input input) {
   for (Wait wait;; watch_full_queue(element, wait)) {
-    survey(element);
+    inspect_upstream(element);
     const bool sync = settings_.get().sync;
     const bool has_ended = sync && main_state().ended;
     const AfterEnd fate = has_ended ? after_end(element) : AfterEnd::kKeepPace;
@@ -338,8 +338,8 @@ void SideInput::drain() {
 // The main stream's thread.
 
 void SideInput::start_main_segment(GstElement* element, const MainSegment& segment) {
-  survey_again();
-  if (segment.seek) survey(element);
+  forget_upstream();
+  if (segment.seek) inspect_upstream(element);
   tell([&](SideStream& stream) { stream.start_main_segment(segment); });
   if (segment.seek) send_due_seek(element);
 }
@@ -384,7 +384,7 @@ Selection SideInput::await(GstElement* element, const Timeout& timeout, const De
     if (failed_) throw FlowStop{GST_FLOW_ERROR};
     if (!expected_) return {.cause = Selection::Cause::kReleased};
     // What a seek brings, such as a loop's end, may call for another.
-    for (int turn = 0; turn < 3 && stream_.wants_upstream(); ++turn) {
+    for (int attempt = 0; attempt < 3 && stream_.wants_upstream(); ++attempt) {
       lock.unlock();
       const bool is_sent = send_due_seek(element);
       lock = lock_stream();
@@ -422,8 +422,8 @@ Selection SideInput::await(GstElement* element, const Timeout& timeout, const De
     }
     if (!wait) wait.emplace();
     // A source need not say that it has become live.
-    if (since(wait->since) >= kPollInterval) survey_again();
-    survey(element);
+    if (since(wait->since) >= kPollInterval) forget_upstream();
+    inspect_upstream(element);
     left = time_left(element, timeout);
     is_starved = !left && watch_empty_queue(element, *wait);
   }

@@ -60,8 +60,8 @@ class SideInput {
   void note_link();
   bool was_ever_linked() const { return ever_linked_; }
   /// Something upstream may have changed, such as its latency.
-  void survey_again() { is_surveyed_ = false; }
-  void survey(GstElement* element);
+  void forget_upstream() { knows_upstream_ = false; }
+  void inspect_upstream(GstElement* element);
   Branch branch();
   /// Passes an event to the state machine.
   template <typename Event>
@@ -134,7 +134,7 @@ class SideInput {
   ErrorBoundary error_boundary_;
   std::atomic<bool> is_indispensable_ = false;
   std::atomic<bool> ever_linked_ = false;
-  std::atomic<bool> is_surveyed_ = false;
+  std::atomic<bool> knows_upstream_ = false;
   std::atomic<unsigned> warnings_ = 0;  ///< Given since the pad was linked or started.
 
   std::mutex mutex_;  ///< Guards the rest. Nothing of GStreamer's is called under it.

@@ -95,7 +95,7 @@ bool SideReceiver::receive(GstElement* element, GstEvent* event) {
     case GST_EVENT_SEGMENT: {
       gst_event_copy_segment(event, &segment_);
       // A selector may have switched to a source of another kind.
-      input_.survey_again();
+      input_.forget_upstream();
       const Time offset = pad_offset_of(pad_);
       input_.tell([&](SideStream& stream) { stream.start_segment(origin_of(segment_), offset); });
       break;
@@ -107,7 +107,7 @@ bool SideReceiver::receive(GstElement* element, GstEvent* event) {
       });
       break;
     case GST_EVENT_EOS: {
-      input_.survey(element);
+      input_.inspect_upstream(element);
       const bool has_rate = video_ && video_->info.fps_n > 0;
       const double period = has_rate ? 1e9 * video_->info.fps_d / video_->info.fps_n : 0;
       input_.tell([&](SideStream& stream) { stream.end_stream(period); });

@@ -12,7 +12,7 @@ unsigned SideStream::take_notices(unsigned wanted) {
   return std::exchange(notices_, notices_ & ~wanted) & wanted;
 }
 
-void SideStream::set_source(const Source& source) {
+void SideStream::set_source(const Upstream& source) {
   const bool was_shared = std::exchange(source_, source).is_shared;
   // The first main frame may have begun before this was known.
   if (has_request_ && role_ != Role::kReports && source.is_shared != was_shared)

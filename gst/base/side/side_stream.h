@@ -50,13 +50,13 @@ struct DetectorReport {
 class SideStream {
  public:
   /// What lies upstream of the pad.
-  struct Source {
+  struct Upstream {
     bool is_live = false;
     bool is_pushed = false;     ///< An application sends its frames, and may send few or none.
     bool is_shared = false;     ///< It feeds the main stream too.
     bool feeds_a_sink = false;  ///< By which a pipeline's seeks reach it.
 
-    bool operator==(const Source&) const = default;
+    bool operator==(const Upstream&) const = default;
   };
 
   struct Input {
@@ -83,8 +83,8 @@ class SideStream {
   explicit SideStream(Role role) : role_(role) {}
 
   void configure(const SideSettings& settings) { settings_ = settings; }
-  void set_source(const Source& source);
-  const Source& source() const { return source_; }
+  void set_source(const Upstream& source);
+  const Upstream& source() const { return source_; }
   const Timeline& timeline() const { return timeline_; }
   const SeekFollower& follower() const { return follower_; }
   unsigned take_notices(unsigned wanted = ~0U);
@@ -179,7 +179,7 @@ class SideStream {
 
   Role role_;
   SideSettings settings_;
-  Source source_;
+  Upstream source_;
   Timeline timeline_;
   FramePlacer placer_;
   ClipScheduler scheduler_;

@@ -6,7 +6,7 @@ namespace cudaops::alphacomp {
 namespace {
 
 /// In the units of the picture as it is seen.
-struct Box {
+struct ViewRect {
   double left;
   double top;
   double right;
@@ -39,7 +39,7 @@ double near_edge(int side, double offset, double length, double picture) {
   return (picture - length) * side / 2 + (side == 2 ? -offset : offset);
 }
 
-Box box_of(const LayerGeometry& placing, Extent own, Extent picture) {
+ViewRect box_of(const LayerGeometry& placing, Extent own, Extent picture) {
   const Extent size = box_size(placing, own, picture);
   const int point = std::max(static_cast<int>(placing.anchor) - 1, 0);
   const double left = near_edge(point % 3, placing.x + placing.relative_x * picture.width,
@@ -50,7 +50,7 @@ Box box_of(const LayerGeometry& placing, Extent own, Extent picture) {
 }
 
 /// The layer in its own shape, centred on the box.
-Box shaped_in(const Box& box, Extent own, SizingPolicy policy) {
+ViewRect shaped_in(const ViewRect& box, Extent own, SizingPolicy policy) {
   const Extent room{box.right - box.left, box.bottom - box.top};
   const auto [fits, fills] = std::minmax({room.width / own.width, room.height / own.height});
   const double scale = policy == SizingPolicy::kFit ? fits : fills;
@@ -60,7 +60,7 @@ Box shaped_in(const Box& box, Extent own, SizingPolicy policy) {
 }
 
 /// At least a pixel each way.
-WideRect stored(const Box& seen, const Appearance& frame) {
+WideRect stored(const ViewRect& seen, const Appearance& frame) {
   const auto nearest = [](double edge) {
     // A half that doubles have missed by a hair still goes up.
     constexpr double kHalf = 0.5 + 1e-6;
@@ -68,7 +68,7 @@ WideRect stored(const Box& seen, const Appearance& frame) {
     return static_cast<std::int64_t>(std::floor(std::clamp(edge, -kFarthest, kFarthest) + kHalf));
   };
   const Extent picture = seen_size(frame);
-  const Box box = frame.orientation.inverse().apply(seen, picture.width, picture.height);
+  const ViewRect box = frame.orientation.inverse().apply(seen, picture.width, picture.height);
   const std::int64_t left = nearest(box.left / frame.pixel_aspect);
   const std::int64_t top = nearest(box.top);
   return {left, top, std::max(nearest(box.right / frame.pixel_aspect), left + 1),
@@ -96,7 +96,7 @@ std::optional<Placement> place(const LayerGeometry& placing, const Appearance& l
                         as_seen ? layer.orientation : Orientation{}};
 
   const Extent own = seen_size(kept);
-  const Box box = box_of(placing, own, seen_size(main));
+  const ViewRect box = box_of(placing, own, seen_size(main));
   const WideRect whole = stored(
       placing.policy == SizingPolicy::kNone ? box : shaped_in(box, own, placing.policy), main);
   Rect area = within(whole, main);

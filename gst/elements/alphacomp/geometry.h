@@ -61,10 +61,10 @@ struct WideRect {
 };
 
 struct Placement {
-  Rect crop;         ///< The layer's stored pixels that are used.
-  Orientation turn;  ///< From there to the main stream's stored frame.
-  WideRect whole;    ///< What they are scaled to fill, in that frame. It may be beyond the limit.
-  Rect area;         ///< What shows of it; may be empty.
+  Rect crop;             ///< The layer's stored pixels that are used.
+  Orientation rotation;  ///< From there to the main stream's stored frame.
+  WideRect whole;  ///< What they are scaled to fill, in that frame. It may be beyond the limit.
+  Rect area;       ///< What shows of it; may be empty.
 };
 
 /// Nothing for a layer that is cropped away.

@@ -14,7 +14,7 @@ struct Look {
   int width;  ///< Of the stored frame.
   int height;
   double pixel_aspect;
-  Orientation orientation;  ///< How a viewer would turn it.
+  Orientation orientation;  ///< How a viewer would rotate it.
   ColourSpace space;
   int line_width;  ///< 0 goes by the frame's size.
   int colour;      ///< -1 goes by the label.

@@ -111,7 +111,7 @@ std::optional<Selection> DetectionRecord::collect(const std::deque<HeldFrame>& f
                 "detections::sync is false, and the video is not live, so nothing would tell which "
                 "frame a report is of.");
   }
-  input.survey(element_);
+  input.inspect_upstream(element_);
   // A source of its own is sought only once the frames before the seek have left.
   const bool stops_at_jump = input.branch().shared == SharedUpstream::kNone;
   std::size_t window = 1;

@@ -14,17 +14,17 @@ FrameShape frame_shape_of(const VideoStream& stream, Orientation tag = {}) {
   return {stream.shape.width, stream.shape.height, pixel_aspect_of(stream.info), tag};
 }
 
-double aspect(const FrameShape& shape, Orientation turn) {
-  const auto [across, down] = turn.size<double>(shape.width * shape.pixel_aspect, shape.height);
+double aspect(const FrameShape& shape, Orientation rotation) {
+  const auto [across, down] = rotation.size<double>(shape.width * shape.pixel_aspect, shape.height);
   return across / down;
 }
 
-Fitting fitting_between(GstPad* pad, const FrameShape& own, Orientation turn,
+Fitting fitting_between(GstPad* pad, const FrameShape& own, Orientation rotation,
                         const FrameShape& main, Fit fit) {
-  const double own_shape = aspect(own, turn);
+  const double own_shape = aspect(own, rotation);
   const double main_shape = aspect(main, {});
   if (fit == Fit::kStretch || (fit == Fit::kAuto && is_same_shape(own_shape, main_shape)))
-    return {{turn}};
+    return {{rotation}};
   if (fit == Fit::kAuto) {
     const char* name = GST_PAD_NAME(pad);
     throw Error(
@@ -42,7 +42,7 @@ Fitting fitting_between(GstPad* pad, const FrameShape& own, Orientation turn,
   const bool spans_width = (wider > 1) == (fit == Fit::kCrop);
   const Area area = spans_width ? kWholeFrame.grown(0, (1 / wider - 1) / 2)
                                 : kWholeFrame.grown((wider - 1) / 2, 0);
-  return {{turn, area}, kWholeFrame, area.intersection(kWholeFrame), area == kWholeFrame};
+  return {{rotation, area}, kWholeFrame, area.intersection(kWholeFrame), area == kWholeFrame};
 }
 
 /// Follows a side frame through each element on the way to the main one.
@@ -54,10 +54,10 @@ struct Trail {
 
   /// Through what other elements have done between two shapes.
   void reach(const FrameShape& next, Fit fit) {
-    const Orientation turn =
+    const Orientation rotation =
         upright ? shape.orientation.then(next.orientation.inverse()) : Orientation();
-    const bool is_alike = is_same_shape(aspect(shape, turn), aspect(next, {}));
-    const Fitting link = fitting_between(pad, shape, turn, next, is_alike ? Fit::kAuto : fit);
+    const bool is_alike = is_same_shape(aspect(shape, rotation), aspect(next, {}));
+    const Fitting link = fitting_between(pad, shape, rotation, next, is_alike ? Fit::kAuto : fit);
     fitting.is_exact = fitting.is_exact && link.is_exact;
     pass(link);
   }
@@ -70,16 +70,16 @@ struct Trail {
 
 }  // namespace
 
-bool has_shape_of(const VideoStream& own, Orientation turn, const VideoStream& main) {
-  return is_same_shape(shape_of(own, turn), shape_of(main, {}));
+bool has_shape_of(const VideoStream& own, Orientation rotation, const VideoStream& main) {
+  return is_same_shape(shape_of(own, rotation), shape_of(main, {}));
 }
 
-Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const VideoStream& main,
-                   Fit fit) {
-  return fitting_between(pad, frame_shape_of(own), turn, frame_shape_of(main), fit);
+Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation rotation,
+                   const VideoStream& main, Fit fit) {
+  return fitting_between(pad, frame_shape_of(own), rotation, frame_shape_of(main), fit);
 }
 
-void Resizings::survey(Branch& branch, GstPad* pad, GstPad* other) {
+void Resizings::inspect_upstream(Branch& branch, GstPad* pad, GstPad* other) {
   std::optional<Pads> path = path_since_fork(pad, other);
   is_forked_ = path.has_value();
   branch.flips = flips_since_fork(pad, other);
@@ -94,7 +94,7 @@ std::vector<ResizeStep> Resizings::steps_of(Branch& branch, GstBuffer* frame, Gs
                                             GstPad* other) {
   std::vector<ResizeStep> steps = frame != nullptr ? resize_steps_of(frame) : branch.last_steps;
   if (!std::ranges::equal(steps, branch.last_steps, {}, &ResizeStep::element, &ResizeStep::element))
-    survey(branch, pad, other);
+    inspect_upstream(branch, pad, other);
   branch.last_steps = steps;
   // Of streams that never meet, one may come from any of several sources.
   const bool must_have_all =
@@ -122,8 +122,8 @@ std::optional<Fitting> Resizings::fitting(GstPad* pad, const TaggedFrame& side, 
   if (pad != pad_.get()) {
     *this = {};
     pad_ = share_object(pad);
-    survey(side_, pad, main_pad);
-    survey(main_, main_pad, pad);
+    inspect_upstream(side_, pad, main_pad);
+    inspect_upstream(main_, main_pad, pad);
   }
   const std::vector<ResizeStep> back = steps_of(side_, side.buffer, pad, main_pad);
   // A stream of its own that says nothing was made for the video as it arrives.

@@ -13,13 +13,14 @@ struct Fitting : Mapping {
   bool is_exact = true;      ///< Others' borders and crops are whole pixels, so not quite centred.
 };
 
-bool has_shape_of(const VideoStream& own, Orientation turn, const VideoStream& main);
+bool has_shape_of(const VideoStream& own, Orientation rotation, const VideoStream& main);
 
-/// `turn` is from the one stored frame to the other. Throws if the shapes differ and `fit` is auto.
-Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation turn, const VideoStream& main,
-                   Fit fit);
+/// `rotation` is from the one stored frame to the other. Throws if the shapes differ and `fit` is
+/// auto.
+Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation rotation,
+                   const VideoStream& main, Fit fit);
 
-/// A frame, and how a viewer would turn it.
+/// A frame, and how a viewer would rotate it.
 struct TaggedFrame {
   GstBuffer* buffer;  ///< Null for a gap, which is taken to be as the last frame was.
   const VideoStream& stream;
@@ -41,7 +42,7 @@ class Resizings {
     Pads flips;
   };
 
-  void survey(Branch& branch, GstPad* pad, GstPad* other);
+  void inspect_upstream(Branch& branch, GstPad* pad, GstPad* other);
   std::vector<ResizeStep> steps_of(Branch& branch, GstBuffer* frame, GstPad* pad, GstPad* other);
 
   ObjectRef<GstPad> pad_;
@@ -53,7 +54,7 @@ class Resizings {
 /// What elements such as videoflip do to a side stream and the main one after their fork.
 class FixedRotations {
  public:
-  /// Adds that to a turn by the streams' tags. Throws if there are such elements and their work
+  /// Adds that to a rotation by the streams' tags. Throws if there are such elements and their work
   /// changes, as nothing tells from which frame.
   Orientation apply(Orientation by_tags, std::array<Orientation, 2> tags, GstPad* pad,
                     GstPad* main_pad);

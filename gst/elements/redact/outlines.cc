@@ -173,13 +173,13 @@ void merge_boxes(std::vector<Box>& boxes, std::size_t most, int width, int heigh
   });
 }
 
-Covering cover(const Regions& regions, int width, int height, Orientation turn, Partly partly) {
+Covering cover(const Regions& regions, int width, int height, Orientation rotation, Partly partly) {
   Covering covering;
   std::optional<PolygonFiller> filler;
   for (std::vector<Point> points : regions.outlines()) {
     for (Point& point : points) {
-      const auto [x, y] = turn.size(point.x, point.y);
-      point = {(turn.flips_x ? 1 - x : x) * width, (turn.flips_y ? 1 - y : y) * height};
+      const auto [x, y] = rotation.size(point.x, point.y);
+      point = {(rotation.flips_x ? 1 - x : x) * width, (rotation.flips_y ? 1 - y : y) * height};
     }
     const auto [left, right] = std::ranges::minmax(points, {}, &Point::x);
     const auto [top, bottom] = std::ranges::minmax(points, {}, &Point::y);

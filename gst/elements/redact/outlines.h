@@ -31,7 +31,7 @@ struct Covering {
   double widest = 0;  ///< The longest of the regions' shorter sides, in pixels.
 };
 
-/// `turn` takes the picture that the regions were drawn on to the stored frame.
-Covering cover(const Regions& regions, int width, int height, Orientation turn, Partly partly);
+/// `rotation` takes the picture that the regions were drawn on to the stored frame.
+Covering cover(const Regions& regions, int width, int height, Orientation rotation, Partly partly);
 
 }  // namespace cudaops

@@ -32,7 +32,7 @@ class Redact final : public VideoFilter {
   struct RegionsKey {
     std::shared_ptr<const Regions> regions;
     Rect frame;
-    Orientation turn;
+    Orientation rotation;
     Partly partly;
 
     bool operator==(const RegionsKey&) const = default;
@@ -92,9 +92,9 @@ class Redact final : public VideoFilter {
     const bool is_sure = has_sound_regions(now) && is_within_limits(now, findings);
     if (is_sure) {
       if (!shown.empty()) redaction.mask = mask_of(shown[0], frame);
-      const Orientation turn =
+      const Orientation rotation =
           now.upright.value_or(true) ? frame.orientation.inverse() : Orientation{};
-      const Covering& fixed = fixed_regions({now.regions, main.bounds(), turn, now.partly()});
+      const Covering& fixed = fixed_regions({now.regions, main.bounds(), rotation, now.partly()});
       redaction.shapes = fixed.shapes;
       redaction.boxes = boxes_of(findings.areas, kMaxBoxes - fixed.boxes.size(), now, main);
       redaction.boxes.insert(redaction.boxes.end(), fixed.boxes.begin(), fixed.boxes.end());
@@ -165,16 +165,16 @@ class Redact final : public VideoFilter {
         mask.pad, {mask.frame->buffer.get(), stream, mask.frame->orientation}, main_pad,
         {frame.buffer, frame.video, frame.orientation}, wanted.fit, upright.value_or(true));
     if (by_meta) return *by_meta;
-    Orientation turn =
+    Orientation rotation =
         MaskChecker::rotation_of(*mask.frame, frame.video, frame.orientation, upright);
     if (upright.value_or(true)) {
-      turn = run_.fixed_rotations.apply(turn, {mask.frame->orientation, frame.orientation},
-                                        mask.pad, main_pad);
+      rotation = run_.fixed_rotations.apply(rotation, {mask.frame->orientation, frame.orientation},
+                                            mask.pad, main_pad);
     }
     const bool is_stretched =
-        wanted.fit == Fit::kAuto && (has_shape_of(stream, turn, frame.video) || !mask.is_moving ||
-                                     side_pads().proves_still(mask.pad));
-    return fitting_of(mask.pad, stream, turn, frame.video,
+        wanted.fit == Fit::kAuto && (has_shape_of(stream, rotation, frame.video) ||
+                                     !mask.is_moving || side_pads().proves_still(mask.pad));
+    return fitting_of(mask.pad, stream, rotation, frame.video,
                       is_stretched ? Fit::kStretch : wanted.fit);
   }
 
@@ -201,14 +201,14 @@ class Redact final : public VideoFilter {
                      edge(area.right, main.width), edge(area.bottom, main.height)};
     const Channel channel =
         run_.mask_checker.channel_of(device(), *mask.frame, wanted.channel, false);
-    return {mask_source(mask.frame, channel, fitting.turn, crop), whole};
+    return {mask_source(mask.frame, channel, fitting.rotation, crop), whole};
   }
 
   const Covering& fixed_regions(const RegionsKey& key) {
     if (key == regions_key_) return covering_;
-    covering_ = key.regions
-                    ? cover(*key.regions, key.frame.right, key.frame.bottom, key.turn, key.partly)
-                    : Covering();
+    covering_ = key.regions ? cover(*key.regions, key.frame.right, key.frame.bottom, key.rotation,
+                                    key.partly)
+                            : Covering();
     regions_key_ = key;
     return covering_;
   }

@@ -18,11 +18,11 @@ class ReportFitter {
             resizings_.fitting(pad, {seen.buffer.get(), *seen.stream, seen.orientation}, main_pad,
                                main, settings.fit, upright))
       return *by_meta;
-    const Orientation turn =
+    const Orientation rotation =
         upright ? fixed_rotations_.apply(seen.orientation.then(main.orientation.inverse()),
                                          {seen.orientation, main.orientation}, pad, main_pad)
                 : Orientation{};
-    return fitting_of(pad, *seen.stream, turn, main.stream, settings.fit);
+    return fitting_of(pad, *seen.stream, rotation, main.stream, settings.fit);
   }
 
   /// For a main frame that may have no report of its own.

@@ -146,13 +146,13 @@ Request Converter::request_for(const VideoStream& stream, GstBuffer* frame) cons
              " picture: crop-left=", settings.crop_left, " crop-right=", settings.crop_right,
              " crop-top=", settings.crop_top, " crop-bottom=", settings.crop_bottom, "."));
   }
-  const Orientation turn =
+  const Orientation rotation =
       settings.direction == GST_VIDEO_ORIENTATION_AUTO ? tag : orientation_of(settings.direction);
-  // A tag that undid a turn which was asked for would be of use to no one.
+  // A tag that undid a rotation which was asked for would be of use to no one.
   return {settings,
           stored,
-          {crop.empty() ? shown : crop, turn, stored.pixel_aspect},
-          tag.rotates() ? turn.inverse().then(tag) : tag};
+          {crop.empty() ? shown : crop, rotation, stored.pixel_aspect},
+          tag.rotates() ? rotation.inverse().then(tag) : tag};
 }
 
 void Converter::receive(EventRef& event) {

@@ -193,7 +193,7 @@ void Converter::render(Job& job, const Image& src, const Image& dst, const Reque
   auto picture = std::make_shared<Source>();
   picture->image = src;
   picture->crop = step.crop;
-  picture->orientation = step.turn;
+  picture->orientation = step.rotation;
   picture->method = settings.method;
   picture->site = state_->from_site;
   const Rect& place = step.place;

@@ -16,7 +16,7 @@ struct Size {
   bool operator==(const Size&) const = default;
 };
 
-/// A part of a stored frame, and how it is to be turned.
+/// A part of a stored frame, and how it is to be rotated.
 struct Cutout {
   Rect crop;
   Orientation orientation;

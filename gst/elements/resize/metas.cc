@@ -71,23 +71,23 @@ void move_objects(GstAnalyticsRelationMeta* meta, const ResizeStep& step) {
 }
 #endif
 
-GstVideoOverlayRectangle* turned_copy(GstVideoOverlayRectangle* rectangle, Orientation turn) {
-  if (!turn.rotates()) return gst_video_overlay_rectangle_copy(rectangle);
+GstVideoOverlayRectangle* rotated_copy(GstVideoOverlayRectangle* rectangle, Orientation rotation) {
+  if (!rotation.rotates()) return gst_video_overlay_rectangle_copy(rectangle);
   const auto flags =
       static_cast<GstVideoOverlayFormatFlags>(gst_video_overlay_rectangle_get_flags(rectangle) |
                                               GST_VIDEO_OVERLAY_FORMAT_FLAG_GLOBAL_ALPHA);
   GstBuffer* pixels = gst_video_overlay_rectangle_get_pixels_unscaled_raw(rectangle, flags);
   const GstVideoMeta& meta = *gst_buffer_get_video_meta(pixels);
   const auto [width, height] =
-      turn.size<int>(static_cast<int>(meta.width), static_cast<int>(meta.height));
+      rotation.size<int>(static_cast<int>(meta.width), static_cast<int>(meta.height));
   constexpr gsize kPixel = 4;
   const gsize size = kPixel * width * height;
   auto* bytes = static_cast<std::uint8_t*>(g_malloc0(size));
-  const BufferRef turned(gst_buffer_new_wrapped(bytes, size));
+  const BufferRef rotated(gst_buffer_new_wrapped(bytes, size));
   if (GstMapInfo map; gst_buffer_map(pixels, &map, GST_MAP_READ)) {
     for (int y = 0; y < height; ++y) {
       for (int x = 0; x < width; ++x, bytes += kPixel) {
-        const Rect from = turn.inverse().apply(Rect{x, y, x + 1, y + 1}, width, height);
+        const Rect from = rotation.inverse().apply(Rect{x, y, x + 1, y + 1}, width, height);
         const gsize at =
             meta.offset[0] + static_cast<gsize>(from.top) * meta.stride[0] + kPixel * from.left;
         if (at + kPixel <= map.size) std::memcpy(bytes, map.data + at, kPixel);
@@ -95,9 +95,9 @@ GstVideoOverlayRectangle* turned_copy(GstVideoOverlayRectangle* rectangle, Orien
     }
     gst_buffer_unmap(pixels, &map);
   }
-  gst_buffer_add_video_meta(turned.get(), GST_VIDEO_FRAME_FLAG_NONE, meta.format, width, height);
+  gst_buffer_add_video_meta(rotated.get(), GST_VIDEO_FRAME_FLAG_NONE, meta.format, width, height);
   GstVideoOverlayRectangle* copy = gst_video_overlay_rectangle_new_raw(
-      turned.get(), 0, 0, width, height, gst_video_overlay_rectangle_get_flags(rectangle));
+      rotated.get(), 0, 0, width, height, gst_video_overlay_rectangle_get_flags(rectangle));
   gst_video_overlay_rectangle_set_global_alpha(
       copy, gst_video_overlay_rectangle_get_global_alpha(rectangle));
   return copy;
@@ -108,7 +108,7 @@ GstVideoOverlayRectangle* turned_copy(GstVideoOverlayRectangle* rectangle, Orien
 GstVideoOverlayComposition* MetaMover::moved(GstVideoOverlayComposition* overlay,
                                              const ResizeStep& step) {
   constexpr std::size_t kMostKept = 8;
-  const std::tuple now{step.crop, step.turn, step.place};
+  const std::tuple now{step.crop, step.rotation, step.place};
   if (std::exchange(overlays_step_, now) != now || overlays_.size() > kMostKept) overlays_.clear();
   for (const auto& [before, after] : overlays_) {
     if (before.get() == overlay) return after.get();
@@ -126,7 +126,7 @@ GstVideoOverlayComposition* MetaMover::moved(GstVideoOverlayComposition* overlay
     const auto edge = [](double place) {
       return static_cast<int>(std::lround(std::clamp(place, -1e9, 1e9)));
     };
-    GstVideoOverlayRectangle* copy = turned_copy(rectangle, step.turn);
+    GstVideoOverlayRectangle* copy = rotated_copy(rectangle, step.rotation);
     gst_video_overlay_rectangle_set_render_rectangle(
         copy, edge(area.left), edge(area.top), std::max(edge(area.right) - edge(area.left), 1),
         std::max(edge(area.bottom) - edge(area.top), 1));

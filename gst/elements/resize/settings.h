@@ -41,7 +41,7 @@ struct Request {
   Settings settings;
   FrameShape stored;
   Cutout cutout;
-  Orientation remaining;  ///< How a viewer would turn the result.
+  Orientation remaining;  ///< How a viewer would rotate the result.
 };
 
 }  // namespace cudaops::resize

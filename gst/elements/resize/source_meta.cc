@@ -11,15 +11,15 @@ constexpr const char* kUnstatedKey = "cudaops-unstated-geometry";
 }  // namespace
 
 Area Mapping::apply(const Area& part) const {
-  const Area turned = turn.apply(part, 1.0, 1.0);
-  return {area.left + turned.left * area.width(), area.top + turned.top * area.height(),
-          area.left + turned.right * area.width(), area.top + turned.bottom * area.height()};
+  const Area rotated = rotation.apply(part, 1.0, 1.0);
+  return {area.left + rotated.left * area.width(), area.top + rotated.top * area.height(),
+          area.left + rotated.right * area.width(), area.top + rotated.bottom * area.height()};
 }
 
 Mapping Mapping::inverse() const {
   const Area whole{-area.left / area.width(), -area.top / area.height(),
                    (1 - area.left) / area.width(), (1 - area.top) / area.height()};
-  return {turn.inverse(), turn.inverse().apply(whole, 1.0, 1.0)};
+  return {rotation.inverse(), rotation.inverse().apply(whole, 1.0, 1.0)};
 }
 
 Rect FrameShape::pixels_within(const Area& part) const {
@@ -36,12 +36,12 @@ Rect FrameShape::pixels_within(const Area& part) const {
 }
 
 Mapping ResizeStep::mapping() const {
-  return Mapping{{}, from.fractions(crop)}.inverse().then({turn, to.fractions(place)});
+  return Mapping{{}, from.fractions(crop)}.inverse().then({rotation, to.fractions(place)});
 }
 
 bool ResizeStep::moves_pixels() const {
   const Rect whole{0, 0, from.width, from.height};
-  return turn.rotates() || crop != whole || place != whole || to.width != from.width ||
+  return rotation.rotates() || crop != whole || place != whole || to.width != from.width ||
          to.height != from.height;
 }
 
@@ -72,11 +72,11 @@ void add_resize_step(GstBuffer* frame, const ResizeStep& step) {
     forward = forward.then(one.mapping());
     picture = one.mapping().apply(picture).intersection(one.to.fractions(one.place));
   }
-  const auto [turn, area] = forward.inverse();
+  const auto [rotation, area] = forward.inverse();
   const FrameShape& source = steps[0].from;
-  const auto [columns, rows] = turn.size(step.to.width, step.to.height);
-  const double across = (turn.flips_x ? -1 : 1) * area.width() * source.width / columns;
-  const double down = (turn.flips_y ? -1 : 1) * area.height() * source.height / rows;
+  const auto [columns, rows] = rotation.size(step.to.width, step.to.height);
+  const double across = (rotation.flips_x ? -1 : 1) * area.width() * source.width / columns;
+  const double down = (rotation.flips_y ? -1 : 1) * area.height() * source.height / rows;
 
   GstCustomMeta* meta = gst_buffer_get_custom_meta(frame, kSourceMeta);
   if (meta == nullptr) meta = gst_buffer_add_custom_meta(frame, kSourceMeta);
@@ -92,12 +92,12 @@ void add_resize_step(GstBuffer* frame, const ResizeStep& step) {
       "top", G_TYPE_DOUBLE, picture.top * step.to.height,
       "right", G_TYPE_DOUBLE, picture.right * step.to.width,
       "bottom", G_TYPE_DOUBLE, picture.bottom * step.to.height,
-      "xx", G_TYPE_DOUBLE, turn.transposes ? 0 : across,
-      "xy", G_TYPE_DOUBLE, turn.transposes ? across : 0,
-      "x0", G_TYPE_DOUBLE, (turn.flips_x ? area.right : area.left) * source.width,
-      "yx", G_TYPE_DOUBLE, turn.transposes ? down : 0,
-      "yy", G_TYPE_DOUBLE, turn.transposes ? 0 : down,
-      "y0", G_TYPE_DOUBLE, (turn.flips_y ? area.bottom : area.top) * source.height, nullptr);
+      "xx", G_TYPE_DOUBLE, rotation.transposes ? 0 : across,
+      "xy", G_TYPE_DOUBLE, rotation.transposes ? across : 0,
+      "x0", G_TYPE_DOUBLE, (rotation.flips_x ? area.right : area.left) * source.width,
+      "yx", G_TYPE_DOUBLE, rotation.transposes ? down : 0,
+      "yy", G_TYPE_DOUBLE, rotation.transposes ? 0 : down,
+      "y0", G_TYPE_DOUBLE, (rotation.flips_y ? area.bottom : area.top) * source.height, nullptr);
   // clang-format on
   g_bytes_unref(bytes);
 }

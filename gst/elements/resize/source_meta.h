@@ -11,14 +11,16 @@
 
 namespace cudaops {
 
-/// One stored frame is turned, and then fills an area of another.
+/// One stored frame is rotated, and then fills an area of another.
 struct Mapping {
-  Orientation turn;
+  Orientation rotation;
   Area area{0, 0, 1, 1};
 
   /// A part of the first frame, in fractions of it.
   Area apply(const Area& part) const;
-  Mapping then(const Mapping& next) const { return {turn.then(next.turn), next.apply(area)}; }
+  Mapping then(const Mapping& next) const {
+    return {rotation.then(next.rotation), next.apply(area)};
+  }
   Mapping inverse() const;
 };
 
@@ -43,7 +45,7 @@ struct ResizeStep {
   FrameShape from;
   FrameShape to;
   Rect crop;
-  Orientation turn;
+  Orientation rotation;
   Rect place;
 
   Mapping mapping() const;
@@ -55,7 +57,7 @@ void register_source_meta();
 std::vector<ResizeStep> resize_steps_of(GstBuffer* frame);
 void add_resize_step(GstBuffer* frame, const ResizeStep& step);
 
-/// Whether a cudaresize has done what neither caps nor tags show: a crop, or a turn of its own.
+/// Whether a cudaresize has done what neither caps nor tags show: a crop, or a rotation of its own.
 bool has_unstated_geometry(GstElement* element);
 void set_has_unstated_geometry(GstElement* element, bool has);
 
