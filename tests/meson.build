@@ -111,6 +111,7 @@ foreach folder, program : programs
     endforeach
   endforeach
   if folder == 'elements' and with_cuda
+    elements_runner = runner
     test('gpu', runner, args: ['cuda', 'gpu'], suite: ['cuda', folder, 'large'], env: test_env,
       depends: plugin, timeout: 300, is_parallel: false)
   endif

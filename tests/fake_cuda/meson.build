@@ -29,3 +29,10 @@ foreach suite : ['devices', 'failures', 'kernels', 'lifetimes', 'lost_gpu', 'mem
   test(suite, stand_in_runner, args: ['stand-in', suite], suite: 'fake_cuda', env: test_env,
     depends: plugin, timeout: 300, priority: suite in ['failures', 'lost_gpu'] ? 1 : 0)
 endforeach
+
+# So that a kernel with no case fails where there is no GPU, too.
+listing_env = test_env
+listing_env.set('LD_LIBRARY_PATH', meson.current_build_dir())
+listing_env.set('GST_CHECKS', 'every_variant_has_a_case')
+test('checkasm_list', elements_runner, args: ['stand-in', 'checkasm'], suite: 'fake_cuda',
+  env: listing_env, depends: [plugin, stand_in_driver])
