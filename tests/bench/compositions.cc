@@ -9,7 +9,6 @@ namespace {
 
 using cudaops::text;
 
-constexpr Size k720p{"720p", 1280, 720};
 
 std::vector<Placed> grid(const char* format, const Size& size, int side) {
   const Size cell{"", size.width / side, size.height / side};

@@ -8,7 +8,6 @@ namespace {
 
 using cudaops::text;
 
-constexpr Size k720p{"720p", 1280, 720};
 constexpr Size k360p{"360p", 640, 360};
 
 std::string caps_for(const char* format, Size size) {

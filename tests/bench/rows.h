@@ -15,6 +15,7 @@ struct Size {
   std::size_t pixels() const { return static_cast<std::size_t>(width) * height; }
 };
 
+inline constexpr Size k720p{"720p", 1280, 720};
 inline constexpr Size k1080p{"1080p", 1920, 1080};
 inline constexpr Size k4k{"4K", 3840, 2160};
 inline constexpr Size k8k{"8K", 7680, 4320};

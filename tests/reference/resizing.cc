@@ -46,7 +46,7 @@ struct Reading {
   int field = -1;  ///< Only samples of this parity count.
 };
 
-std::vector<std::pair<int, double>> taps_of(const std::string& method, Grid grid,
+std::vector<std::pair<int, double>> sited_taps(const std::string& method, Grid grid,
                                             const Reading& reading) {
   const double pitch = reading.field < 0 ? grid.step : 2 * grid.step;
   const double width = method == "bilinear" ? pitch : std::max(pitch, reading.spacing);
@@ -95,8 +95,8 @@ Colour filtered(const Picture& source, const Picture& result, const Resizing& re
   for (int k = 0; k < source.components(); ++k) {
     const Grid across = grid_of(source, k, 0);
     const Grid down = grid_of(source, k, 1);
-    const auto columns = taps_of(resizing.method, across, readings[0]);
-    for (const auto& [row, row_weight] : taps_of(resizing.method, down, readings[1])) {
+    const auto columns = sited_taps(resizing.method, across, readings[0]);
+    for (const auto& [row, row_weight] : sited_taps(resizing.method, down, readings[1])) {
       const int y = by_fields && down.step == 2 ? row / 2 * 4 + row % 2 : row * down.step;
       for (const auto& [column, weight] : columns) {
         const int x = column * across.step;
