@@ -89,7 +89,7 @@ void check_random_resizing(int seed, bool interlaced) {
   Picture shape =
       picture_to_resize(random, other, other_width, keeps_size ? source.height() : rows(), more);
   if (other == format && random.one_in(2)) {
-    const std::string own = source.caps();
+    const std::string& own = source.caps();
     shape = Picture(other, shape.width(), shape.height(), own.substr(own.find("pixel-aspect")));
   }
 

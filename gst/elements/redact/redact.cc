@@ -197,8 +197,10 @@ class Redact final : public VideoFilter {
     const auto edge = [](double share, int size) {
       return static_cast<int>(std::lround(share * size));
     };
-    const Rect whole{edge(area.left, main.width), edge(area.top, main.height),
-                     edge(area.right, main.width), edge(area.bottom, main.height)};
+    const int left = edge(area.left, main.width);
+    const int top = edge(area.top, main.height);
+    const Rect whole{left, top, std::max(edge(area.right, main.width), left + 1),
+                     std::max(edge(area.bottom, main.height), top + 1)};
     const Channel channel =
         run_.mask_checker.channel_of(device(), *mask.frame, wanted.channel, false);
     return {mask_source(mask.frame, channel, fitting.rotation, crop), whole};

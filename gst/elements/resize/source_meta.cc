@@ -60,7 +60,8 @@ std::vector<ResizeStep> resize_steps_of(GstBuffer* frame) {
   gsize size = 0;
   const auto* first = static_cast<const ResizeStep*>(
       g_bytes_get_data(static_cast<GBytes*>(g_value_get_boxed(value)), &size));
-  return {first, first + size / sizeof(ResizeStep)};
+  const std::span steps(first, size / sizeof(ResizeStep));
+  return {steps.begin(), steps.end()};
 }
 
 void add_resize_step(GstBuffer* frame, const ResizeStep& step) {
