@@ -13,8 +13,9 @@ HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
-/// From samples of kBytes to samples of kOutBytes.
-template <int kBytes, int kOutBytes>
+/// From samples of kBytes to samples of kOutBytes. kTaps, unless it is 0, is the count of taps
+/// across, which are then neighbours.
+template <int kBytes, int kOutBytes, int kTaps>
 class BandFilter {
  public:
   explicit BandFilter(const Sample& target) : target_(target) {}
@@ -135,10 +136,10 @@ class BandFilter {
     CUDAOPS_UNROLL
     for (int i = 0; i < kOutWord; ++i) {
       columns[i] = stage_[blit.first_tap(outputs[i]) - staged_begin];
-      steps[i] = blit.tap_step(outputs[i]) * kLanes;
+      steps[i] = kTaps != 0 ? kLanes : blit.tap_step(outputs[i]) * kLanes;
       sums[i] = load(columns[i]) * Splat(weights[outputs[i]]);
     }
-    for (int tap = 1; tap < blit.across.count; ++tap) {
+    for (int tap = 1; tap < (kTaps != 0 ? kTaps : blit.across.count); ++tap) {
       weights += blit.across.pitch;
       CUDAOPS_UNROLL
       for (int i = 0; i < kOutWord; ++i) {
@@ -177,16 +178,23 @@ class BandFilter {
   Sample target_;
 };
 
-template <int kBytes, int kOutBytes>
+template <int kBytes, int kOutBytes, int kTaps>
 void filter_rows(const Blit& blit, const Sample& target, int top, int bottom) {
-  BandFilter<kBytes, kOutBytes> filter(target);
+  BandFilter<kBytes, kOutBytes, kTaps> filter(target);
   for (int y = top; y < bottom; y += kLanes) filter.run(blit, y, std::min(kLanes, bottom - y));
+}
+
+bool reads_one_component(const Blit& blit) {
+  for (int x = 0; x < std::min(blit.columns, kComponents); ++x) {
+    if (blit.tap_step(x) != 1) return false;
+  }
+  return true;
 }
 
 /// Of each blit, the share from begin / whole to end / whole.
 void blit_share(const BlitArgs& args, int begin, int end, int whole) {
-  constexpr std::array kByBytes{filter_rows<1, 1>, filter_rows<1, 2>, filter_rows<2, 1>,
-                                filter_rows<2, 2>};
+  constexpr std::array kByBytes{filter_rows<1, 1, 0>, filter_rows<1, 2, 0>, filter_rows<2, 1, 0>,
+                                filter_rows<2, 2, 0>};
   for (const Blit& blit : args.blits) {
     const int bands = divide_up(blit.rows, kLanes);
     const int top = bands * begin / whole * kLanes;
@@ -194,6 +202,10 @@ void blit_share(const BlitArgs& args, int begin, int end, int whole) {
     if (blit.is_copy()) {
       for (int y = top; y < bottom; ++y)
         std::memcpy(blit.dst.row(y), blit.src.row(y), blit.columns);
+    } else if (blit.across.count == 4 && blit.sample.bytes + args.sample.bytes == 2 &&
+               reads_one_component(blit)) {
+      // Catmull-Rom when it enlarges, in a fifth less time.
+      filter_rows<1, 1, 4>(blit, args.sample, top, bottom);
     } else {
       kByBytes[2 * blit.sample.bytes + args.sample.bytes - 3](blit, args.sample, top, bottom);
     }
