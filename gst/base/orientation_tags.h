@@ -3,6 +3,7 @@
 
 #include <gst/video/video.h>
 
+#include <optional>
 #include <string>
 
 #include "core/orientation.h"
