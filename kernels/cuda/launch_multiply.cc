@@ -42,10 +42,12 @@ Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
     ahead.add(args.target.src, area);
     if (args.has_mask) ahead.add(mask, is_scaled ? mask.bounds() : area);
   };
+  // Subsampled chroma puts a mask of odd size at an offset when it is flipped.
+  const bool lines_up = !is_scaled && args.mask.x == 0 && args.mask.y == 0;
   for (MultiplyVariant& variant : multiply_variants) {
     const bool fits =
         variant.frame == kAny ? args.exact : variant.model == args.target.src.coding.model;
-    if (!is_scaled && fits && variant.takes(layouts.target, layouts.source))
+    if (lines_up && fits && variant.takes(layouts.target, layouts.source))
       return launch_ahead(variant.kernel, blocks_for(area, variant.tile), context, look_at, args);
   }
   Kernel& by_colour =

@@ -109,7 +109,7 @@ void add_relative_costs() {
   for (const char* format : {"RGBA", "NV12"}) {
     const std::vector<Feed> feeds{frames_of("NV12"), {format, {"", 512, 288}, Kind::kShared, true}};
     add_row(table, {""}, text("A 512x288 ", format, " mask on NV12 4K; gain alone"),
-            timed("in0. ! cudamulscale name=m in1. ! m.mask m.", feeds, 1500),
+            timed("in0. ! cudamulscale name=m mask::channel=color in1. ! m.mask m.", feeds, 1500),
             timed("in0. ! cudamulscale gain=0.5", {frames_of("NV12")}, 1500));
   }
   for (const char* format : {"NV12", "P010_10LE", "RGBA"}) {

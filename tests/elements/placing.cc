@@ -187,6 +187,19 @@ TEST(an_upright_mask_hides_what_a_viewer_sees_under_it) {
   }
 }
 
+TEST(a_subsampled_mask_of_odd_size_stays_in_place_however_it_is_rotated) {
+  Random random(0);
+  for (const char* format : {"RGBA", "NV12", "RGB"}) {
+    for (const std::string& tag : reference::orientation_tags()) {
+      Picture main(format, 9, 9);
+      Picture mask("NV12", 9, 9);
+      fill_with_noise(main, random);
+      fill_with_noise(mask, random);
+      check_multiply(random, main, &mask, {.upright_on = tag});
+    }
+  }
+}
+
 TEST(an_upright_mask_gets_no_warning) {
   Rig rig("cudamulscale");
   const Picture main("GRAY8", 4, 2);
