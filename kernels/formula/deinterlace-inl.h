@@ -6,7 +6,8 @@
 /// as in Weston's three-field filter, in the measure that detail outweighs motion. The result then
 /// stays as near to their mean as the picture is still, so that a still picture is exact.
 template <typename Read>
-CUDAOPS_FORMULA Ints missing_sample(const Read& read, bool is_alone, bool is_at_edge, float unit, float max_code) {
+CUDAOPS_FORMULA Ints missing_sample(const Read& read, bool is_alone, bool is_at_edge, float unit,
+                                    float max_code) {
   const Floats half = Splat(0.5F);
   const Floats above = read(kOwn, -1);
   const Floats below = read(kOwn, 1);
@@ -31,7 +32,8 @@ CUDAOPS_FORMULA Ints missing_sample(const Read& read, bool is_alone, bool is_at_
     // The first and last rows have too few neighbours to tell that.
     const Floats peak = Min(mean - Max(above, below), Max(mean_above - above, mean_below - below));
     const Floats dip = Min(Min(above, below) - mean, Max(above - mean_above, below - mean_below));
-    const Floats reach = is_at_edge ? motion : Select(motion < Splat(unit), motion, Max(motion, Max(peak, dip)));
+    const Floats reach =
+        is_at_edge ? motion : Select(motion < Splat(unit), motion, Max(motion, Max(peak, dip)));
     value = Min(Max(value, mean - reach), mean + reach);
   }
   return As<std::int32_t>(Min(Max(value, Splat(0.0F)), Splat(max_code)) + Splat(kCodeBias)) -

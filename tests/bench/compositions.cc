@@ -9,7 +9,6 @@ namespace {
 
 using cudaops::text;
 
-
 std::vector<Placed> grid(const char* format, const Size& size, int side) {
   const Size cell{"", size.width / side, size.height / side};
   std::vector<Placed> layers;

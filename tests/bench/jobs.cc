@@ -50,7 +50,7 @@ auto layers_on(const char* frame, const char* format, int count = 1,
 auto mask_on(const char* frame, const char* format) {
   return [=](const Workbench& bench, const Size& size) {
     const cudaops::Layer mask{.area = {0, 0, size.width, size.height},
- .image = image_in(*bench.inputs, format, size)};
+                              .image = image_in(*bench.inputs, format, size)};
     run(bench, &Backend::multiply, make_multiply(canvas_of(bench, frame, size), &mask, {}));
   };
 }

@@ -141,7 +141,8 @@ bool is_straight(const std::string& mode, bool by_default) {
 }
 
 /// Each stored row of the main stream takes the layer's stored rows of the same field.
-std::optional<Fields> fields_of(const Picture& main, const std::string& main_tag, const Layer& layer) {
+std::optional<Fields> fields_of(const Picture& main, const std::string& main_tag,
+                                const Layer& layer) {
   const Picture& own = layer.picture;
   if (!GST_VIDEO_INFO_IS_INTERLACED(&main.info()) || !GST_VIDEO_INFO_IS_INTERLACED(&own.info()) ||
       (!layer.tag.empty() && layer.tag != main_tag)) {
@@ -149,10 +150,14 @@ std::optional<Fields> fields_of(const Picture& main, const std::string& main_tag
   }
   const std::string tag = layer.tag.empty() ? "rotate-0" : layer.tag;
   const int way = swaps_sides(tag) ? 0 : 1;
-  const auto first_row = [&](int width, int height) { return seen_place(tag, 0, 0, width, height)[way]; };
+  const auto first_row = [&](int width, int height) {
+    return seen_place(tag, 0, 0, width, height)[way];
+  };
   const auto [left, right, top, bottom] = layer.crop;
-  return Fields{way == 0, ((way == 0 ? layer.x : layer.y) ^ top ^ first_row(main.width(), main.height()) ^
-                           first_row(own.width() - left - right, own.height() - top - bottom)) & 1};
+  return Fields{way == 0,
+                ((way == 0 ? layer.x : layer.y) ^ top ^ first_row(main.width(), main.height()) ^
+                 first_row(own.width() - left - right, own.height() - top - bottom)) &
+                    1};
 }
 
 /// Returns whether the layer was scaled.

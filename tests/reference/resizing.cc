@@ -47,7 +47,7 @@ struct Reading {
 };
 
 std::vector<std::pair<int, double>> sited_taps(const std::string& method, Grid grid,
-                                            const Reading& reading) {
+                                               const Reading& reading) {
   const double pitch = reading.field < 0 ? grid.step : 2 * grid.step;
   const double width = method == "bilinear" ? pitch : std::max(pitch, reading.spacing);
   std::vector<std::pair<int, double>> taps;

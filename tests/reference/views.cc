@@ -10,7 +10,9 @@ namespace {
 
 double weight_at(const std::string& method, double signed_distance) {
   const double x = std::abs(signed_distance);
-  const auto sinc = [](double t) { return t == 0 ? 1 : std::sin(std::numbers::pi * t) / (std::numbers::pi * t); };
+  const auto sinc = [](double t) {
+    return t == 0 ? 1 : std::sin(std::numbers::pi * t) / (std::numbers::pi * t);
+  };
   if (method == "nearest-neighbour") return x < 0.5 || signed_distance == 0.5 ? 1 : 0;
   if (method == "lanczos") return x < 3 ? sinc(x) * sinc(x / 3) : 0;
   if (method != "catrom") return std::max(0.0, 1 - x);
@@ -25,10 +27,13 @@ std::vector<std::pair<int, double>> taps_of(const std::string& method, int from,
   const bool widens = method != "nearest-neighbour" && method != "bilinear";
   const double unit = (widens ? std::max(1.0 * from / to, 1.0) : 1) * (parity ? 2 : 1);
   const double centre = (output + 0.5) * from / to;
-  const auto counts = [&](int i) { return !parity || from == 1 || (i + output + *parity) % 2 == 0; };
+  const auto counts = [&](int i) {
+    return !parity || from == 1 || (i + output + *parity) % 2 == 0;
+  };
   std::vector<std::pair<int, double>> taps;
   double total = 0;
-  for (int i = std::max(0, static_cast<int>(centre - 3 * unit) - 1); i < from && i < centre + 3 * unit; ++i) {
+  for (int i = std::max(0, static_cast<int>(centre - 3 * unit) - 1);
+       i < from && i < centre + 3 * unit; ++i) {
     const double weight = counts(i) ? weight_at(method, (i + 0.5 - centre) / unit) : 0;
     if (std::abs(weight) < 1e-12) continue;
     taps.emplace_back(i, weight);
@@ -49,7 +54,9 @@ View cropped(const View& view, const std::array<int, 4>& cuts) {
 View resized(const View& view, int width, int height, const std::string& method,
              std::optional<Fields> fields) {
   if (width == view.width && height == view.height) return view;
-  const auto parity_if = [&](bool applies) { return applies ? std::optional(fields->parity) : std::nullopt; };
+  const auto parity_if = [&](bool applies) {
+    return applies ? std::optional(fields->parity) : std::nullopt;
+  };
   const auto across = parity_if(fields && fields->are_columns && width != view.width);
   const auto down = parity_if(fields && !fields->are_columns && height != view.height);
   const auto at = [=](int x, int y) {
