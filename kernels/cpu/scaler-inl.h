@@ -32,7 +32,7 @@ class SpanScaler {
   void filter(const Taps& taps, int x, int count, std::span<float* const> out, Fill fill);
   template <typename Fill>
   void filter_one(const Taps& taps, int x, std::span<float* const> out, int offset, Fill fill);
-  void filter_pixels_down(const Layer& layer, int values, int y, int begin, int end);
+  void filter_pixels_down(const Layer& source, int values, int y, int begin, int end);
 
   /// Source columns, filtered down to the span's row. Cleared for the reason that a Span is.
   alignas(64) float stage_[kPixelValues * kPitch] = {};

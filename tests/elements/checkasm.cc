@@ -3,6 +3,7 @@
 // variant that has no case fails the run.
 #include <hwy/targets.h>
 
+#include <atomic>
 #include <iterator>
 #include <mutex>
 #include <set>
@@ -19,16 +20,21 @@ namespace {
 class VariantLog {
  public:
   VariantLog() {
-    gst_debug_remove_log_function(gst_debug_log_default);
-    gst_debug_add_log_function(on_message, this, nullptr);
+    current_ = this;
     gst_debug_set_threshold_from_string("cuda*:7", FALSE);
   }
   VariantLog(const VariantLog&) = delete;
   VariantLog& operator=(const VariantLog&) = delete;
   ~VariantLog() {
     gst_debug_set_threshold_from_string("cuda*:0", FALSE);
-    gst_debug_remove_log_function_by_data(this);
-    gst_debug_add_log_function(gst_debug_log_default, nullptr, nullptr);
+    current_ = nullptr;
+  }
+
+  /// Once, and before gst_init(): GStreamer leaks its list of log functions whenever that changes.
+  static bool install() noexcept {
+    gst_debug_remove_log_function(gst_debug_log_default);
+    gst_debug_add_log_function(on_message, nullptr, nullptr);
+    return true;
   }
 
   const std::set<std::string>& all() const { return all_; }
@@ -41,25 +47,31 @@ class VariantLog {
   }
 
  private:
-  static void on_message(GstDebugCategory*, GstDebugLevel, const char*, const char*, int, GObject*,
-                         GstDebugMessage* message, void* self) {
-    auto& log = *static_cast<VariantLog*>(self);
+  static void on_message(GstDebugCategory* category, GstDebugLevel level, const char* file,
+                         const char* function, int line, GObject* object, GstDebugMessage* message,
+                         void* /*data*/) {
+    VariantLog* const log = current_;
+    if (log == nullptr)
+      return gst_debug_log_default(category, level, file, function, line, object, message, nullptr);
     std::istringstream words(gst_debug_message_get(message));
     std::string backend;
     std::string kind;
     words >> backend >> kind;
     if (backend != (on_cuda() ? "cuda" : "cpu")) return;
-    const std::scoped_lock lock(log.mutex_);
+    const std::scoped_lock lock(log->mutex_);
     for (std::string name; words >> name;) {
-      if (kind == "kernels:") log.all_.insert(name);
-      if (kind == "kernel:") ++log.runs_[{name, hwy::SupportedTargets()}];
+      if (kind == "kernels:") log->all_.insert(name);
+      if (kind == "kernel:") ++log->runs_[{name, hwy::SupportedTargets()}];
     }
   }
 
+  static inline std::atomic<VariantLog*> current_;
   std::mutex mutex_;
   std::set<std::string> all_;
   std::map<std::pair<std::string, std::int64_t>, int> runs_;
 };
+
+[[maybe_unused]] const bool kIsLogInstalled = VariantLog::install();
 
 struct Drawn {
   const char* format;
