@@ -293,6 +293,15 @@ class Compositor {
   Pixels backdrop_;
 };
 
+CUDAOPS_FORMULA const Layer* layers_of(const CompositeParams& args, const InlineTables& tables) {
+  const std::uint8_t* bytes = args.uploaded != nullptr ? args.uploaded : &tables.bytes[0];
+#if __CUDACC_VER_MAJOR__ < 13
+  // CUDA 12.0 fails as it tries to follow this pointer back to the parameter.
+  asm("" : "+l"(bytes));
+#endif
+  return reinterpret_cast<const Layer*>(bytes);
+}
+
 }  // namespace
 
 #define STACK_KERNEL(name, features, blocks)                                                    \
@@ -300,8 +309,7 @@ class Compositor {
       const __grid_constant__ PrefetchPlan ahead, const __grid_constant__ CompositeParams args, \
       const __grid_constant__ InlineTables tables) {                                            \
     prefetch(ahead);                                                                            \
-    const std::uint8_t* bytes = args.uploaded != nullptr ? args.uploaded : &tables.bytes[0];    \
-    Compositor<Features::features>(args, reinterpret_cast<const Layer*>(bytes)).run();          \
+    Compositor<Features::features>(args, layers_of(args, tables)).run();                        \
   }
 STACK_KERNEL(composite_graphics, kGraphics, kGraphicsBlocksPerProcessor)
 STACK_KERNEL(composite_over, kOver, kStackBlocksPerProcessor)

@@ -114,8 +114,10 @@ CUDAOPS_FORMULA void multiply_any(const MultiplyArgs& args, Layouts layouts,
     mask = LayerReader<kValues>{args.mask, layouts.source}.read(tile);
   if (tile.empty()) return;
   with_frame_layout<kTakesAny>(layouts.target, [&](auto id) {
+    // CUDA 12.0 crashes if the inner lambda takes `id` itself as a template argument.
+    constexpr LayoutId kId = decltype(id)::value;
     const auto paint = [&](const GeneralTile& area) {
-      LayoutFor<id, kTileWidth, 2, kValues == 1 ? Model::kRgb : Model::kYuv> frame;
+      LayoutFor<kId, kTileWidth, 2, kValues == 1 ? Model::kRgb : Model::kYuv> frame;
       frame.load(image, area);
       paint_product(args, frame, kValues == 1 ? Model::kGrey : Model::kRgb, area,
                     [&](int row, int column) {
@@ -124,7 +126,7 @@ CUDAOPS_FORMULA void multiply_any(const MultiplyArgs& args, Layouts layouts,
                       return kValues == 1 ? Pixel{{grey, grey, grey}} : pixel;
                     });
     };
-    id != LayoutId::kAny&& image.bounds().contains(whole.bounds()) ? paint(whole) : paint(tile);
+    kId != LayoutId::kAny&& image.bounds().contains(whole.bounds()) ? paint(whole) : paint(tile);
   });
 }
 
