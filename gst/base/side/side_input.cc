@@ -511,7 +511,7 @@ bool SideInput::send_due_seek(GstElement* element) {
   });
   if (!seek) return true;
   SourceSeek source(pad_);
-  const bool may_send = source.await_previous_kernel([&] { return main_state().flushing; });
+  const bool may_send = source.await_permission([&] { return main_state().flushing; });
   tell([&](SideStream& stream) { may_send ? stream.note_sending_seek() : stream.postpone(*seek); });
   if (!may_send) return false;
   const bool obeyed = source.send(*seek, duration);

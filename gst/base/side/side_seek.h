@@ -25,7 +25,7 @@ class SourceSeek {
 
   /// A pipeline seeks through one sink after another, and stops one element after another. If the
   /// source has other readers, a seek of ours in between could hang it or a queue.
-  bool await_previous_kernel(const std::function<bool()>& is_overtaken) {
+  bool await_permission(const std::function<bool()>& is_overtaken) {
     return is_sole_reader_ || await_pipeline(pipeline_, is_overtaken);
   }
   /// Returns whether the source has obeyed.
