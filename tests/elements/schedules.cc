@@ -310,6 +310,22 @@ TEST(a_clip_too_long_to_keep_loops_by_seeking) {
   EXPECT(traffic.seeks <= 8, traffic.seeks);
 }
 
+TEST(it_loops_even_if_its_end_comes_before_the_seek_to_it_has_returned) {
+  Pipeline pipeline(scheduled(text("countersrc name=clip frames=", kLongClip), {"loop=true"}));
+  const auto return_late = [](GstPad* pad, GstPadProbeInfo* info, void*) {
+    GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info);
+    if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK) return GST_PAD_PROBE_OK;
+    GST_PAD_EVENTFUNC(pad)(pad, GST_OBJECT_PARENT(pad), event);
+    g_usleep(50'000);
+    return GST_PAD_PROBE_HANDLED;
+  };
+  gst_pad_add_probe(GST_BASE_SRC_PAD(pipeline["clip"]), GST_PAD_PROBE_TYPE_EVENT_UPSTREAM,
+                    return_late, nullptr, nullptr);
+  pipeline.pause().play();
+  pipeline.seek((3 * kLongClip + 35000) / 25.0);
+  EXPECT_EQ(pipeline.values(5), counting(35000 % 256, 5));
+}
+
 TEST(one_that_cannot_seek_either_is_refused) {
   Pipeline pipeline(scheduled(text("countersrc seekable=0 frames=", kLongClip), {"loop=true"}));
   pipeline.play().wait_for(GST_MESSAGE_ERROR).expect_error("512 MiB");

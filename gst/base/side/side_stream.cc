@@ -208,7 +208,9 @@ void SideStream::shift_to(std::optional<Time> shift) {
 }
 
 bool SideStream::wants_upstream() {
-  if (plays_by_schedule() && has_request_ && !scheduled_seek_ && !settings_.hides(request_)) {
+  if (plays_by_schedule() && !scheduled_seek_ && !settings_.hides(request_)) {
+    // The flush of one seek forgets the request, and what it brings may call for another.
+    if (!has_request_) begin(FrameRequest(request_));
     keep_to_schedule();
     scheduled_seek_ = scheduler_.take_seek(timeline_);
   }
