@@ -214,21 +214,38 @@ TEST(a_file_that_starts_later_is_still_awaited_before_the_first_frame) {
   gst_element_set_state(pipeline.get(), GST_STATE_NULL);
 }
 
+/// So that what a seek causes is likely to come before it returns.
+void return_late_from_seeks(GstElement* source) {
+  const auto return_late = [](GstPad* pad, GstPadProbeInfo* info, void*) {
+    GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info);
+    if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK) return GST_PAD_PROBE_OK;
+    GST_PAD_EVENTFUNC(pad)(pad, GST_OBJECT_PARENT(pad), event);
+    g_usleep(100'000);
+    return GST_PAD_PROBE_HANDLED;
+  };
+  gst_pad_add_probe(GST_BASE_SRC_PAD(source), GST_PAD_PROBE_TYPE_EVENT_UPSTREAM, return_late,
+                    nullptr, nullptr);
+}
+
 TEST(a_clip_behind_a_closed_valve_is_in_step_after_a_seek) {
-  Pipeline pipeline(scheduled("countersrc frames=150 ! valve name=v drop-mode=transform-to-gap",
-                              {"start-time=0"}));
-  EXPECT_EQ(pipeline.play().values(50).back(), 49);
-  set_properties(pipeline["v"], "drop=true");
-  // No flush comes, so until this segment does, the pad holds what was sent before the seek.
-  pipeline.watch("v", "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, nullptr,
-                 [](GstPad* pad, GstPadProbeInfo* info, void*) {
-                   if (GST_EVENT_TYPE(info->data) != GST_EVENT_SEGMENT) return GST_PAD_PROBE_OK;
-                   g_usleep(50'000);
-                   g_object_set(GST_PAD_PARENT(pad), "drop", FALSE, nullptr);
-                   return GST_PAD_PROBE_OK;
-                 });
-  pipeline.seek(0.4);
-  EXPECT_EQ(pipeline.values(3), {10, 11, 12});
+  for (const bool returns_late : {false, true}) {
+    Pipeline pipeline(
+        scheduled("countersrc name=clip frames=150 ! valve name=v drop-mode=transform-to-gap",
+                  {"start-time=0"}));
+    if (returns_late) return_late_from_seeks(pipeline["clip"]);
+    EXPECT_EQ(pipeline.play().values(50).back(), 49);
+    set_properties(pipeline["v"], "drop=true");
+    // No flush comes, so until this segment does, the pad holds what was sent before the seek.
+    pipeline.watch("v", "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, nullptr,
+                   [](GstPad* pad, GstPadProbeInfo* info, void*) {
+                     if (GST_EVENT_TYPE(info->data) != GST_EVENT_SEGMENT) return GST_PAD_PROBE_OK;
+                     g_usleep(50'000);
+                     g_object_set(GST_PAD_PARENT(pad), "drop", FALSE, nullptr);
+                     return GST_PAD_PROBE_OK;
+                   });
+    pipeline.seek(0.4);
+    EXPECT_EQ(pipeline.values(3), {10, 11, 12});
+  }
 }
 
 TEST(a_clip_that_was_stopped_before_its_first_frame_plays_after_a_seek) {
@@ -312,15 +329,7 @@ TEST(a_clip_too_long_to_keep_loops_by_seeking) {
 
 TEST(it_loops_even_if_its_end_comes_before_the_seek_to_it_has_returned) {
   Pipeline pipeline(scheduled(text("countersrc name=clip frames=", kLongClip), {"loop=true"}));
-  const auto return_late = [](GstPad* pad, GstPadProbeInfo* info, void*) {
-    GstEvent* event = GST_PAD_PROBE_INFO_EVENT(info);
-    if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK) return GST_PAD_PROBE_OK;
-    GST_PAD_EVENTFUNC(pad)(pad, GST_OBJECT_PARENT(pad), event);
-    g_usleep(50'000);
-    return GST_PAD_PROBE_HANDLED;
-  };
-  gst_pad_add_probe(GST_BASE_SRC_PAD(pipeline["clip"]), GST_PAD_PROBE_TYPE_EVENT_UPSTREAM,
-                    return_late, nullptr, nullptr);
+  return_late_from_seeks(pipeline["clip"]);
   pipeline.pause().play();
   pipeline.seek((3 * kLongClip + 35000) / 25.0);
   EXPECT_EQ(pipeline.values(5), counting(35000 % 256, 5));

@@ -1,5 +1,6 @@
 // SideStream against two small models, over every short sequence of events and many long ones. The
 // property that matters most: no frame is vouched for by a mask or report that is not its own.
+#include <deque>
 #include <utility>
 
 #include "base/side/side_stream.h"
@@ -63,7 +64,7 @@ class Tee {
     }
     source_ = source;
     times_.start_segment(segment_);
-    stream_.start_segment(cudaops::origin_of(segment_), 0);
+    stream_.start_segment(cudaops::origin_of(segment_), 0, 0);
   }
 
   /// Returns false if the event cannot happen now.
@@ -178,11 +179,12 @@ class Tee {
 /// is sought. The mask's source obeys, obeys behind a closed valve, or refuses.
 class TwoFiles {
  public:
-  static constexpr int kEvents = 11;
+  static constexpr int kEvents = 12;
 
-  explicit TwoFiles(Planted planted)
-      : planted_(planted), stream_(required_pad(Role::kMask, false, planted)) {
-    stream_.start_segment(cudaops::origin_of(side_segment_), 0);
+  /// If it `races`, the return of a seek is an event of its own, among those that the seek causes.
+  explicit TwoFiles(Planted planted, bool races = false)
+      : planted_(planted), races_(races), stream_(required_pad(Role::kMask, false, planted)) {
+    stream_.start_segment(cudaops::origin_of(side_segment_), 0, 0);
     land(0, std::nullopt);
     // A lone frame might be a still, which serves every frame.
     for (int i = 0; i < 2; ++i) send(true);
@@ -193,21 +195,24 @@ class TwoFiles {
       if (has_ended_) return false;
       event == 2 ? (missing_.push_back(next_++)) : send(event == 0);
     } else if (event == 3) {
-      if (has_ended_ || held_back_) return false;
+      if (has_ended_ || !on_their_way_.empty()) return false;
       has_ended_ = true;
       stream_.end_stream(0);
     } else if (event == 4) {
-      if (is_waiting_) return false;
+      if (is_waiting_ || unanswered_) return false;
       stream_.begin(times_.next_frame(main_segment_, ++main_ * kPeriod, kPeriod));
       is_waiting_ = true;
     } else if (event == 5) {
       if (!is_waiting_) return false;
     } else if (event == 6) {
-      if (!held_back_) return false;
-      start_side_at(*std::exchange(held_back_, std::nullopt));
+      if (on_their_way_.empty()) return false;
+      deliver();
+    } else if (event == 11) {
+      if (!unanswered_) return false;
+      answer();
     } else {
-      if (held_back_) return false;
-      seek(event == 7 ? 0 : 3, event == 9, event == 10);
+      if (unanswered_ || (!on_their_way_.empty() && on_their_way_.back().flushes)) return false;
+      seek(event == 7 ? 0 : 3 + static_cast<int>(seqnum_ % 2), event == 9, event == 10);
     }
     if (is_waiting_) violation = ask(event == 5);
     return true;
@@ -215,6 +220,13 @@ class TwoFiles {
 
  private:
   static constexpr Time kZero = 7 * kPeriod;
+
+  /// What a seek causes: a flush, unless a valve swallows it, and a segment.
+  struct Landing {
+    Time position;
+    std::uint32_t seqnum;
+    bool flushes;
+  };
 
   void send(bool is_frame) {
     if (!is_frame) missing_.push_back(next_);
@@ -234,36 +246,47 @@ class TwoFiles {
                                 planted_ == Planted::kSeekUnseen ? std::nullopt : seek});
   }
 
-  void start_side_at(Time position) {
-    side_segment_ = segment_from(position);
-    next_ = static_cast<int>((position - kZero) / kPeriod);
+  void deliver() {
+    const Landing landing = on_their_way_.front();
+    on_their_way_.pop_front();
+    has_jumped_ = has_jumped_ || landing.seqnum != seqnum_;
+    if (landing.flushes && planted_ != Planted::kFlushUnseen) stream_.flush(landing.seqnum);
+    side_segment_ = segment_from(landing.position);
+    next_ = static_cast<int>((landing.position - kZero) / kPeriod);
     missing_.clear();
     has_ended_ = false;
-    stream_.start_segment(cudaops::origin_of(side_segment_), 0);
+    // A segment that has the seek's number would make up for a flush that went unseen.
+    stream_.start_segment(cudaops::origin_of(side_segment_), 0,
+                          planted_ == Planted::kFlushUnseen ? 0 : landing.seqnum);
   }
 
   void seek(int frame, bool has_valve, bool is_refused) {
     land(frame, ++seqnum_);
     is_lost_ = is_refused;
-    const std::optional<cudaops::SideSeek> seek = stream_.take_seek();
-    if (!seek) return;
-    stream_.note_sending_seek();
-    if (has_valve) held_back_ = seek->start;
-    if (!has_valve && !is_refused) {
-      if (planted_ != Planted::kFlushUnseen) stream_.flush(seqnum_);
-      start_side_at(seek->start);
+    unanswered_ = stream_.take_seek();
+    if (!unanswered_) return;
+    stream_.note_sending_seek(seqnum_);
+    if (!is_refused) {
+      if (!has_valve) on_their_way_.clear();
+      on_their_way_.push_back({unanswered_->start, seqnum_, !has_valve});
+      has_ended_ = false;
     }
-    stream_.note_answer(*seek, !is_refused);
-    has_ended_ = has_ended_ && !has_valve;
+    if (races_) return;
+    if (!has_valve && !is_refused) deliver();
+    answer();
   }
+
+  void answer() { stream_.note_answer(*std::exchange(unanswered_, std::nullopt), !is_lost_); }
 
   Violation ask(bool deadline) {
     const Selection selection = stream_.select(deadline);
     is_waiting_ = selection.kind == Selection::Kind::kWait;
-    const bool has_come = !is_lost_ && !held_back_ && next_ > main_;
+    const bool has_come = !is_lost_ && on_their_way_.empty() && next_ > main_;
     const bool is_missing = std::ranges::count(missing_, main_) != 0;
     if (is_waiting_) {
-      const bool is_known = deadline || (has_ended_ && !held_back_) || (has_come && !is_missing);
+      const bool is_known =
+          deadline || (has_ended_ && on_their_way_.empty()) ||
+          (has_come && !is_missing && (!has_jumped_ || next_ > main_ + 1 + std::ssize(missing_)));
       return is_known ? Violation("it waits in vain") : std::nullopt;
     }
     if (selection.frame && (selection.frame->number != main_ || is_lost_))
@@ -275,11 +298,13 @@ class TwoFiles {
   }
 
   Planted planted_;
+  bool races_;
   SideStream stream_;
   cudaops::MainTime times_;
   GstSegment main_segment_{};
   GstSegment side_segment_ = segment_from(kZero);
-  std::optional<Time> held_back_;  ///< Where the segment that a valve delays will start.
+  std::deque<Landing> on_their_way_;
+  std::optional<cudaops::SideSeek> unanswered_;
   std::vector<int> missing_;
   std::uint32_t seqnum_ = 0;
   int next_ = 0;
@@ -287,6 +312,9 @@ class TwoFiles {
   bool has_ended_ = false;
   bool is_waiting_ = false;
   bool is_lost_ = false;
+  /// By a seek that another has overtaken. A frame may then wait for the next, whatever its
+  /// duration.
+  bool has_jumped_ = false;
 };
 
 /// Tries every sequence of up to `length` events, and counts them.
@@ -345,15 +373,106 @@ TEST(frames_of_one_tee_take_their_own_masks_and_reports_or_none) {
 }
 
 TEST(a_mask_from_another_file_is_its_frames_own_or_none_through_any_seeks) {
-  long count = 0;
-  const Violation violation =
-      explore(TwoFiles(Planted::kNothing), 5 + 2 * further() - further() / 2, count);
-  EXPECT(!violation, "after ", *violation);
-  g_print("%ld sequences.\n", count);
-  for (int seed = 0; seed < rounds(300); ++seed) {
-    Random random(seed);
-    const Violation late = walk(TwoFiles(Planted::kNothing), random);
-    EXPECT(!late, *late);
+  for (const bool races : {false, true}) {
+    const TwoFiles world(Planted::kNothing, races);
+    long count = 0;
+    const Violation violation = explore(world, 5 + 2 * further() - further() / 2, count);
+    EXPECT(!violation, races ? "in a race, " : "", "after ", *violation);
+    g_print("%ld sequences.\n", count);
+    for (int seed = 0; seed < rounds(300); ++seed) {
+      Random random(seed);
+      const Violation late = walk(world, random);
+      EXPECT(!late, races ? "in a race, " : "", *late);
+    }
+  }
+}
+
+/// A clip with a start time is played to frame 5, and the main stream then goes back to frame 2.
+class SoughtClip {
+ public:
+  static constexpr std::uint32_t kSeek = 10;
+
+  explicit SoughtClip(bool has_ended) {
+    cudaops::SideSettings settings;
+    settings.start_time = 0;
+    stream.configure(settings);
+    start_side(0, 1);
+    start_main(0, std::nullopt);
+    for (int n = 0; n < 6; ++n) send(n);
+    if (has_ended) stream.end_stream(0);
+    for (int n = 0; n < 6; ++n) EXPECT_EQ(show(n), n);
+    start_main(2, kSeek - 1);
+    stream.begin(times_.next_frame(main_segment_, 2 * kPeriod, kPeriod));
+    EXPECT(stream.wants_upstream());
+    seek = *stream.take_seek();
+    stream.note_sending_seek(kSeek);
+  }
+
+  void start_side(Time position, std::uint32_t seqnum) {
+    side_segment_ = segment_from(position);
+    stream.start_segment(cudaops::origin_of(side_segment_), 0, seqnum);
+  }
+
+  void send(int n) { stream.add(input_for(n, side_segment_, n * kPeriod, kPeriod)); }
+
+  /// -1 for none.
+  int show(int n) {
+    stream.begin(times_.next_frame(main_segment_, n * kPeriod, kPeriod));
+    const Selection selection = stream.select(false);
+    return selection.frame ? selection.frame->number : -1;
+  }
+
+  SideStream stream{Role::kLayer};
+  cudaops::SideSeek seek;
+
+ private:
+  void start_main(int frame, std::optional<std::uint32_t> seqnum) {
+    main_segment_ = segment_from(frame * kPeriod);
+    times_ = {};
+    times_.start_segment(main_segment_);
+    stream.flush_main();
+    stream.start_main_segment({cudaops::origin_of(main_segment_), frame * kPeriod, 0, 0, seqnum});
+  }
+
+  GstSegment side_segment_{};
+  GstSegment main_segment_{};
+  cudaops::MainTime times_;
+};
+
+TEST(a_scheduled_clip_is_in_step_wherever_its_seek_returns_among_what_that_causes) {
+  constexpr std::uint32_t kSeek = SoughtClip::kSeek;
+  // A closed valve keeps back the flush. Then the segments: one that was on its way, one that has
+  // another's number, and two from a source that is sought through two pads.
+  using Numbers = std::vector<std::uint32_t>;
+  const std::array segments{Numbers{kSeek}, Numbers{1, kSeek}, Numbers{kSeek + 1},
+                            Numbers{kSeek + 1, kSeek}, Numbers{kSeek, kSeek}};
+  for (int code = 0; code < 4 * std::ssize(segments); ++code) {
+    const bool flushes = code % 2 != 0;
+    const bool has_ended = code / 2 % 2 != 0;
+    const Numbers& numbers = segments[code / 4];
+    std::vector<std::function<void(SoughtClip&)>> events;
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      const std::uint32_t number = numbers[i];
+      const Time position = i + 1 == numbers.size() || number == kSeek ? 2 * kPeriod : 0;
+      if (flushes && number >= kSeek)
+        events.emplace_back([](SoughtClip& clip) { clip.stream.flush(kSeek); });
+      events.emplace_back([](SoughtClip& clip) { clip.stream.start_stream(); });
+      events.emplace_back([=](SoughtClip& clip) { clip.start_side(position, number); });
+      for (int n = 2; n < 6; ++n) events.emplace_back([=](SoughtClip& clip) { clip.send(n); });
+    }
+    events.emplace_back([](SoughtClip& clip) { clip.stream.end_stream(0); });
+
+    for (std::size_t returns_at = 0; returns_at <= events.size(); ++returns_at) {
+      const Note note(text("flushes ", flushes, ", has ended ", has_ended, ", segments ", numbers,
+                           ", returns after ", returns_at, " events"));
+      SoughtClip clip(has_ended);
+      EXPECT_EQ(clip.seek.start, 2 * kPeriod + 2 * kPeriod / 5);
+      for (std::size_t i = 0; i <= events.size(); ++i) {
+        if (i == returns_at) clip.stream.note_answer(clip.seek, true);
+        if (i < events.size()) events[i](clip);
+      }
+      for (int n = 2; n < 6; ++n) EXPECT_EQ(clip.show(n), n);
+    }
   }
 }
 

@@ -14,16 +14,37 @@ void SeekFollower::flush(std::uint32_t seqnum, bool is_known) {
   flush_seqnum_ = seqnum;
   own_.reset();
   if (!first_time_) first_time_ = 0;
-  has_landed_ = true;
-  is_awaiting_segment_ = is_lost_ = false;
+  unflushed_seqnum_.reset();
+  expects_landing_ = is_awaiting_segment_ = is_lost_ = false;
 }
 
-void SeekFollower::start_segment(const std::optional<SegmentOrigin>& origin, Time pad_offset) {
+/// A closed valve passes on the segment of a seek, but not its flush. Only its number then tells
+/// that segment from one that was on its way, and numbers rise.
+bool SeekFollower::is_landing(const std::optional<SegmentOrigin>& origin, Time pad_offset,
+                              std::uint32_t seqnum) const {
+  if (!unflushed_seqnum_) return false;
+  const int order = gst_util_seqnum_compare(seqnum, *unflushed_seqnum_);
+  // Not every element numbers its events after the seek.
+  if (expects_landing_) return order >= 0;
+  // So that one may have been another's, or the source may have obeyed twice.
+  const bool starts_again =
+      origin && own_ && origin->running <= own_->running && pad_offset == pad_offset_;
+  return order == 0 && starts_again;
+}
+
+bool SeekFollower::start_segment(const std::optional<SegmentOrigin>& origin, Time pad_offset,
+                                 std::uint32_t seqnum) {
   if (!first_time_ && origin) first_time_ = origin->stream;
-  if (is_awaiting_segment_) flush(followed_seqnum_.value_or(0), true);
+  const bool lands = is_landing(origin, pad_offset, seqnum);
+  if (lands) {
+    const auto sent = unflushed_seqnum_;
+    flush(followed_seqnum_.value_or(0), true);
+    unflushed_seqnum_ = sent;
+  }
   has_started_ = true;
   own_ = origin;
   pad_offset_ = pad_offset;
+  return lands;
 }
 
 void SeekFollower::follow() {
@@ -48,13 +69,25 @@ std::optional<SideSeek> SeekFollower::due_seek() const {
                   followed_seqnum_};
 }
 
+void SeekFollower::note_sending(std::uint32_t seqnum) {
+  unflushed_seqnum_ = seqnum;
+  expects_landing_ = is_sending_ = true;
+}
+
 void SeekFollower::note_answer(bool obeyed) {
-  // A closed valve passes on the segment of a seek, but not its flush.
-  is_awaiting_segment_ = obeyed && !has_landed_;
+  if (!obeyed) unflushed_seqnum_.reset();
+  is_awaiting_segment_ = expects_landing_ = expects_landing_ && obeyed;
   is_lost_ = is_lost_ || !obeyed;
   is_due_ = is_sending_ = false;
   // Each sink sends the same seek, and a source that obeys twice must be followed twice.
   flush_seqnum_.reset();
+}
+
+void SeekFollower::give_up() {
+  if (!is_awaiting_segment_) return;
+  unflushed_seqnum_.reset();
+  expects_landing_ = is_awaiting_segment_ = false;
+  is_lost_ = true;
 }
 
 std::optional<Time> SeekFollower::take_shift() {

@@ -27,7 +27,9 @@ class SeekFollower {
   // What the side stream sends.
   /// `is_known`: it does not come of a seek by another sink that shares the stream's source.
   void flush(std::uint32_t seqnum, bool is_known);
-  void start_segment(const std::optional<SegmentOrigin>& origin, Time pad_offset);
+  /// Returns true if a seek has brought it with no flush, for which it then stands.
+  bool start_segment(const std::optional<SegmentOrigin>& origin, Time pad_offset,
+                     std::uint32_t seqnum);
   void start_stream() { *this = {main_}; }
 
   // What the main stream does.
@@ -39,12 +41,17 @@ class SeekFollower {
   /// Only once the stream has started: a source may refuse until then.
   std::optional<SideSeek> due_seek() const;
   void cancel() { is_due_ = false; }
-  void note_sending() { has_landed_ = false, is_sending_ = true; }
+  void note_sending(std::uint32_t seqnum);
   void note_answer(bool obeyed);
-  void lose_place() { is_lost_ = true, is_awaiting_segment_ = false; }
+  void lose_place() { is_lost_ = true; }
+  /// An accepted seek has brought neither a flush nor a segment.
+  void give_up();
 
   /// What the stream holds and sends is from before a seek.
   bool is_stale() const { return is_due_ || is_awaiting_segment_; }
+  /// A seek has been sent, and has been neither refused nor seen to land.
+  bool expects_landing() const { return expects_landing_; }
+  /// And it has been accepted.
   bool is_awaiting_segment() const { return is_awaiting_segment_; }
   /// Its frames are no longer known to belong to the main frames of their time.
   bool is_lost() const { return is_lost_; }
@@ -61,20 +68,23 @@ class SeekFollower {
   SeekFollower(const MainSegment& main = {}) : main_(main) {}
 
  private:
+  bool is_landing(const std::optional<SegmentOrigin>& origin, Time pad_offset,
+                  std::uint32_t seqnum) const;
   /// Streams that play together need not count their positions from one zero, as MPEG-TS shows.
   Time lead() const { return first_time_.value_or(0) - main_.first_time; }
 
   MainSegment main_;
   std::optional<SegmentOrigin> target_;  ///< The main stream's, when this one last had to move.
   std::optional<std::uint32_t> followed_seqnum_;
-  std::optional<std::uint32_t> flush_seqnum_;  ///< Of the last flush, until a main frame comes.
-  std::optional<SegmentOrigin> own_;           ///< Since the last flush.
+  std::optional<std::uint32_t> flush_seqnum_;      ///< Of the last flush, until a main frame comes.
+  std::optional<std::uint32_t> unflushed_seqnum_;  ///< Of the last seek sent, until a flush comes.
+  std::optional<SegmentOrigin> own_;               ///< Since the last flush.
   std::optional<Time> first_time_;
   Time pad_offset_ = 0;
   bool has_started_ = false;
   bool is_due_ = false;
   bool is_sending_ = false;
-  bool has_landed_ = false;
+  bool expects_landing_ = false;
   bool is_awaiting_segment_ = false;
   bool must_align_ = false;
   bool was_moved_alone_ = false;

@@ -512,9 +512,12 @@ bool SideInput::send_due_seek(GstElement* element) {
   if (!seek) return true;
   SourceSeek source(pad_);
   const bool may_send = source.await_permission([&] { return main_state().flushing; });
-  tell([&](SideStream& stream) { may_send ? stream.note_sending_seek() : stream.postpone(*seek); });
+  const guint32 seqnum = seek->seqnum.value_or(gst_util_seqnum_next());
+  tell([&](SideStream& stream) {
+    may_send ? stream.note_sending_seek(seqnum) : stream.postpone(*seek);
+  });
   if (!may_send) return false;
-  const bool obeyed = source.send(*seek, duration);
+  const bool obeyed = source.send(*seek, seqnum, duration);
   CUDAOPS_DEBUG(element, GST_PAD_NAME(pad_), obeyed ? " has been sought to " : " cannot seek to ",
                 time_text(seek->start));
   tell([&](SideStream& stream) { stream.note_answer(*seek, obeyed); });

@@ -97,7 +97,9 @@ bool SideReceiver::receive(GstElement* element, GstEvent* event) {
       // A selector may have switched to a source of another kind.
       input_.forget_upstream();
       const Time offset = pad_offset_of(pad_);
-      input_.tell([&](SideStream& stream) { stream.start_segment(origin_of(segment_), offset); });
+      input_.tell([&](SideStream& stream) {
+        stream.start_segment(origin_of(segment_), offset, gst_event_get_seqnum(event));
+      });
       break;
     }
     case GST_EVENT_SEGMENT_DONE:

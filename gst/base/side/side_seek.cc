@@ -45,7 +45,7 @@ SourceSeek::SourceSeek(GstPad* pad) : pipeline_(pad) {
 /// Always accurate, to where the main stream has landed, and always flushing, which stops at the
 /// side pads. That serves key-unit seeks and loops as well. A pad's offset delays its stream
 /// against the main one, and must do so after the seek too; a schedule has no use for it.
-bool SourceSeek::send(const SideSeek& seek, std::optional<Time> duration) {
+bool SourceSeek::send(const SideSeek& seek, guint32 seqnum, std::optional<Time> duration) {
   std::vector<Time> offsets;
   offsets.reserve(moved_.size());
   for (const auto& pad : moved_) offsets.push_back(seek.seqnum ? pad_offset_of(pad.get()) : 0);
@@ -58,7 +58,7 @@ bool SourceSeek::send(const SideSeek& seek, std::optional<Time> duration) {
       gst_event_new_seek(seek.rate, GST_FORMAT_TIME,
                          static_cast<GstSeekFlags>(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_ACCURATE),
                          GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET, stop);
-  if (seek.seqnum) gst_event_set_seqnum(event, *seek.seqnum);
+  gst_event_set_seqnum(event, seqnum);
 
   for (const auto& pad : moved_) input_of(pad.get()).set_being_sought(true);
   const bool obeyed = gst_pad_push_event(moved_[0].get(), event) != FALSE;

@@ -29,7 +29,7 @@ class SourceSeek {
     return is_sole_reader_ || await_pipeline(pipeline_, is_overtaken);
   }
   /// Returns whether the source has obeyed.
-  bool send(const SideSeek& seek, std::optional<Time> duration);
+  bool send(const SideSeek& seek, guint32 seqnum, std::optional<Time> duration);
 
  private:
   Pads moved_;

@@ -105,7 +105,8 @@ bool SideStream::take_in(Timeline::Entry entry, std::optional<std::size_t> bytes
 }
 
 void SideStream::start_stream() {
-  if (!timeline_.ended()) return;
+  // After a seek, the same stream may be announced again.
+  if (!timeline_.ended() || follower_.expects_landing()) return;
   timeline_.start_stream();
   forget_clip();
   placer_ = {};
@@ -120,10 +121,11 @@ void SideStream::forget_clip() {
   has_asked_duration_ = has_had_gap_ = is_stalled_ = false;
 }
 
-void SideStream::start_segment(const std::optional<SegmentOrigin>& origin, Time pad_offset) {
+void SideStream::start_segment(const std::optional<SegmentOrigin>& origin, Time pad_offset,
+                               std::uint32_t seqnum) {
   // A new offset may take time back on purpose.
   if (std::exchange(pad_offset_, pad_offset) != pad_offset) placer_ = {};
-  follower_.start_segment(origin, pad_offset);
+  if (follower_.start_segment(origin, pad_offset, seqnum)) restart();
   scheduler_.start_segment(origin, !std::exchange(has_segment_, true));
   const std::optional<Time> aligned = follower_.take_shift();
   shift_to(plays_by_schedule() ? scheduler_.shift() : aligned);

@@ -100,7 +100,8 @@ class SideStream {
   void start_stream();
   /// Another source takes the place of this one.
   void forget_clip();
-  void start_segment(const std::optional<SegmentOrigin>& origin, Time pad_offset);
+  void start_segment(const std::optional<SegmentOrigin>& origin, Time pad_offset,
+                     std::uint32_t seqnum);
   void end_segment(std::optional<Time> running);
   /// `period` is 1 / framerate, or 0.
   void end_stream(double period);
@@ -127,14 +128,12 @@ class SideStream {
 
   // Seeks of the side stream.
   std::optional<SideSeek> take_seek();
-  void note_sending_seek() { follower_.note_sending(); }
+  /// What the seek causes may come before note_answer(), after it, or on both sides of it.
+  void note_sending_seek(std::uint32_t seqnum) { follower_.note_sending(seqnum); }
   void note_answer(const SideSeek& seek, bool obeyed);
   /// It could not be sent yet.
   void postpone(const SideSeek& seek);
-  /// An accepted seek has brought neither a flush nor a segment.
-  void give_up_seek() {
-    if (follower_.is_awaiting_segment()) follower_.lose_place();
-  }
+  void give_up_seek() { follower_.give_up(); }
   /// As upstream states it.
   void note_duration(std::optional<Time> duration);
   /// Whether note_duration() and take_seek() are due.
