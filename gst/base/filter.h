@@ -109,6 +109,9 @@ class Filter {
   std::unique_ptr<DeviceContext> device_;
 };
 
+/// Has the pipeline ask for the element's latency again.
+void announce_latency(GstElement* element);
+
 /// Names and describes an element's class, and gives it a debug category of that name.
 void describe_element(void* element_class, const char* name, const char* long_name,
                       const char* classification, const char* description);

@@ -4,7 +4,6 @@
 #include "base/filter.h"
 #include "memory/pools.h"
 #include "support/error.h"
-#include "support/stream_lock.h"
 
 G_DEFINE_ABSTRACT_TYPE(GstCudaOpsFilter, gst_cuda_ops_filter, GST_TYPE_BASE_TRANSFORM)
 
@@ -58,8 +57,10 @@ GstFlowReturn sink_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {
 
 /// A pad opens before the element is started. An upstream that is already running must wait.
 gboolean activate_sink(GstPad* pad, GstObject* /*element*/) {
-  const StreamLock lock(pad);
-  return gst_pad_activate_mode(pad, GST_PAD_MODE_PUSH, TRUE);
+  GST_PAD_STREAM_LOCK(pad);
+  const gboolean is_active = gst_pad_activate_mode(pad, GST_PAD_MODE_PUSH, TRUE);
+  GST_PAD_STREAM_UNLOCK(pad);
+  return is_active;
 }
 
 gboolean src_event(GstBaseTransform* self, GstEvent* event) {
@@ -126,6 +127,10 @@ void install_filter_properties(void* klass) {
 }
 
 }  // namespace
+
+void announce_latency(GstElement* element) {
+  gst_element_post_message(element, gst_message_new_latency(GST_OBJECT_CAST(element)));
+}
 
 void describe_element(void* element_class, const char* name, const char* long_name,
                       const char* classification, const char* description) {

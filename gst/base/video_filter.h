@@ -53,9 +53,6 @@ class VideoFilter : public Filter, protected PadSource::Placer {
   std::optional<State> state_;
 };
 
-/// Has the pipeline ask for the element's latency again.
-void announce_latency(GstElement* element);
-
 /// Adds the always pads, and a template for request pads of `pad_type`.
 void add_video_filter_pads(void* element_class, const char* name_template, GType pad_type,
                            GstCaps* other_sink_caps = nullptr);

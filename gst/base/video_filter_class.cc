@@ -70,10 +70,6 @@ Guarded<PadSourceSettings>& pad_source_settings_of(GObject* self) {
 
 }  // namespace
 
-void announce_latency(GstElement* element) {
-  gst_element_post_message(element, gst_message_new_latency(GST_OBJECT_CAST(element)));
-}
-
 void add_video_filter_pads(void* element_class, const char* name_template, GType pad_type,
                            GstCaps* other_sink_caps) {
   const CapsRef caps = video_caps();

@@ -19,6 +19,8 @@ using Violation = std::optional<std::string>;
 /// Long enough that any step back starts the timestamps again.
 constexpr Time kPeriod = 200'000'000;
 
+constexpr cudaops::Branch kBehindTee{.shared = cudaops::SharedUpstream::kSource};
+
 /// Each misleads the machine as a slip in its pad would, and must be noticed.
 enum class Planted { kNothing, kTeeUnseen, kRepeatsForEver, kSeekUnseen, kOtherZero, kFlushUnseen };
 
@@ -29,8 +31,8 @@ GstSegment segment_from(Time position) {
   return segment;
 }
 
-SideStream::Input input_for(int number, const GstSegment& segment, GstClockTime timestamp,
-                            Time duration) {
+cudaops::SideBuffer input_for(int number, const GstSegment& segment, GstClockTime timestamp,
+                              Time duration) {
   return {
       number >= 0 ? std::make_shared<cudaops::SourceFrame>(cudaops::SourceFrame{number}) : nullptr,
       cudaops::running_span(segment, timestamp, duration), cudaops::known_time(timestamp), duration,
@@ -43,7 +45,7 @@ SideStream required_pad(Role role, bool is_shared, Planted planted) {
   settings.required = true;
   if (planted == Planted::kRepeatsForEver) settings.max_repeat = G_MAXUINT64;
   stream.configure(settings);
-  stream.set_source({.is_shared = is_shared && planted != Planted::kTeeUnseen});
+  if (is_shared && planted != Planted::kTeeUnseen) stream.set_source(kBehindTee);
   return stream;
 }
 
@@ -480,7 +482,7 @@ TEST(a_frame_that_began_before_the_tee_was_known_takes_its_own_mask) {
   const GstSegment segment = segment_from(0);
   SideStream stream = required_pad(Role::kMask, false, Planted::kNothing);
   stream.begin(cudaops::MainTime().next_frame(segment, 0, 10 * kPeriod));
-  stream.set_source({.is_shared = true});
+  stream.set_source(kBehindTee);
   for (int n = 0; n < 6; ++n) stream.add(input_for(n, segment, n * kPeriod, 10 * kPeriod));
   const Selection selection = stream.select(false);
   EXPECT(selection.frame && selection.frame->number == 0);

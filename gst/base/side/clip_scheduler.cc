@@ -73,11 +73,11 @@ std::optional<Timeline::Showing> ClipScheduler::from_buffer() const {
   return has_it ? std::optional(buffer_.show(*time_)) : std::nullopt;
 }
 
-std::optional<ClipScheduler::Seek> ClipScheduler::take_seek(const Timeline& timeline) {
+std::optional<SideSeek> ClipScheduler::take_seek(const Timeline& timeline) {
   // Without its first frame, there may be no telling how far into it the main stream is.
   if (is_cut_ && !has_begun()) {
     may_seek_ = is_cut_ = false;
-    return Seek{first_position_, true};
+    return SideSeek{.start = first_position_, .goes_back = true};
   }
   if (!may_seek_ || !time_ || !(is_cut_ || timeline.has_had_several())) return std::nullopt;
   if (is_all_buffered_ && loops_) return std::nullopt;
@@ -90,7 +90,7 @@ std::optional<ClipScheduler::Seek> ClipScheduler::take_seek(const Timeline& time
       is_cut_ || (!can_record() && (needed < landed_ || shown > *main_zero_ + needed));
   if (!goes_back && (timeline.ended() || wanted < reached_ + kSeekTime)) return std::nullopt;
   may_seek_ = is_cut_ = false;
-  return Seek{first_position_ + wanted, goes_back};
+  return SideSeek{.start = first_position_ + wanted, .goes_back = goes_back};
 }
 
 }  // namespace cudaops

@@ -4,6 +4,7 @@
 
 #include "base/side/loop_buffer.h"
 #include "base/side/schedule.h"
+#include "base/side/seek_follower.h"
 
 namespace cudaops {
 
@@ -33,13 +34,8 @@ class ClipScheduler {
   /// Nothing where the timeline must answer.
   std::optional<Timeline::Showing> from_buffer() const;
 
-  struct Seek {
-    Time position;  ///< In the source's stream time.
-    bool goes_back;
-  };
-
   /// At most one for each jump in clip time.
-  std::optional<Seek> take_seek(const Timeline& timeline);
+  std::optional<SideSeek> take_seek(const Timeline& timeline);
   void note_duration(Time duration) { duration_ = duration - first_position_; }
   /// The main frame has been served.
   void settle() { may_seek_ = is_cut_; }

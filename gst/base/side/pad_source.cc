@@ -276,7 +276,7 @@ void PadSource::note_empty(GstPad* pad, Record& record) {
   const std::string what = text("The stream on pad ", GST_PAD_NAME(pad), " ended without a frame");
   if (input.is_required())
     throw Error(GST_STREAM_ERROR_FAILED, what + ", and the pad is required.");
-  if (!timeout_.upstream.live && !branch.latency.live && !branch.is_pushed)
+  if (!timeout_.upstream.live && !branch.is_live() && !branch.is_pushed)
     throw Error(GST_STREAM_ERROR_FAILED, what + ". Its file may be empty or damaged.");
   if (!std::exchange(record.faulty_on, frames_)) post_warning(element_, what + ".");
 }
@@ -342,7 +342,7 @@ void PadSource::note(Record& record, bool has_frame) {
   constexpr Time kStartUp = 1'000'000'000;
   const Record::State before = record.state;
   if (before == kNotYet && !has_frame) {
-    if (!timeout_.upstream.live && !input_of(record.pad.get()).branch().latency.live) return;
+    if (!timeout_.upstream.live && !input_of(record.pad.get()).branch().is_live()) return;
     if (!record.missing_since) record.missing_since = request_.start;
     if (request_.start - *record.missing_since < kStartUp) return;
   }
@@ -370,7 +370,7 @@ void PadSource::go_without(GstPad* pad, const char* name, Selection::Cause cause
                      " has ended, so every frame would be dropped from now on. Set ", name,
                      "::on-missing=black to carry on."));
   }
-  const bool is_live = main_is_live || (pad != nullptr && input_of(pad).branch().latency.live);
+  const bool is_live = main_is_live || (pad != nullptr && input_of(pad).branch().is_live());
   const char* why = explain(cause, pad != nullptr ? input_of(pad).role() : Role::kMask);
   if (how == OnMissing::kAuto && !is_live) {
     throw Error(GST_STREAM_ERROR_FAILED,

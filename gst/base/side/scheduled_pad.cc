@@ -1,4 +1,5 @@
-#include "base/side/scheduled_pad.h"
+// A side pad with the properties of a Schedule.
+#include "base/side/side_pad.h"
 
 using GstCudaOpsScheduledPad = GstCudaOpsSidePad;
 using GstCudaOpsScheduledPadClass = GstCudaOpsSidePadClass;

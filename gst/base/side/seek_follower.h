@@ -20,6 +20,7 @@ struct SideSeek {
   std::optional<Time> stop;
   double rate = 1;
   std::optional<std::uint32_t> seqnum;  ///< None for one that a schedule asks for.
+  bool goes_back = false;               ///< Of such a one: reading on would not get there.
 };
 
 class SeekFollower {

@@ -4,7 +4,7 @@
 
 #include "base/filter.h"
 #include "base/side/side_seek.h"
-#include "support/stream_lock.h"
+#include "base/side/stall_watch.h"
 
 namespace cudaops {
 namespace {
@@ -16,15 +16,6 @@ using std::chrono::nanoseconds;
 constexpr std::size_t kQueueLength = 4;
 constexpr std::size_t kLongQueueLength = 16;
 constexpr std::size_t kMostReports = 1024;
-
-/// Clocks, links and starvation announce no change, so a wait looks at them this often.
-constexpr auto kPollInterval = 20ms;
-/// Threads that have waited for each other this long are stuck.
-constexpr auto kStuck = 500ms;
-/// For a link, and before a warning that the main stream is stalled.
-constexpr auto kLongWait = 5s;
-
-nanoseconds since(SteadyTime time) { return std::chrono::steady_clock::now() - time; }
 
 GstPad* main_pad_of(GstElement* element) { return GST_BASE_TRANSFORM_SINK_PAD(element); }
 
@@ -46,20 +37,20 @@ void SideInput::activate() {
 
 void SideInput::deactivate(const std::function<void()>& reset) {
   start_flush();
-  const StreamLock streaming(pad_);
+  GST_PAD_STREAM_LOCK(pad_);
   reset();
   error_boundary_.rearm();
   knows_upstream_ = false;
-  warnings_ = 0;
+  noticed_ = 0;
   SideStream dropped(role_);
   tell([&](SideStream& stream) {
     std::swap(stream, dropped);
     flushing_ = true;  // The end of a flush may have been on its way in.
     failed_ = false;
-    branch_ = {};
     promised_length_ = SIZE_MAX;
     fault_.reset();
   });
+  GST_PAD_STREAM_UNLOCK(pad_);
 }
 
 void SideInput::set_main_state(MainState state) {
@@ -77,7 +68,7 @@ MainState SideInput::main_state() {
 
 Branch SideInput::branch() {
   const std::scoped_lock lock(mutex_);
-  return branch_;
+  return stream_.source();
 }
 
 bool SideInput::is_flushing() {
@@ -118,7 +109,7 @@ void SideInput::stop_flush(guint32 seqnum) {
 void SideInput::note_link() {
   ever_linked_ = true;
   knows_upstream_ = false;
-  warnings_ = 0;
+  noticed_ = 0;
   tell([](SideStream& stream) { stream.forget_clip(); });
 }
 
@@ -128,39 +119,35 @@ void SideInput::inspect_upstream(GstElement* element) {
   const Branch found = branch_of(main_pad_of(element), pad_);
   Lock lock(mutex_);
   knows_upstream_ = found.latency.known;
-  const Branch before = std::exchange(branch_, found);
+  const Branch before = stream_.source();
   if (before == found) return;
-  stream_.set_source({found.latency.live, found.is_pushed, found.shared != SharedUpstream::kNone,
-                      found.feeds_a_sink});
+  stream_.set_source(found);
   const std::size_t length = wanted_length();
   const bool needs_more = length > promised_length_ && role_ != Role::kReports;
   lock.unlock();
   changed_.notify_all();
 
-  CUDAOPS_DEBUG(pad_, "upstream is ", found.latency.live ? "live" : "not live",
-                found.shared == SharedUpstream::kNone ? "" : ", and feeds the main stream too",
-                "; the queue holds ", length, " frames");
+  CUDAOPS_DEBUG(pad_, "upstream is ", found.is_live() ? "live" : "not live",
+                found.is_shared() ? ", and feeds the main stream too" : "", "; the queue holds ",
+                length, " frames");
   if (needs_more) gst_pad_push_event(pad_, gst_event_new_reconfigure());
-  if (found.latency.live != before.latency.live && is_required())
-    gst_element_post_message(element, gst_message_new_latency(GST_OBJECT_CAST(element)));
-  if (found.shared == SharedUpstream::kThread && role_ != Role::kReports && settings_.get().sync) {
-    warn_once(element, kOneThread,
-              text("One thread feeds both sink and ", GST_PAD_NAME(pad_),
-                   ", so neither can wait for the other and frames may not match. Put a queue on "
-                   "each branch after the tee or demuxer."));
+  if (found.is_live() != before.is_live() && is_required()) announce_latency(element);
+  if (found.shared == SharedUpstream::kThread && role_ != Role::kReports && settings_.get().sync &&
+      is_news(SideStream::kOneThread)) {
+    post_warning(
+        element,
+        text("One thread feeds both sink and ", GST_PAD_NAME(pad_),
+             ", so neither can wait for the other and frames may not match. Put a queue on "
+             "each branch after the tee or demuxer."));
   }
 }
 
-void SideInput::warn_once(GstElement* element, unsigned warning, const std::string& what) {
-  if ((warnings_.fetch_or(warning) & warning) == 0) post_warning(element, what);
-}
-
 void SideInput::report(GstElement* element, unsigned notices) {
-  if ((notices & ~warnings_) == 0) return;
+  if ((notices & ~noticed_) == 0) return;
   const char* name = GST_PAD_NAME(pad_);
   const bool is_too_long = (notices & SideStream::kLoopIsTooLong) != 0;
   if ((notices & SideStream::kCannotLoop) != 0 ||
-      (is_too_long && (branch().shared != SharedUpstream::kNone || !can_seek(pad_)))) {
+      (is_too_long && (branch().is_shared() || !can_seek(pad_)))) {
     throw Error(
         GST_RESOURCE_ERROR_NO_SPACE_LEFT,
         text("The clip on pad ", name,
@@ -170,8 +157,8 @@ void SideInput::report(GstElement* element, unsigned notices) {
   }
   if (is_too_long)
     CUDAOPS_DEBUG(pad_, "the loop is too long to keep, and is decoded for each pass");
-  const auto warn = [&](unsigned notice, const auto&... parts) {
-    if ((notices & notice) != 0) warn_once(element, notice, text(parts...));
+  const auto warn = [&](SideStream::Notice notice, const auto&... parts) {
+    if ((notices & notice) != 0 && is_news(notice)) post_warning(element, text(parts...));
   };
   warn(SideStream::kNoRate, "The frames on pad ", name,
        " have no timestamps that advance and no frame rate, so each shows as soon as it comes. Put "
@@ -186,26 +173,19 @@ void SideInput::report(GstElement* element, unsigned notices) {
 }
 
 /// A paused pipeline is looked at ever more seldom, and with no `longest`, never.
-void SideInput::sleep(Lock& lock, const Wait& wait, std::optional<nanoseconds> longest) {
+void SideInput::sleep(Lock& lock, const StallWatch& watch, std::optional<nanoseconds> longest) {
   if (!longest && !main_.playing) return changed_.wait(lock);
-  const nanoseconds interval = main_.playing ? kPollInterval : since(wait.since) + kPollInterval;
+  const nanoseconds interval = StallWatch::kPollInterval + (main_.playing ? 0ns : watch.waited());
   changed_.wait_for(lock, std::min(interval, longest.value_or(interval)));
-}
-
-/// Takes one look in a series. What has happened once is soon believed again.
-bool SideInput::has_been_starved(Wait& wait, bool is_starved) const {
-  if (!is_starved) wait.starved_since.reset();
-  if (is_starved && !wait.starved_since) wait.starved_since = std::chrono::steady_clock::now();
-  return is_starved &&
-         since(*wait.starved_since) >= ((warnings_ & kStarved) != 0 ? kStuck / 5 : kStuck);
 }
 
 // The pad's own thread.
 
 std::size_t SideInput::wanted_length() const {
   if (role_ == Role::kReports) return kMostReports;
+  const Branch& branch = stream_.source();
   const bool is_long =
-      branch_.latency.live || branch_.shared == SharedUpstream::kThread || branch_.shares_thread;
+      branch.is_live() || branch.shared == SharedUpstream::kThread || branch.shares_thread;
   return is_long ? kLongQueueLength : kQueueLength;
 }
 
@@ -232,8 +212,8 @@ void SideInput::note_fault(GstElement* element, const Error& fault) {
   tell([&](SideStream&) { fault_ = fault; });
 }
 
-GstFlowReturn SideInput::add(GstElement* element, SideStream::Input input) {
-  for (Wait wait;; watch_full_queue(element, wait)) {
+GstFlowReturn SideInput::add(GstElement* element, SideBuffer input) {
+  for (StallWatch watch(element, pad_);; relieve_full_queue(watch)) {
     inspect_upstream(element);
     const bool sync = settings_.get().sync;
     const bool has_ended = sync && main_state().ended;
@@ -247,14 +227,14 @@ GstFlowReturn SideInput::add(GstElement* element, SideStream::Input input) {
       stream_.refuse_frame();
       return GST_FLOW_EOS;
     }
-    if (has_ended) stream_.skip_until(main_start_ + since(main_arrival_).count());
+    if (has_ended) stream_.skip_until(main_start_ + time_since(main_arrival_).count());
     const std::size_t length = std::min(wanted_length(), promised_length_);
     const bool cannot_wait =
-        fate == AfterEnd::kDiscard || branch_.shared == SharedUpstream::kThread;
+        fate == AfterEnd::kDiscard || stream_.source().shared == SharedUpstream::kThread;
     while (cannot_wait && !stream_.make_room(has_ended ? 1 : length)) stream_.drop_oldest();
     if (!stream_.make_room(length)) {
-      const bool may_be_stuck = branch_.shared != SharedUpstream::kNone || sought_since_;
-      sleep(lock, wait, may_be_stuck ? std::optional(nanoseconds::max()) : std::nullopt);
+      const bool may_be_stuck = stream_.source().is_shared() || sought_since_;
+      sleep(lock, watch, may_be_stuck ? std::optional(nanoseconds::max()) : std::nullopt);
       continue;
     }
     const RunningSpan span = input.span;
@@ -274,7 +254,7 @@ GstFlowReturn SideInput::add(GstElement* element, SideStream::Input input) {
 
 SideInput::AfterEnd SideInput::after_end(GstElement* element) {
   // A tee that is told to stop on one branch stops them all.
-  if (branch().latency.live || is_read_elsewhere(pad_)) return AfterEnd::kDiscard;
+  if (branch().is_live() || is_read_elsewhere(pad_)) return AfterEnd::kDiscard;
   // Only a seek starts a source again once it has been told to stop.
   if (!can_seek(pad_) && can_seek(main_pad_of(element))) return AfterEnd::kKeepPace;
   CUDAOPS_DEBUG(pad_, "stopping upstream: the main stream has ended");
@@ -282,39 +262,19 @@ SideInput::AfterEnd SideInput::after_end(GstElement* element) {
 }
 
 /// Moves on without the main stream, if that will not come.
-void SideInput::watch_full_queue(GstElement* element, Wait& wait) {
-  constexpr auto kSilence = 200ms;
-  if (since(wait.since) < kPollInterval) return;
+void SideInput::relieve_full_queue(StallWatch& watch) {
+  if (watch.waited() < StallWatch::kPollInterval) return;
   Lock lock(mutex_);
   const MainState main = main_;
-  const nanoseconds silence = main.playing && !main.ended ? since(main_arrival_) : 0ns;
-  const bool is_shared = branch_.shared != SharedUpstream::kNone;
+  const bool is_running = main.playing && !main.ended && !main.flushing;
+  const nanoseconds silence = is_running ? time_since(main_arrival_) : 0ns;
   // A seek waits for this thread, and a closed valve would keep its flush from here.
-  const bool blocks_seek = sought_since_ && since(*sought_since_) >= kStuck;
+  const bool blocks_seek = sought_since_ && time_since(*sought_since_) >= StallWatch::kStuck;
   lock.unlock();
 
-  // If the main stream is held up downstream, its frames are only late, and still need theirs.
-  GstPad* main_pad = main_pad_of(element);
-  const bool is_main_idle =
-      !main.flushing && (is_shared || silence >= kSilence) && is_idle(main_pad);
-  const bool starves_main =
-      has_been_starved(wait, is_shared && is_main_idle && is_starved_by(main_pad, pad_));
-  std::optional<Time> reached;
-  if (is_main_idle && silence >= kSilence) {
-    // A stream that is not even linked while the pipeline plays is a camera that has not answered.
-    const Latency upstream = upstream_latency(main_pad);
-    if (upstream.known ? upstream.live : silence >= kLongWait)
-      reached = known_time(gst_element_get_current_running_time(element));
-    if (reached) *reached -= known_time(upstream.least).value_or(0);
-  }
-  // First, as the main stream may end once it is let go on.
-  if (starves_main) {
-    warn_once(
-        element, kStarved,
-        text("Skipping frames on pad ", GST_PAD_NAME(pad_),
-             ", which holds up the source that the main stream waits for. If the main branch "
-             "drops frames, have it send GAP events; if it lags, lengthen this branch's queue."));
-  }
+  const std::optional<Time> reached = watch.time_of_silent_main(silence);
+  // It warns first, as the main stream may end once it is let go on.
+  const bool starves_main = watch.starves_main_stream(main);
   tell([&](SideStream& stream) {
     if (reached) stream.skip_until(*reached);
     const bool must_drop =
@@ -374,7 +334,7 @@ Selection SideInput::collect(GstElement* element, const Timeout& timeout, Time t
 }
 
 Selection SideInput::await(GstElement* element, const Timeout& timeout, const Decide& decide) {
-  std::optional<Wait> wait;
+  std::optional<StallWatch> watch;
   std::optional<nanoseconds> left;  // None: there is no limit.
   bool is_starved = false;
   bool has_let_pipeline_seek = false;
@@ -399,10 +359,10 @@ Selection SideInput::await(GstElement* element, const Timeout& timeout, const De
     const bool was_moved = stream_.follower().was_moved_alone();
     if (stream_.timeline().waiting() < before || (!waits && stream_.reads_on()))
       changed_.notify_all();
-    if (waits && wait) {
-      if (timeout.comes_back_at && (!left || left >= -since(*timeout.comes_back_at)))
+    if (waits && watch) {
+      if (timeout.comes_back_at && (!left || left >= -time_since(*timeout.comes_back_at)))
         return selection;
-      sleep(lock, *wait, left.value_or(nanoseconds::max()));
+      sleep(lock, *watch, left.value_or(nanoseconds::max()));
     }
     const unsigned notices = stream_.take_notices();
     if (!waits) was_in_time_ = selection.kind != Selection::Kind::kNothing;
@@ -412,20 +372,19 @@ Selection SideInput::await(GstElement* element, const Timeout& timeout, const De
     if (selection.kind == Selection::Kind::kNothing && was_moved &&
         !std::exchange(has_let_pipeline_seek, true)) {
       // The seek that has moved it may be about to flush this frame.
-      PipelineLock pipeline(pad_);
-      await_pipeline(pipeline, [&] { return main_state().flushing; });
+      PipelineLock(pad_).await([&] { return main_state().flushing; });
       continue;
     }
     if (!waits) {
       if (is_starved) selection.cause = Selection::Cause::kStarved;
       return selection;
     }
-    if (!wait) wait.emplace();
+    if (!watch) watch.emplace(element, pad_);
     // A source need not say that it has become live.
-    if (since(wait->since) >= kPollInterval) forget_upstream();
+    if (watch->waited() >= StallWatch::kPollInterval) forget_upstream();
     inspect_upstream(element);
     left = time_left(element, timeout);
-    is_starved = !left && watch_empty_queue(element, *wait);
+    is_starved = !left && watch->is_starved();
   }
 }
 
@@ -434,27 +393,28 @@ std::optional<nanoseconds> SideInput::time_left(GstElement* element, const Timeo
   const bool required = is_required();
   const bool sync = settings_.get().sync;
   Lock lock(mutex_);
-  const Branch branch = branch_;
+  const Branch branch = stream_.source();
   const bool playing = main_.playing;
   const bool was_in_time = was_in_time_;
-  const bool has_stopped = stream_.may_never_end() && since(last_arrival_) > kLongWait;
+  const bool has_stopped =
+      stream_.may_never_end() && time_since(last_arrival_) > StallWatch::kLongWait;
   if (has_stopped) stream_.note_stall();
   lock.unlock();
-  if (has_stopped) {
-    warn_once(
-        element, kStalled,
+  if (has_stopped && is_news(SideStream::kStalled)) {
+    post_warning(
+        element,
         text("The stream on pad ", GST_PAD_NAME(pad_),
              " has timestamps that do not advance, and has sent nothing for 5 s, not even its "
              "end. Going on as if it had ended."));
   }
 
   const bool live = timeout.upstream.live;
-  if (!sync && (live || branch.latency.live)) return 0ns;
+  if (!sync && (live || branch.is_live())) return 0ns;
   if (branch.shared == SharedUpstream::kThread && !timeout.comes_back_at) return 0ns;
-  if (!live && !branch.latency.live) return std::nullopt;
-  const Time automatic = required && branch.latency.live ? Timeout::kAutomaticLatency : 0;
+  if (!live && !branch.is_live()) return std::nullopt;
+  const Time automatic = required && branch.is_live() ? Timeout::kAutomaticLatency : 0;
   const nanoseconds allowed(timeout.latency.value_or(automatic) + timeout.look_ahead);
-  const nanoseconds since_arrival = allowed - since(timeout.arrival);
+  const nanoseconds since_arrival = allowed - time_since(timeout.arrival);
   // A pipeline that lags behind its clock is no reason to withhold a frame. A pad that has failed
   // the last one must not make it lag more.
   if (live && required && (was_in_time || role_ == Role::kReports)) return since_arrival;
@@ -466,41 +426,6 @@ std::optional<nanoseconds> SideInput::time_left(GstElement* element, const Timeo
   return live ? std::min(until_due, since_arrival) : until_due;
 }
 
-/// With nothing live. Returns whether the frame would wait for ever.
-bool SideInput::watch_empty_queue(GstElement* element, Wait& wait) {
-  const nanoseconds waited = since(wait.since);
-  if (waited < kPollInterval) return false;
-  const char* name = GST_PAD_NAME(pad_);
-  if (waited >= 4 * kStuck) tell([](SideStream& stream) { stream.give_up_seek(); });
-  const bool is_shared = branch().shared != SharedUpstream::kNone;
-  if (has_been_starved(wait, is_shared && is_starved_by(pad_, main_pad_of(element)))) {
-    // Whether a frame that is required goes without is for the element to say.
-    if (is_required()) warnings_ |= kStarved;
-    warn_once(
-        element, kStarved,
-        text("Going on without pad ", name,
-             " while its source is held up by the main branch. Lengthen that branch's queue."));
-    return true;
-  }
-  if (waited < kLongWait) return false;
-  if (gst_pad_is_linked(pad_)) {
-    const std::string if_sparse =
-        role_ == Role::kLayer
-            ? text(" If that stream comes only now and then, set ", name, "::sync=false.")
-            : "";
-    warn_once(
-        element, kStalled,
-        text("The main stream has waited 5 s for a frame on pad ", name, ", and goes on waiting.",
-             if_sparse, " If one element feeds several pads, put a queue before each."));
-    return false;
-  }
-  const std::string what = text("Pad ", name, " was not linked within 5 s");
-  if (is_required()) throw Error(GST_CORE_ERROR_PAD, what + ", and it is required.");
-  tell([](SideStream& stream) { stream.note_stall(); });
-  warn_once(element, kStalled, what + "; going on without it.");
-  return false;
-}
-
 /// Returns false if one is due, and cannot be sent yet.
 bool SideInput::send_due_seek(GstElement* element) {
   const std::optional<Time> duration = duration_of(pad_);
@@ -510,14 +435,17 @@ bool SideInput::send_due_seek(GstElement* element) {
     seek = stream.take_seek();
   });
   if (!seek) return true;
-  SourceSeek source(pad_);
-  const bool may_send = source.await_permission([&] { return main_state().flushing; });
+  // A pipeline seeks through one sink after another, and stops one element after another. If the
+  // source has other readers, a seek of ours in between could hang it or a queue.
+  PipelineLock pipeline(pad_);
+  const bool may_send =
+      is_sole_reader(pad_) || pipeline.await([&] { return main_state().flushing; });
   const guint32 seqnum = seek->seqnum.value_or(gst_util_seqnum_next());
   tell([&](SideStream& stream) {
     may_send ? stream.note_sending_seek(seqnum) : stream.postpone(*seek);
   });
   if (!may_send) return false;
-  const bool obeyed = source.send(*seek, seqnum, duration);
+  const bool obeyed = send_seek(pad_, *seek, seqnum, duration);
   CUDAOPS_DEBUG(element, GST_PAD_NAME(pad_), obeyed ? " has been sought to " : " cannot seek to ",
                 time_text(seek->start));
   tell([&](SideStream& stream) { stream.note_answer(*seek, obeyed); });

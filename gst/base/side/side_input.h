@@ -8,13 +8,18 @@
 
 #include "base/render/source_frame.h"
 #include "base/side/side_stream.h"
-#include "base/side/topology.h"
 #include "support/debug.h"
 #include "support/properties.h"
 
 namespace cudaops {
 
+class StallWatch;
+
 using SteadyTime = std::chrono::steady_clock::time_point;
+
+inline std::chrono::nanoseconds time_since(SteadyTime time) {
+  return std::chrono::steady_clock::now() - time;
+}
 
 /// What the main stream is doing.
 struct MainState {
@@ -63,6 +68,9 @@ class SideInput {
   void forget_upstream() { knows_upstream_ = false; }
   void inspect_upstream(GstElement* element);
   Branch branch();
+  /// True only the first time since the pad was linked or started, so that a warning comes once.
+  bool is_news(SideStream::Notice notice) { return (noticed_.fetch_or(notice) & notice) == 0; }
+  bool has_noticed(SideStream::Notice notice) const { return (noticed_ & notice) != 0; }
   /// Passes an event to the state machine.
   template <typename Event>
   void tell(Event event) {
@@ -78,7 +86,7 @@ class SideInput {
   void stop_flush(guint32 seqnum);
   bool wants_copy(GstElement* element);
   /// Waits for room.
-  GstFlowReturn add(GstElement* element, SideStream::Input input);
+  GstFlowReturn add(GstElement* element, SideBuffer input);
   /// Throws it again, unless the main stream may be live and can do without this pad.
   void note_fault(GstElement* element, const Error& fault);
   /// How many of upstream's buffers the pad may hold from now on.
@@ -104,28 +112,17 @@ class SideInput {
   using Lock = std::unique_lock<std::mutex>;
   using Decide = std::function<Selection(bool deadline)>;
   enum class AfterEnd { kStop, kDiscard, kKeepPace };
-  /// After those of SideStream::Notice.
-  enum Warning : unsigned { kOneThread = 1U << 8, kStalled = 1U << 9, kStarved = 1U << 10 };
-
-  /// One wait, as a thread sees it each time that it wakes.
-  struct Wait {
-    SteadyTime since = std::chrono::steady_clock::now();
-    std::optional<SteadyTime> starved_since;
-  };
 
   Lock lock_stream();
-  void sleep(Lock& lock, const Wait& wait, std::optional<std::chrono::nanoseconds> longest);
-  bool has_been_starved(Wait& wait, bool is_starved) const;
-  void warn_once(GstElement* element, unsigned warning, const std::string& what);
+  void sleep(Lock& lock, const StallWatch& watch, std::optional<std::chrono::nanoseconds> longest);
   void report(GstElement* element, unsigned notices);
 
   std::size_t wanted_length() const;
   AfterEnd after_end(GstElement* element);
-  void watch_full_queue(GstElement* element, Wait& wait);
+  void relieve_full_queue(StallWatch& watch);
 
   Selection await(GstElement* element, const Timeout& timeout, const Decide& decide);
   std::optional<std::chrono::nanoseconds> time_left(GstElement* element, const Timeout& timeout);
-  bool watch_empty_queue(GstElement* element, Wait& wait);
   bool send_due_seek(GstElement* element);
 
   GstPad* pad_;
@@ -135,12 +132,11 @@ class SideInput {
   std::atomic<bool> is_indispensable_ = false;
   std::atomic<bool> ever_linked_ = false;
   std::atomic<bool> knows_upstream_ = false;
-  std::atomic<unsigned> warnings_ = 0;  ///< Given since the pad was linked or started.
+  std::atomic<unsigned> noticed_ = 0;
 
   std::mutex mutex_;  ///< Guards the rest. Nothing of GStreamer's is called under it.
   std::condition_variable changed_;
   SideStream stream_;
-  Branch branch_;
   std::size_t promised_length_ = SIZE_MAX;  ///< Of the queue, to upstream's pool.
   MainState main_;
   Time main_start_ = 0;  ///< Of its last frame, and when that came.

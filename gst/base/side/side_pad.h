@@ -15,6 +15,7 @@ struct GstCudaOpsSidePadClass {
 };
 
 GType gst_cuda_ops_side_pad_get_type();
+GType gst_cuda_ops_scheduled_pad_get_type();
 
 namespace cudaops {
 

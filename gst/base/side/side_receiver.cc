@@ -17,15 +17,14 @@ GstFlowReturn SideReceiver::receive(GstElement* element, BufferRef buffer) {
     return input_.is_flushing() ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
   const GstClockTime timestamp = GST_BUFFER_PTS(buffer.get());
   const GstClockTime duration = GST_BUFFER_DURATION(buffer.get());
-  SideStream::Input input{
-      .span = running_span(segment_, timestamp, duration),
-      .timestamp = known_time(timestamp),
-      .length =
-          running_length(segment_, video_ ? frame_duration(buffer.get(), video_->info) : duration),
-      .has_duration = GST_CLOCK_TIME_IS_VALID(duration),
-      .reversed = segment_.rate < 0,
-      .bytes = gst_buffer_get_size(buffer.get()),
-      .is_copy = input_.wants_copy(element)};
+  SideBuffer input{.span = running_span(segment_, timestamp, duration),
+                   .timestamp = known_time(timestamp),
+                   .length = running_length(
+                       segment_, video_ ? frame_duration(buffer.get(), video_->info) : duration),
+                   .has_duration = GST_CLOCK_TIME_IS_VALID(duration),
+                   .reversed = segment_.rate < 0,
+                   .bytes = gst_buffer_get_size(buffer.get()),
+                   .is_copy = input_.wants_copy(element)};
   if (video_ && !is_empty_gap(buffer.get()))
     input.frame = frame_of(element, std::move(buffer), input.is_copy);
   return input_.add(element, std::move(input));

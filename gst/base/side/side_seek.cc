@@ -21,34 +21,46 @@ std::optional<Time> duration_of(GstPad* pad) {
   return is_known ? known_time(duration) : std::nullopt;
 }
 
-bool await_pipeline(PipelineLock& pipeline, const std::function<bool()>& is_overtaken) {
+PipelineLock::PipelineLock(GstPad* pad) {
+  for (ObjectRef<GstObject> parent(gst_pad_get_parent(pad)); parent;
+       parent.reset(gst_object_get_parent(pipeline_.get()))) {
+    pipeline_ = std::move(parent);
+  }
+}
+
+PipelineLock::~PipelineLock() {
+  if (is_held_) GST_STATE_UNLOCK(pipeline_.get());
+}
+
+bool PipelineLock::await(const std::function<bool()>& is_overtaken) {
   using namespace std::chrono_literals;
   const SteadyTime deadline = std::chrono::steady_clock::now() + 2s;
-  while (!pipeline.try_lock()) {
+  while (!pipeline_ || !GST_STATE_TRYLOCK(pipeline_.get())) {
     if (is_overtaken() || std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(200us);
   }
+  is_held_ = true;
   return true;
 }
 
-SourceSeek::SourceSeek(GstPad* pad) : pipeline_(pad) {
+bool is_sole_reader(GstPad* pad) {
   const ObjectRef<GstObject> element(gst_pad_get_parent(pad));
-  moved_.push_back(share_object(pad));
-  for (auto& reader : other_readers(pad)) {
-    const bool is_side = is_side_pad(reader.get());
-    is_sole_reader_ = is_sole_reader_ && is_side &&
-                      gst_object_has_as_parent(GST_OBJECT_CAST(reader.get()), element.get());
-    if (is_side) moved_.push_back(std::move(reader));
-  }
+  return std::ranges::all_of(other_readers(pad), [&](const auto& reader) {
+    return is_side_pad(reader.get()) &&
+           gst_object_has_as_parent(GST_OBJECT_CAST(reader.get()), element.get());
+  });
 }
 
 /// Always accurate, to where the main stream has landed, and always flushing, which stops at the
 /// side pads. That serves key-unit seeks and loops as well. A pad's offset delays its stream
 /// against the main one, and must do so after the seek too; a schedule has no use for it.
-bool SourceSeek::send(const SideSeek& seek, guint32 seqnum, std::optional<Time> duration) {
+bool send_seek(GstPad* pad, const SideSeek& seek, guint32 seqnum, std::optional<Time> duration) {
+  Pads moved = other_readers(pad);
+  std::erase_if(moved, [](const auto& reader) { return !is_side_pad(reader.get()); });
+  moved.push_back(share_object(pad));
   std::vector<Time> offsets;
-  offsets.reserve(moved_.size());
-  for (const auto& pad : moved_) offsets.push_back(seek.seqnum ? pad_offset_of(pad.get()) : 0);
+  offsets.reserve(moved.size());
+  for (const auto& one : moved) offsets.push_back(seek.seqnum ? pad_offset_of(one.get()) : 0);
   const auto [least, most] = std::ranges::minmax(offsets);
   // Past a clip's end there would be no last frame to hold.
   const Time end = duration.value_or(kLatestTime);
@@ -60,9 +72,9 @@ bool SourceSeek::send(const SideSeek& seek, guint32 seqnum, std::optional<Time> 
                          GST_SEEK_TYPE_SET, start, GST_SEEK_TYPE_SET, stop);
   gst_event_set_seqnum(event, seqnum);
 
-  for (const auto& pad : moved_) input_of(pad.get()).set_being_sought(true);
-  const bool obeyed = gst_pad_push_event(moved_[0].get(), event) != FALSE;
-  for (const auto& pad : moved_) input_of(pad.get()).set_being_sought(false);
+  for (const auto& one : moved) input_of(one.get()).set_being_sought(true);
+  const bool obeyed = gst_pad_push_event(pad, event) != FALSE;
+  for (const auto& one : moved) input_of(one.get()).set_being_sought(false);
   return obeyed;
 }
 

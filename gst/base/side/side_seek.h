@@ -5,7 +5,6 @@
 
 #include "base/side/seek_follower.h"
 #include "support/pad_graph.h"
-#include "support/pipeline_lock.h"
 
 namespace cudaops {
 
@@ -14,27 +13,28 @@ Time pad_offset_of(GstPad* pad);
 
 std::optional<Time> duration_of(GstPad* pad);
 
-/// Waits for a moment at most until the pipeline is neither seeking nor changing its state, and
-/// says whether it has. A seek that does not flush may itself be waiting for the caller's thread.
-bool await_pipeline(PipelineLock& pipeline, const std::function<bool()>& is_overtaken);
-
-/// The seek of one source, and so of all the side pads that it feeds.
-class SourceSeek {
+/// The lock under which GStreamer does a pipeline's state changes and seeks, one at a time.
+class PipelineLock {
  public:
-  explicit SourceSeek(GstPad* pad);
+  /// For the outermost bin around a pad. It is not held yet.
+  explicit PipelineLock(GstPad* pad);
+  PipelineLock(const PipelineLock&) = delete;
+  PipelineLock& operator=(const PipelineLock&) = delete;
+  ~PipelineLock();
 
-  /// A pipeline seeks through one sink after another, and stops one element after another. If the
-  /// source has other readers, a seek of ours in between could hang it or a queue.
-  bool await_permission(const std::function<bool()>& is_overtaken) {
-    return is_sole_reader_ || await_pipeline(pipeline_, is_overtaken);
-  }
-  /// Returns whether the source has obeyed.
-  bool send(const SideSeek& seek, guint32 seqnum, std::optional<Time> duration);
+  /// Waits for it for a moment at most, as its holder may be waiting for the caller's thread: a
+  /// seek that does not flush does. Returns whether it is held.
+  bool await(const std::function<bool()>& is_overtaken);
 
  private:
-  Pads moved_;
-  bool is_sole_reader_ = true;
-  PipelineLock pipeline_;
+  ObjectRef<GstObject> pipeline_;
+  bool is_held_ = false;
 };
+
+/// Whether the pad's source feeds nothing but side pads of the same element.
+bool is_sole_reader(GstPad* pad);
+
+/// Seeks the pad's source, and so all the side pads that it feeds. Returns whether it has obeyed.
+bool send_seek(GstPad* pad, const SideSeek& seek, guint32 seqnum, std::optional<Time> duration);
 
 }  // namespace cudaops

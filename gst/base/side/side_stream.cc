@@ -12,15 +12,15 @@ unsigned SideStream::take_notices(unsigned wanted) {
   return std::exchange(notices_, notices_ & ~wanted) & wanted;
 }
 
-void SideStream::set_source(const Upstream& source) {
-  const bool was_shared = std::exchange(source_, source).is_shared;
+void SideStream::set_source(const Branch& source) {
+  const bool was_shared = std::exchange(source_, source).is_shared();
   // The first main frame may have begun before this was known.
-  if (has_request_ && role_ != Role::kReports && source.is_shared != was_shared)
+  if (has_request_ && role_ != Role::kReports && source.is_shared() != was_shared)
     timeline_.begin(request_.moment, original());
 }
 
 bool SideStream::plays_by_schedule() const {
-  return settings_.moves_the_clip() && settings_.sync && !source_.is_live;
+  return settings_.moves_the_clip() && settings_.sync && !source_.is_live();
 }
 
 bool SideStream::make_room(std::size_t length) {
@@ -37,7 +37,7 @@ bool SideStream::wants_copy() const {
   return settings_.loop && plays_by_schedule() && scheduler_.can_record();
 }
 
-void SideStream::add(Input input) {
+void SideStream::add(SideBuffer input) {
   if (follower_.is_awaiting_segment()) return;
   const bool is_frame = input.frame != nullptr;
   has_had_gap_ = has_had_gap_ || !is_frame;
@@ -46,8 +46,8 @@ void SideStream::add(Input input) {
     // After a seek, counting frames no longer tells where they belong.
     if (!input.span.start && follower_.has_been_moved()) follower_.lose_place();
     lacks_timestamps_ = !input.span.start && settings_.sync &&
-                        ((settings_.required && source_.is_shared) ||
-                         (role_ == Role::kReports && !(input.length > 0 && !source_.is_live)));
+                        ((settings_.required && source_.is_shared()) ||
+                         (role_ == Role::kReports && !(input.length > 0 && !source_.is_live())));
     if (lacks_timestamps_) return timeline_.note_dropped_frame();
   }
   Timeline::Entry entry = place(input);
@@ -69,15 +69,14 @@ void SideStream::add(Input input) {
   if (!settings_.sync && role_ != Role::kReports) timeline_.skip_to_newest();
 }
 
-Timeline::Entry SideStream::place(Input& input) {
+Timeline::Entry SideStream::place(SideBuffer& input) {
   const RunningSpan stated = input.span;
   FramePlacer::Place place{stated, stated.start ? Completeness::kDuration : Completeness::kNone};
   // Where timestamps identify frames, they are taken as they are.
   const bool is_as_stated = stated.start && (role_ == Role::kReports || matches_by_timestamp());
   if (input.frame && !is_as_stated) {
     const Time now = request_.start - shift_;
-    place = placer_.place(
-        {stated, input.length, input.has_duration, source_.is_live, source_.is_pushed}, now);
+    place = placer_.place(input, source_, now);
     if (role_ == Role::kReports && !place.span.start) place.span.start = now;
   }
   if (settings_.sync && place.needs_rate) notices_ |= kNoRate;
@@ -141,7 +140,7 @@ void SideStream::end_stream(double period) {
 }
 
 void SideStream::flush(std::uint32_t seqnum) {
-  const bool needs_place = settings_.required && settings_.sync && !source_.is_shared;
+  const bool needs_place = settings_.required && settings_.sync && !source_.is_shared();
   follower_.flush(seqnum, !(needs_place && source_.feeds_a_sink));
   restart();
 }
@@ -153,7 +152,7 @@ void SideStream::restart() {
   placer_ = {};
   epochs_ = {};
   first_main_epoch_.reset();
-  timeline_.flush(source_.is_live || !settings_.sync);
+  timeline_.flush(source_.is_live() || !settings_.sync);
 }
 
 void SideStream::refuse_frame() {
@@ -167,8 +166,8 @@ void SideStream::start_main_segment(const MainSegment& segment) {
   if (!segment.seek) return;
   // Its first main frame will tell where it must be.
   if (plays_by_schedule()) return scheduler_.note_main_seek();
-  if (timeline_.is_still() && !source_.is_shared) return timeline_.pin_still();
-  if (source_.is_shared || !settings_.sync) return;
+  if (timeline_.is_still() && !source_.is_shared()) return timeline_.pin_still();
+  if (source_.is_shared() || !settings_.sync) return;
   follower_.follow();
   shift_to(follower_.take_shift());
 }
@@ -225,7 +224,7 @@ std::optional<SideSeek> SideStream::take_seek() {
   if (timeline_.is_still() || plays_by_schedule()) follower_.cancel();
   if (!scheduled_seek_) return follower_.due_seek();
   // Timestamps that have stopped would not tell where it had landed.
-  if (!placer_.is_stuck_in_time() && !source_.is_shared) return SideSeek{scheduled_seek_->position};
+  if (!placer_.is_stuck_in_time() && !source_.is_shared()) return scheduled_seek_;
   note_answer({}, false);
   return std::nullopt;
 }
@@ -268,7 +267,7 @@ void SideStream::note_stall() {
 /// A clip that fades at its end, and does not say where that is, is read that far ahead.
 bool SideStream::reads_ahead() const {
   if (!settings_.fades_with_clip() || settings_.loop || duration_ || !has_asked_duration_ ||
-      source_.is_live || source_.is_pushed || source_.is_shared || timeline_.ended())
+      source_.is_live() || source_.is_pushed || source_.is_shared() || timeline_.ended())
     return false;
   const Time fade = *known_time(std::min(settings_.fade_out, kLatestTime));
   return timeline_.last_end() <= request_.start + fade && !timeline_.next_has_no_time() &&
@@ -293,7 +292,8 @@ Selection SideStream::select(bool deadline, bool needs_kind) {
   deadline = deadline || is_stalled_;
   if (follower_.is_stale()) return deadline ? nothing(kOutOfSync) : Selection{kWait};
   const bool is_strict = settings_.required && settings_.sync;
-  if (is_strict && source_.is_shared && !request_.is_identifiable()) return nothing(kNoTimestamps);
+  if (is_strict && source_.is_shared() && !request_.is_identifiable())
+    return nothing(kNoTimestamps);
 
   // A seek by way of another sink may have come meanwhile. This frame spends what it brought.
   follower_.note_main_frame();
@@ -322,7 +322,7 @@ Selection SideStream::select(bool deadline, bool needs_kind) {
   selection.is_moving = !timeline_.is_still() &&
                         (showing.length > 0 || (settings_.sync && timeline_.has_had_several()));
   // A live main stream will not wait, so a file must be read ahead of it.
-  if (request_.is_live && !source_.is_live) read_ahead_to_ = request_.next_moment_after;
+  if (request_.is_live && !source_.is_live()) read_ahead_to_ = request_.next_moment_after;
   if (request_.is_timeless() && settings_.sync && timeline_.has_had_several()) {
     if (is_strict) return nothing(kNoTimestamps);
     notices_ |= kMainHasNoRate;
@@ -356,7 +356,7 @@ Selection SideStream::collect(Time time, int epoch, bool deadline,
     into.push_back({std::move(entry.frame), settings_.sync ? entry.start : std::nullopt,
                     entry.epoch + *first_main_epoch_});
   }
-  const bool is_anonymous = source_.is_shared || request_.has_timestamp
+  const bool is_anonymous = source_.is_shared() || request_.has_timestamp
                                 ? !request_.is_identifiable()
                                 : request_.is_timeless();
   if (settings_.sync && (lacks_timestamps_ || is_anonymous)) return nothing(kNoTimestamps);
@@ -375,7 +375,7 @@ bool SideStream::lasts(const Timeline::Showing& showing) {
 
 bool SideStream::is_within_own_time(const Timeline::Showing& showing) {
   if (!settings_.sync || showing.is_own || showing.overdue == 0) return true;
-  if (timeline_.is_still() && !source_.is_shared) return true;
+  if (timeline_.is_still() && !source_.is_shared()) return true;
   const Time now = request_.moment.running;
   if (showing.length) {
     if (showing.length == 0) return false;
@@ -384,9 +384,9 @@ bool SideStream::is_within_own_time(const Timeline::Showing& showing) {
                          : age_of(showing) < showing.length;
   }
   // With no length it lasts until the next, if that says when it is, or comes when it is wanted.
-  if (source_.is_shared) return false;
+  if (source_.is_shared()) return false;
   if (!timeline_.has_had_several()) return true;
-  if (!showing.start) return source_.is_pushed || source_.is_live;
+  if (!showing.start) return source_.is_pushed || source_.is_live();
   const Time last_instant = std::max(request_.start + request_.length - 1, now);
   return showing.start <= last_instant &&
          (timeline_.waiting() > 0 || showing.start >= request_.start - kTimeTolerance);
@@ -405,7 +405,7 @@ Time SideStream::age_of(const Timeline::Showing& showing) {
 std::optional<Time> SideStream::left_of_clip() {
   if (!settings_.fades_with_clip()) return std::nullopt;
   const bool is_clip =
-      settings_.sync && !settings_.loop && !source_.is_live && !timeline_.is_still();
+      settings_.sync && !settings_.loop && !source_.is_live() && !timeline_.is_still();
   const std::optional<Time> now = follower_.position_of(request_.start - shift_);
   std::optional<Time> end = duration_;
   if (timeline_.ended() && timeline_.last_end()) {
@@ -415,7 +415,7 @@ std::optional<Time> SideStream::left_of_clip() {
         seen > follower_.position_of(*timeline_.last_end() - shift_ - kTimeTolerance);
     if (is_forward) end = seen;
   }
-  if (!is_clip || (!end && (source_.is_pushed || source_.is_shared))) notices_ |= kCannotFadeOut;
+  if (!is_clip || (!end && (source_.is_pushed || source_.is_shared()))) notices_ |= kCannotFadeOut;
   return is_clip && now && end ? std::optional(*end - *now) : std::nullopt;
 }
 
@@ -432,10 +432,10 @@ Selection SideStream::hidden(bool deadline) const {
   if (!timeline_.has_had_frame() && timeline_.ended() && !has_had_gap_) return nothing(kEmpty);
   // A pipeline that prerolls before a decodebin in it has, may never post its end.
   const bool may_wait =
-      settings_.sync && !request_.is_live && !source_.is_live && !source_.is_pushed;
+      settings_.sync && !request_.is_live && !source_.is_live() && !source_.is_pushed;
   if (may_wait && !deadline && !timeline_.has_had_frame() && !timeline_.ended() && !has_had_gap_)
     return {kWait};
-  Selection selection{.kind = kHidden, .is_live = source_.is_live};
+  Selection selection{.kind = kHidden, .is_live = source_.is_live()};
   const bool is_endless = settings_.loop && !GST_CLOCK_TIME_IS_VALID(settings_.end_time);
   if (!timeline_.is_still() && !is_endless)
     selection.run = settings_.is_over(request_) ? Selection::Run::kOver : Selection::Run::kUnderWay;
@@ -445,7 +445,7 @@ Selection SideStream::hidden(bool deadline) const {
 Selection SideStream::nothing(Selection::Cause cause) const {
   return {.cause = cause,
           .run = cause == kEmpty ? Selection::Run::kOver : Selection::Run::kUnderWay,
-          .is_live = source_.is_live || !settings_.sync};
+          .is_live = source_.is_live() || !settings_.sync};
 }
 
 }  // namespace cudaops

@@ -49,27 +49,6 @@ struct DetectorReport {
 
 class SideStream {
  public:
-  /// What lies upstream of the pad.
-  struct Upstream {
-    bool is_live = false;
-    bool is_pushed = false;     ///< An application sends its frames, and may send few or none.
-    bool is_shared = false;     ///< It feeds the main stream too.
-    bool feeds_a_sink = false;  ///< By which a pipeline's seeks reach it.
-
-    bool operator==(const Upstream&) const = default;
-  };
-
-  struct Input {
-    std::shared_ptr<const SourceFrame> frame;  ///< Null for a gap.
-    RunningSpan span;
-    std::optional<Time> timestamp;
-    std::optional<Time> length;  ///< Its duration, or else 1 / framerate.
-    bool has_duration = false;
-    bool reversed = false;
-    std::size_t bytes = 0;
-    bool is_copy = false;  ///< As wants_copy() asks.
-  };
-
   /// What an application should be told. One bit each.
   enum Notice : unsigned {
     kNoRate = 1,
@@ -78,13 +57,17 @@ class SideStream {
     kCannotFadeOut = 8,
     kLoopIsTooLong = 16,  ///< To keep, so its source must be able to seek.
     kCannotLoop = 32,
+    // These are found by its pad.
+    kOneThread = 64,
+    kStalled = 128,
+    kStarved = 256,
   };
 
   explicit SideStream(Role role) : role_(role) {}
 
   void configure(const SideSettings& settings) { settings_ = settings; }
-  void set_source(const Upstream& source);
-  const Upstream& source() const { return source_; }
+  void set_source(const Branch& source);
+  const Branch& source() const { return source_; }
   const Timeline& timeline() const { return timeline_; }
   const SeekFollower& follower() const { return follower_; }
   unsigned take_notices(unsigned wanted = ~0U);
@@ -96,7 +79,7 @@ class SideStream {
   bool reads_on() const { return read_ahead_to_ || reads_ahead(); }
   /// Whether the next frame is to be kept for a loop, so that upstream would not get it back.
   bool wants_copy() const;
-  void add(Input input);
+  void add(SideBuffer input);
   void start_stream();
   /// Another source takes the place of this one.
   void forget_clip();
@@ -152,9 +135,9 @@ class SideStream {
 
  private:
   bool plays_by_schedule() const;
-  bool matches_by_timestamp() const { return source_.is_shared && !plays_by_schedule(); }
+  bool matches_by_timestamp() const { return source_.is_shared() && !plays_by_schedule(); }
   std::optional<Timeline::Original> original() const;
-  Timeline::Entry place(Input& input);
+  Timeline::Entry place(SideBuffer& input);
   bool take_in(Timeline::Entry entry, std::optional<std::size_t> bytes_to_keep);
   void restart();
   void keep_to_schedule();
@@ -178,7 +161,7 @@ class SideStream {
 
   Role role_;
   SideSettings settings_;
-  Upstream source_;
+  Branch source_;
   Timeline timeline_;
   FramePlacer placer_;
   ClipScheduler scheduler_;
@@ -203,7 +186,7 @@ class SideStream {
   std::optional<Time> duration_;
   std::size_t frame_bytes_ = 0;
   bool has_asked_duration_ = false;
-  std::optional<ClipScheduler::Seek> scheduled_seek_;
+  std::optional<SideSeek> scheduled_seek_;
   bool has_had_gap_ = false;
   bool lacks_timestamps_ = false;
   bool is_stalled_ = false;

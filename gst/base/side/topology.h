@@ -1,8 +1,6 @@
 // What lies upstream of a side pad, and how that bears on the main stream.
 #pragma once
 
-#include <optional>
-
 #include "support/pad_graph.h"
 
 namespace cudaops {
@@ -30,9 +28,12 @@ struct Branch {
   Latency latency;
   SharedUpstream shared = SharedUpstream::kNone;
   bool is_pushed = false;      ///< By an application, which may send few frames or none.
-  bool feeds_a_sink = false;   ///< Its source does, besides this pad.
+  bool feeds_a_sink = false;   ///< Its source does, and a pipeline's seeks reach it by that.
   bool shares_thread = false;  ///< With another side pad, which waits while this one is full.
 
+  bool is_live() const { return latency.live; }
+  /// Its source feeds the main stream too.
+  bool is_shared() const { return shared != SharedUpstream::kNone; }
   bool operator==(const Branch&) const = default;
 };
 

@@ -1,7 +1,6 @@
 #include "elements/alphacomp/layer_pad.h"
 
 #include "base/render/scale_method.h"
-#include "base/side/scheduled_pad.h"
 
 struct GstCudaOpsLayerPad {
   GstCudaOpsSidePad parent;

@@ -113,7 +113,7 @@ std::optional<Selection> DetectionRecord::collect(const std::deque<HeldFrame>& f
   }
   input.inspect_upstream(element_);
   // A source of its own is sought only once the frames before the seek have left.
-  const bool stops_at_jump = input.branch().shared == SharedUpstream::kNone;
+  const bool stops_at_jump = !input.branch().is_shared();
   std::size_t window = 1;
   while (window < frames.size() &&
          frames[window].time <= oldest.time + look_ahead_ + kTimeTolerance &&

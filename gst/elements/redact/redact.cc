@@ -160,7 +160,7 @@ class Redact final : public VideoFilter {
     GstPad* main_pad = GST_BASE_TRANSFORM_SINK_PAD(element());
     std::optional<bool> upright = wanted.upright ? wanted.upright : input_.settings().upright;
     // No one has drawn a mask that is made of the video itself.
-    if (!upright && input_of(mask.pad).branch().shared != SharedUpstream::kNone) upright = true;
+    if (!upright && input_of(mask.pad).branch().is_shared()) upright = true;
     const std::optional<Fitting> by_meta = run_.resizings.fitting(
         mask.pad, {mask.frame->buffer.get(), stream, mask.frame->orientation}, main_pad,
         {frame.buffer, frame.video, frame.orientation}, wanted.fit, upright.value_or(true));

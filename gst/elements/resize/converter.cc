@@ -102,8 +102,7 @@ void Converter::configure(GstCaps* caps) {
                      : kUsualFrame;
   const GstClockTime latency =
       state.from.shape.interlaced && !state.to.shape.interlaced ? frame : 0;
-  if (latency_.exchange(latency) != latency)
-    gst_element_post_message(element(), gst_message_new_latency(GST_OBJECT_CAST(element())));
+  if (latency_.exchange(latency) != latency) announce_latency(element());
 }
 
 void Converter::conclude() {
