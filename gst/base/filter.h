@@ -22,11 +22,6 @@ struct FilterSettings {
   unsigned threads;
 };
 
-/// Thrown by process() to give up on a buffer without an error message of its own.
-struct FlowStop {
-  GstFlowReturn flow;
-};
-
 /// The GObject holds one of these, and its callbacks only forward to it. Virtual functions may
 /// throw Error. All but those that say otherwise run on the main stream's thread, or while it is
 /// stopped.
@@ -40,6 +35,10 @@ class Filter {
   Guarded<FilterSettings>& filter_settings() { return settings_; }
   GpuContext& gpu_context() { return gpu_context_; }
   ErrorBoundary& error_boundary() { return error_boundary_; }
+  template <typename Body>
+  GstFlowReturn flow_of(Body body) {
+    return error_boundary_.flow_of(element_, body);
+  }
   /// From any thread. Null unless the CUDA back end is running.
   ObjectRef<GstAllocator> host_allocator();
 

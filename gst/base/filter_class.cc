@@ -23,16 +23,11 @@ gboolean within_boundary(GstBaseTransform* self, Body body) {
 GstFlowReturn generate_output(GstBaseTransform* self, GstBuffer** output) {
   BufferRef input(std::exchange(self->queued_buf, nullptr));
   if (!input) return GST_FLOW_OK;
-  GstFlowReturn flow = GST_FLOW_ERROR;
-  within_boundary(self, [&](Filter& filter) {
-    try {
-      *output = filter.handle_buffer(std::move(input)).release();
-      flow = *output != nullptr ? GST_FLOW_OK : GST_BASE_TRANSFORM_FLOW_DROPPED;
-    } catch (const FlowStop& stop) {
-      flow = stop.flow;
-    }
+  Filter& filter = Filter::of(self);
+  return filter.flow_of([&] {
+    *output = filter.handle_buffer(std::move(input)).release();
+    return *output != nullptr ? GST_FLOW_OK : GST_BASE_TRANSFORM_FLOW_DROPPED;
   });
-  return flow;
 }
 
 GstFlowReturn sink_event(GstPad* /*pad*/, GstObject* element, GstEvent* event) {

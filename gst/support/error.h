@@ -39,6 +39,11 @@ class Error : public std::runtime_error {
   int code_;
 };
 
+/// Thrown to give up on a buffer without an error message of its own.
+struct FlowStop {
+  GstFlowReturn flow;
+};
+
 inline void post_warning(GstElement* element, const std::string& what) {
   Error(GST_STREAM_ERROR_FAILED, what).post(element, GST_MESSAGE_WARNING);
 }
@@ -47,12 +52,13 @@ inline void post_warning(GstElement* element, const std::string& what) {
 /// first error is posted.
 class ErrorBoundary {
  public:
-  /// Runs body, and returns false if that throws.
+  /// The flow that body returns or throws, or GST_FLOW_ERROR for anything else that it throws.
   template <typename Body>
-  bool run(GstElement* element, Body body) noexcept {
+  GstFlowReturn flow_of(GstElement* element, Body body) noexcept {
     try {
-      body();
-      return true;
+      return body();
+    } catch (const FlowStop& stop) {
+      return stop.flow;
     } catch (const Error& error) {
       report(element, error);
     } catch (const std::bad_alloc&) {
@@ -60,7 +66,17 @@ class ErrorBoundary {
     } catch (const std::exception& error) {
       report(element, Error(GST_LIBRARY_ERROR_FAILED, error.what()));
     }
-    return false;
+    return GST_FLOW_ERROR;
+  }
+
+  /// For a body with no flow. Returns false if it throws.
+  template <typename Body>
+  bool run(GstElement* element, Body body) noexcept {
+    const auto flowing = [&] {
+      body();
+      return GST_FLOW_OK;
+    };
+    return flow_of(element, flowing) == GST_FLOW_OK;
   }
 
   /// The stream starts afresh, and its next error is news again.

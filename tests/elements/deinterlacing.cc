@@ -90,6 +90,15 @@ TEST(a_seek_drops_the_frame_that_waits_and_fields_play_backwards) {
   EXPECT_EQ(rig.fields(), {7, 6});
 }
 
+TEST(a_frame_that_waits_may_be_refused_as_the_sink_pad_closes) {
+  FieldRig rig("");
+  EXPECT_EQ(rig.fields_after(woven(0)), {});
+  gst_pad_set_active(rig.pad()->sinkpad, FALSE);
+  const ObjectRef<GstPad> sink(gst_element_get_static_pad(rig.element(), "sink"));
+  EXPECT(gst_pad_set_active(sink.get(), FALSE));
+  EXPECT_EQ(rig.messages().errors, {});
+}
+
 TEST(captions_go_with_the_first_field_alone) {
   FieldRig rig("fields=all");
   BufferRef frame = woven(0);

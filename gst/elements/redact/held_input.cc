@@ -27,13 +27,13 @@ HeldInput::HeldInput(GstElement* element, PadSource& side_pads, Guarded<RedactSe
       settings_(settings),
       base_chain_(GST_PAD_CHAINFUNC(pad_)),
       base_event_(GST_PAD_EVENTFULLFUNC(pad_)) {
-  const auto chain = [](GstPad* pad, GstObject*, GstBuffer* buffer) {
+  const auto chain = [](GstPad* pad, GstObject* parent, GstBuffer* buffer) {
     auto& self = *static_cast<HeldInput*>(pad->chaindata);
-    return self.guarded([&] { return self.receive(BufferRef(buffer)); });
+    return Filter::of(parent).flow_of([&] { return self.receive(BufferRef(buffer)); });
   };
-  const auto event = [](GstPad* pad, GstObject*, GstEvent* one) {
+  const auto event = [](GstPad* pad, GstObject* parent, GstEvent* one) {
     auto& self = *static_cast<HeldInput*>(pad->chaindata);
-    return self.guarded([&] { return self.receive(EventRef(one)); });
+    return Filter::of(parent).flow_of([&] { return self.receive(EventRef(one)); });
   };
   gst_pad_set_chain_function_full(pad_, chain, this, nullptr);
   gst_pad_set_event_full_function(pad_, event);
@@ -85,19 +85,6 @@ bool HeldInput::admits(GstQuery* query) {
   return !is_early;
 }
 
-template <typename Body>
-GstFlowReturn HeldInput::guarded(Body body) {
-  GstFlowReturn flow = GST_FLOW_ERROR;
-  Filter::of(element_).error_boundary().run(element_, [&] {
-    try {
-      flow = body();
-    } catch (const FlowStop& stop) {
-      flow = stop.flow;
-    }
-  });
-  return flow;
-}
-
 GstFlowReturn HeldInput::receive(BufferRef buffer) {
   const RedactSettings settings = settings_.get();
   const HeldFrame& frame = held_.push(std::move(buffer), static_cast<Time>(settings.hold));
@@ -121,7 +108,7 @@ GstFlowReturn HeldInput::receive(EventRef event) {
   if (ends_a_stretch(type)) {
     // No frame is left to tell upstream of a failure, and the end must not go on as if there were
     // none.
-    const GstFlowReturn flow = guarded([&] { return release(true); });
+    const GstFlowReturn flow = Filter::of(element_).flow_of([&] { return release(true); });
     if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
       GST_ELEMENT_FLOW_ERROR(element_, flow);
     if (flow != GST_FLOW_OK) pass_on(held_.flush());

@@ -29,8 +29,6 @@ class HeldInput {
   const DetectionRecord::Findings& findings() const;
 
  private:
-  template <typename Body>
-  GstFlowReturn guarded(Body body);
   GstFlowReturn receive(BufferRef buffer);
   GstFlowReturn receive(EventRef event);
   GstFlowReturn release(bool draining);

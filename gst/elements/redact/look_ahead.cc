@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "base/filter.h"
-
 namespace cudaops {
 namespace {
 

@@ -21,27 +21,15 @@ Guarded<Settings>& converter_settings_of(GObject* self) {
   return Converter::of(self).settings();
 }
 
-template <typename Body>
-GstFlowReturn flow_of(void* self, Body body) {
-  GstFlowReturn flow = GST_FLOW_ERROR;
-  Converter::of(self).error_boundary().run(GST_ELEMENT_CAST(self), [&] {
-    try {
-      body(Converter::of(self));
-      flow = GST_FLOW_OK;
-    } catch (const FlowStop& stop) {
-      flow = stop.flow;
-    }
-  });
-  return flow;
-}
-
 /// The pad's data is the function that this one has replaced.
 GstFlowReturn receive_event(GstPad* pad, GstObject* self, GstEvent* raw) {
   EventRef event(raw);
   if (GST_EVENT_IS_SERIALIZED(raw)) {
     const bool is_end = GST_EVENT_TYPE(raw) == GST_EVENT_EOS;
-    const GstFlowReturn flow =
-        flow_of(self, [&](Converter& converter) { converter.receive(event); });
+    const GstFlowReturn flow = Converter::of(self).flow_of([&] {
+      Converter::of(self).receive(event);
+      return GST_FLOW_OK;
+    });
     // No frame is left to tell upstream of it.
     if (is_end && flow == GST_FLOW_NOT_NEGOTIATED) GST_ELEMENT_FLOW_ERROR(self, flow);
   }
@@ -50,10 +38,10 @@ GstFlowReturn receive_event(GstPad* pad, GstObject* self, GstEvent* raw) {
 
 GstFlowReturn receive_frame(GstBaseTransform* self, gboolean is_discont, GstBuffer* raw) {
   BufferRef frame(raw);
-  const GstFlowReturn flow = flow_of(self, [&](Converter& converter) { converter.receive(raw); });
-  return flow != GST_FLOW_OK
-             ? flow
-             : converter_parent()->submit_input_buffer(self, is_discont, frame.release());
+  return Converter::of(self).flow_of([&] {
+    Converter::of(self).receive(raw);
+    return converter_parent()->submit_input_buffer(self, is_discont, frame.release());
+  });
 }
 
 /// A frame that waits for the next is not dropped.
