@@ -13,7 +13,7 @@ Pass black_out(const VideoStream& video) {
 
 void VideoFilter::observe(GstEvent* event) {
   if (GST_EVENT_IS_SERIALIZED(event)) tags_.observe(GST_BASE_TRANSFORM_SINK_PAD(element()), event);
-  side_pads_.observe(event, segment());
+  side_pads_.observe(event);
 }
 
 void VideoFilter::start() {
@@ -26,16 +26,16 @@ void VideoFilter::start() {
 void VideoFilter::configure(GstCaps* caps) { state_.emplace(caps, device()); }
 
 BufferRef VideoFilter::process(BufferRef buffer) {
-  const MainFrame frame{buffer.get(), state_->video, segment(), tags_.orientation()};
+  const MainFrame frame{buffer.get(), state_->video, tags_.orientation()};
   if (is_empty_gap(frame.buffer)) {
-    side_pads_.skip_gap(frame.segment, GST_BUFFER_PTS(frame.buffer),
+    side_pads_.skip_gap(GST_BUFFER_PTS(frame.buffer),
                         frame_duration(frame.buffer, frame.video.info));
     return buffer;
   }
   check_frame(frame.buffer, frame.video, "sink");
   side_pads_.begin_frame(frame);
   std::vector<SideFrame> side_frames;
-  const Verdict verdict = side_pads_.select(frame, side_frames);
+  const Verdict verdict = side_pads_.select(side_frames);
   if (verdict == Verdict::kDrop) return nullptr;
   const Drawing drawing = verdict == Verdict::kBlack ? drawing_of(black_out(frame.video), frame)
                                                      : prepare(frame, side_frames);

@@ -8,7 +8,9 @@ namespace test {
 namespace {
 
 using namespace cudaops::alphacomp;
+using cudaops::FrameShape;
 using cudaops::Orientation;
+using cudaops::SizingPolicy;
 
 /// In the order of reference::orientation_tags().
 constexpr std::array<Orientation, 8> kOrientations{{{false, false, false},
@@ -21,7 +23,7 @@ constexpr std::array<Orientation, 8> kOrientations{{{false, false, false},
                                                     {true, false, false}}};
 
 struct Screen {
-  Appearance stored;
+  FrameShape stored;
   std::string tag;
 
   /// The length that a viewer sees of one stored pixel, across and down.
@@ -155,8 +157,8 @@ TEST(a_viewer_sees_the_layer_upright_and_where_it_was_asked_for) {
 }
 
 TEST(halves_go_up_and_nothing_overflows) {
-  const Appearance logo{10, 10};
-  const Appearance frame{1925, 101};
+  const FrameShape logo{10, 10};
+  const FrameShape frame{1925, 101};
   EXPECT_EQ(place({.anchor = Anchor::kCenter}, logo, frame)->whole.top, 46);
   EXPECT_EQ(place({.relative_x = 0.3}, logo, frame)->whole.left, 578);
   EXPECT_EQ(place({.relative_x = -0.3}, logo, frame)->whole.left, -577);

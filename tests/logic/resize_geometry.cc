@@ -6,7 +6,7 @@ namespace {
 
 namespace resize = cudaops::resize;
 using cudaops::Rect;
-using resize::SizingPolicy;
+using cudaops::SizingPolicy;
 
 std::vector<int> edges_of(const Rect& rect) {
   return {rect.left, rect.top, rect.right, rect.bottom};

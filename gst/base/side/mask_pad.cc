@@ -1,5 +1,6 @@
 #include "base/side/mask_pad.h"
 
+#include "base/geometry.h"
 #include "memory/reducer.h"
 
 using GstCudaOpsMaskPad = GstCudaOpsSidePad;
@@ -28,17 +29,6 @@ Property<SideSettings> upright_property(const char* blurb) {
           g_param_spec_boolean("upright", "Upright", blurb, TRUE, kAnyTime)};
 }
 
-bool is_same_shape(double one, double other) {
-  constexpr double kTolerance = 1.02;
-  return one <= other * kTolerance && other <= one * kTolerance;
-}
-
-double shape_of(const VideoStream& stream, Orientation rotation) {
-  const auto [width, height] =
-      rotation.size<double>(stream.shape.width * pixel_aspect_of(stream.info), stream.shape.height);
-  return width / height;
-}
-
 Channel MaskChecker::channel_of(DeviceContext& device, const SourceFrame& mask,
                                 ChannelChoice choice, bool uses_alpha) {
   const bool has_alpha = mask.stream->shape.format.has_alpha;
@@ -63,9 +53,9 @@ Channel MaskChecker::channel_of(DeviceContext& device, const SourceFrame& mask,
 Orientation MaskChecker::rotation_of(const SourceFrame& mask, const VideoStream& main,
                                      Orientation main_orientation, std::optional<bool> upright) {
   if (!upright.value_or(true)) return {};
-  const double own = shape_of(*mask.stream, mask.orientation);
-  if (!upright && is_same_shape(own, shape_of(main, {})) &&
-      !is_same_shape(own, shape_of(main, main_orientation))) {
+  const double own = frame_shape_of(*mask.stream).aspect(mask.orientation);
+  if (!upright && is_same_shape(own, frame_shape_of(main).aspect()) &&
+      !is_same_shape(own, frame_shape_of(main).aspect(main_orientation))) {
     throw Error(GST_STREAM_ERROR_FORMAT,
                 "The video is tagged to be turned, and the mask has the shape of its stored frame. "
                 "Set mask::upright=false if it was drawn on that, or mask::upright=true to stretch "

@@ -11,12 +11,6 @@ namespace cudaops {
 
 Property<SideSettings> upright_property(const char* blurb);
 
-/// Whether two ratios of width to height are within 2% of each other.
-bool is_same_shape(double one, double other);
-
-/// As a viewer would see it after this rotation.
-double shape_of(const VideoStream& stream, Orientation rotation);
-
 class MaskChecker {
  public:
   /// The part of the mask that holds its shape. `uses_alpha`: its alpha multiplies the frame's.

@@ -55,6 +55,8 @@ const char* explain(Selection::Cause cause, Role role) {
 
 }  // namespace
 
+const GstSegment& PadSource::segment() const { return GST_BASE_TRANSFORM_CAST(element_)->segment; }
+
 void PadSource::reset() {
   time_ = {};
   has_ended_early_ = false;
@@ -78,7 +80,7 @@ void PadSource::cancel_seek(guint32 seqnum) {
   seeks_.update([&](Seeks& seeks) { seeks.cancel(seqnum); });
 }
 
-void PadSource::observe(GstEvent* event, const GstSegment& segment) {
+void PadSource::observe(GstEvent* event) {
   switch (GST_EVENT_TYPE(event)) {
     case GST_EVENT_FLUSH_START:
       return pads_.update_main_state([](MainState& main) {
@@ -105,7 +107,7 @@ void PadSource::observe(GstEvent* event, const GstSegment& segment) {
       GstClockTime timestamp = 0;
       GstClockTime duration = 0;
       gst_event_parse_gap(event, &timestamp, &duration);
-      return skip_gap(segment, timestamp, duration);
+      return skip_gap(timestamp, duration);
     }
     default:
       return;
@@ -129,13 +131,13 @@ void PadSource::start_segment(GstEvent* event) {
   if (landed->format != GST_FORMAT_TIME) return;
   const Time earliest = known_time(landed->time).value_or(0);
   if (!first_time_) first_time_ = seek ? 0 : earliest;
-  const MainSegment segment{origin_of(*landed), earliest, known_time(landed->base).value_or(0),
-                            *first_time_, seek};
-  for (const auto& pad : pads_.all()) input_of(pad.get()).start_main_segment(element_, segment);
+  const MainSegment main{origin_of(*landed), earliest, known_time(landed->base).value_or(0),
+                         *first_time_, seek};
+  for (const auto& pad : pads_.all()) input_of(pad.get()).start_main_segment(element_, main);
 }
 
-void PadSource::skip_gap(const GstSegment& segment, GstClockTime timestamp, GstClockTime duration) {
-  const FrameRequest gap = time_.next_gap(segment, timestamp, duration);
+void PadSource::skip_gap(GstClockTime timestamp, GstClockTime duration) {
+  const FrameRequest gap = time_.next_gap(segment(), timestamp, duration);
   for (const auto& pad : pads_.all()) {
     SideInput& input = input_of(pad.get());
     if (input.role() != Role::kReports) input.begin(gap, std::chrono::steady_clock::now());
@@ -184,7 +186,7 @@ Latency PadSource::upstream() {
 
 void PadSource::begin_frame(const MainFrame& frame) {
   if (has_ended_early_) throw FlowStop{flow_after_end()};
-  request_ = time_.next_frame(frame.segment, GST_BUFFER_PTS(frame.buffer),
+  request_ = time_.next_frame(segment(), GST_BUFFER_PTS(frame.buffer),
                               frame_duration(frame.buffer, frame.video.info));
   if (request_.position) gst_object_sync_values(GST_OBJECT_CAST(element_), *request_.position);
 }
@@ -193,7 +195,7 @@ Timeout PadSource::timeout_for(Time start, SteadyTime arrival) {
   return {arrival, start, upstream(), known_time(settings_.get().latency)};
 }
 
-Verdict PadSource::select(const MainFrame& frame, std::vector<SideFrame>& shown) {
+Verdict PadSource::select(std::vector<SideFrame>& shown) {
   verdict_ = Verdict::kDraw;
   const Pads pads = pads_.all();
   const char* indispensable = placer_.indispensable_pad();
@@ -219,7 +221,7 @@ Verdict PadSource::select(const MainFrame& frame, std::vector<SideFrame>& shown)
                     ? "the frame at " + time_text(selection.start)
                     : "nothing");
   }
-  if (placer_.ends_with_clips() && frame.segment.rate > 0 && clips_are_over(selections))
+  if (placer_.ends_with_clips() && segment().rate > 0 && clips_are_over(selections))
     end_main_stream();
 
   shown.reserve(pads.size());

@@ -11,7 +11,6 @@ namespace cudaops {
 struct MainFrame {
   GstBuffer* buffer;
   const VideoStream& video;
-  const GstSegment& segment;
   Orientation orientation;  ///< How a viewer would rotate it.
 };
 
@@ -69,13 +68,13 @@ class PadSource {
     records_.clear();
     pads_.take_released();
   }
-  void observe(GstEvent* event, const GstSegment& segment);
+  void observe(GstEvent* event);
   /// The main stream has no frame for this time.
-  void skip_gap(const GstSegment& segment, GstClockTime timestamp, GstClockTime duration);
+  void skip_gap(GstClockTime timestamp, GstClockTime duration);
   /// Comes before select(): finds the frame's time, and sets the element's controlled properties.
   void begin_frame(const MainFrame& frame);
   /// Gives the pads that have a frame for it. It may wait, and may throw Error or FlowStop.
-  Verdict select(const MainFrame& frame, std::vector<SideFrame>& shown);
+  Verdict select(std::vector<SideFrame>& shown);
   /// The frame that has begun.
   const FrameRequest& request() const { return request_; }
   /// For a frame that came at this time.
@@ -100,6 +99,7 @@ class PadSource {
     std::optional<std::uint64_t> faulty_on;
   };
 
+  const GstSegment& segment() const;
   void start_segment(GstEvent* event);
   void forget_upstream();
   [[noreturn]] void end_main_stream();

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/orientation.h"
+#include "base/geometry.h"
 
 namespace cudaops::alphacomp {
 
@@ -21,8 +21,6 @@ enum class Anchor {
   kBottomRight
 };
 
-enum class SizingPolicy { kNone, kFit, kFill };
-
 /// The pad properties of these names.
 struct LayerGeometry {
   int x = 0;
@@ -39,14 +37,6 @@ struct LayerGeometry {
   int crop_right = 0;
   int crop_top = 0;
   int crop_bottom = 0;
-};
-
-/// A stored frame, and how a viewer sees it.
-struct Appearance {
-  int width;
-  int height;
-  double pixel_aspect = 1;
-  Orientation orientation;
 };
 
 /// A Rect that may lie far outside any frame.
@@ -68,7 +58,7 @@ struct Placement {
 };
 
 /// Nothing for a layer that is cropped away.
-std::optional<Placement> place(const LayerGeometry& placing, const Appearance& layer,
-                               const Appearance& frame);
+std::optional<Placement> place(const LayerGeometry& placing, const FrameShape& layer,
+                               const FrameShape& frame);
 
 }  // namespace cudaops::alphacomp

@@ -9,11 +9,6 @@ bool is_straight(ModeChoice choice, bool by_default) {
   return choice == ModeChoice::kAuto ? by_default : choice == ModeChoice::kStraight;
 }
 
-Appearance appearance_of(const VideoStream& stream, Orientation orientation) {
-  const GstVideoInfo& info = stream.info;
-  return {info.width, info.height, pixel_aspect_of(info), orientation};
-}
-
 /// A size of 0 stands for the layer's own, but not on the way from or to another.
 bool is_animated_to_nothing(GstPad* pad, const LayerGeometry& placing) {
   GstObject* object = GST_OBJECT_CAST(pad);
@@ -59,8 +54,8 @@ FrameAlpha frame_alpha(const Settings& settings, const Format& format) {
 std::optional<Item> item_of(const Settings& settings, const LayerSettings& layer,
                             const SideFrame& shown, const MainFrame& frame) {
   const std::optional<Placement> placement =
-      place(layer, appearance_of(*shown.frame->stream, shown.frame->orientation),
-            appearance_of(frame.video, frame.orientation));
+      place(layer, frame_shape_of(*shown.frame->stream, shown.frame->orientation),
+            frame_shape_of(frame.video, frame.orientation));
   if (!placement || is_animated_to_nothing(shown.pad, layer)) return std::nullopt;
   const auto& [crop, orientation, whole, area] = *placement;
   if (whole.width() > kMaxSide || whole.height() > kMaxSide) {

@@ -3,7 +3,6 @@
 #include "elements/annotate/annotator.h"
 #include "elements/elements.h"
 #include "elements/redact/pads.h"
-#include "elements/redact/report_fitter.h"
 
 namespace cudaops::annotate {
 namespace {
@@ -90,7 +89,7 @@ class Annotate final : public VideoFilter {
     for (const DetectorReport& report : run_.reports) {
       const Fitting fitting =
           run_.fitter.fitting(element(), run_.pad.get(), input_of(run_.pad.get()).settings().get(),
-                              *report.frame, {frame.buffer, frame.video, frame.orientation});
+                              *report.frame, frame);
       reader_.read_labelled(report.frame->buffer.get(), report.frame->stream->shape, fitting,
                             detections_);
     }

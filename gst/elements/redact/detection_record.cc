@@ -43,9 +43,7 @@ void DetectionRecord::set(const RedactSettings& settings, Time look_ahead, GstPa
 }
 
 Tracker::Footage DetectionRecord::footage_of(const HeldFrame& frame) const {
-  const VideoStream& video = *frame.video;
-  return {video.shape.width * pixel_aspect_of(video.info) / video.shape.height, frame.period,
-          hold_};
+  return {frame_shape_of(*frame.video).aspect(), frame.period, hold_};
 }
 
 void DetectionRecord::add_boxes(Tracker& tracker, Time time, const HeldFrame& frame, Point pixel) {

@@ -4,7 +4,6 @@
 
 #include "base/side/pad_source.h"
 #include "elements/redact/look_ahead.h"
-#include "elements/redact/report_fitter.h"
 #include "elements/redact/settings.h"
 #include "elements/redact/tracker.h"
 

@@ -1,28 +1,45 @@
 #include "elements/redact/fit.h"
 
+#include <gst/base/gstbasetransform.h>
+
 #include <ranges>
 
-#include "base/side/mask_pad.h"
-#include "base/side/topology.h"
+#include "base/orientation_tags.h"
 
 namespace cudaops {
 namespace {
 
 constexpr Area kWholeFrame{0, 0, 1, 1};
 
-FrameShape frame_shape_of(const VideoStream& stream, Orientation tag = {}) {
-  return {stream.shape.width, stream.shape.height, pixel_aspect_of(stream.info), tag};
-}
+/// Follows a side frame through each element on the way to the main one.
+struct Trail {
+  void pass(const Mapping& mapping, const Area& bounds = kWholeFrame) {
+    static_cast<Mapping&>(fitting) = fitting.then(mapping);
+    fitting.seen = mapping.apply(fitting.seen).intersection(bounds);
+  }
 
-double aspect(const FrameShape& shape, Orientation rotation) {
-  const auto [across, down] = rotation.size<double>(shape.width * shape.pixel_aspect, shape.height);
-  return across / down;
-}
+  /// Through what other elements have done between two shapes.
+  void reach(const FrameShape& next, Fit fit) {
+    const Orientation rotation =
+        upright ? shape.orientation.then(next.orientation.inverse()) : Orientation();
+    const bool is_alike = is_same_shape(shape.aspect(rotation), next.aspect());
+    const Fitting link = fitting_of(pad, shape, rotation, next, is_alike ? Fit::kAuto : fit);
+    fitting.is_exact = fitting.is_exact && link.is_exact;
+    pass(link);
+  }
 
-Fitting fitting_between(GstPad* pad, const FrameShape& own, Orientation rotation,
-                        const FrameShape& main, Fit fit) {
-  const double own_shape = aspect(own, rotation);
-  const double main_shape = aspect(main, {});
+  GstPad* pad;
+  bool upright;
+  FrameShape shape;
+  Fitting fitting;
+};
+
+}  // namespace
+
+Fitting fitting_of(GstPad* pad, const FrameShape& own, Orientation rotation, const FrameShape& main,
+                   Fit fit) {
+  const double own_shape = own.aspect(rotation);
+  const double main_shape = main.aspect();
   if (fit == Fit::kStretch || (fit == Fit::kAuto && is_same_shape(own_shape, main_shape)))
     return {{rotation}};
   if (fit == Fit::kAuto) {
@@ -45,38 +62,17 @@ Fitting fitting_between(GstPad* pad, const FrameShape& own, Orientation rotation
   return {{rotation, area}, kWholeFrame, area.intersection(kWholeFrame), area == kWholeFrame};
 }
 
-/// Follows a side frame through each element on the way to the main one.
-struct Trail {
-  void pass(const Mapping& mapping, const Area& bounds = kWholeFrame) {
-    static_cast<Mapping&>(fitting) = fitting.then(mapping);
-    fitting.seen = mapping.apply(fitting.seen).intersection(bounds);
-  }
-
-  /// Through what other elements have done between two shapes.
-  void reach(const FrameShape& next, Fit fit) {
-    const Orientation rotation =
-        upright ? shape.orientation.then(next.orientation.inverse()) : Orientation();
-    const bool is_alike = is_same_shape(aspect(shape, rotation), aspect(next, {}));
-    const Fitting link = fitting_between(pad, shape, rotation, next, is_alike ? Fit::kAuto : fit);
-    fitting.is_exact = fitting.is_exact && link.is_exact;
-    pass(link);
-  }
-
-  GstPad* pad;
-  bool upright;
-  FrameShape shape;
-  Fitting fitting;
-};
-
-}  // namespace
-
-bool has_shape_of(const VideoStream& own, Orientation rotation, const VideoStream& main) {
-  return is_same_shape(shape_of(own, rotation), shape_of(main, {}));
-}
-
-Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation rotation,
-                   const VideoStream& main, Fit fit) {
-  return fitting_between(pad, frame_shape_of(own), rotation, frame_shape_of(main), fit);
+Rect pixels_within(const Area& part, const FrameShape& frame) {
+  const auto span = [](double begin, double end, int size) {
+    constexpr double kRoundingError = 1e-6;
+    const double first = std::clamp(std::ceil(begin * size - kRoundingError), 0.0, size - 1.0);
+    return std::pair(
+        static_cast<int>(first),
+        static_cast<int>(std::clamp(end * size + kRoundingError, first + 1, 1.0 * size)));
+  };
+  const auto [left, right] = span(part.left, part.right, frame.width);
+  const auto [top, bottom] = span(part.top, part.bottom, frame.height);
+  return {left, top, right, bottom};
 }
 
 void Resizings::inspect_upstream(Branch& branch, GstPad* pad, GstPad* other) {
@@ -117,15 +113,15 @@ std::vector<ResizeStep> Resizings::steps_of(Branch& branch, GstBuffer* frame, Gs
   return steps;
 }
 
-std::optional<Fitting> Resizings::fitting(GstPad* pad, const TaggedFrame& side, GstPad* main_pad,
-                                          const TaggedFrame& main, Fit fit, bool upright) {
+std::optional<Fitting> Resizings::fitting(GstPad* pad, const SourceFrame& side, GstPad* main_pad,
+                                          const MainFrame& main, Fit fit, bool upright) {
   if (pad != pad_.get()) {
     *this = {};
     pad_ = share_object(pad);
     inspect_upstream(side_, pad, main_pad);
     inspect_upstream(main_, main_pad, pad);
   }
-  const std::vector<ResizeStep> back = steps_of(side_, side.buffer, pad, main_pad);
+  const std::vector<ResizeStep> back = steps_of(side_, side.buffer.get(), pad, main_pad);
   // A stream of its own that says nothing was made for the video as it arrives.
   if (back.empty() && !is_forked_) return std::nullopt;
   const std::vector<ResizeStep> forth = steps_of(main_, main.buffer, main_pad, pad);
@@ -137,7 +133,7 @@ std::optional<Fitting> Resizings::fitting(GstPad* pad, const TaggedFrame& side, 
                      "after their tee. Turn with cudaresize's video-direction instead."));
   }
 
-  Trail trail{pad, upright, frame_shape_of(side.stream, side.orientation)};
+  Trail trail{pad, upright, frame_shape_of(*side.stream, side.orientation)};
   Fitting& result = trail.fitting;
   for (const ResizeStep& step : back | std::views::reverse) {
     trail.reach(step.to, fit);
@@ -152,7 +148,7 @@ std::optional<Fitting> Resizings::fitting(GstPad* pad, const TaggedFrame& side, 
     trail.shape = step.to;
     shown = step.mapping().apply(shown).intersection(step.to.fractions(step.place));
   }
-  trail.reach(frame_shape_of(main.stream, main.orientation), fit);
+  trail.reach(frame_shape_of(main.video, main.orientation), fit);
   // The video's own borders hold nothing to hide.
   constexpr double kRoundingError = 1e-9;
   const Area wider = result.seen.grown(kRoundingError, kRoundingError);
@@ -191,6 +187,20 @@ void FixedRotations::expect(std::array<Orientation, 2> tags) const {
               text("The video and the stream on pad ", GST_PAD_NAME(pad_.get()),
                    " are turned apart after their tee, and that has changed while playing. Put "
                    "videoflip before the tee."));
+}
+
+Fitting ReportFitter::fitting(GstElement* element, GstPad* pad, const SideSettings& settings,
+                              const SourceFrame& seen, const MainFrame& main) {
+  const bool upright = settings.upright.value_or(true);
+  GstPad* main_pad = GST_BASE_TRANSFORM_SINK_PAD(element);
+  if (const auto by_meta = resizings_.fitting(pad, seen, main_pad, main, settings.fit, upright))
+    return *by_meta;
+  const Orientation rotation =
+      upright ? fixed_rotations_.apply(seen.orientation.then(main.orientation.inverse()),
+                                       {seen.orientation, main.orientation}, pad, main_pad)
+              : Orientation{};
+  return fitting_of(pad, frame_shape_of(*seen.stream), rotation, frame_shape_of(main.video),
+                    settings.fit);
 }
 
 }  // namespace cudaops

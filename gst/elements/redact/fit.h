@@ -1,7 +1,7 @@
 // Where the picture of a detector or a mask lies on the main frame.
 #pragma once
 
-#include "base/side/side_pad.h"
+#include "base/side/pad_source.h"
 #include "elements/resize/source_meta.h"
 
 namespace cudaops {
@@ -13,27 +13,22 @@ struct Fitting : Mapping {
   bool is_exact = true;      ///< Others' borders and crops are whole pixels, so not quite centred.
 };
 
-bool has_shape_of(const VideoStream& own, Orientation rotation, const VideoStream& main);
-
 /// `rotation` is from the one stored frame to the other. Throws if the shapes differ and `fit` is
 /// auto.
-Fitting fitting_of(GstPad* pad, const VideoStream& own, Orientation rotation,
-                   const VideoStream& main, Fit fit);
+Fitting fitting_of(GstPad* pad, const FrameShape& own, Orientation rotation, const FrameShape& main,
+                   Fit fit);
 
-/// A frame, and how a viewer would rotate it.
-struct TaggedFrame {
-  GstBuffer* buffer;  ///< Null for a gap, which is taken to be as the last frame was.
-  const VideoStream& stream;
-  Orientation orientation;
-};
+/// The whole pixels of a part of a frame; one at least.
+Rect pixels_within(const Area& part, const FrameShape& frame);
 
 /// What cudaresizes do to a side stream and the main one after their fork, by each frame's meta.
 class Resizings {
  public:
   /// Nothing if they have moved no pixel. `fit` and `upright` are for what other elements have
-  /// done. Throws if a meta has been lost, or the way is not known for another reason.
-  std::optional<Fitting> fitting(GstPad* pad, const TaggedFrame& side, GstPad* main_pad,
-                                 const TaggedFrame& main, Fit fit, bool upright);
+  /// done. Throws if a meta has been lost, or the way is not known for another reason. A main frame
+  /// with no buffer is a gap, which is taken to be as the last frame was.
+  std::optional<Fitting> fitting(GstPad* pad, const SourceFrame& side, GstPad* main_pad,
+                                 const MainFrame& main, Fit fit, bool upright);
 
  private:
   struct Branch {
@@ -73,6 +68,20 @@ class FixedRotations {
 
   ObjectRef<GstPad> pad_;
   std::array<Branch, 2> branches_;
+};
+
+/// Where the frames of a detections pad lie on the main ones, by all that tells.
+class ReportFitter {
+ public:
+  /// Throws if that is not known.
+  Fitting fitting(GstElement* element, GstPad* pad, const SideSettings& settings,
+                  const SourceFrame& seen, const MainFrame& main);
+  /// For a main frame that may have no report of its own.
+  void check(Orientation main_tag) const { fixed_rotations_.check(main_tag); }
+
+ private:
+  Resizings resizings_;
+  FixedRotations fixed_rotations_;
 };
 
 }  // namespace cudaops

@@ -4,7 +4,6 @@
 #include <memory>
 #include <vector>
 
-#include "core/orientation.h"
 #include "core/redact_args.h"
 #include "elements/redact/regions.h"
 

@@ -156,14 +156,12 @@ class Redact final : public VideoFilter {
 
   Fitting fitting_of_mask(const SideFrame& mask, const MainFrame& frame) {
     const SideSettings wanted = input_of(mask.pad).settings().get();
-    const VideoStream& stream = *mask.frame->stream;
     GstPad* main_pad = GST_BASE_TRANSFORM_SINK_PAD(element());
     std::optional<bool> upright = wanted.upright ? wanted.upright : input_.settings().upright;
     // No one has drawn a mask that is made of the video itself.
     if (!upright && input_of(mask.pad).branch().is_shared()) upright = true;
     const std::optional<Fitting> by_meta = run_.resizings.fitting(
-        mask.pad, {mask.frame->buffer.get(), stream, mask.frame->orientation}, main_pad,
-        {frame.buffer, frame.video, frame.orientation}, wanted.fit, upright.value_or(true));
+        mask.pad, *mask.frame, main_pad, frame, wanted.fit, upright.value_or(true));
     if (by_meta) return *by_meta;
     Orientation rotation =
         MaskChecker::rotation_of(*mask.frame, frame.video, frame.orientation, upright);
@@ -171,11 +169,12 @@ class Redact final : public VideoFilter {
       rotation = run_.fixed_rotations.apply(rotation, {mask.frame->orientation, frame.orientation},
                                             mask.pad, main_pad);
     }
+    const FrameShape own = frame_shape_of(*mask.frame->stream);
+    const FrameShape main = frame_shape_of(frame.video);
     const bool is_stretched =
-        wanted.fit == Fit::kAuto && (has_shape_of(stream, rotation, frame.video) ||
+        wanted.fit == Fit::kAuto && (is_same_shape(own.aspect(rotation), main.aspect()) ||
                                      !mask.is_moving || side_pads().proves_still(mask.pad));
-    return fitting_of(mask.pad, stream, rotation, frame.video,
-                      is_stretched ? Fit::kStretch : wanted.fit);
+    return fitting_of(mask.pad, own, rotation, main, is_stretched ? Fit::kStretch : wanted.fit);
   }
 
   Item mask_of(const SideFrame& mask, const MainFrame& frame) {
@@ -183,8 +182,8 @@ class Redact final : public VideoFilter {
     const Image& main = frame.video.shape;
     const Fitting fitting = fitting_of_mask(mask, frame);
     // A border marks nothing, and may lie over what a crop has left out.
-    const FrameShape own{mask.frame->stream->shape.width, mask.frame->stream->shape.height};
-    Rect crop = own.pixels_within(fitting.picture);
+    const FrameShape own = frame_shape_of(*mask.frame->stream);
+    Rect crop = pixels_within(fitting.picture, own);
     // Luma is found from the start of its group of samples.
     if (mask.frame->stream->shape.format.is_packed_422()) crop.left &= ~1;
     const Area area = fitting.apply(own.fractions(crop));

@@ -4,14 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "base/geometry.h"
+
 namespace cudaops {
 
 inline constexpr std::size_t kMaxCorners = 65536;
-
-struct Point {
-  double x;
-  double y;
-};
 
 /// It never changes.
 class Regions {

@@ -6,9 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "base/geometry.h"
 #include "base/side/timeline.h"
-#include "elements/redact/area.h"
-#include "elements/redact/regions.h"
 
 namespace cudaops {
 

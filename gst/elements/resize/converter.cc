@@ -128,7 +128,7 @@ void Converter::stop() {
 Request Converter::request_for(const VideoStream& stream, GstBuffer* frame) const {
   const Settings settings = settings_.get();
   const Orientation tag = tags_.orientation();
-  FrameShape stored{stream.shape.width, stream.shape.height, pixel_aspect_of(stream.info), tag};
+  FrameShape stored = frame_shape_of(stream, tag);
   Rect shown = stream.shape.bounds();
   if (resizes_ && frame != nullptr) {
     const CroppedFrame cropped = cropped_frame_of(frame, stream, "sink");

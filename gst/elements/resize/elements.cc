@@ -196,30 +196,29 @@ static void gst_cuda_ops_resize_class_init(GstCudaOpsResizeClass* klass) {
                             kMaxSide, 0, kControllable);
   };
   install_properties<S, resize::converter_settings_of<true>>(
-      klass,
-      {{&S::method,
-        g_param_spec_enum("method", "Method", "The filter that scales", scale_method_get_type(),
-                          static_cast<int>(ScaleMethod::kCatrom), kAnyTime)},
-       {&S::policy, g_param_spec_enum("sizing-policy", "Sizing policy",
-                                      "How the picture goes into a frame of another shape",
-                                      alphacomp::sizing_policy_get_type(),
-                                      static_cast<int>(resize::SizingPolicy::kFit), kAnyTime)},
-       {&S::border, g_param_spec_uint("border-color", "Border color", "SDR 0xRRGGBB, opaque", 0,
-                                      G_MAXUINT, 0, kAnyTime)},
-       {&S::crop_left, crop("crop-left", "Crop left")},
-       {&S::crop_right, crop("crop-right", "Crop right")},
-       {&S::crop_top, crop("crop-top", "Crop top")},
-       {&S::crop_bottom, crop("crop-bottom", "Crop bottom")},
-       {&S::direction,
-        g_param_spec_enum(
-            "video-direction", "Video direction",
-            "How to turn or mirror the picture; auto follows the image-orientation tag",
-            GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO, kControllable)},
-       {&S::deinterlace,
-        g_param_spec_enum("deinterlace", "Deinterlace", "What becomes of interlaced frames",
-                          deinterlace, 0, kAnyTime)},
-       {&S::fields,
-        g_param_spec_enum("fields", "Fields", "Which fields become frames", fields, 0, kAnyTime)}});
+      klass, {{&S::method, g_param_spec_enum("method", "Method", "The filter that scales",
+                                             scale_method_get_type(),
+                                             static_cast<int>(ScaleMethod::kCatrom), kAnyTime)},
+              {&S::policy, g_param_spec_enum("sizing-policy", "Sizing policy",
+                                             "How the picture goes into a frame of another shape",
+                                             alphacomp::sizing_policy_get_type(),
+                                             static_cast<int>(SizingPolicy::kFit), kAnyTime)},
+              {&S::border, g_param_spec_uint("border-color", "Border color", "SDR 0xRRGGBB, opaque",
+                                             0, G_MAXUINT, 0, kAnyTime)},
+              {&S::crop_left, crop("crop-left", "Crop left")},
+              {&S::crop_right, crop("crop-right", "Crop right")},
+              {&S::crop_top, crop("crop-top", "Crop top")},
+              {&S::crop_bottom, crop("crop-bottom", "Crop bottom")},
+              {&S::direction,
+               g_param_spec_enum(
+                   "video-direction", "Video direction",
+                   "How to turn or mirror the picture; auto follows the image-orientation tag",
+                   GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO, kControllable)},
+              {&S::deinterlace,
+               g_param_spec_enum("deinterlace", "Deinterlace", "What becomes of interlaced frames",
+                                 deinterlace, 0, kAnyTime)},
+              {&S::fields, g_param_spec_enum("fields", "Fields", "Which fields become frames",
+                                             fields, 0, kAnyTime)}});
 }
 
 static void gst_cuda_ops_resize_init(GstCudaOpsResize* self) {

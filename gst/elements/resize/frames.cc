@@ -37,8 +37,7 @@ void halve(GstBuffer* field, bool is_second, GstClockTime duration) {
 
 ResizeStep Converter::step_for(const Request& request, bool interlaced) const {
   const VideoStream& to = state_->to;
-  const FrameShape made{to.shape.width, to.shape.height, pixel_aspect_of(to.info),
-                        request.remaining};
+  const FrameShape made = frame_shape_of(to, request.remaining);
   if (interlaced && (request.cutout.orientation.transposes || request.cutout.orientation.flips_y)) {
     throw Error(GST_STREAM_ERROR_FORMAT,
                 "Interlaced frames cannot be turned and stay interlaced. Let them be "

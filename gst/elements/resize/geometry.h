@@ -3,11 +3,9 @@
 
 #include <functional>
 
-#include "elements/alphacomp/geometry.h"
+#include "base/geometry.h"
 
 namespace cudaops::resize {
-
-using alphacomp::SizingPolicy;
 
 struct Size {
   int width;

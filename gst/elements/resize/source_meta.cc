@@ -22,19 +22,6 @@ Mapping Mapping::inverse() const {
   return {rotation.inverse(), rotation.inverse().apply(whole, 1.0, 1.0)};
 }
 
-Rect FrameShape::pixels_within(const Area& part) const {
-  const auto span = [](double begin, double end, int size) {
-    constexpr double kRoundingError = 1e-6;
-    const double first = std::clamp(std::ceil(begin * size - kRoundingError), 0.0, size - 1.0);
-    return std::pair(
-        static_cast<int>(first),
-        static_cast<int>(std::clamp(end * size + kRoundingError, first + 1, 1.0 * size)));
-  };
-  const auto [left, right] = span(part.left, part.right, width);
-  const auto [top, bottom] = span(part.top, part.bottom, height);
-  return {left, top, right, bottom};
-}
-
 Mapping ResizeStep::mapping() const {
   return Mapping{{}, from.fractions(crop)}.inverse().then({rotation, to.fractions(place)});
 }

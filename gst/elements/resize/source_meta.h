@@ -6,8 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/orientation.h"
-#include "elements/redact/area.h"
+#include "base/geometry.h"
 
 namespace cudaops {
 
@@ -22,21 +21,6 @@ struct Mapping {
     return {rotation.then(next.rotation), next.apply(area)};
   }
   Mapping inverse() const;
-};
-
-/// A stored frame, and how a viewer sees it.
-struct FrameShape {
-  int width;
-  int height;
-  double pixel_aspect;
-  Orientation orientation;
-
-  Area fractions(const Rect& part) const {
-    return {1.0 * part.left / width, 1.0 * part.top / height, 1.0 * part.right / width,
-            1.0 * part.bottom / height};
-  }
-  /// The whole pixels of a part; one at least.
-  Rect pixels_within(const Area& part) const;
 };
 
 /// What one cudaresize has done to a frame.
