@@ -206,8 +206,11 @@ TEST(boxes_and_overlays_go_with_the_picture_and_captions_stay) {
   gst_video_overlay_rectangle_unref(rectangle);
 #ifdef CUDAOPS_ANALYTICS
   GstAnalyticsODMtd object;
-  gst_analytics_relation_meta_add_od_mtd(gst_buffer_add_analytics_relation_meta(frame.get()),
-                                         g_quark_from_string("face"), -4, 2, 17, 4, 0.5F, &object);
+  GstAnalyticsODMtd from_far_corner;
+  GstAnalyticsRelationMeta* objects = gst_buffer_add_analytics_relation_meta(frame.get());
+  const GQuark face = g_quark_from_string("face");
+  gst_analytics_relation_meta_add_od_mtd(objects, face, -4, 2, 17, 4, 0.5F, &object);
+  gst_analytics_relation_meta_add_od_mtd(objects, face, 13, 6, -17, -4, 0.5F, &from_far_corner);
 #endif
 
   const BufferRef output = resizer.send(cudaops::share(frame.get()));
@@ -220,9 +223,11 @@ TEST(boxes_and_overlays_go_with_the_picture_and_captions_stay) {
   std::vector<int> box(4);
 #ifdef CUDAOPS_ANALYTICS
   float confidence = 0;
-  object.meta = gst_buffer_get_analytics_relation_meta(output.get());
-  gst_analytics_od_mtd_get_location(&object, box.data(), &box[1], &box[2], &box[3], &confidence);
-  EXPECT(box == (std::vector{12, 0, 2, 3}) && confidence == 0.5F, box);
+  for (GstAnalyticsODMtd one : {object, from_far_corner}) {
+    one.meta = gst_buffer_get_analytics_relation_meta(output.get());
+    gst_analytics_od_mtd_get_location(&one, box.data(), &box[1], &box[2], &box[3], &confidence);
+    EXPECT(box == (std::vector{12, 0, 2, 3}) && confidence == 0.5F, box);
+  }
 #endif
   overlay = gst_buffer_get_video_overlay_composition_meta(output.get())->overlay;
   rectangle = gst_video_overlay_composition_get_rectangle(overlay, 0);

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "elements/box_metas.h"
 #include "elements/redact/fit.h"
 
 namespace cudaops {
@@ -11,12 +12,6 @@ struct DetectionSettings {
   std::string labels;
   double min_confidence;
   bool invert;
-};
-
-struct LabelledBox {
-  Area area;
-  GQuark label;
-  double confidence;  ///< NaN if it states none.
 };
 
 class DetectionReader {
@@ -34,18 +29,7 @@ class DetectionReader {
                      std::vector<LabelledBox>& boxes);
 
  private:
-  struct Detection {
-    GQuark label;
-    double confidence;  ///< NaN if it states none.
-    double x;
-    double y;
-    double width;
-    double height;
-  };
-
-  template <typename Visit>
-  static void for_each_detection(GstBuffer* frame, Visit visit);
-  bool is_wanted(const Detection& found);
+  bool is_wanted(const LabelledBox& found);
   bool is_wanted(GQuark label);
 
   GstElement* element_;
