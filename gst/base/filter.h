@@ -125,8 +125,6 @@ struct GstCudaOpsFilter {
   cudaops::Filter* filter;  ///< Made by the final class's init; deleted by this one.
 };
 
-struct GstCudaOpsFilterClass {
-  GstBaseTransformClass parent;
-};
+using GstCudaOpsFilterClass = GstBaseTransformClass;
 
 GType gst_cuda_ops_filter_get_type();

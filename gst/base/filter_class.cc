@@ -162,21 +162,20 @@ static void gst_cuda_ops_filter_class_init(GstCudaOpsFilterClass* klass) {
 
   // With no transform function the base class negotiates as for a pass-through: it forwards
   // allocation queries and makes no pool. generate_output does the rest.
-  GstBaseTransformClass* transform = &klass->parent;
-  transform->start = [](GstBaseTransform* self) {
+  klass->start = [](GstBaseTransform* self) {
     Filter::of(self).error_boundary().rearm();
     return within_boundary(self, [](Filter& filter) { filter.handle_start(); });
   };
-  transform->stop = [](GstBaseTransform* self) {
+  klass->stop = [](GstBaseTransform* self) {
     return within_boundary(self, [](Filter& filter) { filter.handle_stop(); });
   };
-  transform->set_caps = [](GstBaseTransform* self, GstCaps* caps, GstCaps* output) {
+  klass->set_caps = [](GstBaseTransform* self, GstCaps* caps, GstCaps* output) {
     return within_boundary(self, [&](Filter& filter) { filter.handle_caps(caps, output); });
   };
-  transform->generate_output = cudaops::generate_output;
-  transform->src_event = cudaops::src_event;
-  transform->query = cudaops::query;
-  transform->propose_allocation = cudaops::propose_allocation;
+  klass->generate_output = cudaops::generate_output;
+  klass->src_event = cudaops::src_event;
+  klass->query = cudaops::query;
+  klass->propose_allocation = cudaops::propose_allocation;
 }
 
 static void gst_cuda_ops_filter_init(GstCudaOpsFilter* self) {

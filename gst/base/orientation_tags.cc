@@ -89,18 +89,16 @@ Orientation fixed_rotation_of(const Pads& flips) {
 }
 
 void OrientationTags::observe(GstPad* pad, GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) of_stream_ = {};
+  if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) of_stream_.reset();
   if (GST_EVENT_TYPE(event) != GST_EVENT_TAG) return;
   GstTagList* tags = nullptr;
   gst_event_parse_tag(event, &tags);
-  char* name = nullptr;
-  if (!gst_tag_list_get_string(tags, GST_TAG_IMAGE_ORIENTATION, &name)) return;
-  Tag& tag = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_GLOBAL ? global_ : of_stream_;
-  tag = {take_string(name)};
+  if (gst_tag_list_get_tag_size(tags, GST_TAG_IMAGE_ORIENTATION) == 0) return;
   GstVideoOrientationMethod method = GST_VIDEO_ORIENTATION_IDENTITY;
   gst_video_orientation_from_tag(tags, &method);
-  if (method != GST_VIDEO_ORIENTATION_IDENTITY && !is_turned_upstream(pad))
-    tag.orientation = orientation_of(method);
+  const bool rotates = method != GST_VIDEO_ORIENTATION_IDENTITY && !is_turned_upstream(pad);
+  auto& tag = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_GLOBAL ? global_ : of_stream_;
+  tag = rotates ? orientation_of(method) : Orientation();
 }
 
 }  // namespace cudaops

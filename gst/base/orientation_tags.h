@@ -4,7 +4,6 @@
 #include <gst/video/video.h>
 
 #include <optional>
-#include <string>
 
 #include "core/orientation.h"
 #include "support/pad_graph.h"
@@ -34,18 +33,11 @@ class OrientationTags {
   /// Sees each serialized event of the pad.
   void observe(GstPad* pad, GstEvent* event);
 
-  Orientation orientation() const { return current().orientation; }
+  Orientation orientation() const { return of_stream_.value_or(global_.value_or(Orientation())); }
 
  private:
-  struct Tag {
-    std::string name;
-    Orientation orientation;
-  };
-
-  const Tag& current() const { return of_stream_.name.empty() ? global_ : of_stream_; }
-
-  Tag of_stream_;
-  Tag global_;
+  std::optional<Orientation> of_stream_;
+  std::optional<Orientation> global_;
 };
 
 }  // namespace cudaops

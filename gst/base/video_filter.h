@@ -59,12 +59,7 @@ void add_video_filter_pads(void* element_class, const char* name_template, GType
 
 }  // namespace cudaops
 
-struct GstCudaOpsVideoFilter {
-  GstCudaOpsFilter parent;
-};
-
-struct GstCudaOpsVideoFilterClass {
-  GstCudaOpsFilterClass parent;
-};
+using GstCudaOpsVideoFilter = GstCudaOpsFilter;
+using GstCudaOpsVideoFilterClass = GstCudaOpsFilterClass;
 
 GType gst_cuda_ops_video_filter_get_type();

@@ -102,8 +102,8 @@ static void gst_cuda_ops_video_filter_class_init(GstCudaOpsVideoFilterClass* kla
   element->release_pad = [](GstElement* self, GstPad* pad) {
     VideoFilter::of(self).side_pads().pads().release(pad);
   };
-  GST_BASE_TRANSFORM_CLASS(klass)->src_event = note_seek;
-  GST_BASE_TRANSFORM_CLASS(klass)->query = add_own_latency;
+  klass->src_event = note_seek;
+  klass->query = add_own_latency;
 }
 
 static void gst_cuda_ops_video_filter_init(GstCudaOpsVideoFilter* self) {

@@ -129,7 +129,7 @@ const char* cudaops_python_make_tensor(GstSample* sample, bool on_host, bool cop
                                        ManagedTensor** tensor) {
   const bool waits = reinterpret_cast<std::intptr_t>(stream) != -1;
   return fault_of([&] {
-    *tensor = make_tensor(sample, {on_host, copies, waits ? std::optional(stream) : std::nullopt});
+    *tensor = make_tensor(sample, on_host, copies, waits ? std::optional(stream) : std::nullopt);
   });
 }
 

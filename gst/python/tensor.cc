@@ -52,7 +52,8 @@ Block pack_on_host(GstBuffer* buffer, std::span<const PlaneLayout> planes, std::
 
 }  // namespace
 
-ManagedTensor* make_tensor(GstSample* sample, const TensorRequest& request) {
+ManagedTensor* make_tensor(GstSample* sample, bool on_host, bool copies,
+                           std::optional<void*> stream) {
   GstBuffer* buffer = gst_sample_get_buffer(sample);
   const VideoStream video = parse_video_caps(gst_sample_get_caps(sample), "src");
   const GstVideoInfo& info = video.info;
@@ -73,11 +74,11 @@ ManagedTensor* make_tensor(GstSample* sample, const TensorRequest& request) {
       !is_planar || (plane_step > 0 && planes[2].offset == planes[1].offset + plane_step &&
                      planes[1].stride == row_step && planes[2].stride == row_step);
 
-  const int device_id = request.on_host ? -1 : cuda_device_of(buffer);
+  const int device_id = on_host ? -1 : cuda_device_of(buffer);
   const bool on_device = device_id >= 0;
   auto owned = std::make_unique<OwnedTensor>();
   std::uint8_t* data = nullptr;
-  if (request.copies || !has_strides || holds_bounded_pool(buffer) ||
+  if (copies || !has_strides || holds_bounded_pool(buffer) ||
       (on_device && !is_in_primary_context(buffer))) {
     owned->memory =
         (on_device ? pack_on_device : pack_on_host)(buffer, planes, row_bytes, info.height);
@@ -85,7 +86,7 @@ ManagedTensor* make_tensor(GstSample* sample, const TensorRequest& request) {
     row_step = row_bytes;
     plane_step = row_bytes * info.height;
   } else {
-    owned->memory = on_device ? share_with_stream(buffer, request.stream) : map_on_host(buffer);
+    owned->memory = on_device ? share_with_stream(buffer, stream) : map_on_host(buffer);
     data = owned->memory.get() + planes[0].offset;
   }
 

@@ -24,14 +24,10 @@ struct ManagedTensor {
   void (*deleter)(ManagedTensor*);  ///< From any thread, at any time. It does not wait.
 };
 
-struct TensorRequest {
-  bool on_host;
-  bool copies;                  ///< A copy has no padding.
-  std::optional<void*> stream;  ///< The consumer's, which is to wait for the frame.
-};
-
 /// It shares the frame's memory, unless that would stall a pool, is in a context that frameworks
-/// cannot use, or has planes that no strides describe. Throws Error.
-ManagedTensor* make_tensor(GstSample* sample, const TensorRequest& request);
+/// cannot use, or has planes that no strides describe, or it `copies`. A copy has no padding.
+/// `stream` is the consumer's, which is to wait for the frame. Throws Error.
+ManagedTensor* make_tensor(GstSample* sample, bool on_host, bool copies,
+                           std::optional<void*> stream);
 
 }  // namespace cudaops

@@ -42,6 +42,11 @@ inline constexpr auto kControllable = static_cast<GParamFlags>(kAnyTime | GST_PA
 
 namespace detail {
 
+inline GQuark property_key() {
+  static const GQuark key = g_quark_from_static_string("cudaops-property");
+  return key;
+}
+
 inline void read(const GValue* from, bool& to) { to = g_value_get_boolean(from) != FALSE; }
 inline void read(const GValue* from, unsigned& to) { to = g_value_get_uint(from); }
 inline void read(const GValue* from, guint64& to) { to = g_value_get_uint64(from); }
@@ -105,6 +110,11 @@ struct Property {
            void (*getter)(Settings&, GValue*))
       : spec(param_spec), set(setter), get(getter) {}
 
+  /// Once it has been installed.
+  static const Property& of(GParamSpec* installed) {
+    return *static_cast<const Property*>(g_param_spec_get_qdata(installed, detail::property_key()));
+  }
+
   GParamSpec* spec;
   std::function<void(Settings&, const GValue*)> set;
   std::function<void(Settings&, GValue*)> get;
@@ -113,17 +123,19 @@ struct Property {
 /// Gives a class its properties. kSettingsOf finds an instance's settings.
 template <typename Settings, Guarded<Settings>& (*kSettingsOf)(GObject*)>
 void install_properties(void* g_class, std::initializer_list<Property<Settings>> properties) {
-  // Never destroyed: streaming threads may outlive static destructors.
-  static const auto& table = *new std::vector<Property<Settings>>(properties);
   auto* object_class = G_OBJECT_CLASS(g_class);
-  object_class->set_property = [](GObject* object, guint id, const GValue* value, GParamSpec*) {
-    kSettingsOf(object).update([&](Settings& settings) { table[id - 1].set(settings, value); });
+  object_class->set_property = [](GObject* object, guint, const GValue* value, GParamSpec* spec) {
+    kSettingsOf(object).update(
+        [&](Settings& settings) { Property<Settings>::of(spec).set(settings, value); });
   };
-  object_class->get_property = [](GObject* object, guint id, GValue* value, GParamSpec*) {
-    kSettingsOf(object).update([&](Settings& settings) { table[id - 1].get(settings, value); });
+  object_class->get_property = [](GObject* object, guint, GValue* value, GParamSpec* spec) {
+    kSettingsOf(object).update(
+        [&](Settings& settings) { Property<Settings>::of(spec).get(settings, value); });
   };
-  for (guint i = 0; i < table.size(); ++i) {
-    g_object_class_install_property(object_class, i + 1, table[i].spec);
+  for (guint id = 1; const Property<Settings>& property : properties) {
+    // It lasts as long as the class does.
+    g_param_spec_set_qdata(property.spec, detail::property_key(), new Property<Settings>(property));
+    g_object_class_install_property(object_class, id++, property.spec);
   }
 }
 

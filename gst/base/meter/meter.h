@@ -76,12 +76,7 @@ void add_meter_pads(void* element_class, const char* meta_name, bool takes_audio
 
 }  // namespace cudaops
 
-struct GstCudaOpsMeter {
-  GstCudaOpsFilter parent;
-};
-
-struct GstCudaOpsMeterClass {
-  GstCudaOpsFilterClass parent;
-};
+using GstCudaOpsMeter = GstCudaOpsFilter;
+using GstCudaOpsMeterClass = GstCudaOpsFilterClass;
 
 GType gst_cuda_ops_meter_get_type();

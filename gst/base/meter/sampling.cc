@@ -1,5 +1,7 @@
 #include "base/meter/sampling.h"
 
+#include <utility>
+
 namespace cudaops {
 namespace {
 
@@ -25,31 +27,30 @@ class SamplingMaker {
   SamplingMaker(const VideoStream& video, Domain domain) : video_(video), domain_(domain) {}
 
   /// A component that the format stores.
-  VideoSampling stored(int component) const {
+  Sampling stored(int component) const {
     const CodeRange codes = range(component);
     if (domain_ == Domain::kLinear && component != kAlpha) {
       return by_code_table({.kind = Sampler::Kind::kCodeTable, .component = component});
     }
     if (domain_ == Domain::kRaw) {
-      return {{1, codes.zero + codes.span / 2.0, 1, {.component = component}}, {}};
+      return {1, codes.zero + codes.span / 2.0, 1, {.component = component}};
     }
-    return {{static_cast<double>(codes.span),
-             codes.span / 2.0,
-             1,
-             {.component = component, .origin = codes.zero}},
-            {}};
+    return {static_cast<double>(codes.span),
+            codes.span / 2.0,
+            1,
+            {.component = component, .origin = codes.zero}};
   }
 
-  VideoSampling absent_alpha() const {
+  Sampling absent_alpha() const {
     return converted({.kind = Sampler::Kind::kWeighted, .origin = -max_code()}, max_code());
   }
 
-  VideoSampling colour_of_grey() const {
+  Sampling colour_of_grey() const {
     if (domain_ == Domain::kLinear) return stored(0);
     return converted({.origin = range(0).zero}, range(0).span);
   }
 
-  VideoSampling luma_of_rgb() const {
+  Sampling luma_of_rgb() const {
     const LumaWeights luma =
         video_.info.colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ? kBt2020 : kBt709;
     const std::array weights{luma.red, luma.green(), luma.blue};
@@ -63,13 +64,13 @@ class SamplingMaker {
     return by_code_table(sampler);
   }
 
-  VideoSampling colour_of_yuv(int channel) const {
+  Sampling colour_of_yuv(int channel) const {
     Sampler sampler{.kind = Sampler::Kind::kMatrix, .factors = video_.shape.coding.to_rgb[channel]};
     for (int c = 0; c < 3; ++c) sampler.zeros[c] = static_cast<float>(range(c).zero);
     if (domain_ != Domain::kLinear) return converted(sampler, 1);
     sampler.kind = Sampler::Kind::kMatrixTable;
     const float one_code = transfer_table(video_.info, 2, {0, max_code()})[1];
-    return {{1, 0.5, one_code, sampler}, light_curve(video_.info)};
+    return {1, 0.5, one_code, sampler, light_curve(video_.info)};
   }
 
  private:
@@ -80,15 +81,15 @@ class SamplingMaker {
   }
 
   /// For samples that run from 0 at black to `white`; raw is that, spread over all the codes.
-  VideoSampling converted(const Sampler& sampler, double white) const {
+  Sampling converted(const Sampler& sampler, double white) const {
     const double one_code = white / max_code();
-    return {{domain_ == Domain::kRaw ? one_code : white, white / 2, one_code, sampler}, {}};
+    return {domain_ == Domain::kRaw ? one_code : white, white / 2, one_code, sampler};
   }
 
-  VideoSampling by_code_table(const Sampler& sampler) const {
+  Sampling by_code_table(const Sampler& sampler) const {
     std::vector<float> table = transfer_table(video_.info, max_code() + 1, range(0));
     const float one_code = table[range(0).zero + 1];
-    return {{1, 0.5, one_code, sampler}, std::move(table)};
+    return {1, 0.5, one_code, sampler, std::move(table)};
   }
 
   const VideoStream& video_;
@@ -97,7 +98,7 @@ class SamplingMaker {
 
 }  // namespace
 
-VideoSampling video_sampling(const VideoStream& video, MeterComponent component, Domain domain) {
+Sampling video_sampling(const VideoStream& video, MeterComponent component, Domain domain) {
   const SamplingMaker maker(video, domain);
   const Format& format = video.shape.format;
   if (component == MeterComponent::kAlpha)
@@ -118,17 +119,17 @@ const Sampling& HeldSampling::of(DeviceContext& device, const VideoStream& video
   const std::pair wanted{component, domain};
   if (sampled_ == wanted) return sampling_;
   sampled_.reset();
-  const auto [sampling, table] = video_sampling(video, component, domain);
-  sampling_ = sampling;
+  sampling_ = video_sampling(video, component, domain);
+  const std::vector<float> table = std::exchange(sampling_.table, {});
   if (!table.empty()) sampling_.sampler.table = table_.hold(device, std::span(table));
   sampled_ = wanted;
   return sampling_;
 }
 
 Sampling audio_sampling(const GstAudioInfo& audio, Domain domain) {
-  if (GST_AUDIO_INFO_IS_FLOAT(&audio)) return {1, 0, 0x1p-24, {}, true};
+  if (GST_AUDIO_INFO_IS_FLOAT(&audio)) return {.default_floor = 0x1p-24, .audio = true};
   const double full_scale = std::ldexp(1.0, GST_AUDIO_INFO_DEPTH(&audio) - 1);
-  return {domain == Domain::kRaw ? 1 : full_scale, 0, 1, {}, true};
+  return {.per_unit = domain == Domain::kRaw ? 1 : full_scale, .audio = true};
 }
 
 ZoneGrid zone_grid(const MeterScope& scope, const Rect& picture) {

@@ -19,15 +19,11 @@ struct Sampling {
   double middle = 0;         ///< Midway between black and white; silence, for audio.
   double default_floor = 1;  ///< One code above black.
   Sampler sampler;
+  std::vector<float> table;  ///< For the sampler, which needs it in the back end's memory.
   bool audio = false;
 };
 
-struct VideoSampling {
-  Sampling sampling;
-  std::vector<float> table;  ///< For the sampler, which needs it in the back end's memory.
-};
-
-VideoSampling video_sampling(const VideoStream& video, MeterComponent component, Domain domain);
+Sampling video_sampling(const VideoStream& video, MeterComponent component, Domain domain);
 Sampling audio_sampling(const GstAudioInfo& audio, Domain domain);
 
 /// Linear light from a normalized value, for Sampler's kMatrixTable.

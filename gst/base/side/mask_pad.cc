@@ -76,7 +76,7 @@ static void gst_cuda_ops_mask_pad_class_init(GstCudaOpsMaskPadClass* klass) {
                      {"alpha", "Its alpha: opaque counts as white"},
                      {"inverse-alpha", "Its alpha: clear counts as white"},
                      {"auto", "Its colour; an error if it has an alpha that goes unused"}});
-  install_properties<SideSettings, side_settings_of<gst_cuda_ops_mask_pad_get_type>>(
+  install_properties<SideSettings, side_settings_of>(
       klass,
       {required_property(true),
        max_repeat_property(

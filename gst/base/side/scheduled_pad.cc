@@ -11,7 +11,7 @@ static void gst_cuda_ops_scheduled_pad_class_init(GstCudaOpsScheduledPadClass* k
   const auto time = [](const char* name, const char* nick, const char* blurb, guint64 by_default) {
     return g_param_spec_uint64(name, nick, blurb, 0, G_MAXUINT64, by_default, kAnyTime);
   };
-  install_properties<SideSettings, side_settings_of<gst_cuda_ops_scheduled_pad_get_type>>(
+  install_properties<SideSettings, side_settings_of>(
       klass,
       {{&Schedule::start_time,
         time("start-time", "Start time",

@@ -102,7 +102,7 @@ static void gst_cuda_ops_side_pad_class_init(GstCudaOpsSidePadClass* klass) {
                     {{"drop", "Drop the frame"},
                      {"black", "Send it on all black, so that recorders and sound carry on"},
                      {"auto", "With nothing live, stop with an error; otherwise drop the frame"}});
-  install_properties<SideSettings, side_settings_of<gst_cuda_ops_side_pad_get_type>>(
+  install_properties<SideSettings, side_settings_of>(
       klass,
       {{&SideSettings::repeat_after_eos,
         g_param_spec_boolean("repeat-after-eos", "Repeat after EOS",

@@ -25,11 +25,7 @@ inline bool is_side_pad(GstPad* pad) {
   return G_TYPE_CHECK_INSTANCE_TYPE(pad, gst_cuda_ops_side_pad_get_type());
 }
 
-/// For install_properties(), which needs another function for each class.
-template <GType (*kClass)()>
-Guarded<SideSettings>& side_settings_of(GObject* pad) {
-  return input_of(pad).settings();
-}
+inline Guarded<SideSettings>& side_settings_of(GObject* pad) { return input_of(pad).settings(); }
 
 Property<SideSettings> required_property(bool by_default);
 /// Its default is what reading it gives while it is unset.

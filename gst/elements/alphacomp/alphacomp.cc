@@ -104,7 +104,7 @@ static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) 
   const CapsRef sink_caps = with_overlay_feature(video_caps().get(), DrawOverlays::kAlways);
   GST_MINI_OBJECT_FLAG_SET(sink_caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
   add_video_filter_pads(klass, "layer_%u", gst_cuda_ops_layer_pad_get_type(), sink_caps.get());
-  offer_to_draw_overlays(GST_BASE_TRANSFORM_CLASS(klass));
+  offer_to_draw_overlays(klass);
 
   const GType draw_overlays = register_enum(
       "GstCudaOpsDrawOverlays", {{"auto", "On CUDA memory and on HDR video"},
@@ -149,5 +149,5 @@ static void gst_cuda_ops_alpha_comp_class_init(GstCudaOpsAlphaCompClass* klass) 
 }
 
 static void gst_cuda_ops_alpha_comp_init(GstCudaOpsAlphaComp* self) {
-  self->parent.filter = new cudaops::alphacomp::AlphaComp(GST_ELEMENT_CAST(self));
+  self->filter = new cudaops::alphacomp::AlphaComp(GST_ELEMENT_CAST(self));
 }

@@ -74,7 +74,7 @@ void OverlaySource::gather(GstBuffer* frame) {
     // In GStreamer 1.22, an overlay element copies the rectangles of the meta that it was given,
     // and may go on sending those copies when they are out of date.
     std::set<Likeness> earlier;
-    for (const Gathered& one : rectangles_) earlier.insert(likeness_of(one.rectangle));
+    for (GstVideoOverlayRectangle* one : rectangles_) earlier.insert(likeness_of(one));
     const guint count = gst_video_overlay_composition_n_rectangles(composition);
     const guint holder = gst_video_overlay_composition_get_seqnum(composition);
     const std::size_t before = rectangles_.size();
@@ -84,8 +84,9 @@ void OverlaySource::gather(GstBuffer* frame) {
           gst_video_overlay_composition_get_rectangle(composition, i);
       const guint seqnum = gst_video_overlay_rectangle_get_seqnum(rectangle);
       if (earlier.empty() || !earlier.contains(likeness_of(rectangle))) {
-        if (!copies_.contains({holder, seqnum})) rectangles_.push_back({rectangle, seqnum});
-      } else if (std::ranges::count(rectangles_, seqnum, &Gathered::seqnum) == 0) {
+        if (!copies_.contains({holder, seqnum})) rectangles_.push_back(rectangle);
+      } else if (std::ranges::count(rectangles_, seqnum, gst_video_overlay_rectangle_get_seqnum) ==
+                 0) {
         repeats.push_back(seqnum);
       }
     }
@@ -150,7 +151,7 @@ void OverlaySource::add_rectangles(Pass& pass, const MainFrame& frame) {
   gather(frame.buffer);
   const Rect bounds = frame.video.shape.bounds();
   pass.items.reserve(rectangles_.size());
-  for (const auto& [rectangle, seqnum] : rectangles_) {
+  for (GstVideoOverlayRectangle* rectangle : rectangles_) {
     int x = 0;
     int y = 0;
     guint width = 0;
@@ -161,6 +162,7 @@ void OverlaySource::add_rectangles(Pass& pass, const MainFrame& frame) {
     if (x >= bounds.right || y >= bounds.bottom || alpha == 0) continue;
     const Rect whole{x, y, x + static_cast<int>(width), y + static_cast<int>(height)};
     if (!whole.overlaps(bounds) || whole.empty()) continue;
+    const guint seqnum = gst_video_overlay_rectangle_get_seqnum(rectangle);
     auto known = known_.find(seqnum);
     if (known == known_.end())
       known = known_.emplace(seqnum, Known{source_of(rectangle, frame.video)}).first;
@@ -173,11 +175,9 @@ BufferRef OverlaySource::strip(BufferRef frame) const {
   if (!draws_ || !frame || gst_buffer_get_video_overlay_composition_meta(frame.get()) == nullptr)
     return frame;
   frame.reset(gst_buffer_make_writable(frame.release()));
-  const auto remove = [](GstBuffer*, GstMeta** meta, void*) {
-    if ((*meta)->info->api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE) *meta = nullptr;
-    return gboolean{TRUE};
-  };
-  gst_buffer_foreach_meta(frame.get(), remove, nullptr);
+  remove_metas(frame.get(), [](GstMeta* meta) {
+    return meta->info->api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE;
+  });
   return frame;
 }
 

@@ -21,11 +21,6 @@ class OverlaySource {
   BufferRef strip(BufferRef frame) const;
 
  private:
-  struct Gathered {
-    GstVideoOverlayRectangle* rectangle;
-    guint seqnum;
-  };
-
   struct Known {
     std::shared_ptr<const Source> source;
     std::uint64_t last_seen;
@@ -45,7 +40,8 @@ class OverlaySource {
   std::unordered_map<guint, Known> known_;
   /// Rectangles that only repeat others: the sequence number of their composition, and their own.
   std::set<std::pair<guint, guint>> copies_;
-  std::vector<Gathered> rectangles_;  ///< Of the current frame, whose buffer keeps them alive.
+  /// Of the current frame, whose buffer keeps them alive.
+  std::vector<GstVideoOverlayRectangle*> rectangles_;
 };
 
 }  // namespace cudaops::alphacomp

@@ -150,7 +150,7 @@ static void gst_cuda_ops_annotate_pad_class_init(GstCudaOpsAnnotatePadClass* kla
   klass->role = Role::kReports;
   add_debug_category(klass, "cudaannotatepad",
                      "What arrives on the detections pad of cudaannotate");
-  install_properties<SideSettings, side_settings_of<gst_cuda_ops_annotate_pad_get_type>>(
+  install_properties<SideSettings, side_settings_of>(
       klass,
       {fit_property(), upright_boxes_property(),
        max_repeat_property("A report shows until the next, for at most this many nanoseconds",
@@ -173,5 +173,5 @@ static void gst_cuda_ops_annotate_class_init(GstCudaOpsAnnotateClass* klass) {
 }
 
 static void gst_cuda_ops_annotate_init(GstCudaOpsAnnotate* self) {
-  self->parent.filter = new cudaops::annotate::Annotate(GST_ELEMENT_CAST(self));
+  self->filter = new cudaops::annotate::Annotate(GST_ELEMENT_CAST(self));
 }

@@ -104,5 +104,5 @@ static void gst_cuda_ops_mul_scale_class_init(GstCudaOpsMulScaleClass* klass) {
 }
 
 static void gst_cuda_ops_mul_scale_init(GstCudaOpsMulScale* self) {
-  self->parent.filter = new cudaops::MulScale(GST_ELEMENT_CAST(self));
+  self->filter = new cudaops::MulScale(GST_ELEMENT_CAST(self));
 }

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/filter.h"
-#include "elements/redact/picture_tags.h"
 
 namespace cudaops {
 namespace {
@@ -12,6 +11,28 @@ namespace {
 bool ends_a_stretch(GstEventType type) {
   return type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE ||
          type == GST_EVENT_STREAM_GROUP_DONE;
+}
+
+/// Whatever it is called, since a private tag may hold a picture too.
+bool holds_data(const char* tag) {
+  const GType type = gst_tag_get_type(tag);
+  return type == GST_TYPE_SAMPLE || type == GST_TYPE_BUFFER;
+}
+
+/// The same event, but for any cover art, previews and attachments in its tags. A file's cover
+/// picture may be a frame of it, from before anything was hidden.
+EventRef without_pictures(EventRef event) {
+  if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) return event;
+  GstTagList* tags = nullptr;
+  gst_event_parse_tag(event.get(), &tags);
+  GstTagList* kept = gst_tag_list_copy(tags);
+  for (int i = 0; i < gst_tag_list_n_tags(tags); ++i) {
+    const char* name = gst_tag_list_nth_tag_name(tags, i);
+    if (holds_data(name)) gst_tag_list_remove_tag(kept, name);
+  }
+  EventRef cleaned(gst_event_new_tag(kept));
+  gst_event_set_seqnum(cleaned.get(), gst_event_get_seqnum(event.get()));
+  return cleaned;
 }
 
 Time look_ahead_for(const RedactSettings& settings, bool has_pad) {

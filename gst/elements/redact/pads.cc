@@ -47,8 +47,7 @@ G_DEFINE_TYPE(GstCudaOpsRedactMaskPad, gst_cuda_ops_redact_mask_pad,
 static void gst_cuda_ops_redact_mask_pad_class_init(GstCudaOpsRedactMaskPadClass* klass) {
   using namespace cudaops;
   add_pad_category(klass);
-  install_properties<SideSettings, side_settings_of<gst_cuda_ops_redact_mask_pad_get_type>>(
-      klass, {fit_property()});
+  install_properties<SideSettings, side_settings_of>(klass, {fit_property()});
 }
 
 static void gst_cuda_ops_redact_mask_pad_init(GstCudaOpsRedactMaskPad* /*self*/) {}
@@ -62,7 +61,7 @@ static void gst_cuda_ops_detections_pad_class_init(GstCudaOpsDetectionsPadClass*
   using namespace cudaops;
   klass->role = Role::kReports;
   add_pad_category(klass);
-  install_properties<SideSettings, side_settings_of<gst_cuda_ops_detections_pad_get_type>>(
+  install_properties<SideSettings, side_settings_of>(
       klass,
       {required_property(true), fit_property(), upright_boxes_property(),
        max_repeat_property("A report vouches for the frames this many nanoseconds before and after "

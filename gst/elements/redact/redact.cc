@@ -312,16 +312,14 @@ static void gst_cuda_ops_redact_class_init(GstCudaOpsRedactClass* klass) {
   add_detections_pad(klass, gst_cuda_ops_detections_pad_get_type());
   install_redact_properties(klass);
 
-  GstBaseTransformClass* transform = GST_BASE_TRANSFORM_CLASS(klass);
-  transform->query = [](GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
+  klass->query = [](GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
     const bool is_in_stream = GST_QUERY_IS_SERIALIZED(query) && direction == GST_PAD_SINK;
     if (is_in_stream && gst_pad_is_active(self->sinkpad) && !Redact::of(self).input().admits(query))
       return gboolean{FALSE};
     return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_redact_parent_class)
         ->query(self, direction, query);
   };
-  transform->submit_input_buffer = [](GstBaseTransform* self, gboolean is_discont,
-                                      GstBuffer* input) {
+  klass->submit_input_buffer = [](GstBaseTransform* self, gboolean is_discont, GstBuffer* input) {
     if (!Redact::of(self).input().holds_caps()) {
       return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_redact_parent_class)
           ->submit_input_buffer(self, is_discont, input);
@@ -333,7 +331,7 @@ static void gst_cuda_ops_redact_class_init(GstCudaOpsRedactClass* klass) {
 }
 
 static void gst_cuda_ops_redact_init(GstCudaOpsRedact* self) {
-  self->parent.filter = new cudaops::Redact(GST_ELEMENT_CAST(self));
+  self->filter = new cudaops::Redact(GST_ELEMENT_CAST(self));
   for (const char* signal :
        {"notify::look-ahead", "notify::require-source", "pad-added", "pad-removed"})
     g_signal_connect(self, signal, G_CALLBACK(cudaops::announce_latency), nullptr);

@@ -143,7 +143,7 @@ void Redactor::threshold(Job& job, const Item& mask, const MaskKey& mask_key, in
   const Layer layer = renderer_.layer_of(job, upright, {mask.source, upright.bounds()});
   VideoStream staged = *mask.source->frame->stream;
   staged.shape = layer.image.part(layer.area.moved(-layer.x, -layer.y));
-  const Sampling luma = video_sampling(staged, MeterComponent::kLuma, Domain::kNormalized).sampling;
+  const Sampling luma = video_sampling(staged, MeterComponent::kLuma, Domain::kNormalized);
   const ThresholdArgs args{staged.shape,
                            luma.sampler,
                            Limit::upper(mask_key.threshold * luma.per_unit),

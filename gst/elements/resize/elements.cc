@@ -15,11 +15,7 @@ GstBaseTransformClass* converter_parent() {
   return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_converter_parent_class);
 }
 
-/// install_properties() needs another function for each class.
-template <bool kResizes>
-Guarded<Settings>& converter_settings_of(GObject* self) {
-  return Converter::of(self).settings();
-}
+Guarded<Settings>& converter_settings_of(GObject* self) { return Converter::of(self).settings(); }
 
 /// The pad's data is the function that this one has replaced.
 GstFlowReturn receive_event(GstPad* pad, GstObject* self, GstEvent* raw) {
@@ -96,23 +92,22 @@ static void gst_cuda_ops_converter_class_init(GstCudaOpsConverterClass* klass) {
   using namespace cudaops;
   using namespace cudaops::resize;
   using S = resize::Settings;
-  GstBaseTransformClass* transform = GST_BASE_TRANSFORM_CLASS(klass);
-  transform->transform_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
-                                 GstCaps* filter) {
+  klass->transform_caps = [](GstBaseTransform* self, GstPadDirection direction, GstCaps* caps,
+                             GstCaps* filter) {
     CapsRef other = Converter::of(self).counterpart(direction, caps);
     return filter != nullptr
                ? gst_caps_intersect_full(filter, other.get(), GST_CAPS_INTERSECT_FIRST)
                : other.release();
   };
-  transform->fixate_caps = [](GstBaseTransform* self, GstPadDirection, GstCaps* input,
-                              GstCaps* possible) {
+  klass->fixate_caps = [](GstBaseTransform* self, GstPadDirection, GstCaps* input,
+                          GstCaps* possible) {
     return Converter::of(self).choose(input, CapsRef(possible).get()).release();
   };
-  transform->propose_allocation = propose_for_input;
-  transform->submit_input_buffer = receive_frame;
-  transform->generate_output = give_frame;
-  transform->query = add_field_latency;
-  install_properties<S, converter_settings_of<false>>(
+  klass->propose_allocation = propose_for_input;
+  klass->submit_input_buffer = receive_frame;
+  klass->generate_output = give_frame;
+  klass->query = add_field_latency;
+  install_properties<S, converter_settings_of>(
       klass,
       {{&S::white, g_param_spec_double("sdr-white", "SDR white",
                                        "The light that SDR's white stands for, in cd/m2", 50, 1000,
@@ -195,7 +190,7 @@ static void gst_cuda_ops_resize_class_init(GstCudaOpsResizeClass* klass) {
     return g_param_spec_int(name, nick, "Stored pixels to cut off, after any crop meta", 0,
                             kMaxSide, 0, kControllable);
   };
-  install_properties<S, resize::converter_settings_of<true>>(
+  install_properties<S, resize::converter_settings_of>(
       klass, {{&S::method, g_param_spec_enum("method", "Method", "The filter that scales",
                                              scale_method_get_type(),
                                              static_cast<int>(ScaleMethod::kCatrom), kAnyTime)},

@@ -88,8 +88,8 @@ FrameMetrics& StatisticsPass::run(GstBuffer* buffer, const MeterScope& scope, co
 StatisticsPass::Scale StatisticsPass::choose_quantizer(const MeterScope& scope,
                                                        Quantizer& quantizer) {
   const Sample& sample = video_.shape.format.sample;
-  const Sampling raw = video_sampling(video_, scope.component, Domain::kRaw).sampling;
-  const Sampling normal = video_sampling(video_, scope.component, Domain::kNormalized).sampling;
+  const Sampling raw = video_sampling(video_, scope.component, Domain::kRaw);
+  const Sampling normal = video_sampling(video_, scope.component, Domain::kNormalized);
   quantizer = {.sampler = raw.sampler, .bits = sample.depth};
   Scale scale{1.0 * normal.sampler.origin, normal.per_unit, 0, 1};
   if (raw.sampler.kind != Sampler::Kind::kCode || raw.per_unit != 1) {

@@ -255,7 +255,7 @@ static void gst_cuda_ops_stats_class_init(GstCudaOpsStatsClass* klass) {
 }
 
 static void gst_cuda_ops_stats_init(GstCudaOpsStats* self) {
-  self->parent.filter = new cudaops::Stats(GST_ELEMENT_CAST(self));
+  self->filter = new cudaops::Stats(GST_ELEMENT_CAST(self));
   const auto note = +[](GObject* stats, GParamSpec*, void*) {
     cudaops::Stats::of(stats).event_log().note_location_set();
   };

@@ -79,5 +79,5 @@ static void gst_cuda_ops_sum_ln_class_init(GstCudaOpsSumLnClass* klass) {
 }
 
 static void gst_cuda_ops_sum_ln_init(GstCudaOpsSumLn* self) {
-  self->parent.filter = new cudaops::SumLn(GST_ELEMENT_CAST(self));
+  self->filter = new cudaops::SumLn(GST_ELEMENT_CAST(self));
 }

@@ -95,5 +95,5 @@ static void gst_cuda_ops_zero_crossing_class_init(GstCudaOpsZeroCrossingClass* k
 }
 
 static void gst_cuda_ops_zero_crossing_init(GstCudaOpsZeroCrossing* self) {
-  self->parent.filter = new cudaops::ZeroCrossing(GST_ELEMENT_CAST(self));
+  self->filter = new cudaops::ZeroCrossing(GST_ELEMENT_CAST(self));
 }
