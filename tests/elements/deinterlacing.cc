@@ -130,6 +130,25 @@ Picture as_progressive(const Picture& picture, const char* caps) {
   return to_picture(to_buffer(picture).get(), copy);
 }
 
+TEST(new_caps_hold_though_downstream_refuses_the_frame_that_waits) {
+  FieldRig rig("");
+  EXPECT_EQ(rig.fields_after(woven(0)), {});
+  const auto refuse = [](GstPad*, GstPadProbeInfo* info, void*) {
+    gst_buffer_unref(GST_PAD_PROBE_INFO_BUFFER(info));
+    GST_PAD_PROBE_INFO_FLOW_RETURN(info) = GST_FLOW_NOT_LINKED;
+    return GST_PAD_PROBE_HANDLED;
+  };
+  GstPad* sink = rig.pad()->sinkpad;
+  const gulong probe = gst_pad_add_probe(sink, GST_PAD_PROBE_TYPE_BUFFER, refuse, nullptr, nullptr);
+  const Picture other = Picture("Y444", 64, 16, "interlace-mode=interleaved").fill({90, 60, 30});
+  rig.set_caps(caps_of(other));
+  gst_pad_remove_probe(sink, probe);
+  EXPECT(rig.send(to_buffer(other)) == nullptr);
+  const BufferRef frame = rig.send(to_buffer(other));
+  const Picture wanted = as_progressive(other, "");
+  EXPECT(to_picture(frame.get(), wanted).bytes() == wanted.bytes());
+}
+
 TEST(a_still_picture_is_exact_and_the_back_ends_agree_in_any_format) {
   Random random(0);
   for (const std::string& format : all_formats()) {

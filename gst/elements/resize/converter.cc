@@ -154,7 +154,7 @@ Request Converter::request_for(const VideoStream& stream, GstBuffer* frame) cons
           tag.rotates() ? rotation.inverse().then(tag) : tag};
 }
 
-void Converter::receive(EventRef& event) {
+GstFlowReturn Converter::receive(EventRef& event) {
   const GstEventType type = GST_EVENT_TYPE(event.get());
   if (type == GST_EVENT_FLUSH_STOP) {
     waiting_.reset();
@@ -163,8 +163,13 @@ void Converter::receive(EventRef& event) {
   }
   const Orientation before = tags_.orientation();
   tags_.observe(GST_BASE_TRANSFORM_SINK_PAD(element()), event.get());
-  // Parsers send bit rates at any time, and a frame is better made with the next one.
-  if (type != GST_EVENT_TAG || tags_.orientation() != before) push_waiting();
+  // The event holds even if the frame that waits is refused, as a tee goes on feeding a branch that
+  // fails.
+  const GstFlowReturn flow = flow_of([&] {
+    // Parsers send bit rates at any time, and a frame is better made with the next one.
+    if (type != GST_EVENT_TAG || tags_.orientation() != before) push_waiting();
+    return GST_FLOW_OK;
+  });
   const bool follows_on = type == GST_EVENT_TAG || type == GST_EVENT_CUSTOM_DOWNSTREAM;
   if (on_device_ && !follows_on) on_device_->deinterlacer.forget();
 
@@ -172,7 +177,7 @@ void Converter::receive(EventRef& event) {
     if (!waiting_) sent_orientation_ = request_for({}, nullptr).remaining;
     event = with_orientation(std::move(event), sent_orientation_);
   }
-  if (type != GST_EVENT_CAPS) return;
+  if (type != GST_EVENT_CAPS) return flow;
   GstCaps* input = nullptr;
   gst_event_parse_caps(event.get(), &input);
   feeds_detections_.reset();
@@ -181,6 +186,7 @@ void Converter::receive(EventRef& event) {
                 "interleaved") == 0;
   request_ = request_for(parse_video_size(input, "sink"), nullptr);
   check_downstream(input);
+  return flow;
 }
 
 void Converter::send_tags() {

@@ -28,9 +28,10 @@ class Converter final : public Filter {
 
   /// The fixed caps to send for `input`, out of those that downstream takes of its counterpart.
   CapsRef choose(const GstCaps* input, const GstCaps* possible);
-  /// Comes before the base class sees a serialized event, and may replace it.
-  void receive(EventRef& event);
-  /// The same for a frame. It asks for new caps if the frame needs them.
+  /// Comes before the base class sees a serialized event, and may replace it. Returns what
+  /// downstream has said to a frame that was waiting.
+  GstFlowReturn receive(EventRef& event);
+  /// Comes before it sees a frame. It asks for new caps if the frame needs them.
   void receive(GstBuffer* frame);
   /// The second frame that the last one has become, or null.
   BufferRef take_second_field() { return std::move(second_field_); }

@@ -22,10 +22,8 @@ GstFlowReturn receive_event(GstPad* pad, GstObject* self, GstEvent* raw) {
   EventRef event(raw);
   if (GST_EVENT_IS_SERIALIZED(raw)) {
     const bool is_end = GST_EVENT_TYPE(raw) == GST_EVENT_EOS;
-    const GstFlowReturn flow = Converter::of(self).flow_of([&] {
-      Converter::of(self).receive(event);
-      return GST_FLOW_OK;
-    });
+    Converter& converter = Converter::of(self);
+    const GstFlowReturn flow = converter.flow_of([&] { return converter.receive(event); });
     // No frame is left to tell upstream of it.
     if (is_end && flow == GST_FLOW_NOT_NEGOTIATED) GST_ELEMENT_FLOW_ERROR(self, flow);
   }
