@@ -86,7 +86,8 @@ void SideInput::set_expected(bool expected) {
 }
 
 void SideInput::set_being_sought(bool is) {
-  tell([&](SideStream&) {
+  tell([&](SideStream& stream) {
+    restarts_before_seek_ = stream.restarts();
     sought_since_ = is ? std::optional(std::chrono::steady_clock::now()) : std::nullopt;
   });
 }
@@ -268,8 +269,12 @@ void SideInput::relieve_full_queue(StallWatch& watch) {
   const MainState main = main_;
   const bool is_running = main.playing && !main.ended && !main.flushing;
   const nanoseconds silence = is_running ? time_since(main_arrival_) : 0ns;
-  // A seek waits for this thread, and a closed valve would keep its flush from here.
-  const bool blocks_seek = sought_since_ && time_since(*sought_since_) >= StallWatch::kStuck;
+  // A seek waits for this thread, and a closed valve would keep its flush from here. But once it
+  // has landed, the queue holds the frames that it was sent for.
+  const bool has_landed = stream_.restarts() != restarts_before_seek_;
+  const bool blocks_seek =
+      sought_since_ &&
+      time_since(*sought_since_) >= (has_landed ? StallWatch::kLongWait : StallWatch::kStuck);
   lock.unlock();
 
   const std::optional<Time> reached = watch.time_of_silent_main(silence);

@@ -143,6 +143,7 @@ class SideInput {
   SteadyTime main_arrival_ = std::chrono::steady_clock::now();
   SteadyTime last_arrival_;
   std::optional<SteadyTime> sought_since_;
+  unsigned restarts_before_seek_ = 0;
   std::optional<Error> fault_;
   bool flushing_ = true;
   bool expected_ = true;

@@ -146,6 +146,7 @@ void SideStream::flush(std::uint32_t seqnum) {
 }
 
 void SideStream::restart() {
+  ++restarts_;
   shift_ = 0;
   has_segment_ = has_request_ = is_stalled_ = lacks_timestamps_ = false;
   gap_in_doubt_.reset();

@@ -116,6 +116,8 @@ class SideStream {
   void note_answer(const SideSeek& seek, bool obeyed);
   /// It could not be sent yet.
   void postpone(const SideSeek& seek);
+  /// Rises with each flush, and with what stands for one.
+  unsigned restarts() const { return restarts_; }
   void give_up_seek() { follower_.give_up(); }
   /// As upstream states it.
   void note_duration(std::optional<Time> duration);
@@ -167,6 +169,7 @@ class SideStream {
   ClipScheduler scheduler_;
   SeekFollower follower_;
   unsigned notices_ = 0;
+  unsigned restarts_ = 0;
 
   FrameRequest request_;
   bool has_request_ = false;  ///< Since either stream was flushed.
