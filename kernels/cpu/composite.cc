@@ -64,7 +64,7 @@ class CompositeProgram {
   bool paint_directly(const Rect& span) {
     if (mixes(span)) {
       context_.trace("composite/mix");
-      mixer_.mix(*alone_, span);
+      mixer_.mix(layers_[0], span);
       return true;
     }
     if (!PairStack::can_pack(frame_.format, span.width()) || !are_plainly_over(span)) return false;
@@ -160,7 +160,8 @@ class CompositeProgram {
   }
 
   bool mixes(const Rect& span) const {
-    return alone_ != nullptr && args_.alpha.reads_frame() && mixer_.suits(*alone_, span);
+    return layers_.size() == 1 && !has_overlays_ && args_.alpha.reads_frame() &&
+           mixer_.suits(layers_[0], span);
   }
 
   /// Whether each layer that touches the span covers it, under `over`, and is no matte.

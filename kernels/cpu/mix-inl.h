@@ -29,35 +29,47 @@ class SampleMixer {
     }
   }
 
-  /// For a layer that covers the span, and is alone on it.
+  /// For a layer that is alone on the span. It covers that, or ends within its one row or column of
+  /// chroma samples.
   bool suits(const Layer& layer, const Rect& span) const {
     const Format& format = frame_.format;
     const bool has_fields = format.chroma.y != 0 && (frame_.interlaced || layer.image.interlaced);
     return can_scale_codes(format) && layer.is_plain() && layer.op.method == Method::kOver &&
            layer.image.format == format && layer.image.coding == frame_.coding && !has_fields &&
-           format.chroma.x <= 1 && (format.has_luma_plane() || layer.x % 2 == 0) &&
+           format.chroma.x <= 1 &&
+           (format.has_luma_plane() || (layer.x % 2 == 0 && layer.area.contains(span))) &&
            (span.width() & format.chroma.x) == 0 && span.height() > format.chroma.y;
   }
 
   void mix(const Layer& layer, const Rect& span) const {
     const Format& format = frame_.format;
-    const Rect from = span.moved(-layer.x, -layer.y);
+    const Rect part = layer.area.intersection(span);
     for (int p = 0; p < kComponents && planes_[p].component >= 0; ++p) {
       const int c = planes_[p].component;
       const Subsampling shift = format.subsampling(c);
       const int step = format.components[c].step;
-      const int begin = (span.left >> shift.x) * step;
-      const auto source = [&](int x, int y) {
-        return layer.image.planes[p].row(y >> shift.y) + (x >> shift.x) * step;
+      const Rect cells = outer_cells(part, shift);
+      const auto at = [&](const Plane& plane, int x, int y) {
+        return plane.row(y >> shift.y) + (x >> shift.x) * step;
       };
-      for (int row = 0; row < span.height(); row += 1 + shift.y) {
-        const int y = (span.top + row) >> shift.y;
-        const int upper = from.top + row;
-        const int right = from.left + shift.x;
-        mix_row(planes_[p], layer, (span.width() >> shift.x) * step, target_.dst[p].row(y) + begin,
-                frame_.planes[p].row(y) + begin,
-                {source(from.left, upper), source(right, upper), source(from.left, upper + shift.y),
-                 source(right, upper + shift.y)});
+      for (int y = span.top; y < span.bottom; y += 1 + shift.y) {
+        if (!target_.in_place() && (!cells.has_row(y) || cells.width() != span.width())) {
+          std::memcpy(at(target_.dst[p], span.left, y), at(frame_.planes[p], span.left, y),
+                      static_cast<std::size_t>(span.width() >> shift.x) * step);
+        }
+        if (!cells.has_row(y)) continue;
+        const std::uint8_t* below = at(frame_.planes[p], cells.left, y);
+        Corners corners;
+        for (int k = 0; k < 4; ++k) {
+          const int x = cells.left + (k & shift.x);
+          const int row = y + (k >> 1 & shift.y);
+          const bool is_covered = part.overlaps({x, row, x + 1, row + 1});
+          corners.samples[k] =
+              is_covered ? at(layer.image.planes[p], x - layer.x, row - layer.y) : below;
+          corners.opacities[k] = is_covered ? layer.opacity.value : 0;
+        }
+        mix_row(planes_[p], layer, (cells.width() >> shift.x) * step,
+                at(target_.dst[p], cells.left, y), below, corners);
       }
     }
   }
@@ -76,15 +88,19 @@ class SampleMixer {
     std::array<Place, 4> places{};
   };
 
-  /// The layer's samples at the four pixels that one of the frame's covers.
-  using Corners = std::array<const std::uint8_t*, 4>;
+  /// The layer's samples at the four pixels that one of the frame's covers; the frame's own where
+  /// the layer is not.
+  struct Corners {
+    std::array<const std::uint8_t*, 4> samples;
+    std::array<float, 4> opacities;
+  };
 
   void mix_row(const PlaneMix& plane, const Layer& layer, int bytes, std::uint8_t* dst,
                const std::uint8_t* below, const Corners& above) const {
     const Sample& sample = frame_.format.sample;
-    const bool lines_up = above[0] == above[3];
+    const bool lines_up = std::ranges::count(above.samples, above.samples[0]) == 4;
     if (lines_up && layer.hides() && sample.depth == 8 * sample.bytes) {
-      std::memcpy(dst, above[0], bytes);
+      std::memcpy(dst, above.samples[0], bytes);
       return;
     }
     constexpr std::array kLoops{mix_words<1, 1, false>, mix_words<1, 4, false>,
@@ -92,14 +108,13 @@ class SampleMixer {
                                 mix_words<2, 4, false>, mix_words<2, 4, true>};
     kLoops[3 * (sample.bytes - 1) + (lines_up        ? 0
                                      : layer.hides() ? 2
-                                                     : 1)](plane, sample, layer.opacity.value,
-                                                           bytes, dst, below, above);
+                                                     : 1)](plane, sample, bytes, dst, below, above);
   }
 
   template <int kBytes, int kCorners, bool kHides>
-  HWY_NOINLINE static void mix_words(const PlaneMix plane, const Sample sample, float opacity,
-                                     int bytes, std::uint8_t* dst, const std::uint8_t* below,
-                                     const Corners& above) {
+  HWY_NOINLINE static void mix_words(const PlaneMix plane, const Sample sample, int bytes,
+                                     std::uint8_t* dst, const std::uint8_t* below,
+                                     const Corners above) {
     using Words = Lanes<std::uint32_t>;
     constexpr int kInWord = 4 / kBytes;
     const int shift = kBytes == 1 ? 0 : sample.shift;
@@ -125,6 +140,7 @@ class SampleMixer {
         CUDAOPS_UNROLL
         for (int k = 0; k < kCorners; ++k) {
           values[k] = value_at(layer[k], i);
+          const float opacity = above.opacities[k];
           if (!kHides)
             values[k] =
                 MulAdd(value_at(backdrop, i), Splat(1 - opacity), values[k] * Splat(opacity));
@@ -140,10 +156,10 @@ class SampleMixer {
       Groups<4>{{kBytes == 1 ? result : hn::ShiftLeftSame(result, shift)}}.store(to);
     };
     if constexpr (kCorners == 1) {
-      stream_pieces<Groups<4>::kBytes>(bytes, mix, dst, below, above[0]);
+      stream_pieces<Groups<4>::kBytes>(bytes, mix, dst, below, above.samples[0]);
     } else {
-      for_each_piece<Groups<4>::kBytes>(bytes, mix, dst, below, above[0], above[1], above[2],
-                                        above[3]);
+      for_each_piece<Groups<4>::kBytes>(bytes, mix, dst, below, above.samples[0], above.samples[1],
+                                        above.samples[2], above.samples[3]);
     }
   }
 
