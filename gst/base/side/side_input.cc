@@ -47,6 +47,7 @@ void SideInput::deactivate(const std::function<void()>& reset) {
     std::swap(stream, dropped);
     flushing_ = true;  // The end of a flush may have been on its way in.
     failed_ = false;
+    was_in_time_ = true;
     promised_length_ = SIZE_MAX;
     fault_.reset();
   });
