@@ -53,7 +53,7 @@ void add_graphics(const Table& table, const std::string& element, const Device* 
                           1,
                           device});
   };
-  add_row(table, {""}, "200 moving labels on NV12 4K; one", labelled(200), labelled(1));
+  add_row(table, {""}, "200 labels in new rectangles on NV12 4K; one", labelled(200), labelled(1));
 
   const auto layered = [&](const char* format, const char* properties) {
     return time_pipeline({mixer(element + properties, 2),

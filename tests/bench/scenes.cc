@@ -1,4 +1,6 @@
 // Compositions, for us and for a peer that has compositor's pad properties.
+#include <algorithm>
+
 #include "bench/compositions.h"
 #include "bench/pipelines.h"
 #include "support/error.h"
@@ -31,10 +33,14 @@ void add_compositions(const Table& table, const std::vector<Composition>& compos
     // These keep the peer from choosing a cheaper format for its output.
     const std::string caps =
         text(" ! video/x-raw", on_gpu ? "(memory:CUDAMemory)" : "", ",format=", composition.format);
-    add_row(
-        table, {""}, composition.name,
-        time_pipeline({with_layers(ours, "layer_", composition), feeds, frames, 1, device}),
-        time_pipeline({with_layers(peer, "sink_", composition) + caps, feeds, frames, 1, device}));
+    const bool peer_takes_it = !on_gpu || std::ranges::none_of(feeds, [](const Feed& feed) {
+      return feed.format == std::string("UYVY");
+    });
+    add_row(table, {""}, composition.name,
+            time_pipeline({with_layers(ours, "layer_", composition), feeds, frames, 1, device}),
+            peer_takes_it ? time_pipeline({with_layers(peer, "sink_", composition) + caps, feeds,
+                                           frames, 1, device})
+                          : nullptr);
   }
 }
 

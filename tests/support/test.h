@@ -35,9 +35,9 @@ int rounds(int usual);
 template <typename T>
 std::ostream& operator<<(std::ostream& stream, const std::vector<T>& values) {
   stream << '(';
-  using SideFrame = std::conditional_t<std::is_same_v<T, std::uint8_t>, int, const T&>;
+  using Printed = std::conditional_t<std::is_same_v<T, std::uint8_t>, int, const T&>;
   for (std::size_t i = 0; i < values.size(); ++i)
-    stream << (i > 0 ? ", " : "") << static_cast<SideFrame>(values[i]);
+    stream << (i > 0 ? ", " : "") << static_cast<Printed>(values[i]);
   return stream << ')';
 }
 
