@@ -84,7 +84,7 @@ programs = {
     'backends': ['cpu'],
   },
   'bases': {
-    'suites': ['bases', 'plan'],
+    'suites': ['bases', 'plan', 'tap_runs'],
     'helpers': [],
     'dependencies': [rig_dep, kernels_dep, declare_dependency(link_with: base_lib)],
   },

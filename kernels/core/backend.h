@@ -96,6 +96,7 @@ struct Backend {
   Status (*statistics)(const StatisticsArgs&, const Context&) noexcept;
   /// Every name that a Tracer can be told.
   std::vector<std::string_view> (*variants)();
+  bool scales_tiles = false;  ///< See Taps::runs().
 };
 
 /// Runs on the best Highway target of this processor.

@@ -39,7 +39,7 @@ struct Opacity {
 };
 
 /// An image, how it is read, and how it is drawn.
-struct Layer {
+struct alignas(16) Layer {
   Rect area;  ///< What it covers: not empty, and within both the frame and the image.
   /// Whole chroma samples where the target holds it already. They are written again only if a
   /// later layer touches them, so that their bytes do not depend on there being one.

@@ -7,6 +7,18 @@
 
 namespace cudaops {
 
+/// A GPU's thread makes a tile of pixels this wide, and two rows high.
+inline constexpr int kTileWidth = 4;
+
+/// Neighbouring samples, and their weights in each of a tile's columns or rows: 0 where they are no
+/// taps.
+template <int kOutputs, int kSamples>
+struct alignas(16) TapRun {
+  float weights[kSamples][kOutputs];
+  int first;
+  int next;  ///< The first of the run that follows.
+};
+
 /// One axis: output o is the sum, over t below `count`, of weights_of(t)[o] * sample[firsts[o] +
 /// t]. Firsts never fall, and every tap lies within the image. Weights add up to exactly 1, so a
 /// flat 1 stays so.
@@ -23,6 +35,13 @@ struct Taps {
   }
   /// The same table, with this output as its first.
   constexpr Taps from(int output) const { return {firsts + output, count, pitch}; }
+
+  /// For a Backend that `scales_tiles`, a Scaling's table holds `count` runs for each tile instead,
+  /// in rising order. Across, a tile's runs are `pitch` apart; down, they lie together.
+  template <int kOutputs, int kSamples>
+  CUDAOPS_SHARED const TapRun<kOutputs, kSamples>* runs() const {
+    return reinterpret_cast<const TapRun<kOutputs, kSamples>*>(firsts);
+  }
 };
 
 /// Each column is filtered down to the output's row, and then the row across, with taps in rising
@@ -33,6 +52,10 @@ struct Scaling {
     kPixels,  ///< Filters premultiplied R'G'B' and alpha.
     kCodes,   ///< Filters each component at its own resolution. The coding is without_bias().
   };
+
+  /// The samples of a TapRun across.
+  static constexpr int kLumaRun = 4;
+  static constexpr int kOtherRun = 2;
 
   Kind kind = Kind::kNone;
   bool limits_alpha = false;  ///< The filter has negative lobes, which take alpha out of 0..1.

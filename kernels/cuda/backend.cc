@@ -23,6 +23,7 @@ const Backend* cuda_backend() noexcept {
       .measure_samples = cuda::measure_samples,
       .statistics = cuda::statistics,
       .variants = cuda::Kernel::names,
+      .scales_tiles = true,
   };
   return &kBackend;
 }

@@ -71,7 +71,8 @@ struct TileFilter {
     if (x >= blit.end_of(tile.left + tile.columns - 1)) return;
     const unsigned valid = bits_between(blit.src_begin - x, blit.src_end - x, kBlitRun);
     if (valid == low_bits(kBlitRun) && blit.src.is_aligned_to(Piece::kBytes)) {
-      add_rows<2>(x, [](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
+      add_rows<kBytes == 1 ? 2 : 1>(
+          x, [](Piece& piece, const std::uint8_t* from) { piece.load_whole(from); });
     } else {
       add_rows<1>(
           x, [=](Piece& piece, const std::uint8_t* from) { piece.gather(from, kBytes, valid); });
@@ -88,53 +89,62 @@ struct TileFilter {
       firsts[row] = address_in(blit.src, __ldg(blit.down.firsts + y), x * kBytes);
     }
     float sums[kBlitRun][kBlitRows] = {};
-#pragma unroll kTogether
-    for (int tap = 0; tap < blit.down.count; ++tap) {
-      const float* const weights =
-          weight_at(blit.down.weights_of(0) + tile.top, tap, blit.down.pitch);
+    int tap = 0;
+    in_batches<kTogether>(blit.down.count, [&](auto taps) {
+      Piece pieces[taps * kBlitRows];
+      float weights[taps * kBlitRows];
       CUDAOPS_UNROLL
-      for (int row = 0; row < kBlitRows; ++row) {
-        Piece piece;
-        load(piece, advance(firsts[row], tap, static_cast<int>(blit.src.stride)));
-        const float weight = __ldg(weights + row) * kTinyCodeGain;
-        CUDAOPS_UNROLL
-        for (int i = 0; i < kBlitRun; ++i)
-          sums[i][row] = MulAdd(tiny_code<kBytes>(piece.words, i, kept), weight, sums[i][row]);
+      for (int i = 0; i < taps * kBlitRows; ++i) {
+        const int own = tap + i / kBlitRows;
+        load(pieces[i], advance(firsts[i % kBlitRows], own, static_cast<int>(blit.src.stride)));
+        weights[i] = __ldg(weight_at(blit.down.weights_of(0) + tile.top, own, blit.down.pitch) +
+                           i % kBlitRows);
       }
-    }
+      CUDAOPS_UNROLL
+      for (int i = 0; i < taps * kBlitRows; ++i) {
+        CUDAOPS_UNROLL
+        for (int s = 0; s < kBlitRun; ++s) {
+          float& sum = sums[s][i % kBlitRows];
+          sum =
+              MulAdd(tiny_code<kBytes>(pieces[i].words, s, kept), weights[i] * kTinyCodeGain, sum);
+        }
+      }
+      tap += taps;
+    });
     float4* const first = &staged(lane * kBlitRun);
     CUDAOPS_UNROLL
     for (int i = 0; i < kBlitRun; ++i) first[i] = {sums[i][0], sums[i][1], sums[i][2], sums[i][3]};
   }
 
+  template <typename Stored>
   CUDAOPS_FORMULA void across() const {
+    std::uint8_t* const first = address_in(blit.dst, tile.top, 0);
     const float gain = blit.gain * tiny_code_unit(sample);
 #pragma unroll 1
     for (int x = tile.left + lane; x < tile.left + tile.columns; x += kWarp) {
       int column = blit.first_tap(x) - begin;
       const int step = blit.tap_step(x);
-      const float* const weights = blit.across.weights_of(0) + x;
+      const float* weight = blit.across.weights_of(0) + x;
       float sums[kBlitRows] = {};
-#pragma unroll 4
-      for (int tap = 0; tap < blit.across.count; ++tap, column += step) {
-        const float weight = __ldg(weight_at(weights, tap, blit.across.pitch));
-        const float4 values = staged(column);
-        sums[0] = MulAdd(values.x, weight, sums[0]);
-        sums[1] = MulAdd(values.y, weight, sums[1]);
-        sums[2] = MulAdd(values.z, weight, sums[2]);
-        sums[3] = MulAdd(values.w, weight, sums[3]);
-      }
-      std::uint8_t* const to = address_in(blit.dst, tile.top, x * blit.dst_step * target.bytes);
-      CUDAOPS_UNROLL
-      for (int row = 0; row < kBlitRows; ++row) {
-        if (row >= tile.rows) break;
-        const int code = blitted_code(sums[row], gain, blit.lift, target);
-        std::uint8_t* const place = advance(to, row, static_cast<int>(blit.dst.stride));
-        if (target.bytes == 1) {
-          *place = code;
-        } else {
-          *reinterpret_cast<std::uint16_t*>(place) = code << target.shift;
+      in_batches<4>(blit.across.count, [&](auto taps) {
+        float weights[taps];
+        CUDAOPS_UNROLL
+        for (int i = 0; i < taps; ++i, weight += blit.across.pitch) weights[i] = __ldg(weight);
+        CUDAOPS_UNROLL
+        for (int i = 0; i < taps; ++i, column += step) {
+          const float4 values = staged(column);
+          sums[0] = MulAdd(values.x, weights[i], sums[0]);
+          sums[1] = MulAdd(values.y, weights[i], sums[1]);
+          sums[2] = MulAdd(values.z, weights[i], sums[2]);
+          sums[3] = MulAdd(values.w, weights[i], sums[3]);
         }
+      });
+      std::uint8_t* to = first + x * blit.dst_step * static_cast<int>(sizeof(Stored));
+      CUDAOPS_UNROLL
+      for (int row = 0; row < kBlitRows; ++row, to += blit.dst.stride) {
+        const int code = blitted_code(sums[row], gain, blit.lift, target);
+        if (row < tile.rows)
+          *reinterpret_cast<Stored*>(to) = sizeof(Stored) == 1 ? code : code << target.shift;
       }
     }
   }
@@ -142,7 +152,7 @@ struct TileFilter {
   CUDAOPS_FORMULA void run() const {
     down();
     __syncwarp();
-    across();
+    target.bytes == 1 ? across<std::uint8_t>() : across<std::uint16_t>();
   }
 };
 

@@ -77,70 +77,93 @@ class Compositor {
       covering = layers_->area.contains(strip) ? 1 : 0;
     }
     is_hidden_ = (covering & args_.hiding) != 0;
-    if (is_hidden_) shown_ &= ~0ULL << (63 - __clzll(covering & args_.hiding));
+    if (kIsStack && is_hidden_) shown_ &= ~0ULL << (63 - __clzll(covering & args_.hiding));
     has_overlays_ = has_overlays_ && !is_hidden_;
 
     const Rect own = whole_.bounds().intersection(args_.area);
     bool is_wanted = args_.alpha.converts();
     if (has_overlays_)
       near().for_each_number([&](int i) { is_wanted |= areas_.boxes[i].rect().overlaps(own); });
+    if ((shown_ & args_.blitted) == 0) return is_wanted || shown_ != 0;
 #pragma unroll 1
     for (std::uint64_t rest = shown_; rest != 0; rest &= rest - 1) {
       const Layer& layer = layers_[lowest(rest)];
-      const Rect part = layer.area.intersection(own);
-      if (!part.empty()) is_wanted = layer.blitted.contains(part) ? is_wanted && part != own : true;
+      const Rect part = Rect(layer.area).intersection(own);
+      if (!part.empty())
+        is_wanted = Rect(layer.blitted).contains(part) ? is_wanted && part != own : true;
     }
-    return is_wanted && !own.empty();
+    return is_wanted;
   }
 
   CUDAOPS_FORMULA static int lowest(std::uint64_t bits) { return kIsStack ? __ffsll(bits) - 1 : 0; }
 
-  CUDAOPS_FORMULA bool is_graphics_next() const {
-    return kIsStack && (args_.graphics & shown_ & (0 - shown_)) != 0;
-  }
-
-  /// Scaling needs most of the registers. So the backdrop is read only after the first layer is,
-  /// and waits in local memory while later ones are. An index that the compiler cannot know keeps
-  /// it there.
   CUDAOPS_FORMULA void draw_all() {
-    Pixels parked[2];
+    if constexpr (!kIsStack) {
+      const GeneralTile part = wanted_.within(layers_->area);
+      if (part.empty()) return read_frame([](int, int) {});
+      return draw_layer(0, part, [&](auto then) { read_frame(then); });
+    }
+    read_frame([](int, int) {});
+    if (has_overlays_) draw_overlays();
+    save_backdrop();
 #pragma unroll 1
-    for (int turn = 0;; ++turn) {
-      const auto fetch_backdrop = [&](auto then) {
-        if (turn == 0) return read_frame(then);
-        Pixels::each([&](int row, int column) {
-          copy(parked[turn & 1], backdrop_, row, column);
-          then(row, column);
-        });
-      };
-      if (kFeatures == Features::kGraphics || has_overlays_ || shown_ == 0 || is_graphics_next()) {
-        read_frame([](int, int) {});
-        if (has_overlays_) draw_overlays();
-        has_overlays_ = false;
-      } else {
-        draw_layer(fetch_backdrop);
-      }
-#pragma unroll 1
-      for (; is_graphics_next(); shown_ &= shown_ - 1) {
-        const int index = lowest(shown_);
-        const Layer& layer = layers_[index];
+    for (; shown_ != 0; shown_ &= shown_ - 1) {
+      const int index = lowest(shown_);
+      const Layer& layer = layers_[index];
+      const GeneralTile part = wanted_.within(layer.area);
+      if (part.empty()) continue;
+      if (kFeatures == Features::kGraphics || (args_.graphics >> index & 1) != 0) {
+        restore_backdrop([](int, int) {});
         draw_graphics(layer.image.planes[0], layer.image.format.swizzle,
                       args_.layouts[index] == LayoutId::kRgba64, layer.alpha_mode, layer.opacity,
-                      wanted_.within(layer.area), layer.x, layer.y);
+                      part, layer.x, layer.y);
+      } else {
+        draw_layer(index, part, [&](auto then) { restore_backdrop(then); });
       }
-      if (!kIsStack || kFeatures == Features::kGraphics || shown_ == 0) return;
-      Pixels::each([&](int row, int column) { copy(backdrop_, parked[~turn & 1], row, column); });
+      save_backdrop();
     }
+    restore_backdrop([](int, int) {});
   }
 
-  CUDAOPS_FORMULA static void copy(const Pixels& from, Pixels& to, int row, int column) {
-    const Pixel& pixel = from.pixels[row][column];
-    Pixel& copied = to.pixels[row][column];
-    CUDAOPS_UNROLL
-    for (int c = 0; c < 3; ++c) copied.colour[c] = pixel.colour[c];
-    copied.alpha = pixel.alpha;
-    if (kFeatures == Features::kAny) copied.clear = pixel.clear;
-    to.masks[row][column] = from.masks[row][column];
+  /// Scaling needs most of the registers, so the backdrop waits in shared memory between layers.
+  CUDAOPS_FORMULA void save_backdrop() {
+    if (kFeatures == Features::kGraphics) return;
+    note_touched();
+    Pixels::each([&](int row, int column) {
+      const Pixel& pixel = backdrop_.pixels[row][column];
+      saved<float4>(row, column) = {pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha};
+      if (kFeatures == Features::kAny) saved<float>(row, column) = pixel.clear;
+    });
+    asm volatile("" ::: "memory");
+  }
+
+  template <typename Then>
+  CUDAOPS_FORMULA void restore_backdrop(Then then) {
+    if (kFeatures == Features::kGraphics) return;
+    Pixels::each([&](int row, int column) {
+      const float4 pixel = saved<float4>(row, column);
+      backdrop_.pixels[row][column] = {{pixel.x, pixel.y, pixel.z},
+                                       pixel.w,
+                                       kFeatures == Features::kAny ? saved<float>(row, column) : 0};
+      backdrop_.masks[row][column] = 0;
+      then(row, column);
+    });
+  }
+
+  template <typename T>
+  CUDAOPS_FORMULA static T& saved(int row, int column) {
+    __shared__ T values[2][kTileWidth][kBlockRows][kBlockColumns];
+    return values[row][column][threadIdx.y][threadIdx.x];
+  }
+
+  CUDAOPS_FORMULA void note_touched() {
+    Pixels::each([&](int row, int column) {
+      if (is_touched(backdrop_.masks[row][column])) touched_ |= bit_of(row, column);
+    });
+  }
+
+  CUDAOPS_FORMULA static unsigned bit_of(int row, int column) {
+    return 1U << (row * kTileWidth + column);
   }
 
   /// Calls then(row, column) as each pixel is read, so that a layer's need not be held beside all
@@ -165,7 +188,7 @@ class Compositor {
 
   /// Where the frame is not read, even a clear pixel is written.
   CUDAOPS_FORMULA void note_drawn(const GeneralTile& part) {
-    if (!args_.alpha.reads_frame()) forced_ |= bits_of(part);
+    if (!args_.alpha.reads_frame()) touched_ |= bits_of(part);
   }
 
   CUDAOPS_FORMULA static unsigned bits_of(const GeneralTile& part) {
@@ -173,12 +196,10 @@ class Compositor {
   }
 
   template <typename FetchBackdrop>
-  CUDAOPS_FORMULA void draw_layer(FetchBackdrop fetch_backdrop) {
-    const int index = lowest(shown_);
-    shown_ &= shown_ - 1;
+  CUDAOPS_FORMULA void draw_layer(int index, const GeneralTile& part,
+                                  FetchBackdrop fetch_backdrop) {
     const Layer& layer = layers_[index];
-    const GeneralTile part = wanted_.within(layer.area);
-    TilePixels pixels =
+    TilePixels<> pixels =
         LayerReader<kValues>{layer, args_.layouts[index]}.read(part, args_.keeps_clear);
     if (layer.to_yuv) pixels.apply([&](Pixel pixel) { return to_yuv(image_.coding, pixel); });
     if (layer.mode_as_read() == AlphaMode::kStraight || layer.opacity.complement != 0)
@@ -198,24 +219,24 @@ class Compositor {
       fetch_backdrop(draw_with(Method::kOver));
     }
     note_drawn(part);
-    if (layer.blitted.empty()) return;
+    if ((args_.blitted >> index & 1) == 0) return;
     const GeneralTile blitted = wanted_.within(layer.blitted);
+    touched_ &= ~bits_of(blitted);
     Pixels::each([&](int row, int column) {
       if (blitted.has(row, column)) backdrop_.masks[row][column] = 0;
     });
   }
 
-  /// pixel_at(row, column) gives R'G'B'.
+  /// pixel_at(row, column) gives R'G'B'. Outside the part it is drawn clear, which spares a branch.
   template <typename PixelAt>
   CUDAOPS_FORMULA void draw_over(const GeneralTile& part, AlphaMode mode, Opacity opacity,
                                  PixelAt pixel_at) {
     const auto draw = [&](auto is_yuv) {
       Pixels::each([&](int row, int column) {
-        if (!part.has(row, column)) return;
         const Pixel pixel = pixel_at(row, column);
-        backdrop_.draw(
-            args_, row, column, Method::kOver, {},
-            fade(is_yuv ? to_yuv(image_.coding, pixel) : pixel, without_matte(mode), opacity));
+        backdrop_.draw(args_, row, column, Method::kOver, {},
+                       fade(is_yuv ? to_yuv(image_.coding, pixel) : pixel, without_matte(mode),
+                            part.has(row, column) ? opacity : Opacity{0, 1}));
       });
     };
     note_drawn(part);
@@ -226,7 +247,6 @@ class Compositor {
   CUDAOPS_FORMULA void draw_graphics(const Plane& plane, Swizzle swizzle, bool is_deep,
                                      AlphaMode mode, Opacity opacity, const GeneralTile& part,
                                      int x, int y) {
-    if (part.empty()) return;
     const auto draw_as = [&](auto source, float max_code) {
       const Image image{.planes = {plane},
                         .format = {.swizzle = swizzle},
@@ -245,6 +265,7 @@ class Compositor {
       if (!area.overlaps(whole_.bounds())) return;
       const Overlay& overlay = args_.overlays[i];
       const GeneralTile part = wanted_.within(area);
+      if (part.empty()) return;
       if (overlay.kind == Overlay::Kind::kSolid) {
         const Pixel pixel = solid_pixel(overlay);
         draw_over(part, overlay.alpha_mode, overlay.opacity, [&](int, int) { return pixel; });
@@ -258,17 +279,14 @@ class Compositor {
   /// The frame is loaded again only for the samples that stay as they are.
   CUDAOPS_FORMULA void write() {
     const GeneralTile tile = whole_.within(args_.area);
-    unsigned touched = 0;
+    note_touched();
     Pixels::each([&](int row, int column) {
-      const unsigned bit = 1U << (row * kTileWidth + column);
-      WriteMask& mask = backdrop_.masks[row][column];
-      mask |= forced_ & bit;
-      touched |= is_touched(mask) ? bit : 0;
+      backdrop_.masks[row][column] = touched_ & bit_of(row, column);
     });
-    const bool changes = touched != 0;
+    const bool changes = touched_ != 0;
     if (tile.empty() || (!changes && args_.target.in_place())) return;
     const bool keeps_some =
-        (bits_of(tile) & ~touched) != 0 || (image_.format.has(kAlpha) && !image_.format.has_alpha);
+        (bits_of(tile) & ~touched_) != 0 || (image_.format.has(kAlpha) && !image_.format.has_alpha);
     with_frame_layout<kFeatures == Features::kAny>(args_.layout, [&](auto id) {
       LayoutFor<id, kTileWidth, 2, Model::kRgb> frame{};
       if (keeps_some) frame.load(image_, tile);
@@ -284,10 +302,13 @@ class Compositor {
   const Image& image_ = args_.target.src;
   const OverlayAreas areas_{reinterpret_cast<const Box*>(layers_ + args_.layer_count),
                             args_.overlay_count};
-  const GeneralTile whole_ = general_tile(image_, args_.area);
+  const GeneralTile whole_ = general_tile(
+      image_,
+      args_.area.moved(
+          0, kIsStack&& static_cast<int>(blockIdx.y) >= args_.gap_block ? args_.gap_rows : 0));
   GeneralTile wanted_ = whole_.within(args_.area);  ///< Empty if nothing can change it.
   std::uint64_t shown_ = 0;                         ///< A bit for each layer yet to be drawn.
-  unsigned forced_ = 0;  ///< A bit for each pixel that is written whatever its mask.
+  unsigned touched_ = 0;  ///< A bit for each pixel that is written whatever its mask is now.
   bool is_hidden_ = false;
   bool has_overlays_ = false;
   Pixels backdrop_;

@@ -117,7 +117,7 @@ class TileConverter {
   const ConvertArgs& args_;
   const Converting converting_;
   const SharedCurves curves_;
-  TilePixels pixels_;
+  TilePixels<> pixels_;
 };
 
 }  // namespace

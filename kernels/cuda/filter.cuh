@@ -1,6 +1,5 @@
-// Scaling, by a warp, for its threads' tiles. The warp filters the source columns that it needs
-// down to its two rows, in shared memory; then each thread filters across them. All threads of a
-// warp must call together.
+// Scaling a tile. Each run of source columns is filtered down to its two rows, and added to its
+// columns. Neighbouring tiles read some samples twice, which costs less than sharing them.
 #pragma once
 
 #include "cuda/layout_for.cuh"
@@ -8,161 +7,109 @@
 
 namespace cudaops::cuda {
 
-/// Place `index` of this warp's shared memory, which holds kSize values for both rows.
-template <int kSize>
-CUDAOPS_FORMULA float2& staged(int index) {
-  // Threads read at strides that are mostly powers of two, so every 17th place is left empty.
-  __shared__ float2 places[kBlockRows][kSize + kSize / 16];
-  return places[threadIdx.y][index + (index >> 4)];
-}
-
-/// What a thread wants, in the scaled image's coordinates.
-struct Wanted {
-  int x;
-  unsigned columns;
-  int y[2];  ///< The same for the whole warp.
-
-  CUDAOPS_FORMULA static Wanted of(const GeneralTile& part, const Layer& layer) {
-    const Rect& area = layer.area;
-    const auto row = [&](int y) { return min(max(y, area.top), area.bottom - 1) - layer.y; };
-    return {part.x - layer.x, part.columns[0] | part.columns[1], {row(part.y[0]), row(part.y[1])}};
-  }
-};
-
-/// The source rows that either of a warp's two rows takes. Each is read once, and has a weight of 0
-/// where it is no tap.
-class RowTaps {
- public:
-  CUDAOPS_FORMULA RowTaps(const Taps& taps, const Wanted& wanted)
-      : taps_(taps.from(wanted.y[0])), gap_(wanted.y[1] - wanted.y[0]) {
-    first_ = __ldg(taps_.firsts);
-    const int lag = __ldg(taps_.firsts + gap_) - first_;
-    lag_ = min(lag, taps.count);
-    skipped_ = lag - lag_;
-  }
-
-  CUDAOPS_FORMULA int count() const { return taps_.count + lag_; }
-  CUDAOPS_FORMULA int row(int i) const { return first_ + i + (i >= lag_ ? skipped_ : 0); }
-
-  /// Adds up the kValues values of values_of(load(row), values), with weights times `gain`.
-  template <int kValues, typename Load, typename ValuesOf>
-  CUDAOPS_FORMULA void filter(float2 (&sums)[kValues], float gain, Load load,
-                              ValuesOf values_of) const {
-    // Each thread fetches the weights of one row.
-    constexpr int kRound = kWarp / kRowsInFlight * kRowsInFlight;
-#pragma unroll 1
-    for (int begin = 0; begin < count(); begin += kRound) {
-      const int own = begin + static_cast<int>(threadIdx.x);
-      const float upper = weight(0, own) * gain;
-      const float lower = weight(gap_, own - lag_) * gain;
-#pragma unroll 1
-      for (int first = 0; first < min(count() - begin, kRound); first += kRowsInFlight) {
-        decltype(load(0)) rows[kRowsInFlight];
-        CUDAOPS_UNROLL
-        for (int i = 0; i < kRowsInFlight; ++i)
-          rows[i] = load(row(min(begin + first + i, count() - 1)));
-        CUDAOPS_UNROLL
-        for (int i = 0; i < kRowsInFlight; ++i) {
-          const float2 weights{__shfl_sync(kWholeWarp, upper, first + i),
-                               __shfl_sync(kWholeWarp, lower, first + i)};
-          float values[kValues];
-          values_of(rows[i], values);
-          CUDAOPS_UNROLL
-          for (int v = 0; v < kValues; ++v) {
-            sums[v] = {MulAdd(values[v], weights.x, sums[v].x),
-                       MulAdd(values[v], weights.y, sums[v].y)};
-          }
-        }
-      }
-    }
-  }
-
-  /// Has the bytes [begin, end) of each row fetched at once, not as each is reached.
-  CUDAOPS_FORMULA void prefetch_rows(const Plane& plane, int begin, int end) const {
-    const int byte = begin + 128 * static_cast<int>(threadIdx.x);
-#pragma unroll 1
-    for (int i = 0; i < count() && byte < end; ++i) prefetch(address_in(plane, row(i), byte));
-  }
-
- private:
-  CUDAOPS_FORMULA float weight(int output, int tap) const {
-    return static_cast<unsigned>(tap) < static_cast<unsigned>(taps_.count)
-               ? __ldg(weight_at(taps_.weights_of(0) + output, tap, taps_.pitch))
-               : 0;
-  }
-
-  Taps taps_;
-  int gap_;  ///< From the upper output to the lower.
-  int first_;
-  int lag_;  ///< The rows before the lower output's first tap.
-  int skipped_;
-};
-
-/// A thread's taps across, and the source columns [begin, end) that its warp takes.
-class ColumnTaps {
- public:
-  int begin;
-  int end;
-
-  CUDAOPS_FORMULA ColumnTaps(const Taps& taps, const Wanted& wanted)
-      : taps_(taps.from(wanted.x)), is_wanted_(wanted.columns != 0) {
-    Entries table{};
-    if (is_wanted_) table.load_all(taps_.firsts);
-    int lowest = INT32_MAX;
-    int highest = 0;
-    CUDAOPS_UNROLL
-    for (int i = 0; i < kTileWidth; ++i) {
-      firsts_[i] = static_cast<int>(table.words[i]);
-      if ((wanted.columns >> i & 1) == 0) continue;
-      lowest = min(lowest, firsts_[i]);
-      highest = firsts_[i];
-    }
-    const unsigned wanting = __ballot_sync(kWholeWarp, is_wanted_);
-    begin = __shfl_sync(kWholeWarp, lowest, __ffs(wanting) - 1);
-    end = __shfl_sync(kWholeWarp, highest, kWarp - 1 - __clz(wanting)) + taps.count;
-    if (wanting == 0) begin = end = 0;
-  }
-
-  /// fill(begin, end) stages up to `most` columns from a multiple of kUnit, and at(value, column)
-  /// reads one, counted from there.
-  template <int kUnit, int kValues, typename Fill, typename At>
-  CUDAOPS_FORMULA void filter(float2 (&sums)[kTileWidth][kValues], int most, Fill fill,
-                              At at) const {
-#pragma unroll 1
-    for (int first = begin & -kUnit; first < end; first += most) {
-      const int count = min(most, end - first);
-      fill(first, first + count);
-      __syncwarp();
-      const int stop = is_wanted_ ? min(taps_.count, first + count - firsts_[0]) : 0;
-#pragma unroll 1
-      for (int tap = max(first - firsts_[kTileWidth - 1], 0); tap < stop; ++tap) {
-        Entries weights;
-        weights.load_all(weight_at(taps_.weights_of(0), tap, taps_.pitch));
-        CUDAOPS_UNROLL
-        for (int i = 0; i < kTileWidth; ++i) {
-          const int column = firsts_[i] + tap - first;
-          if (static_cast<unsigned>(column) >= static_cast<unsigned>(count)) continue;
-          const float weight = As<float>(weights.words[i]);
-          CUDAOPS_UNROLL
-          for (int v = 0; v < kValues; ++v) {
-            const float2 value = at(v, column);
-            sums[i][v] = {MulAdd(value.x, weight, sums[i][v].x),
-                          MulAdd(value.y, weight, sums[i][v].y)};
-          }
-        }
-      }
-      __syncwarp();
-    }
-  }
-
- private:
-  using Entries = RowPiece<kTileWidth, 4>;
-
-  Taps taps_;
-  bool is_wanted_;
-  int firsts_[kTileWidth];
-};
-
+/// A value for the upper row, and one for the lower.
 CUDAOPS_FORMULA float of_row(float2 pair, int row) { return row == 0 ? pair.x : pair.y; }
+
+/// A thread makes kWidth columns. If that is 1, it takes turns at the runs with the others of its
+/// tile, and the whole warp must filter together.
+template <int kWidth>
+class TileFilter {
+ public:
+  CUDAOPS_FORMULA TileFilter(const Taps& across, const Taps& down, const Layer& layer,
+                             const Tile<kWidth, 2>& tile)
+      : across_(across),
+        column_((tile.x - (layer.x & -4)) / unsigned{kTileWidth}),
+        rows_(down.runs<2, 1>() + ((tile.y[0] - (layer.y & -4) + 1) >> 1) * down.pitch),
+        row_count_(down.count) {}
+
+  /// filter_down(x, columns) adds to the values of each of the kSamples columns from x.
+  template <int kSamples, int kValues, typename FilterDown>
+  CUDAOPS_FORMULA void across(float2 (&sums)[kWidth][kValues], FilterDown filter_down) const {
+    using Weights = RowPiece<kWidth, 4>;
+    const auto* run = across_.template runs<kTileWidth, kSamples>() + column_;
+    const int member = static_cast<int>(threadIdx.x % kTeam);
+    const auto weights_of = [&](int s) {
+      Weights weights;
+      const auto* from = reinterpret_cast<const std::uint8_t*>(&run->weights[s][member]);
+      __builtin_assume(__isGlobal(from));
+      weights.load_whole(from);
+      return weights;
+    };
+    int left = across_.count;
+    int x = kTeam == 1 ? __ldg(&run->first) : 0;
+#pragma unroll 1
+    do {
+      if (kTeam > 1) x = __ldg(&run[min(member, left - 1) * across_.pitch].first);
+      // They arrive while the columns are filtered.
+      Weights weights[kSamples];
+      CUDAOPS_UNROLL
+      for (int s = 0; s < kSamples; ++s) weights[s] = weights_of(s);
+      float2 columns[kSamples * kValues] = {};
+      filter_down(x, columns);
+      x = __ldg(&run->next);
+      CUDAOPS_UNROLL
+      for (int owner = 0; owner < kTeam; ++owner) {
+        if (owner > 0 && left == 0) break;
+        CUDAOPS_UNROLL
+        for (int s = 0; s < kSamples; ++s)
+          add(owner == 0 ? weights[s] : weights_of(s), &columns[s * kValues], owner, sums);
+        run += across_.pitch;
+        --left;
+      }
+    } while (left > 0);
+  }
+
+  /// Adds up values_of(load(row), values), with weights times `gain`. Up to kMost rows are in
+  /// flight.
+  template <int kMost, int kValues, typename Load, typename ValuesOf>
+  CUDAOPS_FORMULA void down(float2 (&sums)[kValues], float gain, Load load,
+                            ValuesOf values_of) const {
+    const auto* next = reinterpret_cast<const float4*>(rows_);
+    in_batches<kMost>(row_count_, [&](auto count) {
+      float4 runs[count];
+      decltype(load(0)) rows[count];
+      CUDAOPS_UNROLL
+      for (int i = 0; i < count; ++i) runs[i] = __ldg(next++);
+      CUDAOPS_UNROLL
+      for (int i = 0; i < count; ++i) rows[i] = load(As<int>(runs[i].z));
+      CUDAOPS_UNROLL
+      for (int i = 0; i < count; ++i) {
+        float values[kValues];
+        values_of(rows[i], values);
+        CUDAOPS_UNROLL
+        for (int v = 0; v < kValues; ++v) {
+          sums[v] = {MulAdd(values[v], runs[i].x * gain, sums[v].x),
+                     MulAdd(values[v], runs[i].y * gain, sums[v].y)};
+        }
+      }
+    });
+  }
+
+ private:
+  static constexpr int kTeam = kTileWidth / kWidth;
+
+  template <int kValues>
+  CUDAOPS_FORMULA static void add(RowPiece<kWidth, 4> weights, const float2* column, int owner,
+                                  float2 (&sums)[kWidth][kValues]) {
+    CUDAOPS_UNROLL
+    for (int v = 0; v < kValues; ++v) {
+      float2 value = column[v];
+      if constexpr (kTeam > 1) {
+        const int lane = (static_cast<int>(threadIdx.x) & -kTeam) + owner;
+        value = {__shfl_sync(kWholeWarp, value.x, lane), __shfl_sync(kWholeWarp, value.y, lane)};
+      }
+      CUDAOPS_UNROLL
+      for (int i = 0; i < kWidth; ++i) {
+        const float weight = As<float>(weights.words[i]);
+        sums[i][v] = {MulAdd(value.x, weight, sums[i][v].x), MulAdd(value.y, weight, sums[i][v].y)};
+      }
+    }
+  }
+
+  const Taps across_;
+  unsigned column_;
+  const TapRun<2, 1>* rows_;
+  int row_count_;
+};
 
 }  // namespace cudaops::cuda

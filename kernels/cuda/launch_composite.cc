@@ -40,6 +40,23 @@ Variant* variant_for(const Layer& layer, const CompositeParams& params) {
   return found != std::end(plain_layer_variants) ? found : nullptr;
 }
 
+/// The most rows of whole blocks that lie between layers, as between a logo and a lower third.
+void find_gap(std::span<const Layer> layers, CompositeParams& params) {
+  constexpr int kRows = 2 * kBlockRows;
+  for (const Layer& above : layers) {
+    int next = INT32_MAX;
+    for (const Layer& layer : layers) {
+      if (layer.area.bottom > above.area.bottom) next = std::min(next, layer.area.top);
+    }
+    const int block = divide_up(above.area.bottom - params.area.top, kRows);
+    const int rows = ((next - params.area.top) / kRows - block) * kRows;
+    if (next != INT32_MAX && rows > params.gap_rows) {
+      params.gap_block = block;
+      params.gap_rows = rows;
+    }
+  }
+}
+
 }  // namespace
 
 Status composite(const CompositeArgs& args, const Context& context) noexcept {
@@ -51,7 +68,13 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
                          args.keeps_clear(),
                          static_cast<int>(args.layers.size()),
                          static_cast<int>(args.overlay_areas.size()),
+                         0,
+                         0,
                          args.overlays};
+  if (args.target.in_place() && !args.alpha.converts() && args.overlay_areas.empty())
+    find_gap(args.layers, params);
+  Rect launched = params.area;
+  launched.bottom -= params.gap_rows;
   bool needs_any = !has_frame_layout(params.layout);
   for (int i = 0; i < params.layer_count; ++i) {
     const Layer& layer = args.layers[i];
@@ -60,12 +83,14 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
     const bool is_graphics = is_over && layer.is_plain() && (layout == kRgba || layout == kRgba64);
     params.hiding |= std::uint64_t{layer.hides()} << i;
     params.graphics |= std::uint64_t{is_graphics} << i;
+    params.blitted |= std::uint64_t{!layer.blitted.empty()} << i;
     needs_any = needs_any || !is_over;
   }
   const auto run = [&](Kernel& kernel, TileSize tile, const auto&... parameters) {
     // What the kernel reads from top to bottom as it goes over the area.
     const auto look = [&](PrefetchPlan& ahead) {
-      if (args.alpha.reads_frame() && args.overlay_areas.empty() && params.hiding == 0)
+      if (args.alpha.reads_frame() && args.overlay_areas.empty() && params.hiding == 0 &&
+          params.gap_rows == 0)
         ahead.add(image, area);
       for (const Layer& layer : args.layers) {
         if (layer.area != area || !layer.blitted.empty()) continue;
@@ -73,7 +98,7 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
                                                        : area.moved(-layer.x, -layer.y));
       }
     };
-    return launch_ahead(kernel, blocks_for(params.area, tile), context, look, parameters...);
+    return launch_ahead(kernel, blocks_for(launched, tile), context, look, parameters...);
   };
 
   const bool is_all_graphics = std::popcount(params.graphics) == params.layer_count;
@@ -106,7 +131,7 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
 }
 
 Status resolve(const ResolveArgs& args, const Context& context) noexcept {
-  return launch(resolve_layer, blocks_for(args.layer.area, kGeneralTile), kBlock, context,
+  return launch(resolve_layer, blocks_for(args.dst.snap(args.layer.area), {1, 2}), kBlock, context,
                 {args, layout_on(args.layer, args.dst)});
 }
 

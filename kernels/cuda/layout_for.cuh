@@ -47,16 +47,17 @@ CUDAOPS_FORMULA GeneralTile general_tile(const Image& frame, const Rect& area) {
   return thread_tile<AnyFormat<kTileWidth, 2>>(frame, area);
 }
 
-/// The pixels of a GeneralTile.
+/// The pixels of a tile two rows high.
+template <int kWidth = kTileWidth>
 struct TilePixels {
-  Pixel of[2 * kTileWidth];
+  Pixel of[2 * kWidth];
 
-  CUDAOPS_FORMULA Pixel& at(int row, int column) { return of[row * kTileWidth + column]; }
+  CUDAOPS_FORMULA Pixel& at(int row, int column) { return of[row * kWidth + column]; }
 
   /// Sets each to make(row, column).
   template <typename Make>
   CUDAOPS_FORMULA void fill(Make make) {
-    for_each_pixel<Layout<kTileWidth, 2>>(
+    for_each_pixel<Layout<kWidth, 2>>(
         [&](int row, int column) { at(row, column) = make(row, column); });
   }
 

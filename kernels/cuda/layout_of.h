@@ -45,13 +45,16 @@ inline LayoutId layout_of(const Target& target) {
 }
 
 /// Unless it is scaled, a layer's chroma can be read by the tile only where it lines up with the
-/// frame's. Only kAny takes a matte.
+/// frame's; if it is, a run is read with no test. Only kAny takes a matte.
 inline LayoutId layout_on(const Layer& layer, const Image& frame) {
   const Subsampling chroma = layer.image.format.chroma;
   const bool lines_up = ((layer.x | layer.area.left) & chroma.x) == 0 &&
                         (chroma.y == 0 || ((layer.y | layer.area.top) % 2 == 0 &&
                                            !layer.image.interlaced && !frame.interlaced));
-  return (lines_up || layer.scaling.applies()) && layer.alpha_mode != AlphaMode::kMatte
+  const bool has_whole_runs =
+      chroma.x == 0 || (layer.image.width % 2 == 0 && has_aligned_rows(layer.image.planes));
+  return (layer.scaling.applies() ? has_whole_runs : lines_up) &&
+                 layer.alpha_mode != AlphaMode::kMatte
              ? layout_of(layer.image)
              : LayoutId::kAny;
 }

@@ -24,6 +24,8 @@ struct Layout {
 /// One plane, whose pixels are kPixelBytes each.
 template <int kPixelBytes, int kColumns, int kRows>
 struct OnePlane : Layout<kColumns, kRows> {
+  static constexpr int kBytesOfPixel = kPixelBytes;
+
   RowPiece<kColumns, kPixelBytes> rows[kRows];
 
   CUDAOPS_FORMULA void load(const Image& image, const Tile<kColumns, kRows>& tile) {
@@ -51,11 +53,13 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
   CUDAOPS_FORMULA static Reading reading(const Image&) { return {Model::kRgb, false, false, true}; }
 
   CUDAOPS_FORMULA Codes codes(const Image& image, int row, int column) const {
-    const RowPiece<4, 1> rgba{
-        permute(this->rows[row].words[column], 0xFF, image.format.swizzle.to_rgba)};
     Codes codes;
     CUDAOPS_UNROLL
-    for (int c = 0; c < kComponents; ++c) codes.of[c] = rgba.code<1>(c);
+    for (int c = 0; c < kComponents; ++c) {
+      const unsigned selector = (image.format.swizzle.to_rgba >> 4 * c & 7) | 0x7550;
+      codes.of[c] =
+          As<float>(permute(this->rows[row].words[column], kCodeBiasBits | 0xFF, selector));
+    }
     return codes;
   }
 
@@ -68,15 +72,6 @@ struct Packed8 : OnePlane<4, kColumns, kRows> {
     word = Select(
         wanted,
         permute(__byte_perm(pair(0), pair(2), 0x5410), word, image.format.swizzle.from_rgba), word);
-  }
-
- private:
-  /// __byte_perm, less the masking that it does on a selector that is not a constant.
-  CUDAOPS_FORMULA static std::uint32_t permute(std::uint32_t low, std::uint32_t high,
-                                               std::uint32_t selector) {
-    std::uint32_t result;
-    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector));
-    return result;
   }
 };
 

@@ -107,12 +107,11 @@ CUDAOPS_FORMULA void multiply_any(const MultiplyArgs& args, Layouts layouts,
   const GeneralTile tile = whole.within(image.bounds());
   prefetch(ahead);
   await_previous_kernel();
-  if (whole.y[0] >= image.height) return;
-  TilePixels mask;
+  if (tile.empty()) return;
+  TilePixels<> mask;
   mask.fill([](int, int) { return Pixel{{1, 1, 1}, 1}; });
   if (kValues > 1 || args.has_mask)
     mask = LayerReader<kValues>{args.mask, layouts.source}.read(tile);
-  if (tile.empty()) return;
   with_frame_layout<kTakesAny>(layouts.target, [&](auto id) {
     // CUDA 12.0 crashes if the inner lambda takes `id` itself as a template argument.
     constexpr LayoutId kId = decltype(id)::value;

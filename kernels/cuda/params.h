@@ -21,10 +21,14 @@ struct CompositeParams : CompositeFrame {
   bool keeps_clear;
   int layer_count;
   int overlay_count;
+  int gap_block;  ///< Blocks from this one down lie `gap_rows` lower, past rows that nothing
+                  ///< touches.
+  int gap_rows;
   const Overlay* overlays;
   const std::uint8_t* uploaded;  ///< What InlineTables has no room for; or null.
   std::uint64_t hiding;          ///< A bit for each layer that hides().
   std::uint64_t graphics;        ///< And for each that is plain RGBA under `over`.
+  std::uint64_t blitted;         ///< And for each that has a part blitted.
   std::array<LayoutId, kMaxLayers> layouts;
 };
 

@@ -25,6 +25,14 @@ CUDAOPS_FORMULA std::uint8_t* advance(std::uint8_t* from, int count, int step) {
   return to;
 }
 
+/// __byte_perm, less the masking that it does on a selector that is not a constant.
+CUDAOPS_FORMULA std::uint32_t permute(std::uint32_t low, std::uint32_t high,
+                                      std::uint32_t selector) {
+  std::uint32_t result;
+  asm("prmt.b32 %0, %1, %2, %3;" : "=r"(result) : "r"(low), "r"(high), "r"(selector));
+  return result;
+}
+
 /// Strides fit an int.
 CUDAOPS_FORMULA std::uint8_t* address_in(const Plane& plane, int y, int byte) {
   return advance(plane.data + byte, y, static_cast<int>(plane.stride));
@@ -59,11 +67,6 @@ struct RowPiece {
     } else {
       gather(from, kUnitBytes, valid);
     }
-  }
-
-  CUDAOPS_FORMULA void load_all(const void* from) {
-    __builtin_assume(__isGlobal(from));
-    load(static_cast<const std::uint8_t*>(from), low_bits(kUnits * kBitsPerUnit));
   }
 
   /// All units, from an address that is aligned to Whole.

@@ -5,6 +5,15 @@
 
 namespace cudaops::cuda {
 
+/// Calls body(size) for batches of up to kMost that add up to `count`, with the size as a type. In
+/// a loop that is merely unrolled, the test after each tap makes the next one's loads wait.
+template <int kMost, typename Body>
+CUDAOPS_FORMULA void in_batches(int count, Body body) {
+#pragma unroll 1
+  for (; count >= kMost; count -= kMost) body(std::integral_constant<int, kMost>());
+  if constexpr (kMost > 1) in_batches<kMost / 2>(count, body);
+}
+
 /// The entry of another tap for the same output as `first`.
 CUDAOPS_FORMULA const float* weight_at(const float* first, int tap, int pitch) {
   auto* const bytes = reinterpret_cast<std::uint8_t*>(const_cast<float*>(first));

@@ -29,7 +29,7 @@ struct Tile {
   CUDAOPS_FORMULA Rect bounds() const { return {x, y[0], x + kWidth, y[kHeight - 1] + 1}; }
 
   /// The pixels within `area`.
-  CUDAOPS_FORMULA Tile within(const Rect& area) const {
+  CUDAOPS_FORMULA Tile within(const Rect area) const {
     Tile part = *this;
     const unsigned inside = bits_between(area.left - x, area.right - x, kWidth);
     CUDAOPS_UNROLL

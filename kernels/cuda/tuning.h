@@ -15,24 +15,21 @@ inline constexpr int kBlockThreads = kBlockColumns * kBlockRows;
 /// with 1, and 28.7 with 2 to 8.
 inline constexpr int kBlocksAheadPerProcessor = 4;
 
-/// The general kernels have tiles this wide, and two rows high.
-inline constexpr int kTileWidth = 4;
-/// The source pixels that a warp stages at once: all of its taps up to a shrink of 1.4.
-inline constexpr int kStagedColumns = 192;
 /// The source rows whose loads a thread has in flight as it filters down.
 inline constexpr int kRowsInFlight = 3;
 
 /// Blocks that must fit on a multiprocessor, which limits their registers.
 inline constexpr int kGraphicsBlocksPerProcessor = 7;
-inline constexpr int kOneLayerBlocksPerProcessor = 6;
-inline constexpr int kStackBlocksPerProcessor = 5;
+inline constexpr int kOneLayerBlocksPerProcessor = 5;
+inline constexpr int kStackBlocksPerProcessor = 4;
+inline constexpr int kResolveBlocksPerProcessor = 6;
 inline constexpr int kMaskBlocksPerProcessor = 7;
 inline constexpr int kConvertBlocksPerProcessor = 5;
 
 /// Blits: a warp makes this many rows, from one run of source columns for each of its threads.
 inline constexpr int kBlitRows = 4;
 inline constexpr int kBlitRun = 8;
-inline constexpr int kBlitBlocksPerProcessor = 7;
+inline constexpr int kBlitBlocksPerProcessor = 6;
 
 /// Redaction: a thread's samples, side by side.
 inline constexpr int kRedactRun = 4;

@@ -70,11 +70,11 @@ TEST(each_pixel_is_blitted_once_and_what_is_hidden_is_not_read) {
 
 TEST(a_key_is_fused_unless_a_conversion_follows) {
   SourceOptions options{.orientation = {.transposes = true}, .key = ChromaKey{}};
-  EXPECT_EQ(routes({{item(kFrame, kInset, options)}}),
-            "NV12 1920x1080 > rotate > composite, keyed, bilinear2 to 640x360");
+  EXPECT_EQ(routes({{item(kFrame, {0, 0, 540, 960}, options)}}),
+            "NV12 1920x1080 > rotate > composite, keyed, bilinear2 to 540x960");
   options.colour = ColourChange{};
-  EXPECT_EQ(routes({{item(kFrame, kInset, options)}}),
-            "NV12 1920x1080 > rotate > key > convert > composite, bilinear2 to 640x360");
+  EXPECT_EQ(routes({{item(kFrame, {0, 0, 540, 960}, options)}}),
+            "NV12 1920x1080 > rotate > key > convert > composite, bilinear2 to 540x960");
 }
 
 TEST(a_held_layer_is_scaled_in_a_step_that_is_cached_unless_it_grows_large) {
@@ -91,7 +91,19 @@ TEST(a_lopsided_or_steep_scaling_takes_one_direction_first) {
   EXPECT_EQ(routes({{item(shape("RGBA", 16384, 16), {0, 0, 16, 16384})}}),
             "RGBA 16384x16 > scale, bilinear2 to 16x16 > composite, bilinear2 to 16x16384");
   EXPECT_EQ(routes({{item(kFrame, {0, 0, 32, 18})}}),
-            "NV12 1920x1080 > scale, bilinear2 to 1920x18 > composite, bilinear2 to 32x18");
+            "NV12 1920x1080 > scale, bilinear2 to 1920x18 > scale, bilinear2 to 32x18 > composite");
+}
+
+TEST(a_shrink_with_many_taps_is_a_step_of_its_own_unless_it_is_blitted) {
+  const Image screen = shape("RGBA", 1920, 1080);
+  EXPECT_EQ(routes({{item(screen, kInset)}}),
+            "RGBA 1920x1080 > scale, bilinear2 to 640x360 > composite");
+  EXPECT_EQ(routes({{item(screen, {0, 0, 960, 540})}}),
+            "RGBA 1920x1080 > composite, bilinear2 to 960x540");
+  EXPECT_EQ(routes({{item(screen, kInset, {.method = ScaleMethod::kBilinear})}}),
+            "RGBA 1920x1080 > composite, bilinear to 640x360");
+  const Plan edges = plan({kFrame, {}}, {{item(kFrame, {1, 1, 321, 181})}});
+  EXPECT_EQ(edges.layers.at(0).steps.size(), 1);
 }
 
 TEST(resizing_is_a_pass_whose_one_item_fills_a_target_of_any_format) {

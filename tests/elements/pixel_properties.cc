@@ -75,6 +75,26 @@ TEST(scaled_layers_of_any_shape_are_within_bounds_new_or_held) {
   }
 }
 
+TEST(insets_with_rows_between_them_are_within_bounds) {
+  for (int seed = 0; seed < rounds(120); ++seed) {
+    Random random(seed);
+    const std::string format = video_format(random);
+    const int width = random.between(8, 70);
+    const Picture main = random_picture(random, format, width, random.between(40, 90));
+    std::vector<reference::Layer> layers;
+    for (int count = random.between(1, 4); count > 0; --count) {
+      const std::string own = random.one_in(3) ? "RGBA" : format;
+      const int across = random.between(1, width);
+      reference::Layer layer{random_picture(random, own, across, random.between(1, 12))};
+      layer.x = random.between(0, width - across);
+      layer.y = random.between(0, main.height() - 1);
+      if (random.one_in(2)) layer.alpha = random.real(0, 1);
+      layers.push_back(layer);
+    }
+    check_composite(random, main, layers, {});
+  }
+}
+
 /// These are read as they are stored, where a span holds whole vectors.
 std::string stored_format(Random& random) {
   return random.pick<std::string>(

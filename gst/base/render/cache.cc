@@ -7,9 +7,9 @@
 namespace cudaops {
 namespace {
 
-/// A table that the last frame used is likely wanted again by a later layer of this one.
+/// A layer that moves goes round four tables for each axis, as it meets a GPU's tiles.
 bool is_table_spare(const Cache::Entry& /*entry*/, std::uint64_t frames_unused) {
-  return frames_unused > 1;
+  return frames_unused > 4;
 }
 
 std::int64_t bytes_of(const Image& shape) {

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "base/render/tap_runs.h"
+
 namespace cudaops {
 namespace {
 
@@ -187,6 +189,8 @@ TapTable make_tap_table(const TapLanes& lanes) {
   }
   std::fill_n(firsts - Taps::kMargin, Taps::kMargin, firsts[0]);
   std::fill(firsts + outputs, firsts - Taps::kMargin + table.pitch, firsts[outputs - 1]);
+  if (lanes.tiles.outputs != 0)
+    return cut_into_runs({firsts, table.count, table.pitch}, outputs, lanes.tiles);
   table.window = window_of({.columns = outputs, .across = {firsts, table.count, table.pitch}});
   return table;
 }

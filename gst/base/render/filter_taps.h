@@ -67,10 +67,22 @@ struct TapLane {
   bool operator==(const TapLane&) const = default;
 };
 
+/// How a table is cut into TapRuns. Tiles begin at multiples of 4 pixels of the target.
+struct TapTiles {
+  int outputs = 0;          ///< Of a tile. With 0, the table is not cut.
+  int samples = 1;          ///< Of a run.
+  int offset = 0;           ///< Of the first output, from such a multiple.
+  bool is_aligned = false;  ///< Runs must begin at multiples of their length.
+  bool has_fields = false;  ///< A tile's rows are two apart.
+
+  bool operator==(const TapTiles&) const = default;
+};
+
 /// The components that alternate in the outputs of one table.
 struct TapLanes {
   std::array<TapLane, 4> lanes;
   int count = 1;
+  TapTiles tiles;
 
   bool operator==(const TapLanes&) const = default;
 };

@@ -103,7 +103,11 @@ void plan_compositing(Plan& plan, const Pass& pass, std::span<const Item* const>
     if (std::ranges::none_of(layers, mixes_with_layer) &&
         std::ranges::none_of(plan.overlays, hides))
       continue;
-    plan.layers.push_back(plan_layer(frame, *layer.item, is_held(layer.item)));
+    RouteBuilder builder(*layer.item, frame, layer.item->rect);
+    // Of one that is blitted, often only the edges are composited.
+    const bool scales_apart = (is_held(layer.item) && builder.is_worth_caching()) ||
+                              (may_cache && layer.blitted.empty() && builder.is_steep());
+    plan.layers.push_back(std::move(builder).composite(scales_apart));
     plan.layers.back().steps.back().layer.blitted = layer.blitted;
   }
 
@@ -147,7 +151,8 @@ void plan_resampling(Plan& plan, const Pass& pass, Image target) {
       plan.direct.push_back(RouteBuilder(builder).composite_luma());
       plan.direct.push_back(std::move(builder).composite_chroma());
     } else {
-      plan.direct.push_back(std::move(builder).composite(false));
+      const bool scales_apart = builder.is_steep();
+      plan.direct.push_back(std::move(builder).composite(scales_apart));
     }
   }
 }
@@ -164,8 +169,8 @@ bool is_plain_overlay(const Item& item) {
 
 Route plan_layer(const Image& target, const Item& item, bool is_held) {
   RouteBuilder builder(item, target, item.rect);
-  const bool caches = is_held && builder.is_worth_caching();
-  return std::move(builder).composite(caches);
+  const bool scales_apart = (is_held && builder.is_worth_caching()) || builder.is_steep();
+  return std::move(builder).composite(scales_apart);
 }
 
 Plan plan(const Target& target, const Pass& pass, std::span<const Item* const> held) {

@@ -187,7 +187,7 @@ Axes RouteBuilder::split(Axes axes, const Image& space) {
   const bool across_first = across > 2 && across > 8 * down &&
                             std::int64_t{axes.across.from} * axes.down.to > 4 * kSmallPicture;
   const bool down_first = across > 15 && down > 1 && filter_of(source_.method).widens &&
-                          pixels_in(part_) > kSmallPicture;
+                          pixels_in(part_) > kSmallPicture / 8;
   if (!across_first && !down_first) return axes;
   const Axis rest = across_first ? put_off(axes.down, axes.chroma_down)
                                  : put_off(axes.across, axes.chroma_across);
@@ -255,6 +255,14 @@ bool RouteBuilder::is_worth_caching() const {
                          pixels_in(rect_.intersection(target_.bounds())) <= kMostEnlargedPixels);
 }
 
+/// Filtered as it is drawn, it would leave a GPU few threads, each with more taps than it can
+/// cache.
+bool RouteBuilder::is_steep() const {
+  const bool by_codes = can_scale_codes(image_.format) && !needs_key_;
+  return filter_of(source_.method).widens &&
+         pixels_in(part_) >= (by_codes ? 20 : 6) * pixels_in(rect_);
+}
+
 Route RouteBuilder::blit(bool caches) && {
   if (caches) {
     const Rect cells = inner_cells(rect_, target_.format.chroma);
@@ -277,17 +285,21 @@ Route RouteBuilder::end_with_composite(const Image& result, const Axes& axes, co
   return std::move(route_);
 }
 
-Route RouteBuilder::composite(bool caches) && {
-  Axes rest = split(axes({}, {}), target_);
-  if (caches) rest = add_floats(rest, target_);
-  return end_with_composite(target_, rest, rect_);
+/// Returns what is left for the step that composites.
+Axes RouteBuilder::scale(const Axes& axes, bool is_apart) {
+  const Axes rest = split(axes, target_);
+  return is_apart ? add_floats(rest, target_) : rest;
+}
+
+Route RouteBuilder::composite(bool scales_apart) && {
+  return end_with_composite(target_, scale(axes({}, {}), scales_apart), rect_);
 }
 
 Route RouteBuilder::composite_luma() && {
   Image luma = target_;
   luma.format.chroma = {};
   luma.format.components[1] = luma.format.components[2] = {};
-  return end_with_composite(luma, split(axes({}, {}), target_), rect_);
+  return end_with_composite(luma, scale(axes({}, {}), is_steep()), rect_);
 }
 
 Route RouteBuilder::composite_chroma() && {
@@ -297,7 +309,7 @@ Route RouteBuilder::composite_chroma() && {
   chroma.format.components[0] = chroma.format.components[kAlpha] = {};
   chroma.width = divide_up(target_.width, 1 << cells.x);
   chroma.height = target_.plane_area(chroma.format.components[1].plane, target_.bounds()).bottom;
-  return end_with_composite(chroma, split(axes(cells, cells), target_), chroma.bounds());
+  return end_with_composite(chroma, scale(axes(cells, cells), is_steep()), chroma.bounds());
 }
 
 Route RouteBuilder::convert() && {

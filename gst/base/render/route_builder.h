@@ -15,10 +15,12 @@ class RouteBuilder {
   Rect blittable_area() const;
   /// Whether the result of scaling should be cached, for an item that is held.
   bool is_worth_caching() const;
+  /// Whether it shrinks so much that the scaling needs a step of its own, held or not.
+  bool is_steep() const;
 
   // Each gives a whole route.
   Route blit(bool caches) &&;
-  Route composite(bool caches) &&;
+  Route composite(bool scales_apart) &&;
   /// For a subsampled target, whose chroma is filtered to its own size.
   Route composite_luma() &&;
   Route composite_chroma() &&;
@@ -37,6 +39,7 @@ class RouteBuilder {
   Step& add_reader(Step::Kind kind, const Image& result, const Axes& axes, const Image& space);
   Axes add_floats(const Axes& axes, const Image& space, bool needs_alpha = false);
   Axes split(Axes axes, const Image& space);
+  Axes scale(const Axes& axes, bool is_apart);
   void add_blit(const Image& result, int x, int y);
   Route end_with_composite(const Image& result, const Axes& axes, const Rect& rect);
 

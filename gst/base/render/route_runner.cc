@@ -27,10 +27,15 @@ std::pair<int, int> reach_of(const Axis& luma, const Axis& chroma, int begin, in
 Rect input_area(const Step& step, const Rect& area) {
   const Rect part = area.moved(-step.layer.x, -step.layer.y);
   if (step.kind != kBlit && !step.layer.scaling.applies()) return part;
+  // But for a blit, a GPU makes whole tiles, and reads whole runs of samples.
+  const int more = step.kind == kBlit ? 0 : kTileWidth - 1;
+  const int run = step.kind == kBlit ? 0 : Scaling::kOtherRun << step.layer.image.format.chroma.x;
   const Axes& axes = step.axes;
-  const auto [left, right] = reach_of(axes.across, axes.chroma_across, part.left, part.right);
-  const auto [top, bottom] = reach_of(axes.down, axes.chroma_down, part.top, part.bottom);
-  return step.layer.image.bounds().intersection({left, top, right, bottom});
+  const auto [left, right] =
+      reach_of(axes.across, axes.chroma_across, part.left - more, part.right + more);
+  const auto [top, bottom] =
+      reach_of(axes.down, axes.chroma_down, part.top - more, part.bottom + more);
+  return step.layer.image.bounds().intersection({left - 2 * run, top, right + 2 * run, bottom});
 }
 
 }  // namespace
@@ -101,13 +106,24 @@ Layer RouteRunner::bind(int index, const Rect& area) {
   layer.image.planes = input_of(index, read);
   Scaling& scaling = layer.scaling;
   if (!scaling.applies()) return layer;
-  const auto taps = [&](const Axis& axis) { return cache_.taps(job_.device(), {{axis}}).taps; };
+  const auto taps = [&](const Axis& axis, const TapTiles& tiles) {
+    const bool cuts = job_.device().backend().scales_tiles;
+    return cache_.taps(job_.device(), {{axis}, 1, cuts ? tiles : TapTiles{}}).taps;
+  };
+  const bool by_codes = scaling.kind == Scaling::Kind::kCodes;
+  const auto columns = [&](int run) {
+    return TapTiles{kTileWidth, run, layer.x & 3, by_codes || layer.image.format.chroma.x != 0};
+  };
+  const TapTiles rows{.outputs = 2,
+                      .offset = layer.y & 3,
+                      .has_fields = step.result.interlaced && step.result.format.chroma.y != 0};
   scaling.source_area = read;
-  scaling.across = taps(step.axes.across);
-  scaling.down = taps(step.axes.down);
-  if (scaling.kind == Scaling::Kind::kCodes) {
-    scaling.chroma_across = taps(step.axes.chroma_across);
-    scaling.chroma_down = taps(step.axes.chroma_down);
+  scaling.across =
+      taps(step.axes.across, columns(by_codes ? Scaling::kLumaRun : Scaling::kOtherRun));
+  scaling.down = taps(step.axes.down, rows);
+  if (by_codes) {
+    scaling.chroma_across = taps(step.axes.chroma_across, columns(Scaling::kOtherRun));
+    scaling.chroma_down = taps(step.axes.chroma_down, rows);
   }
   return layer;
 }
