@@ -34,5 +34,5 @@ endforeach
 listing_env = test_env
 listing_env.set('LD_LIBRARY_PATH', meson.current_build_dir())
 listing_env.set('GST_CHECKS', 'every_variant_has_a_case')
-test('checkasm_list', elements_runner, args: ['stand-in', 'checkasm'], suite: 'fake_cuda',
-  env: listing_env, depends: [plugin, stand_in_driver])
+test('checkasm_list', elements_runner, args: ['stand-in', 'checkasm'],
+  suite: ['fake_cuda', 'listing'], env: listing_env, depends: [plugin, stand_in_driver])
