@@ -142,9 +142,12 @@ struct CompositeArgs {
 };
 
 /// Writes the area of a layer as it is read, before its opacity, to planes of floats.
-struct ResolveArgs {
+struct Resolve {
   Layer layer;
   Image dst;  ///< In float_format(). Its coding has the luma weights for Layer::to_yuv.
 };
+
+/// In host memory. None reads what another writes.
+using ResolveArgs = std::span<const Resolve>;
 
 }  // namespace cudaops

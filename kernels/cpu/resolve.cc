@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
-void run_resolve(const ResolveArgs& args, const Context& context) {
+void run_resolve(const Resolve& args, const Context& context) {
   const Layer& layer = args.layer;
   const Rect& area = layer.area;
   const Format& format = args.dst.format;
@@ -45,7 +45,7 @@ namespace cudaops {
 HWY_EXPORT(run_resolve);
 
 void cpu::resolve(const ResolveArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_resolve)(args, context);
+  for (const Resolve& one : args) HWY_DYNAMIC_DISPATCH(run_resolve)(one, context);
 }
 
 }  // namespace cudaops

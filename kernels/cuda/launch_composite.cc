@@ -16,7 +16,7 @@ Kernel composite_graphics{&composite_module, "composite_graphics"};
 Kernel composite_one_layer{&composite_module, "composite_one_layer"};
 Kernel composite_over{&composite_module, "composite_over"};
 Kernel composite_any{&composite_module, "composite_any"};
-Kernel resolve_layer{&resolve_module, "resolve_layer"};
+Kernel resolve_layers{&resolve_module, "resolve_layers"};
 
 struct PlainLayerVariant : Variant {
   Method most;
@@ -131,8 +131,22 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
 }
 
 Status resolve(const ResolveArgs& args, const Context& context) noexcept {
-  return launch(resolve_layer, blocks_for(args.dst.snap(args.layer.area), {1, 2}), kBlock, context,
-                {args, layout_on(args.layer, args.dst)});
+  for (ResolveArgs rest = args; !rest.empty();) {
+    const std::size_t count = std::min<std::size_t>(rest.size(), ResolveBatch::kCapacity);
+    ResolveBatch batch;
+    Grid blocks{0, 0, static_cast<unsigned>(count)};
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto& [layer, dst] = batch.resolves[i] = rest[i];
+      batch.layouts[i] = layout_on(layer, dst);
+      const Grid own = blocks_for(dst.snap(layer.area), {1, 2});
+      blocks.columns = std::max(blocks.columns, own.columns);
+      blocks.rows = std::max(blocks.rows, own.rows);
+    }
+    const Status status = launch(resolve_layers, blocks, kBlock, context, {batch});
+    if (!status.ok()) return status;
+    rest = rest.subspan(count);
+  }
+  return {};
 }
 
 }  // namespace cudaops::cuda

@@ -52,6 +52,14 @@ struct BlitBatch {
   std::array<Blit, kCapacity> blits;
 };
 
+/// As many as a launch has room for. One alone would leave most of a large GPU idle.
+struct ResolveBatch {
+  static constexpr int kCapacity = 6;
+
+  std::array<Resolve, kCapacity> resolves;
+  std::array<LayoutId, kCapacity> layouts;
+};
+
 /// Of a kernel's two images.
 struct Layouts {
   LayoutId source;

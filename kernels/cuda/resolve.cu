@@ -5,18 +5,21 @@
 namespace cudaops::cuda {
 
 extern "C" __global__ void __launch_bounds__(kBlockThreads, kResolveBlocksPerProcessor)
-    resolve_layer(const __grid_constant__ ResolveArgs args, const LayoutId layout) {
-  const Layer& layer = args.layer;
-  const Image& dst = args.dst;
-  const Rect& area = layer.area;
-  const auto tile = thread_tile<AnyFormat<1, 2>>(dst, dst.snap(area));
+    resolve_layers(const __grid_constant__ ResolveBatch batch) {
+  const Layer& layer = batch.resolves[blockIdx.z].layer;
+  const Image& dst = batch.resolves[blockIdx.z].dst;
+  const Rect area = layer.area;
+  const Rect snapped = dst.snap(area);
+  const int x = snapped.left + thread_column();
+  const int y = snapped.top + 2 * static_cast<int>(blockIdx.y * kBlockRows + threadIdx.y);
+  if (x - static_cast<int>(threadIdx.x) >= area.right) return;
   // Threads beside the area help their neighbours.
   const auto part =
-      tile.seen_from(tile.x - min(max(tile.x, area.left), area.right - 1), 0).within(area);
+      Tile<1, 2>{min(max(x, area.left), area.right - 1), {y, y + 1}, {1, 1}}.within(area);
   await_previous_kernel();
   if (part.empty()) return;
-  TilePixels<1> pixels = LayerReader<kComponents, 1>{layer, layout}.read(part);
-  if (part.x != tile.x) return;
+  TilePixels<1> pixels = LayerReader<kComponents, 1>{layer, batch.layouts[blockIdx.z]}.read(part);
+  if (part.x != x) return;
   if (layer.to_yuv) pixels.apply([&](Pixel pixel) { return to_yuv(dst.coding, pixel); });
   CUDAOPS_UNROLL
   for (int i = 0; i < 2 * kComponents; ++i) {

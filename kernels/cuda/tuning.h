@@ -19,7 +19,7 @@ inline constexpr int kBlocksAheadPerProcessor = 4;
 inline constexpr int kRowsInFlight = 3;
 
 /// Blocks that must fit on a multiprocessor, which limits their registers.
-inline constexpr int kGraphicsBlocksPerProcessor = 7;
+inline constexpr int kGraphicsBlocksPerProcessor = 6;
 inline constexpr int kOneLayerBlocksPerProcessor = 5;
 inline constexpr int kStackBlocksPerProcessor = 4;
 inline constexpr int kResolveBlocksPerProcessor = 6;
@@ -29,7 +29,7 @@ inline constexpr int kConvertBlocksPerProcessor = 5;
 /// Blits: a warp makes this many rows, from one run of source columns for each of its threads.
 inline constexpr int kBlitRows = 4;
 inline constexpr int kBlitRun = 8;
-inline constexpr int kBlitBlocksPerProcessor = 6;
+inline constexpr int kBlitBlocksPerProcessor = 7;
 
 /// Redaction: a thread's samples, side by side.
 inline constexpr int kRedactRun = 4;

@@ -37,6 +37,7 @@ constexpr bool has_frame_layout(LayoutId id) {
   ROW(kRgba64, kRgba64, 2, 1, kPorterDuff, 0) \
   ROW(kNv12, kRgba, 4, 2, kOver, 0)           \
   ROW(kNv12, kNv12, 8, 2, kOver, 0)           \
+  ROW(kI420, kRgba, 4, 2, kOver, 0)           \
   ROW(kP010, kRgba, 4, 2, kOver, 0)
 
 // A mask that is not scaled: frame, mask, width and height of a tile, and the Model of the frame's

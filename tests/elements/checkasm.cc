@@ -195,6 +195,7 @@ std::vector<Case> cases() {
       {"", "composite_kRgba_on_kRgba_kPorterDuff", layers_on("RGBA", {{"ARGB", 1, 1, "xor"}})},
       {"", "composite_kRgba64_on_kRgba64_kPorterDuff", layers_on("RGBA64_LE", {{"RGBA64_LE"}})},
       {"composite/pairs", "composite_kRgba_on_kNv12_kOver", layers_on("NV12", {{"RGBA"}})},
+      {"", "composite_kRgba_on_kI420_kOver", layers_on("YV12", {{"ARGB"}})},
       {"", "composite_kRgba_on_kP010_kOver", layers_on(kP010, {{"BGRA"}})},
       {"composite/mix", "composite_kNv12_on_kNv12_kOver", layers_on("NV12", {{"NV12", 1, 0.3}})},
       {"composite/pair_stack", "composite_graphics", layers_on("I420", {{"RGBA"}, {"RGBA64_LE"}})},
@@ -207,7 +208,7 @@ std::vector<Case> cases() {
       {"scale/steep", "composite_one_layer", check_steep_layer},
       {"composite/rows", "composite_any",
        layers_on("RGBA", {{"RGBA", 2, 1, "atop"}, {"NV12", 1, 1, "screen"}})},
-      {"resolve", "resolve_layer", layers_on("NV12", {{"RGBA", 2}}, kHeldRepeats)},
+      {"resolve", "resolve_layers", layers_on("NV12", {{"RGBA", 2}}, kHeldRepeats)},
       {"blit", "blit_planes", layers_on("UYVY", {{"UYVY", 2}, {kP010, 0.5}})},
       {"rotate", "rotate_planes", layers_on("NV12", {{"NV12", 1, 1, "over", "auto", "rotate-90"}})},
 

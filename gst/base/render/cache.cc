@@ -25,7 +25,8 @@ void Cache::begin_frame() {
   constexpr std::uint64_t kFramesKept = 250;
   constexpr int kFramesBetweenSweeps = 64;
   if (++now_ % kFramesBetweenSweeps != 0) return;
-  recent_.remove_if([&](const Entry& entry) { return now_ - entry.last_used > kFramesKept; });
+  for (Entries* entries : {&recent_, &tables_})
+    entries->remove_if([&](const Entry& entry) { return now_ - entry.last_used > kFramesKept; });
   std::erase_if(recurring_, [&](const auto& numbered) {
     const Entries& entries = numbered.second;
     if (!entries.empty() && !entries.front().frame.expired()) return false;
@@ -87,7 +88,7 @@ Cache::Entry& Cache::picture(const ImageKey& key, const std::shared_ptr<const So
 }
 
 const DeviceTaps& Cache::taps(DeviceContext& device, const TapLanes& lanes) {
-  Entry& entry = find(recent_, lanes, {}, is_table_spare);
+  Entry& entry = find(tables_, lanes, {}, is_table_spare);
   if (entry.is_made) return entry.taps;
   const TapTable table = make_tap_table(lanes);
   const std::int32_t* words = entry.memory.hold(device, std::span(table.words));
@@ -97,7 +98,7 @@ const DeviceTaps& Cache::taps(DeviceContext& device, const TapLanes& lanes) {
 }
 
 const Conversion& Cache::conversion(DeviceContext& device, const ColourChange& change) {
-  return find(recent_, change, {}, is_table_spare).tables.conversion(device, change);
+  return find(tables_, change, {}, is_table_spare).tables.conversion(device, change);
 }
 
 }  // namespace cudaops

@@ -60,6 +60,7 @@ class Cache {
   Entry& find(Entries& entries, const Key& key, const Rect& area, IsSpare is_spare);
 
   Entries recent_;
+  Entries tables_;
   /// For frames that recur, by their content: these are kept for as long as their frame is.
   std::unordered_map<std::uint64_t, Entries> recurring_;
   std::int64_t recurring_bytes_ = 0;

@@ -53,8 +53,10 @@ void Renderer::render(Job& job, const Target& target, const Pass& pass) {
   if (!plan.composites()) return;
 
   layers_.clear();
+  PendingResolves pending;
   for (const Route& route : plan.layers)
-    layers_.push_back(RouteRunner(job, cache_, route, content).layer());
+    layers_.push_back(RouteRunner(job, cache_, route, content).layer(&pending));
+  pending.run(job);
   CompositeArgs args{plan.target, plan.alpha, layers_};
   if (!plan.overlays.empty()) atlas_.prepare(job.device(), plan.overlays, args);
   composite(job, args);

@@ -40,6 +40,11 @@ Rect input_area(const Step& step, const Rect& area) {
 
 }  // namespace
 
+void PendingResolves::run(Job& job) {
+  if (!resolves.empty()) job.run(&Backend::resolve, ResolveArgs(resolves));
+  for (Cache::Entry* entry : entries) entry->is_made = true;
+}
+
 RouteRunner::RouteRunner(Job& job, Cache& cache, const Route& route, std::uint64_t content)
     : job_(job),
       cache_(cache),
@@ -88,14 +93,25 @@ Planes RouteRunner::input_of(int index, const Rect& area) {
   if (index == 0) return upload(area);
   const Step& step = route_.steps[index - 1];
   Cache::Entry& entry = cache_.picture(key_of(&step), source_.frame, step.result, area);
-  if (!entry.is_made) {
+  const bool waits = pending_ != nullptr && index == last_ && step.kind == kScale;
+  if (!entry.is_made && !(waits && std::ranges::count(pending_->entries, &entry) != 0)) {
     entry.planes = lay_out(job_.device(), step.result, entry.area, entry.memory);
-    run(index - 1, entry.planes, entry.area);
-    entry.is_made = true;
+    if (waits) {
+      pending_->resolves.push_back(resolve_args(index - 1, entry.planes, entry.area));
+      pending_->entries.push_back(&entry);
+    } else {
+      run(index - 1, entry.planes, entry.area);
+      entry.is_made = true;
+    }
     CUDAOPS_LOG(job_.device().element(), "made ", entry.area.width(), "x", entry.area.height(),
                 " pixels by step ", index, " of ", describe(route_));
   }
   return entry.planes;
+}
+
+Layer RouteRunner::layer(PendingResolves* pending) {
+  pending_ = pending;
+  return bind(last_, route_.steps[last_].layer.area);
 }
 
 Layer RouteRunner::bind(int index, const Rect& area) {
@@ -158,6 +174,12 @@ ConvertArgs RouteRunner::convert_args(const Conversion& conversion) {
   return convert_args(last_, result.planes, result.bounds(), conversion);
 }
 
+Resolve RouteRunner::resolve_args(int index, const Planes& dst, const Rect& area) {
+  Resolve resolve{bind(index, area), route_.steps[index].result};
+  resolve.dst.planes = dst;
+  return resolve;
+}
+
 void RouteRunner::run(int index, const Planes& dst, const Rect& area) {
   const Step& step = route_.steps[index];
   if (step.kind == kRotate) {
@@ -171,9 +193,8 @@ void RouteRunner::run(int index, const Planes& dst, const Rect& area) {
     add_blits(index, area, dst, {&area, 1}, blits);
     job_.run(&Backend::blit, BlitArgs{blits, step.result.format.sample});
   } else {
-    ResolveArgs args{bind(index, area), step.result};
-    args.dst.planes = dst;
-    job_.run(&Backend::resolve, args);
+    const Resolve resolve = resolve_args(index, dst, area);
+    job_.run(&Backend::resolve, ResolveArgs{&resolve, 1});
   }
 }
 

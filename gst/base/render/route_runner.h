@@ -6,13 +6,22 @@
 
 namespace cudaops {
 
+/// The steps to floats of several routes, which then share a launch.
+struct PendingResolves {
+  std::vector<Resolve> resolves;
+  std::vector<Cache::Entry*> entries;  ///< That they make.
+
+  void run(Job& job);
+};
+
 class RouteRunner {
  public:
   /// `content` stands for the pixels of a source that has no frame.
   RouteRunner(Job& job, Cache& cache, const Route& route, std::uint64_t content);
 
   // By the kind of the last step.
-  Layer layer() { return bind(last_, route_.steps[last_].layer.area); }
+  /// With `pending`, the step before it may be left there.
+  Layer layer(PendingResolves* pending = nullptr);
   void add_blits(const Planes& dst, std::vector<Blit>& blits);
   ConvertArgs convert_args(const Conversion& conversion);
 
@@ -25,6 +34,7 @@ class RouteRunner {
                  std::vector<Blit>& blits);
   ConvertArgs convert_args(int index, const Planes& dst, const Rect& area,
                            const Conversion& conversion);
+  Resolve resolve_args(int index, const Planes& dst, const Rect& area);
   ImageKey key_of(const Step* step) const;
 
   Job& job_;
@@ -33,6 +43,7 @@ class RouteRunner {
   const Source& source_;
   std::uint64_t content_;
   int last_;
+  PendingResolves* pending_ = nullptr;
 };
 
 }  // namespace cudaops
