@@ -287,9 +287,14 @@ class Compositor {
     if (tile.empty() || (!changes && args_.target.in_place())) return;
     const bool keeps_some =
         (bits_of(tile) & ~touched_) != 0 || (image_.format.has(kAlpha) && !image_.format.has_alpha);
+    // A new frame holds nothing yet where it is drawn, which is in whole chroma samples.
+    const unsigned unwritten = args_.alpha.reads_frame() ? 0 : touched_;
+    GeneralTile loaded = tile;
+    loaded.columns[0] &= ~unwritten;
+    loaded.columns[1] &= ~(unwritten >> kTileWidth);
     with_frame_layout<kFeatures == Features::kAny>(args_.layout, [&](auto id) {
       LayoutFor<id, kTileWidth, 2, Model::kRgb> frame{};
-      if (keeps_some) frame.load(image_, tile);
+      if (keeps_some) frame.load(image_, loaded);
       if (!changes) return frame.store(image_, args_.target.dst, tile);
       if (id != LayoutId::kAny && args_.area.contains(whole_.bounds()))
         return backdrop_.template write<false>(args_, frame, whole_);
