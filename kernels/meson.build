@@ -20,9 +20,9 @@ launcher_sources = files(
   'core/format.cc',
   'core/redact_args.cc',
   'core/multiply_args.cc',
-  'cpu/backend.cc',
 )
 kernel_sources = files(
+  'cpu/backend.cc',
   'cpu/blit.cc',
   'cpu/composite.cc',
   'cpu/composite_packed.cc',

@@ -6,7 +6,6 @@
 
 #include "core/bands.h"
 #include "cpu/bytes-inl.h"
-#include "cpu/kernels.h"
 #include "cpu/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -212,6 +211,8 @@ void blit_share(const BlitArgs& args, int begin, int end, int whole) {
   }
 }
 
+}  // namespace
+
 void run_blit(const BlitArgs& args, const Context& context) {
   std::int64_t cost = 0;
   int most_bands = 0;
@@ -224,18 +225,5 @@ void run_blit(const BlitArgs& args, const Context& context) {
                 [&](int begin, int end) HWY_ATTR { blit_share(args, begin, end, most_bands); });
 }
 
-}  // namespace
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_blit);
-
-void cpu::blit(const BlitArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_blit)(args, context);
-}
-
-}  // namespace cudaops
-#endif

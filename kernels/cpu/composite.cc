@@ -3,7 +3,6 @@
 #define HWY_TARGET_INCLUDE "cpu/composite.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/kernels.h"
 #include "cpu/mix-inl.h"
 #include "cpu/pair_stack-inl.h"
 
@@ -248,24 +247,13 @@ class CompositeProgram {
   bool has_overlays_ = false;
 };
 
+}  // namespace
+
 void run_composite(const CompositeArgs& args, const Context& context) {
   std::int64_t scaled = 0;
   for (const Layer& layer : args.layers) scaled += pixels_in(layer.scaling.source_area);
   paint<CompositeProgram>(args, args.changed_area(), scaled, context);
 }
 
-}  // namespace
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_composite);
-
-void cpu::composite(const CompositeArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_composite)(args, context);
-}
-
-}  // namespace cudaops
-#endif

@@ -4,7 +4,6 @@
 #include <hwy/foreach_target.h>
 
 #include "core/bands.h"
-#include "cpu/kernels.h"
 #include "cpu/row_stack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -95,6 +94,17 @@ void premultiplied_over_row(const CompositeArgs& args, std::ptrdiff_t bytes, std
 }
 #endif
 
+bool suits(const CompositeArgs& args) {
+  if (args.layers.size() != 1 || !args.overlay_areas.empty() || !args.alpha.reads_frame())
+    return false;
+  const Layer& layer = args.layers[0];
+  const Image& frame = args.target.src;
+  const int bytes = frame.format.sample.bytes;
+  return frame.format.is_packed_rgb(bytes) && layer.image.format.is_packed_rgb(bytes) &&
+         layer.is_plain() && layer.op.method != Method::kBlend &&
+         (!args.alpha.converts() || layer.area == frame.bounds());
+}
+
 bool is_plain_premultiplied_over(const CompositeArgs& args) {
   const Image& frame = args.target.src;
   const Layer& layer = args.layers[0];
@@ -122,7 +132,10 @@ auto row_kernel(const CompositeArgs& args, const Context& context) {
   return over ? &composite_row<2, Method::kOver> : &composite_row<2, Method::kPorterDuff>;
 }
 
-void run_composite_packed(const CompositeArgs& args, const Context& context) {
+}  // namespace
+
+bool run_composite_packed(const CompositeArgs& args, const Context& context) {
+  if (!suits(args)) return false;
   const Target& target = args.target;
   const Layer& layer = args.layers[0];
   const std::ptrdiff_t step = target.src.format.components[0].step;
@@ -147,31 +160,8 @@ void run_composite_packed(const CompositeArgs& args, const Context& context) {
              layer.image.planes[0].row(y - layer.y) + (layer.area.left - layer.x) * step);
     }
   });
-}
-
-}  // namespace
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_composite_packed);
-
-bool cpu::composite_packed(const CompositeArgs& args, const Context& context) noexcept {
-  if (args.layers.size() != 1 || !args.overlay_areas.empty() || !args.alpha.reads_frame())
-    return false;
-  const Layer& layer = args.layers[0];
-  const Image& frame = args.target.src;
-  const int bytes = frame.format.sample.bytes;
-  if (!frame.format.is_packed_rgb(bytes) || !layer.image.format.is_packed_rgb(bytes) ||
-      !layer.is_plain() || layer.op.method == Method::kBlend ||
-      (args.alpha.converts() && layer.area != frame.bounds())) {
-    return false;
-  }
-  HWY_DYNAMIC_DISPATCH(run_composite_packed)(args, context);
   return true;
 }
 
-}  // namespace cudaops
-#endif
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -3,7 +3,6 @@
 #define HWY_TARGET_INCLUDE "cpu/convert.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/kernels.h"
 #include "cpu/paint-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -221,22 +220,11 @@ class ConvertProgram {
   const Converting converting_;
 };
 
+}  // namespace
+
 void run_convert(const ConvertArgs& args, const Context& context) {
   paint<ConvertProgram>(args, args.window, pixels_in(args.window), context);
 }
 
-}  // namespace
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_convert);
-
-void cpu::convert(const ConvertArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_convert)(args, context);
-}
-
-}  // namespace cudaops
-#endif

@@ -4,7 +4,6 @@
 #include <hwy/foreach_target.h>
 
 #include "core/bands.h"
-#include "cpu/kernels.h"
 #include "cpu/sampling-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -36,23 +35,13 @@ void mark_bands(const ThresholdArgs& args, int begin, int end) {
 }
 
 }  // namespace
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(mark_bands);
-
-void cpu::threshold(const ThresholdArgs& args, const Context& context) noexcept {
+void run_threshold(const ThresholdArgs& args, const Context& context) {
   for_each_band(context, bands_in(args.height), pixels_in(args.image.bounds()) / 4,
-                [&](int begin, int end) {
-                  HWY_DYNAMIC_DISPATCH(mark_bands)
-                  (args, begin, end);
-                });
+                [&](int begin, int end) { mark_bands(args, begin, end); });
 }
 
-void cpu::make_coverage(const CoverageArgs& args, const Context& context) noexcept {
+void run_make_coverage(const CoverageArgs& args, const Context& context) {
   const CoverageParams plan = args.plan;
   const int bands = bands_in(plan.height);
   for_each_band(context, bands, std::int64_t{bands} * plan.width * 4, [&](int begin, int end) {
@@ -70,5 +59,5 @@ void cpu::make_coverage(const CoverageArgs& args, const Context& context) noexce
   });
 }
 
-}  // namespace cudaops
-#endif
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

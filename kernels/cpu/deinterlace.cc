@@ -1,13 +1,11 @@
 // A frame of one field.
-#include <cstring>
-
-#include "core/bands.h"
-#include "cpu/kernels.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/deinterlace.cc"
 #include <hwy/foreach_target.h>
 
+#include <cstring>
+
+#include "core/bands.h"
 #include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -53,37 +51,23 @@ void interpolate_row(const DeinterlacePlane& plane, int y, const Sample sample, 
 
 }  // namespace
 
-void deinterlace_rows(const DeinterlaceArgs& args, const DeinterlacePlane& plane, int begin,
-                      int end) {
-  for (int y = begin; y < end; ++y) {
-    if (y % 2 == args.parity) {
-      std::memcpy(plane.dst.row(y), plane.row(kOwn, y), plane.bytes);
-    } else if (args.sample.bytes == 1) {
-      interpolate_row<std::uint8_t>(plane, y, args.sample, args.is_alone);
-    } else {
-      interpolate_row<std::uint16_t>(plane, y, args.sample, args.is_alone);
+void run_deinterlace(const DeinterlaceArgs& args, const Context& context) {
+  const int height = args.planes[0].rows;
+  const auto interpolate =
+      args.sample.bytes == 1 ? interpolate_row<std::uint8_t> : interpolate_row<std::uint16_t>;
+  const auto make_band = [&](int begin, int end) {
+    for (const DeinterlacePlane& plane : args.planes) {
+      for (int y = begin * plane.rows / height; y < end * plane.rows / height; ++y) {
+        if (y % 2 == args.parity) {
+          std::memcpy(plane.dst.row(y), plane.row(kOwn, y), plane.bytes);
+        } else {
+          interpolate(plane, y, args.sample, args.is_alone);
+        }
+      }
     }
-  }
+  };
+  for_each_band(context, height, std::int64_t{args.planes[0].bytes} * height, make_band);
 }
 
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(deinterlace_rows);
-
-void cpu::deinterlace(const DeinterlaceArgs& args, const Context& context) noexcept {
-  const int height = args.planes[0].rows;
-  const auto cost = std::int64_t{args.planes[0].bytes} * height;
-  for_each_band(context, height, cost, [&](int begin, int end) {
-    for (const DeinterlacePlane& plane : args.planes) {
-      HWY_DYNAMIC_DISPATCH(deinterlace_rows)
-      (args, plane, begin * plane.rows / height, end * plane.rows / height);
-    }
-  });
-}
-
-}  // namespace cudaops
-#endif

@@ -4,7 +4,6 @@
 #include <hwy/foreach_target.h>
 
 #include "core/bands.h"
-#include "cpu/kernels.h"
 #include "cpu/sampling-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -129,32 +128,6 @@ Partial measure_area(const FrameMeterArgs& args, const Rect& area, CodeSpan& cod
                           });
 }
 
-void run_measure_frame(const FrameMeterArgs& args, const Context& context) {
-  // The parts depend on the geometry alone, so that threads cannot change how the sum rounds.
-  constexpr int kMostParts = 64;
-  const int zones = args.grid.count();
-  const int parts = divide_up(kMostParts, zones);
-  auto* partials = static_cast<Partial*>(args.output.scratch);
-  const auto measure_parts = [&](int begin, int end) HWY_ATTR {
-    CodeSpan codes;
-    Span<float> samples;
-    for (int i = begin; i < end; ++i) {
-      const Rect zone = args.grid.zone(i / parts);
-      const auto edge = [&](int part) { return zone.top + part * zone.height() / parts; };
-      partials[i] = measure_area(
-          args, {zone.left, edge(i % parts), zone.right, edge(i % parts + 1)}, codes, samples);
-    }
-  };
-  for_each_band(context, zones * parts, pixels_in(args.grid.region) / 4, measure_parts);
-
-  for (int zone = 0; zone < zones; ++zone) {
-    Partial total;
-    for (int part = 0; part < parts; ++part) total.merge(partials[zone * parts + part]);
-    total.normalize();
-    total.write(args.measure.statistic, args.output, zone);
-  }
-}
-
 template <typename Stored, typename Real>
 void read_samples(const Stored* from, std::size_t step, int count, Real* to) {
   int i = 0;
@@ -188,6 +161,34 @@ void measure_channels(const SampleMeterArgs& args) {
   }
 }
 
+}  // namespace
+
+void run_measure_frame(const FrameMeterArgs& args, const Context& context) {
+  // The parts depend on the geometry alone, so that threads cannot change how the sum rounds.
+  constexpr int kMostParts = 64;
+  const int zones = args.grid.count();
+  const int parts = divide_up(kMostParts, zones);
+  auto* partials = static_cast<Partial*>(args.output.scratch);
+  const auto measure_parts = [&](int begin, int end) HWY_ATTR {
+    CodeSpan codes;
+    Span<float> samples;
+    for (int i = begin; i < end; ++i) {
+      const Rect zone = args.grid.zone(i / parts);
+      const auto edge = [&](int part) { return zone.top + part * zone.height() / parts; };
+      partials[i] = measure_area(
+          args, {zone.left, edge(i % parts), zone.right, edge(i % parts + 1)}, codes, samples);
+    }
+  };
+  for_each_band(context, zones * parts, pixels_in(args.grid.region) / 4, measure_parts);
+
+  for (int zone = 0; zone < zones; ++zone) {
+    Partial total;
+    for (int part = 0; part < parts; ++part) total.merge(partials[zone * parts + part]);
+    total.normalize();
+    total.write(args.measure.statistic, args.output, zone);
+  }
+}
+
 void run_measure_samples(const SampleMeterArgs& args, const Context& /*context*/) {
   switch (args.samples.type) {
     case SampleType::kS16:
@@ -199,24 +200,5 @@ void run_measure_samples(const SampleMeterArgs& args, const Context& /*context*/
   }
 }
 
-}  // namespace
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_measure_frame);
-
-void cpu::measure_frame(const FrameMeterArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_measure_frame)(args, context);
-}
-
-HWY_EXPORT(run_measure_samples);
-
-void cpu::measure_samples(const SampleMeterArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_measure_samples)(args, context);
-}
-
-}  // namespace cudaops
-#endif

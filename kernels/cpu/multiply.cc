@@ -3,7 +3,6 @@
 #define HWY_TARGET_INCLUDE "cpu/multiply.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/kernels.h"
 #include "cpu/layer_reader-inl.h"
 #include "cpu/paint-inl.h"
 
@@ -115,23 +114,12 @@ class MultiplyProgram {
   PixelSpan grey_[2];  ///< White, or the one channel of a grey mask.
 };
 
+}  // namespace
+
 void run_multiply(const MultiplyArgs& args, const Context& context) {
   paint<MultiplyProgram>(args, args.target.src.bounds(), pixels_in(args.mask.scaling.source_area),
                          context);
 }
 
-}  // namespace
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_multiply);
-
-void cpu::multiply(const MultiplyArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_multiply)(args, context);
-}
-
-}  // namespace cudaops
-#endif

@@ -5,7 +5,6 @@
 
 #include "core/bands.h"
 #include "cpu/bytes-inl.h"
-#include "cpu/kernels.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -69,6 +68,8 @@ auto rows_kernel(bool keeps) {
   return keeps ? &multiply_rows<Pair, true> : &multiply_rows<Pair, false>;
 }
 
+}  // namespace
+
 void run_multiply_samples(const SampleProductArgs& args, const Context& context) {
   const bool keeps = args.keep_mask != 0;
   const auto kernel = args.sample_bytes == 1 ? rows_kernel<std::uint16_t>(keeps)
@@ -77,18 +78,5 @@ void run_multiply_samples(const SampleProductArgs& args, const Context& context)
                 [&](int begin, int end) { kernel(args, begin, end); });
 }
 
-}  // namespace
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_multiply_samples);
-
-void cpu::multiply_samples(const SampleProductArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_multiply_samples)(args, context);
-}
-
-}  // namespace cudaops
-#endif

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/bands.h"
-#include "cpu/kernels.h"
 #include "cpu/spans-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -259,6 +258,8 @@ void hide_bands(const RedactArgs& args, const RedactPlane& plane, const Rect& pa
   }
 }
 
+}  // namespace
+
 void run_redact(const RedactArgs& args, const Context& context) {
   const RedactParams& params = args.params;
   const bool is_wide = params.sample.bytes == 2;
@@ -279,18 +280,5 @@ void run_redact(const RedactArgs& args, const Context& context) {
   }
 }
 
-}  // namespace
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_redact);
-
-void cpu::redact(const RedactArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_redact)(args, context);
-}
-
-}  // namespace cudaops
-#endif

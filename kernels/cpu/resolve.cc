@@ -4,14 +4,13 @@
 #include <hwy/foreach_target.h>
 
 #include "core/bands.h"
-#include "cpu/kernels.h"
 #include "cpu/layer_reader-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
-void run_resolve(const Resolve& args, const Context& context) {
+void resolve(const Resolve& args, const Context& context) {
   const Layer& layer = args.layer;
   const Rect& area = layer.area;
   const Format& format = args.dst.format;
@@ -36,17 +35,10 @@ void run_resolve(const Resolve& args, const Context& context) {
 }
 
 }  // namespace
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_resolve);
-
-void cpu::resolve(const ResolveArgs& args, const Context& context) noexcept {
-  for (const Resolve& one : args) HWY_DYNAMIC_DISPATCH(run_resolve)(one, context);
+void run_resolve(const ResolveArgs& args, const Context& context) {
+  for (const Resolve& one : args) resolve(one, context);
 }
 
-}  // namespace cudaops
-#endif
+}  // namespace cudaops::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -2,7 +2,6 @@
 #include <cstring>
 
 #include "core/bands.h"
-#include "cpu/kernels.h"
 
 namespace cudaops {
 namespace {
@@ -42,7 +41,7 @@ void rotate_plane(const RotatedPlane& plane, const Context& context) {
 
 }  // namespace
 
-void cpu::rotate(const RotateArgs& args, const Context& context) noexcept {
+void run_rotate(const RotateArgs& args, const Context& context) {
   for (int p = 0; p < args.count; ++p) rotate_plane(args.planes[p], context);
 }
 

@@ -8,7 +8,6 @@
 #include <span>
 
 #include "core/bands.h"
-#include "cpu/kernels.h"
 #include "cpu/sampling-inl.h"
 #include "cpu/thumbnail-inl.h"
 
@@ -261,6 +260,8 @@ void add_byte_bins(const StatisticsArgs& args, const Rect& area, BandSums& sums)
   }
 }
 
+}  // namespace
+
 void run_statistics(const StatisticsArgs& args, const Context& context) {
   const Rect& region = args.grid.region;
   std::uint64_t* output = args.output.sums;
@@ -295,18 +296,5 @@ void run_statistics(const StatisticsArgs& args, const Context& context) {
   finish_thumbnail(args, cells);
 }
 
-}  // namespace
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace cudaops {
-
-HWY_EXPORT(run_statistics);
-
-void cpu::statistics(const StatisticsArgs& args, const Context& context) noexcept {
-  HWY_DYNAMIC_DISPATCH(run_statistics)(args, context);
-}
-
-}  // namespace cudaops
-#endif
