@@ -74,9 +74,9 @@ programs = {
   # The logic that needs no pipeline, built from its own sources.
   'logic': {
     'suites': ['geometry', 'resize_geometry', 'side_model', 'side_seeks', 'timeline', 'tracker'],
-    'helpers': files('../gst/base/side/clip_scheduler.cc', '../gst/base/side/frame_placer.cc',
-      '../gst/base/side/loop_buffer.cc', '../gst/base/side/main_time.cc',
-      '../gst/base/side/running_time.cc', '../gst/base/side/seek_follower.cc',
+    'helpers': files('../gst/base/side/clip_scheduler.cc',
+      '../gst/base/side/main_time.cc',
+      '../gst/base/side/seek_follower.cc',
       '../gst/base/side/side_stream.cc', '../gst/base/side/timeline.cc',
       '../gst/elements/alphacomp/geometry.cc', '../gst/elements/redact/tracker.cc',
       '../gst/elements/resize/geometry.cc'),

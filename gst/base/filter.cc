@@ -6,14 +6,10 @@
 
 namespace cudaops {
 
-Filter& Filter::of(void* element) { return *static_cast<GstCudaOpsFilter*>(element)->filter; }
-
 ObjectRef<GstAllocator> Filter::host_allocator() {
   const std::scoped_lock lock(device_mutex_);
   return device_ ? device_->host_allocator() : nullptr;
 }
-
-guint Filter::held_inputs() { return host_allocator() ? 1 : 0; }
 
 void Filter::handle_start() {
   try {
@@ -28,7 +24,7 @@ void Filter::handle_start() {
 
 void Filter::handle_stop() {
   // Whatever comes of this, the rest must be let go of.
-  if (caps_) error_boundary_.run(element_, [&] { conclude(); });
+  if (caps_) error_boundary_.run(element(), [&] { conclude(); });
   unconfigure();
   stop();
   caps_.reset();
@@ -37,10 +33,10 @@ void Filter::handle_stop() {
 }
 
 void Filter::handle_caps(GstCaps* caps, GstCaps* output_caps) {
-  CUDAOPS_DEBUG(element_, "caps: ", take_string(gst_caps_to_string(caps)));
+  CUDAOPS_DEBUG(element(), "caps: ", take_string(gst_caps_to_string(caps)));
   caps_.reset();
   output_caps_.reset(gst_caps_ref(output_caps));
-  note_reconfigure();
+  reader_may_have_changed_ = true;
   unconfigure();
   choose_device(gst_structure_has_name(gst_caps_get_structure(caps, 0), "video/x-raw"));
   configure(caps);
@@ -77,8 +73,7 @@ void Filter::release_inputs() {
 bool Filter::reader_needs_default_layout() {
   if (!reader_needs_default_layout_) {
     reader_needs_default_layout_ =
-        !has_cuda_feature(output_caps()) &&
-        !reader_takes_video_meta(GST_BASE_TRANSFORM_SRC_PAD(element_), output_caps());
+        !has_cuda_feature(output_caps()) && !reader_takes_video_meta(src_pad(), output_caps());
   }
   return *reader_needs_default_layout_;
 }
@@ -86,11 +81,11 @@ bool Filter::reader_needs_default_layout() {
 bool Filter::has_unsynced_consumer() {
   if (has_unsynced_consumer_) return *has_unsynced_consumer_;
   // It copies some frames on a stream of its own, and syncs only the copy.
-  has_unsynced_consumer_ = std::ranges::any_of(
-      pads_fed_by(GST_BASE_TRANSFORM_SRC_PAD(element_)),
-      [](const auto& pad) { return owner_of_type(pad.get(), "GstCudaIpcSink") != nullptr; });
+  has_unsynced_consumer_ = std::ranges::any_of(pads_fed_by(src_pad()), [](const auto& pad) {
+    return owner_of_type(pad.get(), "GstCudaIpcSink") != nullptr;
+  });
   if (*has_unsynced_consumer_) {
-    CUDAOPS_DEBUG(element_, "waiting for each frame's kernels: cudaipcsink would not");
+    CUDAOPS_DEBUG(element(), "waiting for each frame's kernels: cudaipcsink would not");
   }
   return *has_unsynced_consumer_;
 }
@@ -102,18 +97,18 @@ void Filter::choose_device(bool video) {
   const bool wants_gpu = demands_gpu || (settings.backend == BackendChoice::kAuto && video);
   std::unique_ptr<DeviceContext> device = wants_gpu ? open_gpu(settings) : nullptr;
   if (device) {
-    CUDAOPS_DEBUG(element_,
+    CUDAOPS_DEBUG(element(),
                   "back end cuda: ", demands_gpu ? "it was asked for" : "a GPU is usable");
   } else if (!wants_gpu) {
     CUDAOPS_DEBUG(
-        element_, "back end cpu: ",
+        element(), "back end cpu: ",
         settings.backend == BackendChoice::kCpu ? "it was asked for" : "the stream is audio");
   }
-  set_device(device ? std::move(device) : make_cpu_device(element_, team_));
+  set_device(device ? std::move(device) : std::make_unique<DeviceContext>(element(), team_));
   device_is_for_video_ = video;
-  if (!is_debugging(element_, GST_LEVEL_TRACE)) return;
+  if (!is_debugging(element(), GST_LEVEL_TRACE)) return;
   for (const std::string_view variant : device_->backend().variants())
-    CUDAOPS_TELL(GST_LEVEL_TRACE, element_, device_->name(), " kernels: ", variant);
+    CUDAOPS_TELL(GST_LEVEL_TRACE, element(), device_->name(), " kernels: ", variant);
 }
 
 std::unique_ptr<DeviceContext> Filter::open_gpu(const FilterSettings& settings) {
@@ -124,10 +119,8 @@ std::unique_ptr<DeviceContext> Filter::open_gpu(const FilterSettings& settings) 
       throw Error(GST_RESOURCE_ERROR_NOT_FOUND,
                   text("backend=cuda needs a GPU, but ", why.what(), "."));
     }
-    CUDAOPS_DEBUG(element_, "back end cpu: ", why.what());
-    if (why.kind() == NoGpu::Kind::kUnusable) {
-      post_warning(element_, text("Running on the CPU: ", why.what(), "."));
-    }
+    CUDAOPS_DEBUG(element(), "back end cpu: ", why.what());
+    if (!why.is_absent) post_warning(element(), text("Running on the CPU: ", why.what(), "."));
     return nullptr;
   }
 }
@@ -142,7 +135,7 @@ void Filter::set_device(std::unique_ptr<DeviceContext> device) {
   }
   if (settings_.get().active_backend == active) return;
   settings_.update([&](FilterSettings& settings) { settings.active_backend = active; });
-  g_object_notify(G_OBJECT(element_), "active-backend");
+  g_object_notify(G_OBJECT(element()), "active-backend");
 }
 
 }  // namespace cudaops

@@ -5,11 +5,20 @@
 
 #include "core/orientation.h"
 #include "memory/video_caps.h"
+#include "support/gobject.h"
 
 namespace cudaops {
 
 /// How a picture goes into a box of another shape.
 enum class SizingPolicy { kNone, kFit, kFill };
+
+inline GType sizing_policy_type() {
+  return register_enum(
+      "GstCudaOpsSizingPolicy",
+      {{"none", "Stretch the picture to the box"},
+       {"keep-aspect-ratio", "Fit it inside the box, and centre it"},
+       {"keep-aspect-ratio-with-crop", "Fill the box, and cut the overhang evenly"}});
+}
 
 struct Point {
   double x;

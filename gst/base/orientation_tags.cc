@@ -1,28 +1,18 @@
 #include "base/orientation_tags.h"
 
-#include "base/side/topology.h"
-
 namespace cudaops {
 
 Orientation orientation_of(GstVideoOrientationMethod method) {
-  switch (method) {
-    case GST_VIDEO_ORIENTATION_90R:
-      return {true, true, false};
-    case GST_VIDEO_ORIENTATION_180:
-      return {false, true, true};
-    case GST_VIDEO_ORIENTATION_90L:
-      return {true, false, true};
-    case GST_VIDEO_ORIENTATION_HORIZ:
-      return {false, true, false};
-    case GST_VIDEO_ORIENTATION_VERT:
-      return {false, false, true};
-    case GST_VIDEO_ORIENTATION_UL_LR:
-      return {true, false, false};
-    case GST_VIDEO_ORIENTATION_UR_LL:
-      return {true, true, true};
-    default:
-      return {};
-  }
+  // In the order of GStreamer's values: identity, 90r, 180, 90l, horiz, vert, ul-lr and ur-ll.
+  constexpr std::array<Orientation, 8> kAll{{{},
+                                             {true, true, false},
+                                             {false, true, true},
+                                             {true, false, true},
+                                             {false, true, false},
+                                             {false, false, true},
+                                             {true, false, false},
+                                             {true, true, true}}};
+  return method <= GST_VIDEO_ORIENTATION_UR_LL ? kAll[method] : Orientation();
 }
 
 EventRef with_orientation(EventRef tags, Orientation orientation) {
@@ -40,52 +30,12 @@ EventRef with_orientation(EventRef tags, Orientation orientation) {
   return EventRef(gst_event_new_tag(list));
 }
 
-namespace {
-
-/// cudaresize says what it has done, in its tags and its meta.
-ObjectRef<GstElement> flip_at(GstPad* pad) {
-  return owner_of_type(pad, "GstCudaOpsResize") ? nullptr : owner_of_type(pad, "GstVideoDirection");
-}
-
-GstVideoOrientationMethod direction_at(GstPad* pad) {
-  const ObjectRef<GstElement> flip = flip_at(pad);
+std::optional<GstVideoOrientationMethod> direction_at(GstPad* pad) {
+  const ObjectRef<GstElement> flip = owner_of_type(pad, "GstVideoDirection");
+  if (!flip || owner_of_type(pad, "GstCudaOpsResize")) return std::nullopt;
   GstVideoOrientationMethod direction = GST_VIDEO_ORIENTATION_IDENTITY;
-  if (flip) g_object_get(flip.get(), "video-direction", &direction, nullptr);
+  g_object_get(flip.get(), "video-direction", &direction, nullptr);
   return direction;
-}
-
-/// cudaconvertscale leaves the tag on the frames that it has rotated by it, as videoflip does
-/// in 1.22.
-bool is_turned_upstream(GstPad* sink) {
-  const std::string stream = take_string(gst_pad_get_stream_id(sink));
-  return std::ranges::any_of(pads_feeding(sink), [&](const auto& pad) {
-    return direction_at(pad.get()) == GST_VIDEO_ORIENTATION_AUTO &&
-           take_string(gst_pad_get_stream_id(pad.get())) == stream;
-  });
-}
-
-}  // namespace
-
-std::optional<Pads> path_since_fork(GstPad* pad, GstPad* other) {
-  const Pads shared = path_to(other);
-  Pads own;
-  for (auto& one : path_to(pad)) {
-    if (holds(shared, one.get())) return own;
-    own.push_back(std::move(one));
-  }
-  return std::nullopt;
-}
-
-Pads flips_since_fork(GstPad* pad, GstPad* other) {
-  Pads flips = path_since_fork(pad, other).value_or(Pads());
-  std::erase_if(flips, [](const auto& one) { return !flip_at(one.get()); });
-  return flips;
-}
-
-Orientation fixed_rotation_of(const Pads& flips) {
-  Orientation rotation;
-  for (const auto& pad : flips) rotation = orientation_of(direction_at(pad.get())).then(rotation);
-  return rotation;
 }
 
 void OrientationTags::observe(GstPad* pad, GstEvent* event) {
@@ -96,7 +46,15 @@ void OrientationTags::observe(GstPad* pad, GstEvent* event) {
   if (gst_tag_list_get_tag_size(tags, GST_TAG_IMAGE_ORIENTATION) == 0) return;
   GstVideoOrientationMethod method = GST_VIDEO_ORIENTATION_IDENTITY;
   gst_video_orientation_from_tag(tags, &method);
-  const bool rotates = method != GST_VIDEO_ORIENTATION_IDENTITY && !is_turned_upstream(pad);
+  // cudaconvertscale leaves the tag on the frames that it has rotated by it, as videoflip does
+  // in 1.22.
+  const auto has_rotated = [&](const auto& earlier) {
+    return direction_at(earlier.get()) == GST_VIDEO_ORIENTATION_AUTO &&
+           take_string(gst_pad_get_stream_id(earlier.get())) ==
+               take_string(gst_pad_get_stream_id(pad));
+  };
+  const bool rotates = method != GST_VIDEO_ORIENTATION_IDENTITY &&
+                       std::ranges::none_of(pads_feeding(pad), has_rotated);
   auto& tag = gst_tag_list_get_scope(tags) == GST_TAG_SCOPE_GLOBAL ? global_ : of_stream_;
   tag = rotates ? orientation_of(method) : Orientation();
 }

@@ -16,16 +16,9 @@ Orientation orientation_of(GstVideoOrientationMethod method);
 /// A tag event whose image-orientation, if it has one, says this.
 EventRef with_orientation(EventRef tags, Orientation orientation);
 
-/// The sink pads of the stream of `pad` once it has parted from that of `other`, nearest first.
-/// Nothing if the two never meet.
-std::optional<Pads> path_since_fork(GstPad* pad, GstPad* other);
-
-/// The sink pads, nearest first, of other plugins' elements that can rotate the stream of `pad`
-/// once it has parted from that of `other`. None if the two never meet.
-Pads flips_since_fork(GstPad* pad, GstPad* other);
-
-/// What those do now by a fixed direction, which leaves the tag as it was.
-Orientation fixed_rotation_of(const Pads& flips);
+/// The video-direction of the element that has this pad, if it has one and is not a cudaresize,
+/// which says what it has done in its tags and its meta.
+std::optional<GstVideoOrientationMethod> direction_at(GstPad* pad);
 
 /// For the thread of one sink pad.
 class OrientationTags {

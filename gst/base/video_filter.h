@@ -18,15 +18,17 @@ struct Drawing {
 
 class VideoFilter : public Filter, protected PadSource::Placer {
  public:
-  explicit VideoFilter(GstElement* element) : Filter(element), side_pads_(element, *this) {}
+  explicit VideoFilter(GstElement* element);
 
-  static VideoFilter& of(void* element) { return static_cast<VideoFilter&>(Filter::of(element)); }
-
-  PadSource& side_pads() { return side_pads_; }
-
-  void observe(GstEvent* event) override;
+  static GType type();
 
  protected:
+  GstStateChangeReturn change_state(GstStateChange change) override;
+  gboolean src_event(GstEvent* event) override;
+  gboolean query(GstPadDirection direction, GstQuery* query) override;
+  void observe(GstEvent* event) override;
+
+  PadSource& side_pads() { return side_pads_; }
   /// What to draw on a frame that is not withheld.
   virtual Drawing prepare(const MainFrame& frame, std::span<const SideFrame> side_frames) = 0;
   Drawing drawing_of(Pass pass, const MainFrame& frame);
@@ -39,6 +41,8 @@ class VideoFilter : public Filter, protected PadSource::Placer {
   void stop() override { side_pads_.forget_pads(); }
 
  private:
+  static void init_class(void* klass);
+
   struct State {
     State(GstCaps* caps, DeviceContext& device)
         : video(parse_video_caps(caps, "sink")), writer(device) {}
@@ -53,13 +57,8 @@ class VideoFilter : public Filter, protected PadSource::Placer {
   std::optional<State> state_;
 };
 
-/// Adds the always pads, and a template for request pads of `pad_type`.
-void add_video_filter_pads(void* element_class, const char* name_template, GType pad_type,
-                           GstCaps* other_sink_caps = nullptr);
+/// Adds a template for side pads. With null they take the caps that any video pad does.
+void add_request_pad(void* element_class, const char* name, GType pad_type,
+                     GstCaps* caps = nullptr);
 
 }  // namespace cudaops
-
-using GstCudaOpsVideoFilter = GstCudaOpsFilter;
-using GstCudaOpsVideoFilterClass = GstCudaOpsFilterClass;
-
-GType gst_cuda_ops_video_filter_get_type();

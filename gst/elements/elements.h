@@ -2,12 +2,16 @@
 
 #include <gst/gst.h>
 
-GType gst_cuda_ops_mul_scale_get_type();
-GType gst_cuda_ops_alpha_comp_get_type();
-GType gst_cuda_ops_redact_get_type();
-GType gst_cuda_ops_resize_get_type();
-GType gst_cuda_ops_tone_map_get_type();
-GType gst_cuda_ops_annotate_get_type();
-GType gst_cuda_ops_stats_get_type();
-GType gst_cuda_ops_sum_ln_get_type();
-GType gst_cuda_ops_zero_crossing_get_type();
+namespace cudaops {
+
+GType mul_scale_type();
+GType alpha_comp_type();
+GType redact_type();
+GType resize_type();
+GType tone_map_type();
+GType annotate_type();
+GType stats_type();
+GType sum_ln_type();
+GType zero_crossing_type();
+
+}  // namespace cudaops

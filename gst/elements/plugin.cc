@@ -1,25 +1,18 @@
-#include <utility>
-
 #include "elements/elements.h"
 
 // All are registered whether or not there is a GPU: the registry caches what it finds here.
 static gboolean register_elements(GstPlugin* plugin) {
-  for (const auto& [name, type] : {std::pair{"cudamulscale", gst_cuda_ops_mul_scale_get_type()},
-                                   {"cudaalphacomp", gst_cuda_ops_alpha_comp_get_type()},
-                                   {"cudaredact", gst_cuda_ops_redact_get_type()},
-                                   {"cudaresize", gst_cuda_ops_resize_get_type()},
-                                   {"cudatonemap", gst_cuda_ops_tone_map_get_type()},
-                                   {"cudastats", gst_cuda_ops_stats_get_type()},
-                                   {"cudasumln", gst_cuda_ops_sum_ln_get_type()},
-                                   {"cudazerocrossing", gst_cuda_ops_zero_crossing_get_type()}}) {
-    if (!gst_element_register(plugin, name, GST_RANK_NONE, type)) return FALSE;
-  }
+  using namespace cudaops;
+  const auto add = [&](const char* name, GType type) {
+    return gst_element_register(plugin, name, GST_RANK_NONE, type);
+  };
 #ifdef CUDAOPS_PANGO
-  if (!gst_element_register(plugin, "cudaannotate", GST_RANK_NONE,
-                            gst_cuda_ops_annotate_get_type()))
-    return FALSE;
+  if (!add("cudaannotate", annotate_type())) return FALSE;
 #endif
-  return TRUE;
+  return add("cudamulscale", mul_scale_type()) && add("cudaalphacomp", alpha_comp_type()) &&
+         add("cudaredact", redact_type()) && add("cudaresize", resize_type()) &&
+         add("cudatonemap", tone_map_type()) && add("cudastats", stats_type()) &&
+         add("cudasumln", sum_ln_type()) && add("cudazerocrossing", zero_crossing_type());
 }
 
 #define PACKAGE "gst-cudaops"

@@ -1,28 +1,22 @@
 #include "memory/allocator.h"
 
+#include <fcntl.h>
+#include <gst/allocators/gstfdmemory.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstring>
 
-struct GstCudaOpsAllocator {
-  GstAllocator parent;
-  std::function<cudaops::Block(std::size_t)>* source;
-};
-
-struct GstCudaOpsAllocatorClass {
-  GstAllocatorClass parent;
-};
-
-G_DEFINE_TYPE(GstCudaOpsAllocator, gst_cuda_ops_allocator, GST_TYPE_ALLOCATOR)
+#include "support/gobject.h"
 
 namespace cudaops {
 namespace {
-
-auto*& source_of(void* allocator) { return static_cast<GstCudaOpsAllocator*>(allocator)->source; }
 
 GstMemory* allocate_memory(GstAllocator* allocator, gsize size, GstAllocationParams* params) {
   const gsize whole = params->prefix + size + params->padding;
   Block* block = nullptr;
   try {
-    block = new Block((*source_of(allocator))(whole + params->align));
+    block = new Block(data_of<BlockSource>(allocator)(whole + params->align));
   } catch (const std::exception&) {
     return nullptr;
   }
@@ -36,23 +30,38 @@ GstMemory* allocate_memory(GstAllocator* allocator, gsize size, GstAllocationPar
                                 [](void* owner) { delete static_cast<Block*>(owner); });
 }
 
+/// A mapping starts on a page, which is all the alignment that an output pool asks for.
+GstMemory* allocate_file(GstAllocator* self, gsize size, GstAllocationParams* /*params*/) {
+  const int file = memfd_create("cudaops-frame", MFD_CLOEXEC);
+  if (file < 0) return nullptr;
+  // Now, as a page that cannot be had when it is first written is a SIGBUS.
+  if (posix_fallocate(file, 0, static_cast<off_t>(size)) != 0) {
+    close(file);
+    return nullptr;
+  }
+  return gst_fd_allocator_alloc(self, file, size, GST_FD_MEMORY_FLAG_KEEP_MAPPED);
+}
+
+template <auto kAllocate>
+ObjectRef<GstAllocator> new_allocator(const char* name, GType parent) {
+  const auto init_class = [](void* klass) { GST_ALLOCATOR_CLASS(klass)->alloc = kAllocate; };
+  static const GType type = register_class({name, parent, init_class});
+  return ObjectRef<GstAllocator>(GST_ALLOCATOR(gst_object_ref_sink(g_object_new(type, nullptr))));
+}
+
 }  // namespace
 
-ObjectRef<GstAllocator> make_allocator(std::function<Block(std::size_t bytes)> source) {
-  ObjectRef<GstAllocator> allocator(
-      GST_ALLOCATOR(gst_object_ref_sink(g_object_new(gst_cuda_ops_allocator_get_type(), nullptr))));
-  source_of(allocator.get()) = new auto(std::move(source));
+ObjectRef<GstAllocator> make_allocator(BlockSource source) {
+  auto allocator = new_allocator<allocate_memory>("GstCudaOpsAllocator", GST_TYPE_ALLOCATOR);
+  data_of<BlockSource>(allocator.get()) = std::move(source);
+  return allocator;
+}
+
+ObjectRef<GstAllocator> make_shared_allocator() {
+  auto allocator = new_allocator<allocate_file>("GstCudaOpsSharedAllocator", GST_TYPE_FD_ALLOCATOR);
+  allocator->mem_type = "shm";
+  GST_OBJECT_FLAG_UNSET(allocator.get(), GST_ALLOCATOR_FLAG_CUSTOM_ALLOC);
   return allocator;
 }
 
 }  // namespace cudaops
-
-static void gst_cuda_ops_allocator_class_init(GstCudaOpsAllocatorClass* klass) {
-  GST_ALLOCATOR_CLASS(klass)->alloc = cudaops::allocate_memory;
-  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
-    delete cudaops::source_of(object);
-    G_OBJECT_CLASS(gst_cuda_ops_allocator_parent_class)->finalize(object);
-  };
-}
-
-static void gst_cuda_ops_allocator_init(GstCudaOpsAllocator* /*self*/) {}

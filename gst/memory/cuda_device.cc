@@ -41,31 +41,10 @@ CUstream handle_of(const Stream& stream) { return stream.get(); }
 Stream stream_of(GstCudaMemory* /*memory*/, const Stream& /*last*/) { return nullptr; }
 #endif
 
-/// Copies of host bytes that queued uploads read.
-class KeptSources final : public UploadSources {
- public:
-  const std::uint8_t* keep(const void* bytes, std::size_t size) noexcept override {
-    try {
-      const auto* first = static_cast<const std::uint8_t*>(bytes);
-      return newer_.emplace_back(first, first + size).data();
-    } catch (const std::bad_alloc&) {
-      return nullptr;
-    }
-  }
-
-  /// The work that was queued before the last call of this is done.
-  void release_older() { older_ = std::exchange(newer_, {}); }
-  void release_all() { older_ = newer_ = {}; }
-
- private:
-  std::vector<std::vector<std::uint8_t>> older_;
-  std::vector<std::vector<std::uint8_t>> newer_;
-};
-
-class CudaDevice final : public DeviceContext {
+class CudaDevice final : public DeviceContext, UploadSources {
  public:
   CudaDevice(GstElement* element, GstCudaContext* context, Workers& workers)
-      : DeviceContext(element),
+      : DeviceContext(element, workers),
         context_(share_object(context)),
         pinned_(context),
         own_stream_(make_stream(context)),
@@ -78,8 +57,7 @@ class CudaDevice final : public DeviceContext {
   }
 
   const Backend& backend() const override { return *cuda_backend(); }
-  Context context() const override { return {.stream = handle_of(stream_), .sources = &sources_}; }
-  bool works_on_host() const override { return false; }
+  Context context() override { return {.stream = handle_of(stream_), .sources = this}; }
 
   GstMapFlags device_map_flag(GstBuffer* buffer) const override {
     return static_cast<GstMapFlags>(own_memory(buffer) != nullptr ? GST_MAP_CUDA : 0);
@@ -104,7 +82,7 @@ class CudaDevice final : public DeviceContext {
   }
 
   void upload(const Plane& to, const void* from, std::size_t row_bytes, int rows) override {
-    auto* kept = const_cast<std::uint8_t*>(sources_.keep(from, row_bytes * rows));
+    auto* kept = const_cast<std::uint8_t*>(keep(from, row_bytes * rows));
     if (kept == nullptr) throw std::bad_alloc();
     copy(Direction::kToDevice, to, {kept, static_cast<std::ptrdiff_t>(row_bytes)}, row_bytes, rows);
   }
@@ -133,7 +111,7 @@ class CudaDevice final : public DeviceContext {
 
   void wait() override {
     const CUresult result = CuStreamSynchronize(handle_of(stream_));
-    sources_.release_all();
+    older_sources_ = sources_ = {};
     detached_ = false;
     const std::scoped_lock lock(inputs_mutex_);
     held_inputs_.clear();
@@ -169,7 +147,7 @@ class CudaDevice final : public DeviceContext {
     if (detached_) check("cuEventSynchronize", CuEventSynchronize(job_done_.get()));
     std::swap(job_done_, spare_event_);
     held_inputs_ = std::move(inputs);
-    sources_.release_older();
+    older_sources_ = std::exchange(sources_, {});
     detached_ = true;
     return true;
   }
@@ -190,6 +168,15 @@ class CudaDevice final : public DeviceContext {
 #endif
 
  private:
+  const std::uint8_t* keep(const void* bytes, std::size_t size) noexcept override {
+    try {
+      const auto* first = static_cast<const std::uint8_t*>(bytes);
+      return sources_.emplace_back(first, first + size).data();
+    } catch (const std::bad_alloc&) {
+      return nullptr;
+    }
+  }
+
   GstCudaMemory* own_memory(GstBuffer* buffer) const {
     GstCudaMemory* memory = cuda_memory_of(buffer);
     return memory != nullptr && memory->context == context_.get() ? memory : nullptr;
@@ -200,7 +187,9 @@ class CudaDevice final : public DeviceContext {
   Stream own_stream_;
   Stream stream_ = own_stream_;  ///< Of the current job, or the last.
   Transfers transfers_;
-  mutable KeptSources sources_;
+  // Copies of host bytes that queued uploads read: since the last event, and before it.
+  std::vector<std::vector<std::uint8_t>> sources_;
+  std::vector<std::vector<std::uint8_t>> older_sources_;
   std::deque<Scratch> job_memory_;
   std::size_t job_memory_used_ = 0;
 

@@ -6,42 +6,10 @@
 #include "support/error.h"
 
 namespace cudaops {
-namespace {
 
-class CpuDevice final : public DeviceContext {
- public:
-  CpuDevice(GstElement* element, Workers& workers) : DeviceContext(element), workers_(workers) {}
-
-  const Backend& backend() const override { return cpu_backend(); }
-  Context context() const override { return {.workers = &workers_}; }
-  bool works_on_host() const override { return true; }
-  GstMapFlags device_map_flag(GstBuffer* /*buffer*/) const override { return {}; }
-
-  Block allocate(std::size_t bytes) override { return allocate_on_host(bytes); }
-  Block allocate_results(std::size_t bytes) override { return allocate(bytes); }
-
-  void copy(Direction /*direction*/, const Plane& to, const Plane& from, std::size_t row_bytes,
-            int rows) override {
-    copy_on_host(workers_, to, from, row_bytes, rows);
-  }
-
-  void upload(const Plane& to, const void* from, std::size_t row_bytes, int rows) override {
-    for (int y = 0; y < rows; ++y)
-      std::memcpy(to.row(y), static_cast<const std::uint8_t*>(from) + y * row_bytes, row_bytes);
-  }
-
- private:
-  Workers& workers_;
-};
-
-}  // namespace
-
-std::unique_ptr<DeviceContext> make_cpu_device(GstElement* element, Workers& workers) {
-  return std::make_unique<CpuDevice>(element, workers);
-}
-
-Block allocate_on_host(std::size_t bytes) {
-  return {new std::uint8_t[bytes], std::default_delete<std::uint8_t[]>()};
+void DeviceContext::upload(const Plane& to, const void* from, std::size_t row_bytes, int rows) {
+  for (int y = 0; y < rows; ++y)
+    std::memcpy(to.row(y), static_cast<const std::uint8_t*>(from) + y * row_bytes, row_bytes);
 }
 
 void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes,

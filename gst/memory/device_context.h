@@ -14,35 +14,48 @@ using Block = std::shared_ptr<std::uint8_t>;
 
 enum class Direction { kToDevice, kToHost, kWithinHost, kWithinDevice };
 
-/// Used by one thread at a time, through a Job. Failures throw Error.
+inline Block allocate_on_host(std::size_t bytes) {
+  return {new std::uint8_t[bytes], std::default_delete<std::uint8_t[]>()};
+}
+
+void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes,
+                  int rows);
+
+/// Throws unless a kernel call has succeeded.
+void check(Status status);
+
+/// The CPU's; cuda_device.cc overrides it for a GPU. Used by one thread at a time, through a Job.
+/// Failures throw Error.
 class DeviceContext {
  public:
-  explicit DeviceContext(GstElement* element) : element_(element) {}
+  DeviceContext(GstElement* element, Workers& workers) : element_(element), workers_(workers) {}
   virtual ~DeviceContext() = default;
 
   /// Whose work this is, for messages and debug output.
   GstElement* element() const { return element_; }
 
-  virtual const Backend& backend() const = 0;
-  virtual Context context() const = 0;
+  virtual const Backend& backend() const { return cpu_backend(); }
+  virtual Context context() { return {.workers = &workers_}; }
 
   /// Whether kernels can read and write ordinary memory.
-  virtual bool works_on_host() const = 0;
+  bool works_on_host() const { return cuda_context() == nullptr; }
   const char* name() const { return works_on_host() ? "cpu" : "cuda"; }
   /// The flag that maps a buffer in the device's own memory, or 0 if that is not where it is.
-  virtual GstMapFlags device_map_flag(GstBuffer* buffer) const = 0;
+  virtual GstMapFlags device_map_flag(GstBuffer* /*buffer*/) const { return {}; }
 
-  virtual Block allocate(std::size_t bytes) = 0;
+  virtual Block allocate(std::size_t bytes) { return allocate_on_host(bytes); }
   /// Memory that kernels write and the host reads. Null if there is none to be had.
-  virtual Block allocate_results(std::size_t bytes) = 0;
+  virtual Block allocate_results(std::size_t bytes) { return allocate(bytes); }
   /// Memory for the current job alone. Each call gives other memory.
   virtual Block allocate_for_job(std::size_t bytes) { return allocate(bytes); }
   /// Queues a copy. Both ends must last, unchanged, until the job is done.
-  virtual void copy(Direction direction, const Plane& to, const Plane& from, std::size_t row_bytes,
-                    int rows) = 0;
+  virtual void copy(Direction /*direction*/, const Plane& to, const Plane& from,
+                    std::size_t row_bytes, int rows) {
+    copy_on_host(workers_, to, from, row_bytes, rows);
+  }
 
   /// Queues a copy of rows that lie end to end on the host, and need not outlive the call.
-  virtual void upload(const Plane& to, const void* from, std::size_t row_bytes, int rows) = 0;
+  virtual void upload(const Plane& to, const void* from, std::size_t row_bytes, int rows);
   void upload(std::uint8_t* to, const void* from, std::size_t bytes) {
     if (bytes != 0) upload({to, static_cast<std::ptrdiff_t>(bytes)}, from, bytes, 1);
   }
@@ -69,17 +82,8 @@ class DeviceContext {
 
  private:
   GstElement* element_;
+  Workers& workers_;
 };
-
-std::unique_ptr<DeviceContext> make_cpu_device(GstElement* element, Workers& workers);
-
-Block allocate_on_host(std::size_t bytes);
-
-void copy_on_host(Workers& workers, const Plane& to, const Plane& from, std::size_t row_bytes,
-                  int rows);
-
-/// Throws unless a kernel call has succeeded.
-void check(Status status);
 
 /// A device's memory that grows when it must. What it held is then lost.
 class Scratch {
@@ -99,6 +103,12 @@ class Scratch {
 
   void clear(DeviceContext& device) {
     device.upload(block_.get(), std::vector<std::uint8_t>(size_).data(), size_);
+    is_cleared_ = true;
+  }
+
+  /// Unless that has been done since it last grew.
+  void clear_once(DeviceContext& device) {
+    if (!is_cleared_) clear(device);
   }
 
   /// Queues a copy of some values, which need not outlive the call.
@@ -112,6 +122,7 @@ class Scratch {
  private:
   Block block_;
   std::size_t size_ = 0;
+  bool is_cleared_ = false;
 };
 
 }  // namespace cudaops

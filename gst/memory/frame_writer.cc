@@ -31,8 +31,11 @@ std::vector<Rect> disjoint_cover(const Image& image, std::span<const Rect> areas
 BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
                             std::span<const Rect> changed, const Draw& draw) {
   const char* obstacle = why_not_writable(input.get());
-  tell_choice(obstacle);
   const bool in_place = obstacle == nullptr;
+  if (std::exchange(told_, obstacle) != obstacle) {
+    CUDAOPS_DEBUG(device_.element(), in_place ? "writing frames in place: they are writable"
+                                              : text("writing to a pool of its own: ", obstacle));
+  }
   BufferRef output = in_place ? std::move(input)
                               : pool_.acquire_like(input.get(), stream, device_,
                                                    memory_kind_of(input.get(), stream));
@@ -85,12 +88,9 @@ void FrameWriter::edit_by_staging(Job& job, const Image& src, const Image& dst,
   }
   Image staged = src;
   staged.planes = lay_out(device_, src, hull, staging_);
-  if (parts.size() > 1 && cleared_staging_ != staging_.size()) {
-    // A kernel may read between the parts. Nothing comes of that, but it hides real faults from a
-    // checker.
-    staging_.clear(device_);
-    cleared_staging_ = staging_.size();
-  }
+  // A kernel may read between the parts. Nothing comes of that, but it hides real faults from a
+  // checker.
+  if (parts.size() > 1) staging_.clear_once(device_);
   for (const Rect& part : parts) job.copy(Direction::kToDevice, staged, src, part);
   draw(job, staged, staged);
   for (const Rect& part : parts) job.copy(Direction::kToHost, dst, staged, part);
@@ -103,22 +103,12 @@ Image FrameWriter::reach(Job& job, const MappedImage& src) {
 void FrameWriter::fill_mapped(Job& job, const MappedImage& dst, const Fill& fill) {
   Image to = dst.image;
   if (!dst.reachable) {
-    const bool is_new = output_staging_.size() == 0;
     to.planes = lay_out(device_, to, to.bounds(), output_staging_);
     // The half-used end of a row of YUY2 is copied, and never drawn.
-    if (is_new && to.width % 2 != 0) output_staging_.clear(device_);
+    if (to.width % 2 != 0) output_staging_.clear_once(device_);
   }
   fill(job, to);
   if (!dst.reachable) job.copy(Direction::kToHost, dst.image, to, to.bounds());
-}
-
-void FrameWriter::tell_choice(const char* why_not_in_place) {
-  if (std::exchange(told_, why_not_in_place) == why_not_in_place) return;
-  if (why_not_in_place == nullptr) {
-    CUDAOPS_DEBUG(device_.element(), "writing frames in place: they are writable");
-  } else {
-    CUDAOPS_DEBUG(device_.element(), "writing to a pool of its own: ", why_not_in_place);
-  }
 }
 
 }  // namespace cudaops

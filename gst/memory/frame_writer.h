@@ -37,12 +37,10 @@ class FrameWriter {
                        const Draw& draw);
   Image reach(Job& job, const MappedImage& src);
   void fill_mapped(Job& job, const MappedImage& dst, const Fill& fill);
-  void tell_choice(const char* why_not_in_place);
 
   DeviceContext& device_;
   OutputPool pool_;
   Scratch staging_;
-  std::size_t cleared_staging_ = 0;
   Scratch output_staging_;
   bool must_complete_ = true;
   std::optional<const char*> told_;

@@ -1,8 +1,6 @@
 #include "memory/gpu_context.h"
 
-#include <mutex>
 #include <set>
-#include <thread>
 
 #include "memory/gst_cuda.h"
 #include "support/debug.h"
@@ -11,13 +9,9 @@
 namespace cudaops {
 namespace {
 
-using enum NoGpu::Kind;
-
 void require(const char* call, CUresult result) {
-  if (const Status status = cuda_status(call, result); !status.ok()) {
-    throw NoGpu(status.fault == Fault::kNoDevice ? kAbsent : kUnusable,
-                text(call, " failed: ", status.cause));
-  }
+  if (const Status status = cuda_status(call, result); !status.ok())
+    throw NoGpu(text(call, " failed: ", status.cause), status.fault == Fault::kNoDevice);
 }
 
 // The order matters: GStreamer's wrappers abort without a driver, and 1.22 hangs when asked for a
@@ -28,17 +22,17 @@ int start_driver_and_count_devices() {
   static std::mutex loading;
   const std::scoped_lock lock(loading);
   if (!gst_cuda_load_library()) {
-    throw NoGpu(kAbsent, "the NVIDIA driver (libcuda.so.1) is not installed");
+    throw NoGpu("the NVIDIA driver (libcuda.so.1) is not installed", true);
   }
   require("cuInit", CuInit(0));
   int count = 0;
   require("cuDeviceGetCount", CuDeviceGetCount(&count));
-  if (count == 0) throw NoGpu(kAbsent, "the NVIDIA driver finds no GPU");
+  if (count == 0) throw NoGpu("the NVIDIA driver finds no GPU", true);
   int version = 0;
   require("cuDriverGetVersion", CuDriverGetVersion(&version));
   if (version < 12000) {
-    throw NoGpu(kUnusable, text("the NVIDIA driver is for CUDA ", version / 1000, ".",
-                                version % 1000 / 10, "; 12.0 is the least"));
+    throw NoGpu(text("the NVIDIA driver is for CUDA ", version / 1000, ".", version % 1000 / 10,
+                     "; 12.0 is the least"));
   }
   gst_cuda_memory_init_once();
   return count;
@@ -96,12 +90,12 @@ void load_kernels(GstCudaContext* context) {
   const CurrentContext current(context);
   const Status status = load_cuda_kernels();
   if (status.fault == Fault::kNoCodeForDevice) {
-    throw NoGpu(kUnusable, text("this build has no code for the compute capability of CUDA device ",
-                                device_id_of(context), "; 7.5 is the least"));
+    throw NoGpu(text("this build has no code for the compute capability of CUDA device ",
+                     device_id_of(context), "; 7.5 is the least"));
   }
   if (status.fault == Fault::kCodeTooNewForDriver) {
-    throw NoGpu(kUnusable, text("the NVIDIA driver cannot read this build's code (", status.cause,
-                                "); it must be as new as the toolkit"));
+    throw NoGpu(text("the NVIDIA driver cannot read this build's code (", status.cause,
+                     "); it must be as new as the toolkit"));
   }
   check(status);
 }
@@ -138,64 +132,41 @@ ObjectRef<GstBufferPool> make_cuda_pool(GstObject* cuda_context) {
   return ObjectRef<GstBufferPool>(gst_cuda_buffer_pool_new(GST_CUDA_CONTEXT(cuda_context)));
 }
 
-struct GpuContext::Slot {
-  std::mutex mutex;
-  GstCudaContext* context = nullptr;
-  /// GStreamer's search reads and writes `found` with no lock, and expects the set_context() calls
-  /// that it causes to fill it. Only the searching thread may touch it.
-  std::thread::id searcher;
-  GstCudaContext* found = nullptr;
-
-  ObjectRef<GstCudaContext> get() {
-    const std::scoped_lock lock(mutex);
-    return share_object(context);
-  }
-
-  void set(GstCudaContext* replacement) {
-    const std::scoped_lock lock(mutex);
-    gst_object_replace(reinterpret_cast<GstObject**>(&context), GST_OBJECT_CAST(replacement));
-  }
-
-  /// Asks the neighbours and the application for a context, and else makes one.
-  void search(GstElement* element, int device_id) {
-    std::unique_lock lock(mutex);
-    searcher = std::this_thread::get_id();
-    // The neighbours may be asking this element at the same time.
-    lock.unlock();
-    gst_cuda_ensure_element_context(element, device_id, &found);
-    lock.lock();
-    searcher = {};
-    if (context == nullptr) std::swap(context, found);
-    gst_clear_object(&found);
-  }
-};
-
-GpuContext::GpuContext(GstElement* element) : element_(element), slot_(std::make_unique<Slot>()) {}
-
-GpuContext::~GpuContext() { close(); }
+/// Asks the neighbours and the application for a context, and else makes one.
+void GpuContext::search(int device_id) {
+  std::unique_lock lock(mutex_);
+  searcher_ = std::this_thread::get_id();
+  // The neighbours may be asking this element at the same time.
+  lock.unlock();
+  gst_cuda_ensure_element_context(element_, device_id, &found_);
+  lock.lock();
+  searcher_ = {};
+  if (context_ == nullptr) std::swap(context_, found_);
+  gst_clear_object(&found_);
+}
 
 void GpuContext::set_context(GstContext* context, int device_id) {
-  const std::scoped_lock lock(slot_->mutex);
-  gst_cuda_handle_set_context(element_, context, device_id, &slot_->context);
-  if (slot_->searcher == std::this_thread::get_id()) {
-    gst_cuda_handle_set_context(element_, context, device_id, &slot_->found);
+  const std::scoped_lock lock(mutex_);
+  gst_cuda_handle_set_context(element_, context, device_id, &context_);
+  if (searcher_ == std::this_thread::get_id()) {
+    gst_cuda_handle_set_context(element_, context, device_id, &found_);
   }
 }
 
 bool GpuContext::answer(GstQuery* context_query) {
-  return gst_cuda_handle_context_query(element_, context_query, slot_->get().get());
+  return gst_cuda_handle_context_query(element_, context_query, get().get());
 }
 
 std::unique_ptr<DeviceContext> GpuContext::open(int device_id, Workers& workers) {
   require_device(device_id);
-  if (const auto held = slot_->get(); held && !allows(device_id, held.get())) close();
+  if (const auto held = get(); held && !allows(device_id, held.get())) close();
   if (GstContext* given = gst_element_get_context(element_, GST_CUDA_CONTEXT_TYPE)) {
     set_context(given, device_id);
     gst_context_unref(given);
   }
-  const bool was_given = slot_->get() != nullptr;
-  if (!was_given) slot_->search(element_, device_id);
-  const auto context = slot_->get();
+  const bool was_given = get() != nullptr;
+  if (!was_given) search(device_id);
+  const auto context = get();
   if (!context) {
     throw Error(GST_LIBRARY_ERROR_FAILED,
                 text("cuCtxCreate failed on CUDA device ", std::max(device_id, 0),
@@ -211,16 +182,13 @@ std::unique_ptr<DeviceContext> GpuContext::open(int device_id, Workers& workers)
 
 bool GpuContext::adopt(GstBuffer* buffer, int device_id) {
   const GstCudaMemory* memory = cuda_memory_of(buffer);
-  if (memory == nullptr || memory->context == slot_->get().get() ||
-      !allows(device_id, memory->context)) {
+  if (memory == nullptr || memory->context == get().get() || !allows(device_id, memory->context)) {
     return false;
   }
   CUDAOPS_DEBUG(element_, "moving to CUDA context ", GST_OBJECT_NAME(memory->context),
                 ": the main stream's frames are in it");
-  slot_->set(memory->context);
+  set(memory->context);
   return true;
 }
-
-void GpuContext::close() { slot_->set(nullptr); }
 
 }  // namespace cudaops

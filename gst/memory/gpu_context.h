@@ -2,10 +2,13 @@
 // CUDA.
 #pragma once
 
+#include <mutex>
 #include <stdexcept>
-#include <string>
+#include <thread>
 
 #include "memory/device_context.h"
+
+using GstCudaContext = struct _GstCudaContext;
 
 namespace cudaops {
 
@@ -22,22 +25,17 @@ bool upload_host_writes(GstBuffer* buffer);
 ObjectRef<GstBufferPool> make_cuda_pool(GstObject* cuda_context);
 
 /// The machine cannot run the CUDA back end. The text completes "... needs a GPU, but".
-class NoGpu : public std::runtime_error {
- public:
-  enum class Kind { kAbsent, kUnusable };
+struct NoGpu : std::runtime_error {
+  explicit NoGpu(const std::string& why, bool absent = false)
+      : runtime_error(why), is_absent(absent) {}
 
-  NoGpu(Kind kind, const std::string& why) : std::runtime_error(why), kind_(kind) {}
-
-  Kind kind() const { return kind_; }
-
- private:
-  Kind kind_;
+  bool is_absent;  ///< It has no GPU, rather than one that cannot be used.
 };
 
 class GpuContext {
  public:
-  explicit GpuContext(GstElement* element);
-  ~GpuContext();
+  explicit GpuContext(GstElement* element) : element_(element) {}
+  ~GpuContext() { close(); }
 
   // From any thread.
   void set_context(GstContext* context, int device_id);
@@ -47,13 +45,28 @@ class GpuContext {
   std::unique_ptr<DeviceContext> open(int device_id, Workers& workers);
   /// Moves to the context of a buffer, if that is another one and device_id allows it.
   bool adopt(GstBuffer* buffer, int device_id);
-  void close();
+  void close() { set(nullptr); }
 
  private:
-  struct Slot;
+  ObjectRef<GstCudaContext> get() {
+    const std::scoped_lock lock(mutex_);
+    return share_object(context_);
+  }
+
+  void set(GstCudaContext* context) {
+    const std::scoped_lock lock(mutex_);
+    gst_object_replace(reinterpret_cast<GstObject**>(&context_), GST_OBJECT_CAST(context));
+  }
+
+  void search(int device_id);
 
   GstElement* element_;
-  std::unique_ptr<Slot> slot_;
+  std::mutex mutex_;
+  GstCudaContext* context_ = nullptr;
+  /// GStreamer's search reads and writes `found_` with no lock, and expects the set_context() calls
+  /// that it causes to fill it. Only the searching thread may touch it.
+  std::thread::id searcher_;
+  GstCudaContext* found_ = nullptr;
 };
 
 }  // namespace cudaops

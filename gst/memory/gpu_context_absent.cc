@@ -12,7 +12,7 @@ bool upload_host_writes(GstBuffer* /*buffer*/) { return false; }
 ObjectRef<GstBufferPool> make_cuda_pool(GstObject* /*cuda_context*/) { return nullptr; }
 
 void share_primary_context(GstElement* /*element*/, int /*device_id*/) {
-  throw NoGpu(NoGpu::Kind::kAbsent, "the plugin was built without CUDA");
+  throw NoGpu("the plugin was built without CUDA", true);
 }
 int cuda_device_of(GstBuffer* /*buffer*/) { return -1; }
 bool is_in_primary_context(GstBuffer* /*buffer*/) { return false; }
@@ -22,18 +22,12 @@ Block pack_on_device(GstBuffer* /*buffer*/, std::span<const PlaneLayout> /*plane
   return nullptr;
 }
 
-struct GpuContext::Slot {};
-
-GpuContext::GpuContext(GstElement* element) : element_(element) {}
-GpuContext::~GpuContext() = default;
-
 void GpuContext::set_context(GstContext* /*context*/, int /*device_id*/) {}
 bool GpuContext::answer(GstQuery* /*context_query*/) { return false; }
 bool GpuContext::adopt(GstBuffer* /*buffer*/, int /*device_id*/) { return false; }
-void GpuContext::close() {}
 
 std::unique_ptr<DeviceContext> GpuContext::open(int /*device_id*/, Workers& /*workers*/) {
-  throw NoGpu(NoGpu::Kind::kAbsent, "the plugin was built without CUDA");
+  throw NoGpu("the plugin was built without CUDA", true);
 }
 
 }  // namespace cudaops

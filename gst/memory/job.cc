@@ -55,7 +55,7 @@ void Job::note(const char* variant) noexcept {
 }
 
 void Job::unmap() {
-  for (DeviceMap& map : device_maps_) gst_buffer_unmap(map.buffer, &map.info);
+  for (auto& [buffer, map] : device_maps_) gst_buffer_unmap(buffer, &map);
   device_maps_.clear();
   for (GstVideoFrame& frame : host_frames_) gst_video_frame_unmap(&frame);
   host_frames_.clear();
@@ -158,7 +158,7 @@ Planes Job::map_on_device(GstBuffer* buffer, const GstVideoInfo& info, GstMapFla
   device_maps_.reserve(kUsualFrames);
   GstMapInfo map;
   if (!gst_buffer_map(buffer, &map, flags)) throw cannot_map(buffer);
-  device_maps_.push_back({buffer, map});
+  device_maps_.emplace_back(buffer, map);
   device_.follow(map.memory);
 
   Planes planes{};
@@ -228,8 +228,8 @@ void Job::finish(GstBuffer* output, bool must_be_complete) {
   if (host_frames_.empty() && !must_be_complete) {
     std::vector<BufferRef> inputs;
     inputs.reserve(device_maps_.size());
-    for (const DeviceMap& map : device_maps_) {
-      if (map.buffer != output) inputs.push_back(share(map.buffer));
+    for (const auto& [buffer, map] : device_maps_) {
+      if (buffer != output) inputs.push_back(share(buffer));
     }
     finished_ = device_.detach(output, inputs);
     if (finished_) return;

@@ -64,11 +64,6 @@ class Job final : Tracer {
   void finish(GstBuffer* output, bool must_be_complete);
 
  private:
-  struct DeviceMap {
-    GstBuffer* buffer;
-    GstMapInfo info;
-  };
-
   /// A copy of a chroma plane that lacks its last row, with that row added.
   struct LongerPlane {
     Block memory;
@@ -91,7 +86,7 @@ class Job final : Tracer {
   void unmap();
 
   DeviceContext& device_;
-  std::vector<DeviceMap> device_maps_;
+  std::vector<std::pair<GstBuffer*, GstMapInfo>> device_maps_;
   std::list<GstVideoFrame> host_frames_;
   std::vector<LongerPlane> longer_planes_;
   bool finished_ = false;

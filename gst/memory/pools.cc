@@ -4,7 +4,6 @@
 
 #include "memory/allocator.h"
 #include "memory/gpu_context.h"
-#include "memory/shared_allocator.h"
 #include "support/debug.h"
 
 namespace cudaops {

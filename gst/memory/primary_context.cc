@@ -193,11 +193,12 @@ Block pack_on_device(GstBuffer* buffer, std::span<const PlaneLayout> planes, std
   call_driver("cuMemAlloc_v2", &packed, planes.size() * height * row_bytes);
   auto memory = own(context, packed, find_call<std::uint8_t*>("cuMemFree_v2"));
   for (std::size_t p = 0; p < planes.size(); ++p) {
+    const auto [offset, stride] = planes[p];
     const CUDA_MEMCPY3D_PEER copy{
         .srcMemoryType = CU_MEMORYTYPE_DEVICE,
-        .srcDevice = reinterpret_cast<CUdeviceptr>(source + planes[p].offset),
+        .srcDevice = reinterpret_cast<CUdeviceptr>(source + offset),
         .srcContext = driver_handle_of(cuda_memory_of(buffer)->context),
-        .srcPitch = static_cast<std::size_t>(planes[p].stride),
+        .srcPitch = static_cast<std::size_t>(stride),
         .srcHeight = height,
         .dstMemoryType = CU_MEMORYTYPE_DEVICE,
         .dstDevice = reinterpret_cast<CUdeviceptr>(packed + p * height * row_bytes),

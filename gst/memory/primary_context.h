@@ -5,6 +5,7 @@
 #include <span>
 
 #include "memory/device_context.h"
+#include "memory/video_buffer.h"
 
 namespace cudaops {
 
@@ -19,11 +20,6 @@ bool is_in_primary_context(GstBuffer* buffer);
 /// The device address of such a buffer. `stream`, if there is one, waits until it is written. The
 /// buffer is kept until the work that is queued when the block is dropped has been done.
 Block share_with_stream(GstBuffer* buffer, std::optional<void*> stream);
-
-struct PlaneLayout {
-  gsize offset;
-  int stride;
-};
 
 /// Planes of a buffer in any context, copied to the primary one with no padding. It waits.
 Block pack_on_device(GstBuffer* buffer, std::span<const PlaneLayout> planes, std::size_t row_bytes,

@@ -100,7 +100,7 @@ void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad) 
   }
 }
 
-std::pair<gsize, int> offset_and_stride(GstBuffer* buffer, const GstVideoInfo& info, int plane) {
+PlaneLayout offset_and_stride(GstBuffer* buffer, const GstVideoInfo& info, int plane) {
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
   return meta != nullptr ? std::pair(meta->offset[plane], meta->stride[plane])
                          : std::pair(info.offset[plane], info.stride[plane]);

@@ -7,8 +7,11 @@
 
 namespace cudaops {
 
-/// Of a plane, by the buffer's video meta or else by the caps.
-std::pair<gsize, int> offset_and_stride(GstBuffer* buffer, const GstVideoInfo& info, int plane);
+/// A plane's offset and stride.
+using PlaneLayout = std::pair<gsize, int>;
+
+/// By the buffer's video meta, or else by the caps.
+PlaneLayout offset_and_stride(GstBuffer* buffer, const GstVideoInfo& info, int plane);
 
 /// The bytes up to the next plane, or to the end of its memory, once check_frame() has passed it.
 gsize room_for_plane(GstBuffer* buffer, const GstVideoInfo& info, int plane);

@@ -77,7 +77,7 @@ const char* cudaops_python_share_context(GstElement* element, int device_id, boo
     try {
       share_primary_context(element, device_id);
     } catch (const NoGpu& why) {
-      *has_no_gpu = why.kind() == NoGpu::Kind::kAbsent;
+      *has_no_gpu = why.is_absent;
       throw Error(GST_RESOURCE_ERROR_NOT_FOUND, text("The GPU cannot be used: ", why.what(), "."));
     }
   });

@@ -43,9 +43,9 @@ Block pack_on_host(GstBuffer* buffer, std::span<const PlaneLayout> planes, std::
   const Block source = map_on_host(buffer);
   Block packed = allocate_on_host(planes.size() * rows * row_bytes);
   std::uint8_t* to = packed.get();
-  for (const PlaneLayout& plane : planes) {
+  for (const auto& [offset, stride] : planes) {
     for (std::ptrdiff_t y = 0; y < rows; ++y, to += row_bytes)
-      std::memcpy(to, source.get() + plane.offset + y * plane.stride, row_bytes);
+      std::memcpy(to, source.get() + offset + y * stride, row_bytes);
   }
   return packed;
 }
@@ -61,18 +61,17 @@ ManagedTensor* make_tensor(GstSample* sample, bool on_host, bool copies,
   check_frame(buffer, video, "src");
 
   std::vector<PlaneLayout> planes;
-  for (int p = 0; p < static_cast<int>(info.finfo->n_planes); ++p) {
-    const auto [offset, stride] = offset_and_stride(buffer, info, p);
-    planes.push_back({offset, stride});
-  }
+  for (int p = 0; p < static_cast<int>(info.finfo->n_planes); ++p)
+    planes.push_back(offset_and_stride(buffer, info, p));
+  const auto [offset, stride] = planes[0];
   const bool is_planar = planes.size() > 1;
   const int pixel_bytes = info.finfo->pixel_stride[0];
   const std::int64_t row_bytes = std::int64_t{info.width} * pixel_bytes;
-  std::int64_t row_step = planes[0].stride;
-  auto plane_step = static_cast<std::int64_t>(is_planar ? planes[1].offset - planes[0].offset : 0);
+  std::int64_t row_step = stride;
+  auto plane_step = static_cast<std::int64_t>(is_planar ? planes[1].first - offset : 0);
   const bool has_strides =
-      !is_planar || (plane_step > 0 && planes[2].offset == planes[1].offset + plane_step &&
-                     planes[1].stride == row_step && planes[2].stride == row_step);
+      !is_planar || (plane_step > 0 && planes[1].second == stride &&
+                     planes[2] == PlaneLayout(offset + 2 * plane_step, stride));
 
   const int device_id = on_host ? -1 : cuda_device_of(buffer);
   const bool on_device = device_id >= 0;
@@ -87,7 +86,7 @@ ManagedTensor* make_tensor(GstSample* sample, bool on_host, bool copies,
     plane_step = row_bytes * info.height;
   } else {
     owned->memory = on_device ? share_with_stream(buffer, stream) : map_on_host(buffer);
-    data = owned->memory.get() + planes[0].offset;
+    data = owned->memory.get() + offset;
   }
 
   if (is_planar) {

@@ -1,14 +1,13 @@
-// GObject properties as a table over a plain struct of settings.
+// GObject properties, as the fields of a plain struct of settings.
 #pragma once
-
-#include <gst/gst.h>
 
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
-#include <type_traits>
-#include <vector>
+#include <tuple>
+
+#include "support/gobject.h"
 
 namespace cudaops {
 
@@ -40,115 +39,104 @@ inline constexpr auto kAnyTime =
     static_cast<GParamFlags>(kReadOnly | G_PARAM_WRITABLE | GST_PARAM_MUTABLE_PLAYING);
 inline constexpr auto kControllable = static_cast<GParamFlags>(kAnyTime | GST_PARAM_CONTROLLABLE);
 
-namespace detail {
-
-inline GQuark property_key() {
-  static const GQuark key = g_quark_from_static_string("cudaops-property");
-  return key;
-}
-
-inline void read(const GValue* from, bool& to) { to = g_value_get_boolean(from) != FALSE; }
-inline void read(const GValue* from, unsigned& to) { to = g_value_get_uint(from); }
-inline void read(const GValue* from, guint64& to) { to = g_value_get_uint64(from); }
-inline void read(const GValue* from, double& to) { to = g_value_get_double(from); }
-inline void read(const GValue* from, int& to) {
-  to = G_VALUE_HOLDS_ENUM(from) ? g_value_get_enum(from) : g_value_get_int(from);
-}
-inline void read(const GValue* from, std::string& to) {
-  to = g_value_get_string(from) != nullptr ? g_value_get_string(from) : "";
-}
-template <typename Enum>
-void read(const GValue* from, Enum& to) {
-  to = static_cast<Enum>(g_value_get_enum(from));
-}
-
-inline void write(bool from, GValue* to) { g_value_set_boolean(to, from ? TRUE : FALSE); }
-inline void write(unsigned from, GValue* to) { g_value_set_uint(to, from); }
-inline void write(guint64 from, GValue* to) { g_value_set_uint64(to, from); }
-inline void write(double from, GValue* to) { g_value_set_double(to, from); }
-inline void write(int from, GValue* to) {
-  (G_VALUE_HOLDS_ENUM(to) ? g_value_set_enum : g_value_set_int)(to, from);
-}
-inline void write(const std::string& from, GValue* to) {
-  g_value_set_string(to, from.empty() ? nullptr : from.c_str());
-}
-template <typename Enum>
-void write(Enum from, GValue* to) {
-  g_value_set_enum(to, static_cast<int>(from));
-}
-
-}  // namespace detail
-
-/// Has set_defaults() pass a property over, so that being unset can mean something. Returns `spec`.
-GParamSpec* unset_by_default(GParamSpec* spec);
-
-template <typename Settings>
 struct Property {
-  /// It reads as its default until it is set.
-  template <typename T, typename SettingsOrBase>
-  Property(std::optional<T> SettingsOrBase::*field, GParamSpec* param_spec)
-      : spec(unset_by_default(param_spec)),
-        set([field](Settings& settings, const GValue* value) {
-          detail::read(value, (settings.*field).emplace());
-        }),
-        get([field, param_spec](Settings& settings, GValue* value) {
-          settings.*field ? detail::write(*(settings.*field), value)
-                          : g_param_value_set_default(param_spec, value);
-        }) {}
-
-  template <typename T, typename SettingsOrBase>
-  Property(T SettingsOrBase::*field, GParamSpec* param_spec)
-      : spec(param_spec),
-        set([field](Settings& settings, const GValue* value) {
-          detail::read(value, settings.*field);
-        }),
-        get([field](Settings& settings, GValue* value) { detail::write(settings.*field, value); }) {
-  }
-
-  /// For a value that is parsed as it is set.
-  Property(GParamSpec* param_spec, void (*setter)(Settings&, const GValue*),
-           void (*getter)(Settings&, GValue*))
-      : spec(param_spec), set(setter), get(getter) {}
-
-  /// Once it has been installed.
-  static const Property& of(GParamSpec* installed) {
-    return *static_cast<const Property*>(g_param_spec_get_qdata(installed, detail::property_key()));
-  }
-
-  GParamSpec* spec;
-  std::function<void(Settings&, const GValue*)> set;
-  std::function<void(Settings&, GValue*)> get;
+  std::function<void(GObject*, const GValue*)> set;
+  std::function<void(GObject*, GValue*)> get;
+  bool starts_unset;  ///< set_defaults() passes it over, so that being unset can mean something.
 };
 
-/// Gives a class its properties. kSettingsOf finds an instance's settings.
-template <typename Settings, Guarded<Settings>& (*kSettingsOf)(GObject*)>
-void install_properties(void* g_class, std::initializer_list<Property<Settings>> properties) {
-  auto* object_class = G_OBJECT_CLASS(g_class);
-  object_class->set_property = [](GObject* object, guint, const GValue* value, GParamSpec* spec) {
-    kSettingsOf(object).update(
-        [&](Settings& settings) { Property<Settings>::of(spec).set(settings, value); });
-  };
-  object_class->get_property = [](GObject* object, guint, GValue* value, GParamSpec* spec) {
-    kSettingsOf(object).update(
-        [&](Settings& settings) { Property<Settings>::of(spec).get(settings, value); });
-  };
-  for (guint id = 1; const Property<Settings>& property : properties) {
-    // It lasts as long as the class does.
-    g_param_spec_set_qdata(property.spec, detail::property_key(), new Property<Settings>(property));
-    g_object_class_install_property(object_class, id++, property.spec);
-  }
-}
+void install_property(void* klass, GParamSpec* spec, Property property);
 
 /// For a base class's `constructed`, so that each default stands once, in its GParamSpec.
 /// G_PARAM_CONSTRUCT would not do: given a value out of range, it sets none at all.
 void set_defaults(GObject* object);
 
-struct Choice {
-  const char* nick;
-  const char* description;
-};
+/// Adds properties to a class. Each has the type of its field, and one whose field is optional
+/// reads as its default until it is set.
+template <typename Settings>
+class Properties {
+ public:
+  template <typename Field>
+  using Value = typename decltype(std::optional(std::declval<Field>()))::value_type;
 
-/// Registers an enum whose values count up from `first`.
-GType register_enum(const char* name, const std::vector<Choice>& choices, int first = 0);
+  Properties(void* klass, std::function<Guarded<Settings>&(void* object)> settings_of)
+      : class_(klass), settings_of_(std::move(settings_of)) {}
+
+  template <typename Field, typename Base>
+  void flag(Field Base::*field, const char* name, const char* nick, const char* blurb,
+            bool by_default, GParamFlags flags = kAnyTime) const {
+    add(field, g_param_spec_boolean(name, nick, blurb, by_default, flags), g_value_get_boolean,
+        g_value_set_boolean);
+  }
+
+  template <typename Field, typename Base>
+  void number(Field Base::*field, const char* name, const char* nick, const char* blurb,
+              Value<Field> least, Value<Field> most, Value<Field> by_default,
+              GParamFlags flags = kAnyTime) const {
+    const auto [make, read, write] = calls_for(least);
+    add(field, make(name, nick, blurb, least, most, by_default, flags), read, write);
+  }
+
+  template <typename Enum, typename Base>
+  void choice(Enum Base::*field, const char* name, const char* nick, const char* blurb, GType type,
+              Enum by_default = {}, GParamFlags flags = kAnyTime) const {
+    add(field, g_param_spec_enum(name, nick, blurb, type, static_cast<int>(by_default), flags),
+        g_value_get_enum, g_value_set_enum);
+  }
+
+  /// An empty one reads as null.
+  template <typename Base>
+  void text(std::string Base::*field, const char* name, const char* nick, const char* blurb) const {
+    custom(
+        g_param_spec_string(name, nick, blurb, nullptr, kAnyTime),
+        [=](Settings& settings, const GValue* value) {
+          settings.*field = g_value_get_string(value) != nullptr ? g_value_get_string(value) : "";
+        },
+        [=](const Settings& settings, GValue* value) {
+          g_value_set_string(value,
+                             (settings.*field).empty() ? nullptr : (settings.*field).c_str());
+        });
+  }
+
+  template <typename Set, typename Get>
+  void custom(GParamSpec* spec, Set set, Get get, bool starts_unset = false) const {
+    const auto locked = [&](auto access) {
+      return [access, settings_of = settings_of_](GObject* object, auto* value) {
+        settings_of(object).update([&](Settings& settings) { access(settings, value); });
+      };
+    };
+    install_property(class_, spec, {locked(set), locked(get), starts_unset});
+  }
+
+ private:
+  static auto calls_for(int) {
+    return std::make_tuple(g_param_spec_int, g_value_get_int, g_value_set_int);
+  }
+  static auto calls_for(guint) {
+    return std::make_tuple(g_param_spec_uint, g_value_get_uint, g_value_set_uint);
+  }
+  static auto calls_for(guint64) {
+    return std::make_tuple(g_param_spec_uint64, g_value_get_uint64, g_value_set_uint64);
+  }
+  static auto calls_for(double) {
+    return std::make_tuple(g_param_spec_double, g_value_get_double, g_value_set_double);
+  }
+
+  template <typename Field, typename Base, typename Raw>
+  void add(Field Base::*field, GParamSpec* spec, Raw (*read)(const GValue*),
+           void (*write)(GValue*, Raw)) const {
+    const auto set = [=](Settings& settings, const GValue* value) {
+      settings.*field = static_cast<Value<Field>>(read(value));
+    };
+    const auto get = [=](const Settings& settings, GValue* value) {
+      const std::optional<Value<Field>> held = settings.*field;
+      held ? write(value, static_cast<Raw>(*held)) : g_param_value_set_default(spec, value);
+    };
+    custom(spec, set, get, !std::is_same_v<Field, Value<Field>>);
+  }
+
+  void* class_;
+  std::function<Guarded<Settings>&(void*)> settings_of_;
+};
 
 }  // namespace cudaops

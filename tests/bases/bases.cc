@@ -12,6 +12,11 @@ class Dotter final : public VideoFilter {
  public:
   using VideoFilter::VideoFilter;
 
+  static void init_class(void* klass) {
+    describe_element(klass, "example", "Example", "Filter", "For a test");
+    add_main_pads(klass, video_caps().get());
+  }
+
  private:
   Drawing prepare(const MainFrame& frame, std::span<const SideFrame> /*side_frames*/) override {
     Pass pass;
@@ -27,20 +32,9 @@ class Dotter final : public VideoFilter {
   }
 };
 
-template <typename Element>
-void register_element(const char* name, GType base) {
-  if (g_type_from_name(name) != 0) return;
-  const auto init_class = [](void* klass, void*) {
-    describe_element(klass, "example", "Example", "Filter", "For a test");
-    add_main_pads(klass, video_caps().get());
-  };
-  const auto init = [](GTypeInstance* self, void*) {
-    reinterpret_cast<GstCudaOpsFilter*>(self)->filter = new Element(GST_ELEMENT_CAST(self));
-  };
-  gst_element_register(
-      nullptr, name, GST_RANK_NONE,
-      g_type_register_static_simple(base, name, sizeof(GstCudaOpsFilterClass), init_class,
-                                    sizeof(GstCudaOpsFilter), init, {}));
+void register_dotter() {
+  gst_element_register(nullptr, "dotter", GST_RANK_NONE,
+                       Filter::type_for<Dotter>("Dotter", VideoFilter::type()));
 }
 
 }  // namespace
@@ -48,14 +42,14 @@ void register_element(const char* name, GType base) {
 namespace test {
 
 const char* any_element() {
-  register_element<Dotter>("dotter", gst_cuda_ops_video_filter_get_type());
+  register_dotter();
   return "dotter";
 }
 
 namespace {
 
 TEST(a_source_with_no_pad_is_drawn_by_the_same_renderer) {
-  register_element<Dotter>("dotter", gst_cuda_ops_video_filter_get_type());
+  register_dotter();
   Rig rig("dotter");
   const Picture black("GRAY8", 200, 100);
   rig.set_caps(caps_of(black));
@@ -69,7 +63,7 @@ TEST(a_source_with_no_pad_is_drawn_by_the_same_renderer) {
 }
 
 TEST(a_source_cannot_pass_the_limit_on_items) {
-  register_element<Dotter>("dotter", gst_cuda_ops_video_filter_get_type());
+  register_dotter();
   Rig rig("dotter");
   const Picture black("GRAY8", 200, 2);
   rig.set_caps(caps_of(black));

@@ -124,10 +124,10 @@ class Tee {
   }
 
   Violation ask_for_reports(bool deadline) {
-    std::vector<cudaops::DetectorReport> reports;
+    std::vector<cudaops::Timeline::Entry> reports;
     const Selection selection =
         stream_.collect(request_.start + 1, request_.epoch, deadline, reports);
-    for (const cudaops::DetectorReport& report : reports) {
+    for (const cudaops::Timeline::Entry& report : reports) {
       if (owed_.empty() || owed_[0] != report.frame->number)
         return "a report is lost, or comes twice";
       owed_.erase(owed_.begin());

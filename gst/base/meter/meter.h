@@ -10,18 +10,16 @@ namespace cudaops {
 class Meter : public Filter {
  public:
   /// Both names must be static. The meta must have been registered with add_meter_pads().
-  Meter(GstElement* element, const char* message_name, const char* meta_name)
-      : Filter(element), message_name_(message_name), meta_name_(meta_name), log_(element) {}
+  Meter(GstElement* element, const char* message_name, const char* meta_name);
 
-  static Meter& of(void* element) { return static_cast<Meter&>(Filter::of(element)); }
-
-  Guarded<MeterSettings>& meter_settings() { return settings_; }
-  Log& log() { return log_; }
+  static GType type();
 
   void observe(GstEvent* event) override;
   bool reads_crop_meta() const override { return true; }
 
  protected:
+  const Guarded<MeterSettings>& meter_settings() const { return settings_; }
+
   virtual std::unique_ptr<Reader> make_reader(GstCaps* caps, Report report) = 0;
   /// Adds the fields that come between the times and the stamp.
   virtual void describe(const Window& window, GstStructure* message) const = 0;
@@ -35,6 +33,8 @@ class Meter : public Filter {
   void stop() override { log_.stop(); }
 
  private:
+  static void init_class(void* klass);
+
   void configure(GstCaps* caps) override;
   void unconfigure() override { reader_.reset(); }
   BufferRef process(BufferRef buffer) override;
@@ -75,8 +75,3 @@ void set_array(GstStructure* message, const char* name, std::size_t count,
 void add_meter_pads(void* element_class, const char* meta_name, bool takes_audio = true);
 
 }  // namespace cudaops
-
-using GstCudaOpsMeter = GstCudaOpsFilter;
-using GstCudaOpsMeterClass = GstCudaOpsFilterClass;
-
-GType gst_cuda_ops_meter_get_type();

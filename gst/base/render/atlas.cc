@@ -28,11 +28,11 @@ Overlay solid_overlay(const Item& item) {
 
 /// Overlays that are not plain are scaled and converted on the host, whatever the back end.
 struct Atlas::HostRenderer {
-  explicit HostRenderer(GstElement* element) : device(make_cpu_device(element, one_thread)) {}
+  explicit HostRenderer(GstElement* element) : device(element, one_thread) {}
 
   /// `into` is clear.
   void draw(const Item& item, const Key& key, const Plane& into) {
-    Job job(*device, nullptr);
+    Job job(device, nullptr);
     if (key.is_plain) {
       const SourceFrame& frame = *item.source->frame;
       const Image image = job.map(frame.buffer.get(), *frame.stream, GST_MAP_READ).image;
@@ -49,7 +49,7 @@ struct Atlas::HostRenderer {
   }
 
   ThreadTeam one_thread;
-  std::unique_ptr<DeviceContext> device;
+  DeviceContext device;
   Renderer renderer;
 };
 

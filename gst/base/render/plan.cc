@@ -90,8 +90,7 @@ void plan_compositing(Plan& plan, const Pass& pass, std::span<const Item* const>
     if (blitted.empty()) continue;
     for (Route& below : plan.direct) subtract(below.parts, blitted);
     plan.direct.reserve(items.size());
-    const bool caches = is_held(item) && builder.is_worth_caching();
-    plan.direct.emplace_back(std::move(builder).blit(caches)).parts = {blitted};
+    plan.direct.emplace_back(std::move(builder).blit(is_held(item))).parts = {blitted};
   }
   std::erase_if(plan.direct, [](const Route& route) { return route.parts.empty(); });
 
@@ -103,11 +102,9 @@ void plan_compositing(Plan& plan, const Pass& pass, std::span<const Item* const>
     if (std::ranges::none_of(layers, mixes_with_layer) &&
         std::ranges::none_of(plan.overlays, hides))
       continue;
-    RouteBuilder builder(*layer.item, frame, layer.item->rect);
     // Of one that is blitted, often only the edges are composited.
-    const bool scales_apart = (is_held(layer.item) && builder.is_worth_caching()) ||
-                              (may_cache && layer.blitted.empty() && builder.is_steep());
-    plan.layers.push_back(std::move(builder).composite(scales_apart));
+    plan.layers.push_back(RouteBuilder(*layer.item, frame, layer.item->rect)
+                              .composite(is_held(layer.item), may_cache && layer.blitted.empty()));
     plan.layers.back().steps.back().layer.blitted = layer.blitted;
   }
 
@@ -151,8 +148,7 @@ void plan_resampling(Plan& plan, const Pass& pass, Image target) {
       plan.direct.push_back(RouteBuilder(builder).composite_luma());
       plan.direct.push_back(std::move(builder).composite_chroma());
     } else {
-      const bool scales_apart = builder.is_steep();
-      plan.direct.push_back(std::move(builder).composite(scales_apart));
+      plan.direct.push_back(std::move(builder).composite(false));
     }
   }
 }
@@ -168,9 +164,7 @@ bool is_plain_overlay(const Item& item) {
 }
 
 Route plan_layer(const Image& target, const Item& item, bool is_held) {
-  RouteBuilder builder(item, target, item.rect);
-  const bool scales_apart = (is_held && builder.is_worth_caching()) || builder.is_steep();
-  return std::move(builder).composite(scales_apart);
+  return RouteBuilder(item, target, item.rect).composite(is_held);
 }
 
 Plan plan(const Target& target, const Pass& pass, std::span<const Item* const> held) {

@@ -263,8 +263,8 @@ bool RouteBuilder::is_steep() const {
          pixels_in(part_) >= (by_codes ? 20 : 6) * pixels_in(rect_);
 }
 
-Route RouteBuilder::blit(bool caches) && {
-  if (caches) {
+Route RouteBuilder::blit(bool is_held) && {
+  if (is_held && is_worth_caching()) {
     const Rect cells = inner_cells(rect_, target_.format.chroma);
     add_blit(sized(target_, cells.width(), cells.height()), rect_.left - cells.left,
              rect_.top - cells.top);
@@ -291,7 +291,8 @@ Axes RouteBuilder::scale(const Axes& axes, bool is_apart) {
   return is_apart ? add_floats(rest, target_) : rest;
 }
 
-Route RouteBuilder::composite(bool scales_apart) && {
+Route RouteBuilder::composite(bool is_held, bool may_split) && {
+  const bool scales_apart = (is_held && is_worth_caching()) || (may_split && is_steep());
   return end_with_composite(target_, scale(axes({}, {}), scales_apart), rect_);
 }
 

@@ -13,14 +13,11 @@ class RouteBuilder {
 
   /// The whole chroma samples of the target that a blit could write; empty if it could not.
   Rect blittable_area() const;
-  /// Whether the result of scaling should be cached, for an item that is held.
-  bool is_worth_caching() const;
-  /// Whether it shrinks so much that the scaling needs a step of its own, held or not.
-  bool is_steep() const;
 
-  // Each gives a whole route.
-  Route blit(bool caches) &&;
-  Route composite(bool scales_apart) &&;
+  // Each gives a whole route. The scaling of an item that `is_held` gets a step of its own, where
+  // caching that pays. So does a steep shrink, if it `may_split`.
+  Route blit(bool is_held) &&;
+  Route composite(bool is_held, bool may_split = true) &&;
   /// For a subsampled target, whose chroma is filtered to its own size.
   Route composite_luma() &&;
   Route composite_chroma() &&;
@@ -32,6 +29,8 @@ class RouteBuilder {
   void convert_source();
   Rect clipped(const Rect& area) const;
   bool is_scaled() const;
+  bool is_worth_caching() const;
+  bool is_steep() const;
   bool can_blit(const Image& result) const;
   Axes axes(Subsampling luma_cells, Subsampling chroma_cells) const;
   Layer reading() const;

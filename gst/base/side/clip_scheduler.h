@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/side/loop_buffer.h"
-#include "base/side/schedule.h"
 #include "base/side/seek_follower.h"
+#include "base/side/side_settings.h"
 
 namespace cudaops {
 

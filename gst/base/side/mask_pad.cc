@@ -3,10 +3,6 @@
 #include "base/geometry.h"
 #include "memory/reducer.h"
 
-using GstCudaOpsMaskPad = GstCudaOpsSidePad;
-using GstCudaOpsMaskPadClass = GstCudaOpsSidePadClass;
-G_DEFINE_TYPE(GstCudaOpsMaskPad, gst_cuda_ops_mask_pad, gst_cuda_ops_side_pad_get_type())
-
 namespace cudaops {
 namespace {
 
@@ -22,11 +18,33 @@ bool is_opaque(DeviceContext& device, const SourceFrame& frame) {
   return reducer.await(job)[0].floored == 0;
 }
 
+void init_mask_pad_class(void* klass) {
+  add_debug_category(klass, "cudamulscalepad", "What arrives on the mask pad of cudamulscale");
+  const GType channel =
+      register_enum("GstCudaOpsMaskChannel",
+                    {{"color", "Its colour, from black to white"},
+                     {"alpha", "Its alpha: opaque counts as white"},
+                     {"inverse-alpha", "Its alpha: clear counts as white"},
+                     {"auto", "Its colour; an error if it has an alpha that goes unused"}});
+
+  add_required(klass, true);
+  add_max_repeat(klass,
+                 "Nanoseconds that a frame may serve past its end, or with sync=false after it "
+                 "arrives. While this is unset, a still or a frame with sync=false lasts until the "
+                 "next, and a frame of a clip to its own end",
+                 0);
+  side_properties(klass).choice(&SideSettings::channel, "channel", "Channel",
+                                "Which part of the mask holds its shape", channel,
+                                ChannelChoice::kAuto);
+  add_upright(
+      klass,
+      "The mask is drawn on the picture as a viewer sees it, rather than on the stored frame");
+}
+
 }  // namespace
 
-Property<SideSettings> upright_property(const char* blurb) {
-  return {&SideSettings::upright,
-          g_param_spec_boolean("upright", "Upright", blurb, TRUE, kAnyTime)};
+GType mask_pad_type() {
+  return register_side_pad("GstCudaOpsMaskPad", Role::kMask, init_mask_pad_class);
 }
 
 Channel MaskChecker::channel_of(DeviceContext& device, const SourceFrame& mask,
@@ -65,30 +83,3 @@ Orientation MaskChecker::rotation_of(const SourceFrame& mask, const VideoStream&
 }
 
 }  // namespace cudaops
-
-static void gst_cuda_ops_mask_pad_class_init(GstCudaOpsMaskPadClass* klass) {
-  using namespace cudaops;
-  klass->role = Role::kMask;
-  add_debug_category(klass, "cudamulscalepad", "What arrives on the mask pad of cudamulscale");
-  const GType channel =
-      register_enum("GstCudaOpsMaskChannel",
-                    {{"color", "Its colour, from black to white"},
-                     {"alpha", "Its alpha: opaque counts as white"},
-                     {"inverse-alpha", "Its alpha: clear counts as white"},
-                     {"auto", "Its colour; an error if it has an alpha that goes unused"}});
-  install_properties<SideSettings, side_settings_of>(
-      klass,
-      {required_property(true),
-       max_repeat_property(
-           "Nanoseconds that a frame may serve past its end, or with sync=false after "
-           "it arrives. While this is unset, a still or a frame with sync=false lasts "
-           "until the next, and a frame of a clip to its own end",
-           0),
-       {&SideSettings::channel,
-        g_param_spec_enum("channel", "Channel", "Which part of the mask holds its shape", channel,
-                          static_cast<int>(ChannelChoice::kAuto), kAnyTime)},
-       upright_property("The mask is drawn on the picture as a viewer sees it, rather than on the "
-                        "stored frame")});
-}
-
-static void gst_cuda_ops_mask_pad_init(GstCudaOpsMaskPad* /*self*/) {}

@@ -5,11 +5,9 @@
 #include "base/side/side_pad.h"
 #include "memory/device_context.h"
 
-GType gst_cuda_ops_mask_pad_get_type();
-
 namespace cudaops {
 
-Property<SideSettings> upright_property(const char* blurb);
+GType mask_pad_type();
 
 class MaskChecker {
  public:

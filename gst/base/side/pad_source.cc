@@ -1,19 +1,9 @@
 #include "base/side/pad_source.h"
 
-#include <gst/base/gstbasetransform.h>
-
 #include <utility>
-
-#include "base/filter.h"
 
 namespace cudaops {
 namespace {
-
-bool resets_time(GstEvent* flush_stop) {
-  gboolean resets = FALSE;
-  gst_event_parse_flush_stop(flush_stop, &resets);
-  return resets != FALSE;
-}
 
 /// A live stream that goes on holds up the end only if there are no other clips.
 bool clips_are_over(std::span<const Selection> selections) {
@@ -55,8 +45,6 @@ const char* explain(Selection::Cause cause, Role role) {
 
 }  // namespace
 
-const GstSegment& PadSource::segment() const { return GST_BASE_TRANSFORM_CAST(element_)->segment; }
-
 void PadSource::reset() {
   time_ = {};
   has_ended_early_ = false;
@@ -93,7 +81,7 @@ void PadSource::observe(GstEvent* event) {
     case GST_EVENT_FLUSH_STOP:
       has_ended_early_ = false;
       time_.flush();
-      may_have_been_sought_ = resets_time(event);
+      gst_event_parse_flush_stop(event, &may_have_been_sought_);
       seeks_.update([&](Seeks& seeks) { seeks.note_flush(gst_event_get_seqnum(event)); });
       return pads_.update_main_state([](MainState& main) { main.flushing = main.ended = false; });
     case GST_EVENT_STREAM_START:
@@ -124,8 +112,7 @@ void PadSource::start_segment(GstEvent* event) {
   std::optional<guint32> seek;
   seeks_.update([&](Seeks& seeks) { seek = seeks.land(gst_event_get_seqnum(event)); });
   // A seek may also reach the source by another sink, such as that of a file's sound.
-  if (std::exchange(may_have_been_sought_, false) && !seek &&
-      can_seek(GST_BASE_TRANSFORM_SINK_PAD(element_))) {
+  if (std::exchange(may_have_been_sought_, false) && !seek && can_seek(filter_.sink_pad())) {
     seek = gst_event_get_seqnum(event);
   }
   if (landed->format != GST_FORMAT_TIME) return;
@@ -133,50 +120,39 @@ void PadSource::start_segment(GstEvent* event) {
   if (!first_time_) first_time_ = seek ? 0 : earliest;
   const MainSegment main{origin_of(*landed), earliest, known_time(landed->base).value_or(0),
                          *first_time_, seek};
-  for (const auto& pad : pads_.all()) input_of(pad.get()).start_main_segment(element_, main);
+  for (const auto& pad : pads_.all()) input_of(pad.get()).start_main_segment(main);
 }
 
 void PadSource::skip_gap(GstClockTime timestamp, GstClockTime duration) {
-  const FrameRequest gap = time_.next_gap(segment(), timestamp, duration);
+  const FrameRequest gap = time_.next_gap(filter_.segment(), timestamp, duration);
   for (const auto& pad : pads_.all()) {
     SideInput& input = input_of(pad.get());
     if (input.role() != Role::kReports) input.begin(gap, std::chrono::steady_clock::now());
   }
 }
 
-void PadSource::forget_upstream() {
-  knows_upstream_ = false;
-  for (const auto& pad : pads_.all()) input_of(pad.get()).forget_upstream();
-}
-
 void PadSource::add_latency(GstQuery* answered_by_main) {
-  forget_upstream();
+  knows_upstream_ = false;
   gboolean live = FALSE;
-  GstClockTime least = 0;
-  GstClockTime most = 0;
-  gst_query_parse_latency(answered_by_main, &live, &least, &most);
+  gst_query_parse_latency(answered_by_main, &live, nullptr, nullptr);
   Time automatic = 0;
   for (const auto& pad : pads_.all()) {
     SideInput& input = input_of(pad.get());
+    input.forget_upstream();
     if (!input.settings().get().sync || !upstream_latency(pad.get()).live) continue;
     if (input.is_required()) automatic = Timeout::kAutomaticLatency;
-    if (live) continue;
     // A file can be held up for as long as is needed.
-    live = TRUE;
-    least = 0;
-    most = GST_CLOCK_TIME_NONE;
+    if (!std::exchange(live, TRUE))
+      gst_query_set_latency(answered_by_main, TRUE, 0, GST_CLOCK_TIME_NONE);
   }
-  if (!live) return;
-  const GstClockTime own =
-      known_time(settings_.get().latency).value_or(automatic) + placer_.look_ahead();
-  gst_query_set_latency(answered_by_main, TRUE, least + own,
-                        GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+  const Time own = known_time(settings_.get().latency).value_or(automatic) + placer_.look_ahead();
+  if (live) cudaops::add_latency(answered_by_main, own);
 }
 
 Latency PadSource::upstream() {
   // A live stream is slow enough to be asked on each frame, and its latency may change unannounced.
   if (knows_upstream_.exchange(true) && upstream_.known && !upstream_.live) return upstream_;
-  const Latency latency = upstream_latency(GST_BASE_TRANSFORM_SINK_PAD(element_));
+  const Latency latency = upstream_latency(filter_.sink_pad());
   if (std::exchange(upstream_, latency) != latency) {
     CUDAOPS_DEBUG(element_, "the main stream is ", latency.live ? "live" : "not live",
                   ", with a latency of ", time_text(known_time(latency.least)));
@@ -186,7 +162,7 @@ Latency PadSource::upstream() {
 
 void PadSource::begin_frame(const MainFrame& frame) {
   if (has_ended_early_) throw FlowStop{flow_after_end()};
-  request_ = time_.next_frame(segment(), GST_BUFFER_PTS(frame.buffer),
+  request_ = time_.next_frame(filter_.segment(), GST_BUFFER_PTS(frame.buffer),
                               frame_duration(frame.buffer, frame.video.info));
   if (request_.position) gst_object_sync_values(GST_OBJECT_CAST(element_), *request_.position);
 }
@@ -214,14 +190,14 @@ Verdict PadSource::select(std::vector<SideFrame>& shown) {
     if (request_.position) gst_object_sync_values(GST_OBJECT_CAST(pad.get()), *request_.position);
     SideInput& input = input_of(pad.get());
     const Selection& selection = selections.emplace_back(
-        input.role() == Role::kReports ? placer_.vouch() : input.select(element_, timeout_));
+        input.role() == Role::kReports ? placer_.vouch() : input.select(timeout_));
     CUDAOPS_LOG(element_, "the frame at ", time_text(request_.start), " takes from ",
                 GST_PAD_NAME(pad.get()), ": ",
                 selection.kind == Selection::Kind::kUse
                     ? "the frame at " + time_text(selection.start)
                     : "nothing");
   }
-  if (placer_.ends_with_clips() && segment().rate > 0 && clips_are_over(selections))
+  if (placer_.ends_with_clips() && filter_.segment().rate > 0 && clips_are_over(selections))
     end_main_stream();
 
   shown.reserve(pads.size());
@@ -260,7 +236,7 @@ PadSource::Record& PadSource::record_of(GstPad* pad, const char* indispensable) 
 }
 
 bool PadSource::proves_still(GstPad* pad) {
-  const Selection selection = input_of(pad).select(element_, timeout_, true);
+  const Selection selection = input_of(pad).select(timeout_, true);
   return selection.kind == Selection::Kind::kUse && !selection.is_moving;
 }
 
@@ -289,7 +265,7 @@ void PadSource::end_main_stream() {
   has_ended_early_ = true;
   pads_.update_main_state([](MainState& main) { main.ended = true; });
   GstEvent* end = gst_event_new_eos();
-  GstPad* src = GST_BASE_TRANSFORM_SRC_PAD(element_);
+  GstPad* src = filter_.src_pad();
   if (const EventRef segment{gst_pad_get_sticky_event(src, GST_EVENT_SEGMENT, 0)})
     gst_event_set_seqnum(end, gst_event_get_seqnum(segment.get()));
   gst_pad_push_event(src, end);
@@ -298,7 +274,7 @@ void PadSource::end_main_stream() {
 
 /// A tee that is told to stop on one branch stops them all.
 GstFlowReturn PadSource::flow_after_end() const {
-  GstPad* sink = GST_BASE_TRANSFORM_SINK_PAD(element_);
+  GstPad* sink = filter_.sink_pad();
   const bool is_behind_tee = std::ranges::any_of(pads_feeding(sink), [](const auto& pad) {
     return owner_of_type(pad.get(), "GstTee") != nullptr;
   });

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "base/filter.h"
 #include "base/side/request_pads.h"
 #include "base/side/seeks.h"
 
@@ -50,8 +51,7 @@ class PadSource {
     ~Placer() = default;
   };
 
-  PadSource(GstElement* element, Placer& placer)
-      : element_(element), placer_(placer), pads_(element) {}
+  PadSource(const Filter& filter, Placer& placer) : filter_(filter), placer_(placer) {}
 
   Guarded<PadSourceSettings>& settings() { return settings_; }
   RequestPads& pads() { return pads_; }
@@ -99,9 +99,7 @@ class PadSource {
     std::optional<std::uint64_t> faulty_on;
   };
 
-  const GstSegment& segment() const;
   void start_segment(GstEvent* event);
-  void forget_upstream();
   [[noreturn]] void end_main_stream();
   GstFlowReturn flow_after_end() const;
   void note(Record& record, bool has_frame);
@@ -111,11 +109,12 @@ class PadSource {
   bool is_missed(const Record& record, const char* indispensable) const;
   void account_for_absent(const char* indispensable);
 
-  GstElement* element_;
+  const Filter& filter_;
+  GstElement* element_ = filter_.element();
   Placer& placer_;
   Guarded<PadSourceSettings> settings_;
   Guarded<Seeks> seeks_;
-  RequestPads pads_;
+  RequestPads pads_{element_};
   std::atomic<bool> knows_upstream_ = false;
   Latency upstream_;
   MainTime time_;
@@ -125,7 +124,7 @@ class PadSource {
   std::uint64_t frames_ = 0;
   std::optional<Time> first_time_;  ///< The stream time at which the main stream began.
   std::map<std::string, Record, std::less<>> records_;
-  bool may_have_been_sought_ = false;
+  gboolean may_have_been_sought_ = FALSE;
   bool has_ended_early_ = false;
   bool warned_of_missing_ = false;
 };

@@ -47,6 +47,7 @@ ObjectRef<GstPad> RequestPads::take_pad(GstPadTemplate* pad_template, const char
                                                        chosen.c_str(), "direction", GST_PAD_SINK,
                                                        "template", pad_template, nullptr)));
   if (const auto number = pad_number(chosen)) g_object_set(pad, "zorder", *number, nullptr);
+  input_of(pad).set_element(element_);
   input_of(pad).set_main_state(main_);
   entries_.push_back({share_object(pad)});
   return ObjectRef<GstPad>(pad);
@@ -77,7 +78,7 @@ void RequestPads::release(GstPad* pad) {
   const bool stopped = GST_STATE(element_) == GST_STATE_NULL;
   const bool running = std::max(GST_STATE(element_), GST_STATE_NEXT(element_)) >= GST_STATE_PAUSED;
   GST_OBJECT_UNLOCK(element_);
-  if (!holds(pad)) return;
+  if (!holds(all(), pad)) return;
   const ObjectRef<GstPad> kept = share_object(pad);
   const bool remembered = stopped && !input_of(pad).was_ever_linked();
   input_of(pad).set_expected(remembered);
@@ -110,11 +111,6 @@ Pads RequestPads::all() {
   pads.reserve(entries_.size());
   for (const Entry& entry : entries_) pads.push_back(share_object(entry.pad.get()));
   return pads;
-}
-
-bool RequestPads::holds(GstPad* pad) {
-  const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.pad.get() == pad; });
 }
 
 std::vector<RequestPads::Entry>::iterator RequestPads::find(std::string_view name) {

@@ -36,7 +36,6 @@ class RequestPads {
     bool remembered = false;
   };
 
-  bool holds(GstPad* pad);
   std::string choose_name(GstPadTemplate* pad_template, const char* name);
   std::vector<Entry>::iterator find(std::string_view name);
   ObjectRef<GstPad> take_pad(GstPadTemplate* pad_template, const char* name);

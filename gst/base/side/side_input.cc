@@ -17,8 +17,6 @@ constexpr std::size_t kQueueLength = 4;
 constexpr std::size_t kLongQueueLength = 16;
 constexpr std::size_t kMostReports = 1024;
 
-GstPad* main_pad_of(GstElement* element) { return GST_BASE_TRANSFORM_SINK_PAD(element); }
-
 }  // namespace
 
 SideInput::Lock SideInput::lock_stream() {
@@ -82,23 +80,11 @@ std::optional<Error> SideInput::take_fault() {
   return std::exchange(fault_, std::nullopt);
 }
 
-void SideInput::set_expected(bool expected) {
-  tell([&](SideStream&) { expected_ = expected; });
-}
-
 void SideInput::set_being_sought(bool is) {
   tell([&](SideStream& stream) {
     restarts_before_seek_ = stream.restarts();
     sought_since_ = is ? std::optional(std::chrono::steady_clock::now()) : std::nullopt;
   });
-}
-
-void SideInput::fail() {
-  tell([&](SideStream&) { failed_ = true; });
-}
-
-void SideInput::start_flush() {
-  tell([&](SideStream&) { flushing_ = true; });
 }
 
 void SideInput::stop_flush(guint32 seqnum) {
@@ -116,9 +102,9 @@ void SideInput::note_link() {
 }
 
 /// Asks upstream about itself, until it answers.
-void SideInput::inspect_upstream(GstElement* element) {
+void SideInput::inspect_upstream() {
   if (knows_upstream_) return;
-  const Branch found = branch_of(main_pad_of(element), pad_);
+  const Branch found = branch_of(main_pad(), pad_);
   Lock lock(mutex_);
   knows_upstream_ = found.latency.known;
   const Branch before = stream_.source();
@@ -133,18 +119,15 @@ void SideInput::inspect_upstream(GstElement* element) {
                 found.is_shared() ? ", and feeds the main stream too" : "", "; the queue holds ",
                 length, " frames");
   if (needs_more) gst_pad_push_event(pad_, gst_event_new_reconfigure());
-  if (found.is_live() != before.is_live() && is_required()) announce_latency(element);
-  if (found.shared == SharedUpstream::kThread && role_ != Role::kReports && settings_.get().sync &&
-      is_news(SideStream::kOneThread)) {
-    post_warning(
-        element,
-        text("One thread feeds both sink and ", GST_PAD_NAME(pad_),
-             ", so neither can wait for the other and frames may not match. Put a queue on "
-             "each branch after the tee or demuxer."));
+  if (found.is_live() != before.is_live() && is_required()) announce_latency(element_);
+  if (found.shared == SharedUpstream::kThread && role_ != Role::kReports && settings_.get().sync) {
+    warn_once(SideStream::kOneThread, "One thread feeds both sink and ", GST_PAD_NAME(pad_),
+              ", so neither can wait for the other and frames may not match. Put a queue on each "
+              "branch after the tee or demuxer.");
   }
 }
 
-void SideInput::report(GstElement* element, unsigned notices) {
+void SideInput::report(unsigned notices) {
   if ((notices & ~noticed_) == 0) return;
   const char* name = GST_PAD_NAME(pad_);
   const bool is_too_long = (notices & SideStream::kLoopIsTooLong) != 0;
@@ -160,7 +143,7 @@ void SideInput::report(GstElement* element, unsigned notices) {
   if (is_too_long)
     CUDAOPS_DEBUG(pad_, "the loop is too long to keep, and is decoded for each pass");
   const auto warn = [&](SideStream::Notice notice, const auto&... parts) {
-    if ((notices & notice) != 0 && is_news(notice)) post_warning(element, text(parts...));
+    if ((notices & notice) != 0) warn_once(notice, parts...);
   };
   warn(SideStream::kNoRate, "The frames on pad ", name,
        " have no timestamps that advance and no frame rate, so each shows as soon as it comes. Put "
@@ -191,35 +174,35 @@ std::size_t SideInput::wanted_length() const {
   return is_long ? kLongQueueLength : kQueueLength;
 }
 
-guint SideInput::promise_room(GstElement* element) {
+guint SideInput::promise_room() {
   tell([&](SideStream&) { promised_length_ = SIZE_MAX; });
   forget_upstream();
-  inspect_upstream(element);
+  inspect_upstream();
   const std::scoped_lock lock(mutex_);
   promised_length_ = wanted_length();
   // Besides the queue: the frame on show, and one that the GPU may still be reading.
   return promised_length_ + 2;
 }
 
-bool SideInput::wants_copy(GstElement* element) {
-  inspect_upstream(element);
+bool SideInput::wants_copy() {
+  inspect_upstream();
   if (!settings_.get().loop) return false;
   const Lock lock = lock_stream();
   return stream_.wants_copy();
 }
 
-void SideInput::note_fault(GstElement* element, const Error& fault) {
-  const Latency main = upstream_latency(main_pad_of(element));
+void SideInput::note_fault(const Error& fault) {
+  const Latency main = upstream_latency(main_pad());
   if (is_required() || role_ != Role::kLayer || (main.known && !main.live)) throw fault;
   tell([&](SideStream&) { fault_ = fault; });
 }
 
-GstFlowReturn SideInput::add(GstElement* element, SideBuffer input) {
-  for (StallWatch watch(element, pad_);; relieve_full_queue(watch)) {
-    inspect_upstream(element);
+GstFlowReturn SideInput::add(SideBuffer input) {
+  for (StallWatch watch(*this);; relieve_full_queue(watch)) {
+    inspect_upstream();
     const bool sync = settings_.get().sync;
     const bool has_ended = sync && main_state().ended;
-    const AfterEnd fate = has_ended ? after_end(element) : AfterEnd::kKeepPace;
+    const AfterEnd fate = has_ended ? after_end() : AfterEnd::kKeepPace;
     Lock lock = lock_stream();
     if (flushing_ || !expected_) return GST_FLOW_FLUSHING;
     if (has_ended != (sync && main_.ended)) continue;
@@ -229,11 +212,12 @@ GstFlowReturn SideInput::add(GstElement* element, SideBuffer input) {
       stream_.refuse_frame();
       return GST_FLOW_EOS;
     }
-    if (has_ended) stream_.skip_until(main_start_ + time_since(main_arrival_).count());
+    if (has_ended) stream_.timeline().skip_until(main_start_ + time_since(main_arrival_).count());
     const std::size_t length = std::min(wanted_length(), promised_length_);
     const bool cannot_wait =
         fate == AfterEnd::kDiscard || stream_.source().shared == SharedUpstream::kThread;
-    while (cannot_wait && !stream_.make_room(has_ended ? 1 : length)) stream_.drop_oldest();
+    while (cannot_wait && !stream_.make_room(has_ended ? 1 : length))
+      stream_.timeline().drop_oldest();
     if (!stream_.make_room(length)) {
       const bool may_be_stuck = stream_.source().is_shared() || sought_since_;
       sleep(lock, watch, may_be_stuck ? std::optional(nanoseconds::max()) : std::nullopt);
@@ -249,16 +233,16 @@ GstFlowReturn SideInput::add(GstElement* element, SideBuffer input) {
     changed_.notify_all();
     CUDAOPS_LOG(pad_, is_frame ? "a frame" : "a gap", " for running time ", time_text(span.start),
                 " to ", time_text(span.end));
-    report(element, notices);
+    report(notices);
     return GST_FLOW_OK;
   }
 }
 
-SideInput::AfterEnd SideInput::after_end(GstElement* element) {
+SideInput::AfterEnd SideInput::after_end() {
   // A tee that is told to stop on one branch stops them all.
   if (branch().is_live() || is_read_elsewhere(pad_)) return AfterEnd::kDiscard;
   // Only a seek starts a source again once it has been told to stop.
-  if (!can_seek(pad_) && can_seek(main_pad_of(element))) return AfterEnd::kKeepPace;
+  if (!can_seek(pad_) && can_seek(main_pad())) return AfterEnd::kKeepPace;
   CUDAOPS_DEBUG(pad_, "stopping upstream: the main stream has ended");
   return AfterEnd::kStop;
 }
@@ -282,32 +266,30 @@ void SideInput::relieve_full_queue(StallWatch& watch) {
   // It warns first, as the main stream may end once it is let go on.
   const bool starves_main = watch.starves_main_stream(main);
   tell([&](SideStream& stream) {
-    if (reached) stream.skip_until(*reached);
+    if (reached) stream.timeline().skip_until(*reached);
     const bool must_drop =
         blocks_seek || starves_main || (main.playing && stream.timeline().next_has_no_time());
     if (must_drop && !stream.make_room(std::min(wanted_length(), promised_length_)))
-      stream.drop_oldest();
+      stream.timeline().drop_oldest();
   });
 }
 
 void SideInput::drain() {
-  tell([](SideStream& stream) {
-    stream.replace_frames([](const std::shared_ptr<const SourceFrame>& frame) {
-      BufferRef copy = frame->recurs ? nullptr : copy_of(frame->buffer.get());
-      return copy ? std::make_shared<const SourceFrame>(SourceFrame{
-                        std::move(copy), frame->stream, frame->content, frame->orientation})
-                  : frame;
-    });
-  });
+  const auto copy = [](std::shared_ptr<const SourceFrame>& frame) {
+    if (BufferRef own = frame && !frame->recurs ? copy_of(frame->buffer.get()) : nullptr)
+      frame.reset(
+          new SourceFrame{std::move(own), frame->stream, frame->content, frame->orientation});
+  };
+  tell([&](SideStream& stream) { stream.timeline().for_each_frame(copy); });
 }
 
 // The main stream's thread.
 
-void SideInput::start_main_segment(GstElement* element, const MainSegment& segment) {
+void SideInput::start_main_segment(const MainSegment& segment) {
   forget_upstream();
-  if (segment.seek) inspect_upstream(element);
+  if (segment.seek) inspect_upstream();
   tell([&](SideStream& stream) { stream.start_main_segment(segment); });
-  if (segment.seek) send_due_seek(element);
+  if (segment.seek) send_due_seek();
 }
 
 void SideInput::begin(const FrameRequest& request, SteadyTime arrival) {
@@ -328,18 +310,18 @@ void SideInput::begin(const FrameRequest& request, SteadyTime arrival) {
   if (wakes) changed_.notify_all();
 }
 
-Selection SideInput::select(GstElement* element, const Timeout& timeout, bool needs_kind) {
-  return await(element, timeout,
+Selection SideInput::select(const Timeout& timeout, bool needs_kind) {
+  return await(timeout,
                [this, needs_kind](bool deadline) { return stream_.select(deadline, needs_kind); });
 }
 
-Selection SideInput::collect(GstElement* element, const Timeout& timeout, Time time, int epoch,
-                             std::vector<DetectorReport>& into) {
-  return await(element, timeout,
+Selection SideInput::collect(const Timeout& timeout, Time time, int epoch,
+                             std::vector<Timeline::Entry>& into) {
+  return await(timeout,
                [&](bool deadline) { return stream_.collect(time, epoch, deadline, into); });
 }
 
-Selection SideInput::await(GstElement* element, const Timeout& timeout, const Decide& decide) {
+Selection SideInput::await(const Timeout& timeout, const Decide& decide) {
   std::optional<StallWatch> watch;
   std::optional<nanoseconds> left;  // None: there is no limit.
   bool is_starved = false;
@@ -352,7 +334,7 @@ Selection SideInput::await(GstElement* element, const Timeout& timeout, const De
     // What a seek brings, such as a loop's end, may call for another.
     for (int attempt = 0; attempt < 3 && stream_.wants_upstream(); ++attempt) {
       lock.unlock();
-      const bool is_sent = send_due_seek(element);
+      const bool is_sent = send_due_seek();
       lock = lock_stream();
       if (main_.flushing) throw FlowStop{GST_FLOW_FLUSHING};
       if (is_sent) continue;
@@ -373,7 +355,7 @@ Selection SideInput::await(GstElement* element, const Timeout& timeout, const De
     const unsigned notices = stream_.take_notices();
     if (!waits) was_in_time_ = selection.kind != Selection::Kind::kNothing;
     lock.unlock();
-    report(element, notices);
+    report(notices);
 
     if (selection.kind == Selection::Kind::kNothing && was_moved &&
         !std::exchange(has_let_pipeline_seek, true)) {
@@ -385,17 +367,17 @@ Selection SideInput::await(GstElement* element, const Timeout& timeout, const De
       if (is_starved) selection.cause = Selection::Cause::kStarved;
       return selection;
     }
-    if (!watch) watch.emplace(element, pad_);
+    if (!watch) watch.emplace(*this);
     // A source need not say that it has become live.
     if (watch->waited() >= StallWatch::kPollInterval) forget_upstream();
-    inspect_upstream(element);
-    left = time_left(element, timeout);
+    inspect_upstream();
+    left = time_left(timeout);
     is_starved = !left && watch->is_starved();
   }
 }
 
 /// None if the main frame waits for as long as it takes.
-std::optional<nanoseconds> SideInput::time_left(GstElement* element, const Timeout& timeout) {
+std::optional<nanoseconds> SideInput::time_left(const Timeout& timeout) {
   const bool required = is_required();
   const bool sync = settings_.get().sync;
   Lock lock(mutex_);
@@ -406,12 +388,10 @@ std::optional<nanoseconds> SideInput::time_left(GstElement* element, const Timeo
       stream_.may_never_end() && time_since(last_arrival_) > StallWatch::kLongWait;
   if (has_stopped) stream_.note_stall();
   lock.unlock();
-  if (has_stopped && is_news(SideStream::kStalled)) {
-    post_warning(
-        element,
-        text("The stream on pad ", GST_PAD_NAME(pad_),
-             " has timestamps that do not advance, and has sent nothing for 5 s, not even its "
-             "end. Going on as if it had ended."));
+  if (has_stopped) {
+    warn_once(SideStream::kStalled, "The stream on pad ", GST_PAD_NAME(pad_),
+              " has timestamps that do not advance, and has sent nothing for 5 s, not even its "
+              "end. Going on as if it had ended.");
   }
 
   const bool live = timeout.upstream.live;
@@ -426,14 +406,14 @@ std::optional<nanoseconds> SideInput::time_left(GstElement* element, const Timeo
   if (live && required && (was_in_time || role_ == Role::kReports)) return since_arrival;
   // There is no clock before PLAYING, and a file would lose all its frames in the meantime.
   if (!playing) return required && !live ? nanoseconds(1h) : 0ns;
-  const std::optional<Time> now = known_time(gst_element_get_current_running_time(element));
+  const std::optional<Time> now = known_time(gst_element_get_current_running_time(element_));
   const Time upstream = known_time(timeout.upstream.least).value_or(0);
   const nanoseconds until_due = now ? allowed + nanoseconds(timeout.start + upstream - *now) : 0ns;
   return live ? std::min(until_due, since_arrival) : until_due;
 }
 
 /// Returns false if one is due, and cannot be sent yet.
-bool SideInput::send_due_seek(GstElement* element) {
+bool SideInput::send_due_seek() {
   const std::optional<Time> duration = duration_of(pad_);
   std::optional<SideSeek> seek;
   tell([&](SideStream& stream) {
@@ -452,7 +432,7 @@ bool SideInput::send_due_seek(GstElement* element) {
   });
   if (!may_send) return false;
   const bool obeyed = send_seek(pad_, *seek, seqnum, duration);
-  CUDAOPS_DEBUG(element, GST_PAD_NAME(pad_), obeyed ? " has been sought to " : " cannot seek to ",
+  CUDAOPS_DEBUG(element_, GST_PAD_NAME(pad_), obeyed ? " has been sought to " : " cannot seek to ",
                 time_text(seek->start));
   tell([&](SideStream& stream) { stream.note_answer(*seek, obeyed); });
   return true;

@@ -2,6 +2,8 @@
 // of both. It decides only how long they last.
 #pragma once
 
+#include <gst/base/gstbasetransform.h>
+
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -46,9 +48,14 @@ class SideInput {
  public:
   SideInput(GstPad* pad, Role role) : pad_(pad), role_(role), stream_(role) {}
 
+  /// Before the pad is added to it.
+  void set_element(GstElement* element) { element_ = element; }
+
+  GstPad* pad() const { return pad_; }
+  GstElement* element() const { return element_; }
+  GstPad* main_pad() const { return GST_BASE_TRANSFORM_SINK_PAD(element_); }
   Role role() const { return role_; }
   Guarded<SideSettings>& settings() { return settings_; }
-  ErrorBoundary& error_boundary() { return error_boundary_; }
 
   // From any thread.
   void activate();
@@ -57,7 +64,9 @@ class SideInput {
   void set_main_state(MainState state);
   MainState main_state();
   /// A pad is expected until it is released for good.
-  void set_expected(bool expected);
+  void set_expected(bool expected) {
+    tell([&](SideStream&) { expected_ = expected; });
+  }
   /// It counts as required, whatever its property says.
   void set_indispensable(bool is) { is_indispensable_ = is; }
   bool is_required() const { return is_indispensable_ || settings_.get().required; }
@@ -66,10 +75,13 @@ class SideInput {
   bool was_ever_linked() const { return ever_linked_; }
   /// Something upstream may have changed, such as its latency.
   void forget_upstream() { knows_upstream_ = false; }
-  void inspect_upstream(GstElement* element);
+  void inspect_upstream();
   Branch branch();
-  /// True only the first time since the pad was linked or started, so that a warning comes once.
+  /// True only the first time since the pad was linked or started.
   bool is_news(SideStream::Notice notice) { return (noticed_.fetch_or(notice) & notice) == 0; }
+  void warn_once(SideStream::Notice notice, const auto&... parts) {
+    if (is_news(notice)) post_warning(element_, text(parts...));
+  }
   bool has_noticed(SideStream::Notice notice) const { return (noticed_ & notice) != 0; }
   /// Passes an event to the state machine.
   template <typename Event>
@@ -82,30 +94,35 @@ class SideInput {
 
   // From the pad's own thread. They throw Error.
   bool is_flushing();
-  void start_flush();
+  void start_flush() {
+    tell([&](SideStream&) { flushing_ = true; });
+  }
   void stop_flush(guint32 seqnum);
-  bool wants_copy(GstElement* element);
+  bool wants_copy();
   /// Waits for room.
-  GstFlowReturn add(GstElement* element, SideBuffer input);
+  GstFlowReturn add(SideBuffer input);
   /// Throws it again, unless the main stream may be live and can do without this pad.
-  void note_fault(GstElement* element, const Error& fault);
+  void note_fault(const Error& fault);
   /// How many of upstream's buffers the pad may hold from now on.
-  guint promise_room(GstElement* element);
+  guint promise_room();
   /// Gives upstream its buffers back, by holding copies instead.
   void drain();
-  /// An error has been posted for this stream; the main stream must stop too.
-  void fail();
+  /// Posts what the body throws. The main stream must then stop too.
+  template <typename Body>
+  void run(Body body) {
+    if (!error_boundary_.run(element_, body)) tell([&](SideStream&) { failed_ = true; });
+  }
 
   // From the main stream's thread. They throw Error or FlowStop.
-  void start_main_segment(GstElement* element, const MainSegment& segment);
+  void start_main_segment(const MainSegment& segment);
   /// One thread may feed several pads. It must not stay blocked on one while the main stream waits
   /// for another, so all are told of a frame before any is selected from.
   void begin(const FrameRequest& request, SteadyTime arrival);
   /// Never kWait. The arguments that follow `timeout` are those of SideStream's functions.
-  Selection select(GstElement* element, const Timeout& timeout, bool needs_kind = false);
+  Selection select(const Timeout& timeout, bool needs_kind = false);
   /// kWait only with Timeout::comes_back_at.
-  Selection collect(GstElement* element, const Timeout& timeout, Time time, int epoch,
-                    std::vector<DetectorReport>& into);
+  Selection collect(const Timeout& timeout, Time time, int epoch,
+                    std::vector<Timeline::Entry>& into);
   std::optional<Error> take_fault();
 
  private:
@@ -115,17 +132,18 @@ class SideInput {
 
   Lock lock_stream();
   void sleep(Lock& lock, const StallWatch& watch, std::optional<std::chrono::nanoseconds> longest);
-  void report(GstElement* element, unsigned notices);
+  void report(unsigned notices);
 
   std::size_t wanted_length() const;
-  AfterEnd after_end(GstElement* element);
+  AfterEnd after_end();
   void relieve_full_queue(StallWatch& watch);
 
-  Selection await(GstElement* element, const Timeout& timeout, const Decide& decide);
-  std::optional<std::chrono::nanoseconds> time_left(GstElement* element, const Timeout& timeout);
-  bool send_due_seek(GstElement* element);
+  Selection await(const Timeout& timeout, const Decide& decide);
+  std::optional<std::chrono::nanoseconds> time_left(const Timeout& timeout);
+  bool send_due_seek();
 
   GstPad* pad_;
+  GstElement* element_ = nullptr;
   const Role role_;
   Guarded<SideSettings> settings_;
   ErrorBoundary error_boundary_;

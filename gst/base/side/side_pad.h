@@ -1,34 +1,26 @@
-// The classes of the side pads.
+// The base class of the side pads.
 #pragma once
 
-#include "base/side/side_receiver.h"
-
-struct GstCudaOpsSidePad {
-  GstPad parent;
-  cudaops::SideInput* input;
-  cudaops::SideReceiver* receiver;
-};
-
-struct GstCudaOpsSidePadClass {
-  GstPadClass parent;
-  cudaops::Role role;
-};
-
-GType gst_cuda_ops_side_pad_get_type();
-GType gst_cuda_ops_scheduled_pad_get_type();
+#include "base/side/side_input.h"
 
 namespace cudaops {
 
-inline SideInput& input_of(void* pad) { return *static_cast<GstCudaOpsSidePad*>(pad)->input; }
+/// `parent` is another such class, or 0.
+GType register_side_pad(const char* name, Role role, void (*init_class)(void*), GType parent = 0);
 
-inline bool is_side_pad(GstPad* pad) {
-  return G_TYPE_CHECK_INSTANCE_TYPE(pad, gst_cuda_ops_side_pad_get_type());
+bool is_side_pad(GstPad* pad);
+SideInput& input_of(void* pad);
+
+inline Properties<SideSettings> side_properties(void* pad_class) {
+  return {pad_class, [](void* pad) -> auto& {return input_of(pad).settings();
+}
+};  // namespace cudaops
 }
 
-inline Guarded<SideSettings>& side_settings_of(GObject* pad) { return input_of(pad).settings(); }
-
-Property<SideSettings> required_property(bool by_default);
+// Properties whose default or description differs from class to class.
+void add_required(void* pad_class, bool by_default);
 /// Its default is what reading it gives while it is unset.
-Property<SideSettings> max_repeat_property(const char* blurb, guint64 by_default);
+void add_max_repeat(void* pad_class, const char* blurb, guint64 by_default);
+void add_upright(void* pad_class, const char* blurb);
 
 }  // namespace cudaops

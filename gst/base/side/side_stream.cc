@@ -344,7 +344,7 @@ Selection SideStream::select(bool deadline, bool needs_kind) {
 }
 
 Selection SideStream::collect(Time time, int epoch, bool deadline,
-                              std::vector<DetectorReport>& into) {
+                              std::vector<Timeline::Entry>& into) {
   if (!has_request_) begin(FrameRequest(request_));
   if (follower_.is_stale()) return deadline ? nothing(kOutOfSync) : Selection{kWait};
   count_epochs(false);
@@ -354,8 +354,9 @@ Selection SideStream::collect(Time time, int epoch, bool deadline,
                                : timeline_.take_before(INT64_MAX, INT_MAX, taken);
   if (settings_.sync && follower_.is_lost()) return nothing(kOutOfSync);
   for (Timeline::Entry& entry : taken) {
-    into.push_back({std::move(entry.frame), settings_.sync ? entry.start : std::nullopt,
-                    entry.epoch + *first_main_epoch_});
+    if (!settings_.sync) entry.start.reset();
+    entry.epoch += *first_main_epoch_;
+    into.push_back(std::move(entry));
   }
   const bool is_anonymous = source_.is_shared() || request_.has_timestamp
                                 ? !request_.is_identifiable()

@@ -40,13 +40,6 @@ struct Selection {
   bool is_moving = false;  ///< It is, or may yet prove to be, a frame of a clip.
 };
 
-/// What a detector saw at some running time.
-struct DetectorReport {
-  std::shared_ptr<const SourceFrame> frame;
-  std::optional<Time> start;  ///< None if only its arrival tells.
-  int epoch;                  ///< As the main stream counts them.
-};
-
 class SideStream {
  public:
   /// What an application should be told. One bit each.
@@ -68,7 +61,7 @@ class SideStream {
   void configure(const SideSettings& settings) { settings_ = settings; }
   void set_source(const Branch& source);
   const Branch& source() const { return source_; }
-  const Timeline& timeline() const { return timeline_; }
+  Timeline& timeline() { return timeline_; }
   const SeekFollower& follower() const { return follower_; }
   unsigned take_notices(unsigned wanted = ~0U);
 
@@ -91,10 +84,6 @@ class SideStream {
   void flush(std::uint32_t seqnum);
   /// It has been told to stop, as the main stream has ended.
   void refuse_frame();
-  template <typename Replace>
-  void replace_frames(Replace replace) {
-    timeline_.replace_frames(replace);
-  }
 
   // The main stream's events.
   void flush_main() { has_request_ = false; }
@@ -104,10 +93,6 @@ class SideStream {
   void begin(const FrameRequest& request, Time waited = 0);
   /// It has ended, and so has no use for what a seek by another sink brings.
   void note_main_end() { follower_.note_main_frame(); }
-  /// It has no frames to ask for, and time passes.
-  void skip_until(Time running) { timeline_.skip_until(running); }
-  /// Upstream must not be held up.
-  void drop_oldest() { timeline_.drop_oldest(); }
 
   // Seeks of the side stream.
   std::optional<SideSeek> take_seek();
@@ -132,8 +117,9 @@ class SideStream {
   /// Never kWait once the `deadline` has passed. With `needs_kind`, it waits to know whether the
   /// first frame is a still.
   Selection select(bool deadline, bool needs_kind = false);
-  /// For Role::kReports. Hands over those that start before `time`; kUse once no more can.
-  Selection collect(Time time, int epoch, bool deadline, std::vector<DetectorReport>& into);
+  /// For Role::kReports. Hands over those that start before `time`; kUse once no more can. Their
+  /// epochs are as the main stream counts them, and one whose arrival alone tells has no start.
+  Selection collect(Time time, int epoch, bool deadline, std::vector<Timeline::Entry>& into);
 
  private:
   bool plays_by_schedule() const;

@@ -118,15 +118,11 @@ class Timeline {
   std::optional<Time> last_end() const { return last_frame_end_; }
   std::size_t waiting() const { return waiting_.size(); }
 
-  /// Calls replace(frame) for each frame held, and holds what that returns instead.
-  template <typename Replace>
-  void replace_frames(Replace replace) {
-    const auto apply = [&](Entry& entry) {
-      if (entry.frame) entry.frame = replace(entry.frame);
-    };
-    for (Entry& entry : waiting_) apply(entry);
-    apply(current_);
-    apply(first_);
+  /// `visit` may replace each frame that is held. Some are null.
+  void for_each_frame(auto visit) {
+    for (Entry& entry : waiting_) visit(entry.frame);
+    visit(current_.frame);
+    visit(first_.frame);
   }
 
  private:

@@ -125,6 +125,29 @@ bool is_read_elsewhere(GstPad* sink_pad) {
   });
 }
 
+bool is_sole_reader(GstPad* pad) {
+  const ObjectRef<GstObject> element(gst_pad_get_parent(pad));
+  return std::ranges::all_of(other_readers(pad), [&](const auto& reader) {
+    return is_side_pad(reader.get()) &&
+           gst_object_has_as_parent(GST_OBJECT_CAST(reader.get()), element.get());
+  });
+}
+
+Time pad_offset_of(GstPad* pad) {
+  const ObjectRef<GstPad> peer(gst_pad_get_peer(pad));
+  const auto offset_of = [](GstPad* one) {
+    return std::clamp<Time>(gst_pad_get_offset(one), -Time{kLatestTime}, kLatestTime);
+  };
+  return offset_of(pad) + (peer ? offset_of(peer.get()) : 0);
+}
+
+std::optional<Time> duration_of(GstPad* pad) {
+  gint64 duration = -1;
+  const bool is_known =
+      gst_pad_peer_query_duration(pad, GST_FORMAT_TIME, &duration) && duration > 0;
+  return is_known ? known_time(duration) : std::nullopt;
+}
+
 bool can_seek(GstPad* sink_pad) {
   const QueryRef query(gst_query_new_seeking(GST_FORMAT_TIME));
   gboolean seekable = FALSE;

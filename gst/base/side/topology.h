@@ -1,6 +1,7 @@
 // What lies upstream of a side pad, and how that bears on the main stream.
 #pragma once
 
+#include "base/side/running_time.h"
 #include "support/pad_graph.h"
 
 namespace cudaops {
@@ -55,6 +56,13 @@ Pads other_readers(GstPad* side);
 /// Whether some sink or side pad that has not ended is fed by this pad's source too.
 bool is_read_elsewhere(GstPad* sink_pad);
 
+/// Whether the pad's source feeds nothing but side pads of the same element.
+bool is_sole_reader(GstPad* pad);
+
+/// What GStreamer adds to the running times of the stream on a sink pad.
+Time pad_offset_of(GstPad* pad);
+
+std::optional<Time> duration_of(GstPad* pad);
 bool can_seek(GstPad* sink_pad);
 
 }  // namespace cudaops

@@ -36,6 +36,11 @@ struct LayerSettings : LayerGeometry {
   double key_spill;
 };
 
+GType layer_pad_type();
+inline Guarded<LayerSettings>& layer_settings_of(void* pad) {
+  return data_of<Guarded<LayerSettings>>(pad);
+}
+
 FrameAlpha frame_alpha(const Settings& settings, const Format& format);
 
 /// Nothing if the layer cannot change the frame. Throws Error.

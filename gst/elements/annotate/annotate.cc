@@ -20,16 +20,14 @@ class Annotate final : public VideoFilter {
  public:
   using VideoFilter::VideoFilter;
 
-  static Guarded<AnnotateSettings>& settings_of(GObject* self) {
-    return static_cast<Annotate&>(of(self)).settings_;
-  }
+  static void init_class(void* klass);
 
  private:
   /// What lasts from the element's start to its stop.
   struct Run {
     ObjectRef<GstPad> pad;
-    std::vector<DetectorReport> reports;  ///< The latest, which have one start.
-    ReportFitter fitter;
+    std::vector<Timeline::Entry> reports;  ///< The latest, which have one start.
+    Fitter fitter;
     bool has_warned = false;
   };
 
@@ -53,13 +51,13 @@ class Annotate final : public VideoFilter {
     const Timeout timeout =
         side_pads().timeout_for(request.start, std::chrono::steady_clock::now());
     const Time tolerance = std::clamp<Time>(request.length / 2, 1, kTimeTolerance);
-    std::vector<DetectorReport> arrived;
+    std::vector<Timeline::Entry> arrived;
     input.begin(request, timeout.arrival);
-    input.collect(element(), timeout, request.start + tolerance, request.epoch, arrived);
-    for (DetectorReport& report : arrived) keep(std::move(report), request);
+    input.collect(timeout, request.start + tolerance, request.epoch, arrived);
+    for (Timeline::Entry& report : arrived) keep(std::move(report), request);
 
     const guint64 longest = input.settings().get().max_repeat.value_or(kLongestShowing);
-    std::erase_if(run_.reports, [&](const DetectorReport& report) {
+    std::erase_if(run_.reports, [&](const Timeline::Entry& report) {
       const Time age = request.start - *report.start;
       return report.epoch != request.epoch ||
              (age > tolerance && static_cast<guint64>(age) > longest);
@@ -69,13 +67,14 @@ class Annotate final : public VideoFilter {
   }
 
   /// Reports with one timestamp add up, as those of two detectors do.
-  void keep(DetectorReport report, const FrameRequest& request) {
+  void keep(Timeline::Entry report, const FrameRequest& request) {
     constexpr std::size_t kMostReports = 16;
-    std::vector<DetectorReport>& kept = run_.reports;
+    std::vector<Timeline::Entry>& kept = run_.reports;
     if (!kept.empty() && (!report.start || report.start != kept[0].start ||
                           report.epoch != kept[0].epoch || kept.size() == kMostReports))
       kept.clear();
-    if (!report.start) report = {report.frame, request.start, request.epoch};
+    if (!report.start)
+      report = {.frame = report.frame, .start = request.start, .epoch = request.epoch};
     kept.push_back(std::move(report));
   }
 
@@ -86,10 +85,10 @@ class Annotate final : public VideoFilter {
     detections_.clear();
     reader_.read_labelled(frame.buffer, main, {}, detections_);
     if (run_.pad && side_pads().pads().all().empty()) run_ = {};
-    for (const DetectorReport& report : run_.reports) {
-      const Fitting fitting =
-          run_.fitter.fitting(element(), run_.pad.get(), input_of(run_.pad.get()).settings().get(),
-                              *report.frame, frame);
+    for (const Timeline::Entry& report : run_.reports) {
+      const SideSettings wanted = input_of(run_.pad.get()).settings().get();
+      const Fitting fitting = run_.fitter.fit(run_.pad.get(), *report.frame, frame, wanted.fit,
+                                              wanted.upright.value_or(true));
       reader_.read_labelled(report.frame->buffer.get(), report.frame->stream->shape, fitting,
                             detections_);
     }
@@ -114,64 +113,39 @@ class Annotate final : public VideoFilter {
   Annotator annotator_;
 };
 
-void install_annotate_properties(void* klass) {
+void init_annotate_pad_class(void* klass) {
+  add_debug_category(klass, "cudaannotatepad",
+                     "What arrives on the detections pad of cudaannotate");
+  add_fit_and_upright(klass);
+  add_max_repeat(klass, "A report shows until the next, for at most this many nanoseconds",
+                 kLongestShowing);
+}
+
+void Annotate::init_class(void* klass) {
+  describe_element(klass, "cudaannotate", "Draw detections", "Filter/Effect/Video/Hardware",
+                   "Draws a detector's boxes, labels and scores, on CUDA or the CPU");
+  add_main_pads(klass, video_caps().get());
+  add_detections_pad(
+      klass, register_side_pad("GstCudaOpsAnnotatePad", Role::kReports, init_annotate_pad_class));
+
   using S = AnnotateSettings;
-  install_properties<S, Annotate::settings_of>(
-      klass,
-      {{&S::labels,
-        g_param_spec_string("labels", "Labels",
-                            "The kinds of detection to draw, separated by commas or semicolons, in "
-                            "any letter case; all by default",
-                            nullptr, kAnyTime)},
-       {&S::min_confidence,
-        g_param_spec_double("min-confidence", "Least confidence",
-                            "Detections below this are ignored; one that states none is drawn", 0,
-                            1, 0, kAnyTime)},
-       {&S::draws_labels,
-        g_param_spec_boolean("draw-labels", "Draw labels",
-                             "Write each detection's label and score by its box", TRUE, kAnyTime)},
-       {&S::line_width, g_param_spec_int("line-width", "Line width",
-                                         "Pixels, inside the box; 0 goes by the frame's size", 0,
-                                         kMaxSide, 0, kAnyTime)},
-       {&S::colour, g_param_spec_int("color", "Color",
-                                     "SDR 0xRRGGBB; -1 gives each label a steady colour of its own",
-                                     -1, 0xFFFFFF, -1, kAnyTime)}});
+  const auto add = properties_of(klass, &Annotate::settings_);
+  add.text(&S::labels, "labels", "Labels",
+           "The kinds of detection to draw, separated by commas or semicolons, in any letter case; "
+           "all by default");
+  add.number(&S::min_confidence, "min-confidence", "Least confidence",
+             "Detections below this are ignored; one that states none is drawn", 0, 1, 0);
+  add.flag(&S::draws_labels, "draw-labels", "Draw labels",
+           "Write each detection's label and score by its box", true);
+  add.number(&S::line_width, "line-width", "Line width",
+             "Pixels, inside the box; 0 goes by the frame's size", 0, kMaxSide, 0);
+  add.number(&S::colour, "color", "Color",
+             "SDR 0xRRGGBB; -1 gives each label a steady colour of its own", -1, 0xFFFFFF, -1);
 }
 
 }  // namespace
 }  // namespace cudaops::annotate
 
-using GstCudaOpsAnnotatePad = GstCudaOpsSidePad;
-using GstCudaOpsAnnotatePadClass = GstCudaOpsSidePadClass;
-G_DEFINE_TYPE(GstCudaOpsAnnotatePad, gst_cuda_ops_annotate_pad, gst_cuda_ops_side_pad_get_type())
-
-static void gst_cuda_ops_annotate_pad_class_init(GstCudaOpsAnnotatePadClass* klass) {
-  using namespace cudaops;
-  klass->role = Role::kReports;
-  add_debug_category(klass, "cudaannotatepad",
-                     "What arrives on the detections pad of cudaannotate");
-  install_properties<SideSettings, side_settings_of>(
-      klass,
-      {fit_property(), upright_boxes_property(),
-       max_repeat_property("A report shows until the next, for at most this many nanoseconds",
-                           annotate::kLongestShowing)});
-}
-
-static void gst_cuda_ops_annotate_pad_init(GstCudaOpsAnnotatePad* /*self*/) {}
-
-using GstCudaOpsAnnotate = GstCudaOpsVideoFilter;
-using GstCudaOpsAnnotateClass = GstCudaOpsVideoFilterClass;
-G_DEFINE_TYPE(GstCudaOpsAnnotate, gst_cuda_ops_annotate, gst_cuda_ops_video_filter_get_type())
-
-static void gst_cuda_ops_annotate_class_init(GstCudaOpsAnnotateClass* klass) {
-  using namespace cudaops;
-  describe_element(klass, "cudaannotate", "Draw detections", "Filter/Effect/Video/Hardware",
-                   "Draws a detector's boxes, labels and scores, on CUDA or the CPU");
-  add_main_pads(klass, video_caps().get());
-  add_detections_pad(klass, gst_cuda_ops_annotate_pad_get_type());
-  annotate::install_annotate_properties(klass);
-}
-
-static void gst_cuda_ops_annotate_init(GstCudaOpsAnnotate* self) {
-  self->filter = new cudaops::annotate::Annotate(GST_ELEMENT_CAST(self));
+GType cudaops::annotate_type() {
+  return Filter::type_for<annotate::Annotate>("GstCudaOpsAnnotate", VideoFilter::type());
 }

@@ -19,9 +19,7 @@ class MulScale final : public VideoFilter {
  public:
   using VideoFilter::VideoFilter;
 
-  static Guarded<MulScaleSettings>& settings_of(GObject* self) {
-    return static_cast<MulScale&>(of(self)).settings_;
-  }
+  static void init_class(void* klass);
 
  private:
   void start() override {
@@ -64,45 +62,34 @@ class MulScale final : public VideoFilter {
   MaskChecker checker_;
 };
 
-}  // namespace
-}  // namespace cudaops
-
-using GstCudaOpsMulScale = GstCudaOpsVideoFilter;
-using GstCudaOpsMulScaleClass = GstCudaOpsVideoFilterClass;
-G_DEFINE_TYPE(GstCudaOpsMulScale, gst_cuda_ops_mul_scale, gst_cuda_ops_video_filter_get_type())
-
-static void gst_cuda_ops_mul_scale_class_init(GstCudaOpsMulScaleClass* klass) {
-  using namespace cudaops;
+void MulScale::init_class(void* klass) {
   describe_element(klass, "cudamulscale", "Multiply by a mask and a gain",
                    "Filter/Effect/Video/Hardware",
                    "Multiplies video by a mask and a gain, on CUDA or the "
                    "CPU: privacy masks, vignettes, flat fields");
-  add_video_filter_pads(klass, "mask", gst_cuda_ops_mask_pad_get_type());
+  add_main_pads(klass, video_caps().get());
+  add_request_pad(klass, "mask", mask_pad_type());
 
   const GType rounding = register_enum("GstCudaOpsRounding", {{"nearest", "To the nearest code"},
                                                               {"truncate", "Down, as NPP does"}});
-  install_properties<MulScaleSettings, MulScale::settings_of>(
-      klass,
-      {{&MulScaleSettings::gain,
-        g_param_spec_double("gain", "Gain",
-                            "Multiplies each colour channel, after the mask; results saturate", 0,
-                            64, 1, kControllable)},
-       {&MulScaleSettings::multiply_alpha,
-        g_param_spec_boolean(
-            "multiply-alpha", "Multiply alpha",
-            "Multiply the frame's alpha too: by the mask's alpha, or by a grey mask's value", FALSE,
-            kAnyTime)},
-       {&MulScaleSettings::rounding,
-        g_param_spec_enum("rounding", "Rounding", "How a product becomes a code", rounding, 0,
-                          kAnyTime)},
-       {&MulScaleSettings::require_mask,
-        g_param_spec_boolean(
-            "require-mask", "Require mask",
-            "Let no frame through without a mask. Having no mask pad is an error at the "
-            "first frame, and later counts as a missing mask",
-            FALSE, kAnyTime)}});
+  using S = MulScaleSettings;
+  const auto add = properties_of(klass, &MulScale::settings_);
+  add.number(&S::gain, "gain", "Gain",
+             "Multiplies each colour channel, after the mask; results saturate", 0, 64, 1,
+             kControllable);
+  add.flag(&S::multiply_alpha, "multiply-alpha", "Multiply alpha",
+           "Multiply the frame's alpha too: by the mask's alpha, or by a grey mask's value", false);
+  add.choice(&S::rounding, "rounding", "Rounding", "How a product becomes a code", rounding);
+  add.flag(&S::require_mask, "require-mask", "Require mask",
+           "Let no frame through without a mask. Having no mask pad is an error at the first "
+           "frame, and later counts as a missing mask",
+           false);
 }
 
-static void gst_cuda_ops_mul_scale_init(GstCudaOpsMulScale* self) {
-  self->filter = new cudaops::MulScale(GST_ELEMENT_CAST(self));
+}  // namespace
+
+GType mul_scale_type() {
+  return Filter::type_for<MulScale>("GstCudaOpsMulScale", VideoFilter::type());
 }
+
+}  // namespace cudaops

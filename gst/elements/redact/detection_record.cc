@@ -32,18 +32,8 @@ Time DetectionRecord::capacity(Time look_ahead, GstPad* pad) {
                                            kUsualReportDistance, GST_SECOND);
 }
 
-void DetectionRecord::set(const RedactSettings& settings, Time look_ahead, GstPad* pad) {
-  reader_.set(settings);
-  hold_ = static_cast<Time>(settings.hold);
-  look_ahead_ = look_ahead;
-  margin_ = settings.margin;
-  inverts_ = settings.invert;
-  pad_ = pad;
-  if (pad != nullptr) pad_settings_ = input_of(pad).settings().get();
-}
-
 Tracker::Footage DetectionRecord::footage_of(const HeldFrame& frame) const {
-  return {frame_shape_of(*frame.video).aspect(), frame.period, hold_};
+  return {frame_shape_of(*frame.video).aspect(), frame.period, hold()};
 }
 
 void DetectionRecord::add_boxes(Tracker& tracker, Time time, const HeldFrame& frame, Point pixel) {
@@ -57,6 +47,7 @@ void DetectionRecord::add_boxes(Tracker& tracker, Time time, const HeldFrame& fr
 
 void DetectionRecord::read_metas(const HeldFrame& frame) {
   if (frame.is_gap) return;
+  reader_.set(settings_);
   const Image& shape = frame.video->shape;
   boxes_.clear();
   reader_.read(frame.buffer.get(), shape, {}, boxes_);
@@ -64,7 +55,7 @@ void DetectionRecord::read_metas(const HeldFrame& frame) {
 }
 
 /// It belongs to the nearest of the frames that it was collected for.
-void DetectionRecord::add_report(const DetectorReport& report, const std::deque<HeldFrame>& frames,
+void DetectionRecord::add_report(const Timeline::Entry& report, const std::deque<HeldFrame>& frames,
                                  std::size_t window) {
   const auto held =
       std::ranges::subrange(frames.begin(), frames.begin() + static_cast<int>(window));
@@ -80,9 +71,9 @@ void DetectionRecord::add_report(const DetectorReport& report, const std::deque<
       (report.start ? at_speed(*report.start - frame.request.start, 1 / frame.speed) : 0);
 
   const SourceFrame& seen = *report.frame;
-  const Fitting fitting = fitter_.fitting(
-      element_, pad_, pad_settings_, seen,
-      {frame.is_gap ? nullptr : frame.buffer.get(), *frame.video, frame.orientation});
+  const Fitting fitting = fitter_.fit(
+      pad_, seen, {frame.is_gap ? nullptr : frame.buffer.get(), *frame.video, frame.orientation},
+      pad_settings_.fit, pad_settings_.upright.value_or(true));
   const Image& shape = seen.stream->shape;
   const Area pixel = fitting.apply({0, 0, 1.0 / shape.width, 1.0 / shape.height});
   boxes_.clear();
@@ -109,7 +100,7 @@ std::optional<Selection> DetectionRecord::collect(const std::deque<HeldFrame>& f
                 "detections::sync is false, and the video is not live, so nothing would tell which "
                 "frame a report is of.");
   }
-  input.inspect_upstream(element_);
+  input.inspect_upstream();
   // A source of its own is sought only once the frames before the seek have left.
   const bool stops_at_jump = !input.branch().is_shared();
   std::size_t window = 1;
@@ -139,11 +130,10 @@ std::optional<Selection> DetectionRecord::collect(const std::deque<HeldFrame>& f
   timeout.look_ahead = look_ahead_;
   if (!draining && !is_full)
     timeout.comes_back_at = newest.arrival + std::chrono::nanoseconds(newest.request.length);
-  std::vector<DetectorReport> reports;
-  Selection selection =
-      input.collect(element_, timeout, last.request.start + at_speed(rest, last.speed),
-                    last.request.epoch, reports);
-  for (const DetectorReport& report : reports) add_report(report, frames, window);
+  std::vector<Timeline::Entry> reports;
+  Selection selection = input.collect(timeout, last.request.start + at_speed(rest, last.speed),
+                                      last.request.epoch, reports);
+  for (const Timeline::Entry& report : reports) add_report(report, frames, window);
   if (selection.kind == Selection::Kind::kWait) return std::nullopt;
   if (selection.kind == Selection::Kind::kUse && !is_vouched_for(oldest))
     selection.kind = Selection::Kind::kNothing;
@@ -174,7 +164,11 @@ Area DetectionRecord::seen_around(const HeldFrame& frame) const {
 }
 
 std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<HeldFrame>& frames,
-                                                               bool draining) {
+                                                               bool draining, Time look_ahead,
+                                                               GstPad* pad) {
+  reader_.set(settings_);
+  look_ahead_ = look_ahead;
+  pad_ = pad;
   const HeldFrame& oldest = frames.front();
   const HeldFrame& newest = frames.back();
   const bool sees_ahead =
@@ -183,6 +177,7 @@ std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<
   if (!sees_ahead && !draining) return std::nullopt;
   Findings findings{.time = oldest.time};
   if (pad_ != nullptr) {
+    pad_settings_ = input_of(pad).settings().get();
     const std::optional<Selection> vouching = collect(frames, draining);
     if (!vouching && !oldest.is_gap) return std::nullopt;
     findings.vouching = vouching.value_or(Selection());
@@ -193,10 +188,8 @@ std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<
 
   const bool has_next = frames.size() > 1;
   const Time reach = reach_of(pad_settings_);
-  Tracker::Frame frame{oldest.time, has_next ? frames[1].time : oldest.time + oldest.period,
-                       look_ahead_, 0,
-                       margin_,     0,
-                       draining};
+  const Time next = has_next ? frames[1].time : oldest.time + oldest.period;
+  Tracker::Frame frame{oldest.time, next, look_ahead_, 0, settings_.margin, 0, draining};
   for (Tracker* tracker : {&of_metas_, &of_pad_}) {
     if (tracker == &of_pad_) {
       frame.reach = reach;
@@ -206,21 +199,21 @@ std::optional<DetectionRecord::Findings> DetectionRecord::find(const std::deque<
       frame.doubt = is_repeated || !pad_settings_.sync ? FrameRequest::kMostRepeats : 0;
     }
     tracker->set_footage(footage_of(oldest));
-    if (inverts_) {
+    if (settings_.invert) {
       tracker->cover_surely(frame, findings.areas);
     } else {
       findings.widest = std::max(findings.widest, tracker->cover(frame, findings.areas));
     }
   }
-  if (pad_ != nullptr && !inverts_) add_outside(seen_around(oldest), findings.areas);
+  if (pad_ != nullptr && !settings_.invert) add_outside(seen_around(oldest), findings.areas);
 
   constexpr Time kLongestReach = 10 * GST_SECOND;
   const Time forgotten =
-      oldest.time - std::max(hold_, std::min(reach, kLongestReach)) - oldest.period;
+      oldest.time - std::max(hold(), std::min(reach, kLongestReach)) - oldest.period;
   for (Tracker* tracker : {&of_metas_, &of_pad_}) tracker->forget_before(forgotten);
   while (notes_.size() > 1 && notes_[1].time < oldest.time && notes_[1].run <= oldest.run)
     notes_.pop_front();
-  std::erase_if(overflows_, [&](Time time) { return time < oldest.time - hold_; });
+  std::erase_if(overflows_, [&](Time time) { return time < oldest.time - hold(); });
   findings.is_too_many = std::ranges::any_of(
       overflows_, [&](Time time) { return time <= oldest.time + look_ahead_ + kTimeTolerance; });
   return findings;

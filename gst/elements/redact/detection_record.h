@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/side/pad_source.h"
-#include "elements/redact/look_ahead.h"
+#include "elements/redact/held_frame.h"
 #include "elements/redact/settings.h"
 #include "elements/redact/tracker.h"
 
@@ -21,15 +21,15 @@ class DetectionRecord {
     Time time = 0;  ///< HeldFrame::time.
   };
 
-  DetectionRecord(GstElement* element, PadSource& side_pads)
-      : element_(element), side_pads_(side_pads), reader_(element) {}
+  /// `settings` are read by each call.
+  DetectionRecord(GstElement* element, PadSource& side_pads, const RedactSettings& settings)
+      : side_pads_(side_pads), settings_(settings), reader_(element) {}
 
-  /// Holds for the calls that follow. `pad` may be null.
-  void set(const RedactSettings& settings, Time look_ahead, GstPad* pad);
   /// A frame has been added to those that are held.
   void read_metas(const HeldFrame& frame);
-  /// Of the oldest frame, if it can leave. That is always so when `draining`.
-  std::optional<Findings> find(const std::deque<HeldFrame>& frames, bool draining);
+  /// Of the oldest frame, if it can leave. That is always so when `draining`. `pad` may be null.
+  std::optional<Findings> find(const std::deque<HeldFrame>& frames, bool draining, Time look_ahead,
+                               GstPad* pad);
   void flush();
 
   /// The most time that the held frames span, but for a few frames more.
@@ -44,20 +44,18 @@ class DetectionRecord {
   };
 
   std::optional<Selection> collect(const std::deque<HeldFrame>& frames, bool draining);
-  void add_report(const DetectorReport& report, const std::deque<HeldFrame>& frames,
+  void add_report(const Timeline::Entry& report, const std::deque<HeldFrame>& frames,
                   std::size_t window);
   void add_boxes(Tracker& tracker, Time time, const HeldFrame& frame, Point pixel);
   bool is_vouched_for(const HeldFrame& frame) const;
   Area seen_around(const HeldFrame& frame) const;
   Tracker::Footage footage_of(const HeldFrame& frame) const;
+  Time hold() const { return static_cast<Time>(settings_.hold); }
 
-  GstElement* element_;
   PadSource& side_pads_;
+  const RedactSettings& settings_;
   DetectionReader reader_;
-  Time hold_ = 0;
   Time look_ahead_ = 0;
-  double margin_ = 0;
-  bool inverts_ = false;
   GstPad* pad_ = nullptr;
   SideSettings pad_settings_;
 
@@ -67,7 +65,7 @@ class DetectionRecord {
   std::deque<Time> overflows_;  ///< The times of reports with more boxes than the limit.
   std::optional<Time> last_out_;
   std::vector<Area> boxes_;
-  ReportFitter fitter_;
+  Fitter fitter_;
 };
 
 }  // namespace cudaops

@@ -1,41 +1,16 @@
 #include "elements/redact/fit.h"
 
-#include <gst/base/gstbasetransform.h>
-
 #include <ranges>
 
 #include "base/orientation_tags.h"
+#include "base/side/mask_pad.h"
 
 namespace cudaops {
 namespace {
 
 constexpr Area kWholeFrame{0, 0, 1, 1};
 
-/// Follows a side frame through each element on the way to the main one.
-struct Trail {
-  void pass(const Mapping& mapping, const Area& bounds = kWholeFrame) {
-    static_cast<Mapping&>(fitting) = fitting.then(mapping);
-    fitting.seen = mapping.apply(fitting.seen).intersection(bounds);
-  }
-
-  /// Through what other elements have done between two shapes.
-  void reach(const FrameShape& next, Fit fit) {
-    const Orientation rotation =
-        upright ? shape.orientation.then(next.orientation.inverse()) : Orientation();
-    const bool is_alike = is_same_shape(shape.aspect(rotation), next.aspect());
-    const Fitting link = fitting_of(pad, shape, rotation, next, is_alike ? Fit::kAuto : fit);
-    fitting.is_exact = fitting.is_exact && link.is_exact;
-    pass(link);
-  }
-
-  GstPad* pad;
-  bool upright;
-  FrameShape shape;
-  Fitting fitting;
-};
-
-}  // namespace
-
+/// `rotation` is from the one stored frame to the other.
 Fitting fitting_of(GstPad* pad, const FrameShape& own, Orientation rotation, const FrameShape& main,
                    Fit fit) {
   const double own_shape = own.aspect(rotation);
@@ -62,6 +37,8 @@ Fitting fitting_of(GstPad* pad, const FrameShape& own, Orientation rotation, con
   return {{rotation, area}, kWholeFrame, area.intersection(kWholeFrame), area == kWholeFrame};
 }
 
+}  // namespace
+
 Rect pixels_within(const Area& part, const FrameShape& frame) {
   const auto span = [](double begin, double end, int size) {
     constexpr double kRoundingError = 1e-6;
@@ -75,22 +52,32 @@ Rect pixels_within(const Area& part, const FrameShape& frame) {
   return {left, top, right, bottom};
 }
 
-void Resizings::inspect_upstream(Branch& branch, GstPad* pad, GstPad* other) {
-  std::optional<Pads> path = path_since_fork(pad, other);
-  is_forked_ = path.has_value();
-  branch.flips = flips_since_fork(pad, other);
-  for (const auto& one : is_forked_ ? std::move(*path) : path_to(pad)) {
+Orientation Fitter::Branch::rotation() const {
+  Orientation all;
+  for (const auto& flip : flips)
+    all =
+        orientation_of(direction_at(flip.get()).value_or(GST_VIDEO_ORIENTATION_IDENTITY)).then(all);
+  return all;
+}
+
+void Fitter::inspect_upstream(Branch& branch) {
+  const Pads other = path_to(&branch == &side_ ? main_.pad : side_.pad);
+  Pads path = path_to(branch.pad);
+  const auto fork = std::ranges::find_if(path, [&](auto& one) { return holds(other, one.get()); });
+  is_forked_ = fork != path.end();
+  branch.flips.clear();
+  for (auto& one : std::span(path.begin(), fork)) {
     ObjectRef<GstElement> resizer = owner_of_type(one.get(), "GstCudaOpsResize");
     if (resizer && std::ranges::count(branch.resizers, resizer) == 0)
       branch.resizers.push_back(std::move(resizer));
+    if (is_forked_ && direction_at(one.get())) branch.flips.push_back(std::move(one));
   }
 }
 
-std::vector<ResizeStep> Resizings::steps_of(Branch& branch, GstBuffer* frame, GstPad* pad,
-                                            GstPad* other) {
+std::vector<ResizeStep> Fitter::steps_of(Branch& branch, GstBuffer* frame) {
   std::vector<ResizeStep> steps = frame != nullptr ? resize_steps_of(frame) : branch.last_steps;
   if (!std::ranges::equal(steps, branch.last_steps, {}, &ResizeStep::element, &ResizeStep::element))
-    inspect_upstream(branch, pad, other);
+    inspect_upstream(branch);
   branch.last_steps = steps;
   // Of streams that never meet, one may come from any of several sources.
   const bool must_have_all =
@@ -101,10 +88,9 @@ std::vector<ResizeStep> Resizings::steps_of(Branch& branch, GstBuffer* frame, Gs
       continue;
     throw Error(GST_STREAM_ERROR_FORMAT,
                 text(GST_ELEMENT_NAME(resizer.get()), " crops or turns the frames for pad ",
-                     GST_PAD_NAME(pad),
+                     GST_PAD_NAME(branch.pad),
                      ", and they have lost the GstCudaOpsSourceMeta that says how. Have the "
-                     "elements after it "
-                     "copy that meta, or crop and turn before the tee."));
+                     "elements after it copy that meta, or crop and turn before the tee."));
   }
   std::erase_if(steps, [&](const ResizeStep& step) {
     const auto is_its = [&](const auto& resizer) { return resizer.get() == step.element; };
@@ -113,42 +99,51 @@ std::vector<ResizeStep> Resizings::steps_of(Branch& branch, GstBuffer* frame, Gs
   return steps;
 }
 
-std::optional<Fitting> Resizings::fitting(GstPad* pad, const SourceFrame& side, GstPad* main_pad,
-                                          const MainFrame& main, Fit fit, bool upright) {
-  if (pad != pad_.get()) {
-    *this = {};
-    pad_ = share_object(pad);
-    inspect_upstream(side_, pad, main_pad);
-    inspect_upstream(main_, main_pad, pad);
-  }
-  const std::vector<ResizeStep> back = steps_of(side_, side.buffer.get(), pad, main_pad);
+/// Nothing if cudaresizes have moved no pixel. `fit` and `upright` are for what others have done.
+std::optional<Fitting> Fitter::by_metas(const SourceFrame& side, const MainFrame& main, Fit fit,
+                                        bool upright) {
+  const std::vector<ResizeStep> back = steps_of(side_, side.buffer.get());
   // A stream of its own that says nothing was made for the video as it arrives.
   if (back.empty() && !is_forked_) return std::nullopt;
-  const std::vector<ResizeStep> forth = steps_of(main_, main.buffer, main_pad, pad);
+  const std::vector<ResizeStep> forth = steps_of(main_, main.buffer);
   if (back.empty() && forth.empty()) return std::nullopt;
-  if (fixed_rotation_of(side_.flips).rotates() || fixed_rotation_of(main_.flips).rotates()) {
+  if (side_.rotation().rotates() || main_.rotation().rotates()) {
     throw Error(GST_STREAM_ERROR_FORMAT,
-                text("The video and the stream on pad ", GST_PAD_NAME(pad),
-                     " have both a cudaresize and a fixed videoflip "
-                     "after their tee. Turn with cudaresize's video-direction instead."));
+                text("The video and the stream on pad ", GST_PAD_NAME(side_.pad),
+                     " have both a cudaresize and a fixed videoflip after their tee. Turn with "
+                     "cudaresize's video-direction instead."));
   }
 
-  Trail trail{pad, upright, frame_shape_of(*side.stream, side.orientation)};
-  Fitting& result = trail.fitting;
+  // The side frame is followed through each element on the way to the main one.
+  Fitting result;
+  FrameShape shape = frame_shape_of(*side.stream, side.orientation);
+  const auto pass = [&](const Mapping& mapping, const Area& bounds = kWholeFrame) {
+    static_cast<Mapping&>(result) = result.then(mapping);
+    result.seen = mapping.apply(result.seen).intersection(bounds);
+  };
+  // Through what other elements have done between two shapes.
+  const auto reach = [&](const FrameShape& next, Fit how) {
+    const Orientation rotation =
+        upright ? shape.orientation.then(next.orientation.inverse()) : Orientation();
+    const bool is_alike = is_same_shape(shape.aspect(rotation), next.aspect());
+    const Fitting link = fitting_of(side_.pad, shape, rotation, next, is_alike ? Fit::kAuto : how);
+    result.is_exact = result.is_exact && link.is_exact;
+    pass(link);
+  };
   for (const ResizeStep& step : back | std::views::reverse) {
-    trail.reach(step.to, fit);
-    trail.pass(step.mapping().inverse(), step.from.fractions(step.crop));
-    trail.shape = step.from;
+    reach(step.to, fit);
+    pass(step.mapping().inverse(), step.from.fractions(step.crop));
+    shape = step.from;
   }
   result.picture = result.inverse().apply(result.seen);
   Area shown = kWholeFrame;
   for (const ResizeStep& step : forth) {
-    trail.reach(step.from, std::exchange(fit, Fit::kAuto));
-    trail.pass(step.mapping());
-    trail.shape = step.to;
+    reach(step.from, std::exchange(fit, Fit::kAuto));
+    pass(step.mapping());
+    shape = step.to;
     shown = step.mapping().apply(shown).intersection(step.to.fractions(step.place));
   }
-  trail.reach(frame_shape_of(main.video, main.orientation), fit);
+  reach(frame_shape_of(main.video, main.orientation), fit);
   // The video's own borders hold nothing to hide.
   constexpr double kRoundingError = 1e-9;
   const Area wider = result.seen.grown(kRoundingError, kRoundingError);
@@ -159,48 +154,39 @@ std::optional<Fitting> Resizings::fitting(GstPad* pad, const SourceFrame& side, 
   return result;
 }
 
-Orientation FixedRotations::apply(Orientation by_tags, std::array<Orientation, 2> tags, GstPad* pad,
-                                  GstPad* main_pad) {
-  auto& [side, main] = branches_;
-  if (pad != pad_.get()) {
-    pad_ = share_object(pad);
-    side.flips = flips_since_fork(pad, main_pad);
-    main.flips = flips_since_fork(main_pad, pad);
-    for (int i = 0; i < 2; ++i) {
-      branches_[i].fixed = fixed_rotation_of(branches_[i].flips);
-      branches_[i].tag = tags[i];
-    }
-  }
-  expect(tags);
-  return side.fixed.inverse().then(by_tags).then(main.fixed);
-}
-
-void FixedRotations::check(Orientation main_tag) const { expect({branches_[0].tag, main_tag}); }
-
-void FixedRotations::expect(std::array<Orientation, 2> tags) const {
-  const auto& [side, main] = branches_;
-  if ((side.flips.empty() && main.flips.empty()) ||
-      (tags == std::array{side.tag, main.tag} && fixed_rotation_of(side.flips) == side.fixed &&
-       fixed_rotation_of(main.flips) == main.fixed))
+void Fitter::check(Orientation main_tag, std::optional<Orientation> side_tag) const {
+  if (!first_ || (side_.flips.empty() && main_.flips.empty()) ||
+      first_ ==
+          std::array{side_tag.value_or((*first_)[0]), main_tag, side_.rotation(), main_.rotation()})
     return;
   throw Error(GST_STREAM_ERROR_FAILED,
-              text("The video and the stream on pad ", GST_PAD_NAME(pad_.get()),
+              text("The video and the stream on pad ", GST_PAD_NAME(side_.pad),
                    " are turned apart after their tee, and that has changed while playing. Put "
                    "videoflip before the tee."));
 }
 
-Fitting ReportFitter::fitting(GstElement* element, GstPad* pad, const SideSettings& settings,
-                              const SourceFrame& seen, const MainFrame& main) {
-  const bool upright = settings.upright.value_or(true);
-  GstPad* main_pad = GST_BASE_TRANSFORM_SINK_PAD(element);
-  if (const auto by_meta = resizings_.fitting(pad, seen, main_pad, main, settings.fit, upright))
-    return *by_meta;
-  const Orientation rotation =
-      upright ? fixed_rotations_.apply(seen.orientation.then(main.orientation.inverse()),
-                                       {seen.orientation, main.orientation}, pad, main_pad)
-              : Orientation{};
-  return fitting_of(pad, frame_shape_of(*seen.stream), rotation, frame_shape_of(main.video),
-                    settings.fit);
+Fitting Fitter::fit(GstPad* pad, const SourceFrame& side, const MainFrame& main, Fit fit,
+                    std::optional<bool> upright, const std::function<bool()>& is_still) {
+  if (pad != pad_.get()) {
+    *this = {};
+    pad_ = share_object(side_.pad = pad);
+    main_.pad = input_of(pad).main_pad();
+    inspect_upstream(side_);
+    inspect_upstream(main_);
+  }
+  if (const auto known = by_metas(side, main, fit, upright.value_or(true))) return *known;
+  Orientation rotation = MaskChecker::rotation_of(side, main.video, main.orientation, upright);
+  if (upright.value_or(true)) {
+    if (!first_) first_ = {side.orientation, main.orientation, side_.rotation(), main_.rotation()};
+    check(main.orientation, side.orientation);
+    rotation = (*first_)[2].inverse().then(rotation).then((*first_)[3]);
+  }
+  const FrameShape own = frame_shape_of(*side.stream);
+  const FrameShape video = frame_shape_of(main.video);
+  const bool is_stretched = fit == Fit::kAuto &&
+                            !is_same_shape(own.aspect(rotation), video.aspect()) && is_still &&
+                            is_still();
+  return fitting_of(pad, own, rotation, video, is_stretched ? Fit::kStretch : fit);
 }
 
 }  // namespace cudaops

@@ -13,75 +13,45 @@ struct Fitting : Mapping {
   bool is_exact = true;      ///< Others' borders and crops are whole pixels, so not quite centred.
 };
 
-/// `rotation` is from the one stored frame to the other. Throws if the shapes differ and `fit` is
-/// auto.
-Fitting fitting_of(GstPad* pad, const FrameShape& own, Orientation rotation, const FrameShape& main,
-                   Fit fit);
-
 /// The whole pixels of a part of a frame; one at least.
 Rect pixels_within(const Area& part, const FrameShape& frame);
 
-/// What cudaresizes do to a side stream and the main one after their fork, by each frame's meta.
-class Resizings {
+/// Goes by what cudaresizes and elements such as videoflip do to a side stream and the main one
+/// after their fork, and else by tags and shapes.
+class Fitter {
  public:
-  /// Nothing if they have moved no pixel. `fit` and `upright` are for what other elements have
-  /// done. Throws if a meta has been lost, or the way is not known for another reason. A main frame
-  /// with no buffer is a gap, which is taken to be as the last frame was.
-  std::optional<Fitting> fitting(GstPad* pad, const SourceFrame& side, GstPad* main_pad,
-                                 const MainFrame& main, Fit fit, bool upright);
+  /// `fit` and `upright` are the pad's properties. A frame of another shape is stretched if it
+  /// `is_still`. A main frame with no buffer is a gap, which is taken to be as the last frame was.
+  /// Throws if the way is not known, as when a meta has been lost.
+  Fitting fit(GstPad* pad, const SourceFrame& side, const MainFrame& main, Fit fit,
+              std::optional<bool> upright, const std::function<bool()>& is_still = nullptr);
+  /// Throws if the streams have flips and their work has changed, as nothing tells from which
+  /// frame. fit() does so too; this is for a main frame that may have no side frame of its own.
+  void check(Orientation main_tag, std::optional<Orientation> side_tag = {}) const;
 
  private:
+  /// Finding its elements takes a walk through the pipeline.
   struct Branch {
+    GstPad* pad = nullptr;
     std::vector<ObjectRef<GstElement>> resizers;  ///< Also those that have since been removed.
     std::vector<ResizeStep> last_steps;
     Pads flips;
+
+    /// What those do now by a fixed direction, which leaves the tag as it was.
+    Orientation rotation() const;
   };
 
-  void inspect_upstream(Branch& branch, GstPad* pad, GstPad* other);
-  std::vector<ResizeStep> steps_of(Branch& branch, GstBuffer* frame, GstPad* pad, GstPad* other);
+  void inspect_upstream(Branch& branch);
+  std::vector<ResizeStep> steps_of(Branch& branch, GstBuffer* frame);
+  std::optional<Fitting> by_metas(const SourceFrame& side, const MainFrame& main, Fit fit,
+                                  bool upright);
 
   ObjectRef<GstPad> pad_;
   bool is_forked_ = false;
   Branch side_;
   Branch main_;
-};
-
-/// What elements such as videoflip do to a side stream and the main one after their fork.
-class FixedRotations {
- public:
-  /// Adds that to a rotation by the streams' tags. Throws if there are such elements and their work
-  /// changes, as nothing tells from which frame.
-  Orientation apply(Orientation by_tags, std::array<Orientation, 2> tags, GstPad* pad,
-                    GstPad* main_pad);
-  /// For a main frame that may have no side frame of its own.
-  void check(Orientation main_tag) const;
-
- private:
-  /// Of the side stream, and of the main one.
-  struct Branch {
-    Pads flips;  ///< Finding them takes a walk through the pipeline.
-    Orientation fixed;
-    Orientation tag;
-  };
-
-  void expect(std::array<Orientation, 2> tags) const;
-
-  ObjectRef<GstPad> pad_;
-  std::array<Branch, 2> branches_;
-};
-
-/// Where the frames of a detections pad lie on the main ones, by all that tells.
-class ReportFitter {
- public:
-  /// Throws if that is not known.
-  Fitting fitting(GstElement* element, GstPad* pad, const SideSettings& settings,
-                  const SourceFrame& seen, const MainFrame& main);
-  /// For a main frame that may have no report of its own.
-  void check(Orientation main_tag) const { fixed_rotations_.check(main_tag); }
-
- private:
-  Resizings resizings_;
-  FixedRotations fixed_rotations_;
+  /// At first: the side stream's tag and the main one's, and then their branches' rotations.
+  std::optional<std::array<Orientation, 4>> first_;
 };
 
 }  // namespace cudaops

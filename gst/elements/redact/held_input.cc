@@ -2,22 +2,8 @@
 
 #include <utility>
 
-#include "base/filter.h"
-
 namespace cudaops {
 namespace {
-
-/// No frame follows it for a while, or ever.
-bool ends_a_stretch(GstEventType type) {
-  return type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE ||
-         type == GST_EVENT_STREAM_GROUP_DONE;
-}
-
-/// Whatever it is called, since a private tag may hold a picture too.
-bool holds_data(const char* tag) {
-  const GType type = gst_tag_get_type(tag);
-  return type == GST_TYPE_SAMPLE || type == GST_TYPE_BUFFER;
-}
 
 /// The same event, but for any cover art, previews and attachments in its tags. A file's cover
 /// picture may be a frame of it, from before anything was hidden.
@@ -28,11 +14,19 @@ EventRef without_pictures(EventRef event) {
   GstTagList* kept = gst_tag_list_copy(tags);
   for (int i = 0; i < gst_tag_list_n_tags(tags); ++i) {
     const char* name = gst_tag_list_nth_tag_name(tags, i);
-    if (holds_data(name)) gst_tag_list_remove_tag(kept, name);
+    // Whatever it is called, since a private tag may hold a picture too.
+    const GType type = gst_tag_get_type(name);
+    if (type == GST_TYPE_SAMPLE || type == GST_TYPE_BUFFER) gst_tag_list_remove_tag(kept, name);
   }
   EventRef cleaned(gst_event_new_tag(kept));
   gst_event_set_seqnum(cleaned.get(), gst_event_get_seqnum(event.get()));
   return cleaned;
+}
+
+/// Gives upstream its buffer back.
+void hold_copy(HeldFrame& frame) {
+  if (BufferRef copy = frame.buffer ? copy_of(frame.buffer.get()) : nullptr)
+    frame.buffer = std::move(copy);
 }
 
 Time look_ahead_for(const RedactSettings& settings, bool has_pad) {
@@ -41,29 +35,11 @@ Time look_ahead_for(const RedactSettings& settings, bool has_pad) {
 
 }  // namespace
 
-HeldInput::HeldInput(GstElement* element, PadSource& side_pads, Guarded<RedactSettings>& settings)
-    : element_(element),
-      pad_(GST_BASE_TRANSFORM_SINK_PAD(element)),
-      side_pads_(side_pads),
-      settings_(settings),
-      base_chain_(GST_PAD_CHAINFUNC(pad_)),
-      base_event_(GST_PAD_EVENTFULLFUNC(pad_)) {
-  const auto chain = [](GstPad* pad, GstObject* parent, GstBuffer* buffer) {
-    auto& self = *static_cast<HeldInput*>(pad->chaindata);
-    return Filter::of(parent).flow_of([&] { return self.receive(BufferRef(buffer)); });
-  };
-  const auto event = [](GstPad* pad, GstObject* parent, GstEvent* one) {
-    auto& self = *static_cast<HeldInput*>(pad->chaindata);
-    return Filter::of(parent).flow_of([&] { return self.receive(EventRef(one)); });
-  };
-  gst_pad_set_chain_function_full(pad_, chain, this, nullptr);
-  gst_pad_set_event_full_function(pad_, event);
-  reset();
-}
-
 void HeldInput::reset() {
-  held_ = {};
-  record_.emplace(element_, side_pads_);
+  clock_ = {};
+  frames_.clear();
+  events_.clear();
+  record_.emplace(filter_.element(), side_pads_, now_);
   findings_.reset();
   owes_allocation_ = false;
 }
@@ -98,83 +74,109 @@ const DetectionRecord::Findings& HeldInput::findings() const {
               "Frames cannot be pulled through this element. Put a queue after it.");
 }
 
+bool HeldInput::holds_caps() const {
+  const auto has_caps = [](const std::vector<EventRef>& events) {
+    return std::ranges::any_of(events, [](const EventRef& event) {
+      return GST_EVENT_TYPE(event.get()) == GST_EVENT_CAPS;
+    });
+  };
+  return has_caps(events_) || std::ranges::any_of(frames_, has_caps, &HeldFrame::events);
+}
+
 bool HeldInput::admits(GstQuery* query) {
-  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) held_.copy_frames();
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) std::ranges::for_each(frames_, hold_copy);
   // Downstream cannot answer for caps that it has not had. Upstream is told to ask again.
   const bool is_early = GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION && holds_caps();
   owes_allocation_ = owes_allocation_ || is_early;
   return !is_early;
 }
 
+const HeldFrame& HeldInput::hold(BufferRef buffer) {
+  now_ = settings_.get();
+  return frames_.emplace_back(
+      clock_.next(std::move(events_), std::move(buffer), static_cast<Time>(now_.hold)));
+}
+
 GstFlowReturn HeldInput::receive(BufferRef buffer) {
-  const RedactSettings settings = settings_.get();
-  const HeldFrame& frame = held_.push(std::move(buffer), static_cast<Time>(settings.hold));
-  record_->set(settings, 0, nullptr);
-  record_->read_metas(frame);
+  record_->read_metas(hold(std::move(buffer)));
   const GstFlowReturn flow = release(false);
-  held_.spare_bounded_pool();
+  // Its pool might otherwise have no buffer for the frames that it awaits.
+  if (!frames_.empty() && frames_.back().buffer && holds_bounded_pool(frames_.back().buffer.get()))
+    hold_copy(frames_.back());
   return flow;
 }
 
 GstFlowReturn HeldInput::receive(EventRef event) {
   const GstEventType type = GST_EVENT_TYPE(event.get());
-  const auto send = [&] { return base_event_(pad_, GST_OBJECT_CAST(element_), event.release()); };
+  const auto send = [&] { return filter_.Filter::sink_event(event.release()); };
   if (!GST_EVENT_IS_SERIALIZED(event.get())) return send();
   if (type == GST_EVENT_FLUSH_STOP) {
     record_->flush();
     const GstFlowReturn flow = send();
-    pass_on(held_.flush());
+    drop_frames();
     return flow;
   }
-  if (ends_a_stretch(type)) {
-    // No frame is left to tell upstream of a failure, and the end must not go on as if there were
-    // none.
-    const GstFlowReturn flow = Filter::of(element_).flow_of([&] { return release(true); });
+  if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT_DONE ||
+      type == GST_EVENT_STREAM_GROUP_DONE) {
+    // No frame follows for a while, or ever, to tell upstream of a failure. The end must not go on
+    // as if there were none.
+    const GstFlowReturn flow = filter_.flow_of([&] { return release(true); });
     if (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED)
-      GST_ELEMENT_FLOW_ERROR(element_, flow);
-    if (flow != GST_FLOW_OK) pass_on(held_.flush());
+      GST_ELEMENT_FLOW_ERROR(filter_.element(), flow);
+    if (flow != GST_FLOW_OK) drop_frames();
     return send();
   }
-  held_.observe(pad_, event.get());
-  held_.hold(without_pictures(std::move(event)));
-  if (type == GST_EVENT_GAP) {
-    held_.push(nullptr, static_cast<Time>(settings_.get().hold));
-    const GstFlowReturn flow = release(false);
-    return flow == GST_FLOW_EOS ? GST_FLOW_OK : flow;
-  }
-  return held_.frames().empty() ? pass_on(held_.take_events()) : GST_FLOW_OK;
+  clock_.observe(filter_.sink_pad(), event.get());
+  events_.push_back(without_pictures(std::move(event)));
+  if (type != GST_EVENT_GAP) return frames_.empty() ? pass_on(std::move(events_)) : GST_FLOW_OK;
+  hold(nullptr);
+  const GstFlowReturn flow = release(false);
+  return flow == GST_FLOW_EOS ? GST_FLOW_OK : flow;
 }
 
 GstFlowReturn HeldInput::release(bool draining) {
-  std::deque<HeldFrame>& frames = held_.frames();
-  while (!frames.empty()) {
-    HeldFrame& oldest = frames.front();
-    GstFlowReturn flow = pass_on(std::exchange(oldest.events, {}));
+  while (!frames_.empty()) {
+    GstFlowReturn flow = pass_on(std::move(frames_.front().events));
     if (flow == GST_FLOW_FLUSHING || flow == GST_FLOW_NOT_NEGOTIATED) return flow;
     now_ = settings_.get();
-    const ObjectRef<GstPad> detections = detections_pad();
-    record_->set(now_, look_ahead_for(now_, detections != nullptr), detections.get());
-    findings_ = record_->find(frames, draining);
+    const ObjectRef<GstPad> pad = detections_pad();
+    findings_ = record_->find(frames_, draining, look_ahead_for(now_, pad != nullptr), pad.get());
     if (!findings_) return GST_FLOW_OK;
-    BufferRef buffer = held_.pop().buffer;
-    flow = buffer ? base_chain_(pad_, GST_OBJECT_CAST(element_), buffer.release()) : GST_FLOW_OK;
+    clock_.note_leaving(frames_.front());
+    BufferRef buffer = std::move(frames_.front().buffer);
+    frames_.pop_front();
+    flow = buffer ? filter_.Filter::chain(buffer.release()) : GST_FLOW_OK;
     findings_.reset();
     if (flow != GST_FLOW_OK) return flow;
   }
-  pass_on(held_.take_events());
+  pass_on(std::move(events_));
   return GST_FLOW_OK;
+}
+
+/// Passes on the events that must outlast a flush.
+void HeldInput::drop_frames() {
+  std::vector<EventRef> kept;
+  frames_.push_back({std::move(events_)});
+  for (HeldFrame& frame : std::exchange(frames_, {})) {
+    for (EventRef& event : frame.events) {
+      if (GST_EVENT_IS_STICKY(event.get()) && GST_EVENT_TYPE(event.get()) != GST_EVENT_SEGMENT)
+        kept.push_back(std::move(event));
+    }
+  }
+  clock_.flush();
+  pass_on(std::move(kept));
 }
 
 /// Returns the first failure.
 GstFlowReturn HeldInput::pass_on(std::vector<EventRef> events) {
   GstFlowReturn flow = GST_FLOW_OK;
   for (EventRef& event : events) {
-    const GstFlowReturn own = base_event_(pad_, GST_OBJECT_CAST(element_), event.release());
+    const GstFlowReturn own = filter_.Filter::sink_event(event.release());
     if (flow == GST_FLOW_OK) flow = own;
   }
   if (owes_allocation_ && !holds_caps()) {
     owes_allocation_ = false;
-    gst_pad_push_event(pad_, gst_event_new_reconfigure());
+    gst_pad_push_event(filter_.sink_pad(), gst_event_new_reconfigure());
   }
   return flow;
 }

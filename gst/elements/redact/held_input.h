@@ -9,8 +9,8 @@ namespace cudaops {
 
 class HeldInput {
  public:
-  /// Takes over the functions of the element's sink pad.
-  HeldInput(GstElement* element, PadSource& side_pads, Guarded<RedactSettings>& settings);
+  HeldInput(Filter& filter, PadSource& side_pads, Guarded<RedactSettings>& settings)
+      : filter_(filter), side_pads_(side_pads), settings_(settings) {}
 
   // From any thread.
   /// 0 unless detections are a source.
@@ -20,8 +20,11 @@ class HeldInput {
 
   // From the stream's thread, or while it is stopped.
   void reset();
+  // These two throw Error or FlowStop.
+  GstFlowReturn receive(BufferRef buffer);
+  GstFlowReturn receive(EventRef event);
   /// Whether the pad has caps that are newer than the frames being worked on.
-  bool holds_caps() const { return held_.holds_caps(); }
+  bool holds_caps() const;
   /// Says whether a serialized query may go on to the base classes.
   bool admits(GstQuery* query);
   /// Of the frame that is being worked on.
@@ -29,21 +32,20 @@ class HeldInput {
   const DetectionRecord::Findings& findings() const;
 
  private:
-  GstFlowReturn receive(BufferRef buffer);
-  GstFlowReturn receive(EventRef event);
+  const HeldFrame& hold(BufferRef buffer);
+  void drop_frames();
   GstFlowReturn release(bool draining);
   GstFlowReturn pass_on(std::vector<EventRef> events);
   ObjectRef<GstPad> detections_pad() const;
 
-  GstElement* element_;
-  GstPad* pad_;
+  Filter& filter_;
   PadSource& side_pads_;
   Guarded<RedactSettings>& settings_;
-  GstPadChainFunction base_chain_;
-  GstPadEventFullFunction base_event_;
   RedactSettings now_{};
-  LookAhead held_;
-  std::optional<DetectionRecord> record_;
+  FootageClock clock_;
+  std::deque<HeldFrame> frames_;
+  std::vector<EventRef> events_;  ///< Those after the last frame.
+  std::optional<DetectionRecord> record_{std::in_place, filter_.element(), side_pads_, now_};
   std::optional<DetectionRecord::Findings> findings_;
   bool owes_allocation_ = false;
 };

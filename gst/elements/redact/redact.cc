@@ -1,6 +1,5 @@
 // cudaredact: hides fixed regions, detections and what a mask marks. When in doubt, it hides
 // more.
-#include "base/side/mask_pad.h"
 #include "base/video_filter.h"
 #include "elements/elements.h"
 #include "elements/redact/block_size.h"
@@ -13,19 +12,13 @@ namespace {
 
 class Redact final : public VideoFilter {
  public:
-  using VideoFilter::VideoFilter;
-
-  static Redact& of(void* self) { return static_cast<Redact&>(VideoFilter::of(self)); }
-  static Guarded<RedactSettings>& settings_of(GObject* self) { return of(self).settings_; }
-
-  HeldInput& input() { return input_; }
-
-  guint held_inputs() override {
-    const CapsRef caps(gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(element())));
-    GstVideoInfo info;
-    const bool has_caps = caps && gst_video_info_from_caps(&info, caps.get());
-    return VideoFilter::held_inputs() + (has_caps ? input_.most_frames(info) : 0);
+  explicit Redact(GstElement* element) : VideoFilter(element) {
+    for (const char* signal :
+         {"notify::look-ahead", "notify::require-source", "pad-added", "pad-removed"})
+      g_signal_connect(element, signal, G_CALLBACK(announce_latency), nullptr);
   }
+
+  static void init_class(void* klass);
 
  private:
   /// What the fixed regions' pixels depend on.
@@ -41,14 +34,41 @@ class Redact final : public VideoFilter {
   /// What lasts from the element's start to its stop.
   struct Run {
     MaskChecker mask_checker;
-    Resizings resizings;
-    FixedRotations fixed_rotations;
+    Fitter fitter;
     BlockSize block_size;
     std::optional<std::shared_ptr<const Regions>> warned_of_regions;
     bool has_had_frame = false;
     bool has_had_regions = false;
     bool warned_of_limit = false;
   };
+
+  GstFlowReturn chain(GstBuffer* buffer) override {
+    return flow_of([&] { return input_.receive(BufferRef(buffer)); });
+  }
+
+  GstFlowReturn sink_event(GstEvent* event) override {
+    return flow_of([&] { return input_.receive(EventRef(event)); });
+  }
+
+  gboolean query(GstPadDirection direction, GstQuery* query) override {
+    const bool is_in_stream = GST_QUERY_IS_SERIALIZED(query) && direction == GST_PAD_SINK;
+    if (is_in_stream && gst_pad_is_active(sink_pad()) && !input_.admits(query)) return FALSE;
+    return VideoFilter::query(direction, query);
+  }
+
+  GstFlowReturn submit_input_buffer(gboolean is_discont, GstBuffer* buffer) override {
+    if (!input_.holds_caps()) return VideoFilter::submit_input_buffer(is_discont, buffer);
+    // The base class may negotiate anew, with the caps of the pad rather than those of this frame.
+    queued_buffer() = buffer;
+    return GST_FLOW_OK;
+  }
+
+  guint held_inputs() override {
+    const CapsRef caps(gst_pad_get_current_caps(sink_pad()));
+    GstVideoInfo info;
+    const bool has_caps = caps && gst_video_info_from_caps(&info, caps.get());
+    return VideoFilter::held_inputs() + (has_caps ? input_.most_frames(info) : 0);
+  }
 
   void stop() override {
     input_.reset();
@@ -154,33 +174,15 @@ class Redact final : public VideoFilter {
     return false;
   }
 
-  Fitting fitting_of_mask(const SideFrame& mask, const MainFrame& frame) {
-    const SideSettings wanted = input_of(mask.pad).settings().get();
-    GstPad* main_pad = GST_BASE_TRANSFORM_SINK_PAD(element());
-    std::optional<bool> upright = wanted.upright ? wanted.upright : input_.settings().upright;
-    // No one has drawn a mask that is made of the video itself.
-    if (!upright && input_of(mask.pad).branch().is_shared()) upright = true;
-    const std::optional<Fitting> by_meta = run_.resizings.fitting(
-        mask.pad, *mask.frame, main_pad, frame, wanted.fit, upright.value_or(true));
-    if (by_meta) return *by_meta;
-    Orientation rotation =
-        MaskChecker::rotation_of(*mask.frame, frame.video, frame.orientation, upright);
-    if (upright.value_or(true)) {
-      rotation = run_.fixed_rotations.apply(rotation, {mask.frame->orientation, frame.orientation},
-                                            mask.pad, main_pad);
-    }
-    const FrameShape own = frame_shape_of(*mask.frame->stream);
-    const FrameShape main = frame_shape_of(frame.video);
-    const bool is_stretched =
-        wanted.fit == Fit::kAuto && (is_same_shape(own.aspect(rotation), main.aspect()) ||
-                                     !mask.is_moving || side_pads().proves_still(mask.pad));
-    return fitting_of(mask.pad, own, rotation, main, is_stretched ? Fit::kStretch : wanted.fit);
-  }
-
   Item mask_of(const SideFrame& mask, const MainFrame& frame) {
     const SideSettings wanted = input_of(mask.pad).settings().get();
     const Image& main = frame.video.shape;
-    const Fitting fitting = fitting_of_mask(mask, frame);
+    std::optional<bool> upright = wanted.upright ? wanted.upright : input_.settings().upright;
+    // No one has drawn a mask that is made of the video itself.
+    if (!upright && input_of(mask.pad).branch().is_shared()) upright = true;
+    const Fitting fitting = run_.fitter.fit(mask.pad, *mask.frame, frame, wanted.fit, upright, [&] {
+      return !mask.is_moving || side_pads().proves_still(mask.pad);
+    });
     // A border marks nothing, and may lie over what a crop has left out.
     const FrameShape own = frame_shape_of(*mask.frame->stream);
     Rect crop = pixels_within(fitting.picture, own);
@@ -215,124 +217,79 @@ class Redact final : public VideoFilter {
   }
 
   Guarded<RedactSettings> settings_;
-  HeldInput input_{element(), side_pads(), settings_};
+  HeldInput input_{*this, side_pads(), settings_};
   Run run_;
   std::optional<Redactor> redactor_;
   std::optional<RegionsKey> regions_key_;
   Covering covering_;
 };
 
-void install_redact_properties(void* klass) {
+void Redact::init_class(void* klass) {
+  describe_element(klass, "cudaredact", "Hide regions", "Filter/Effect/Video/Hardware",
+                   "Fills, pixelates or blurs boxes, polygons, detections and masks, on CUDA or "
+                   "the CPU");
+  add_main_pads(klass, video_caps().get());
+  add_request_pad(klass, "mask", redact_mask_pad_type());
+  add_detections_pad(klass, detections_pad_type());
+
   const GType style =
       register_enum("GstCudaOpsRedactStyle", {{"fill", "One colour, which cannot be undone"},
                                               {"pixelate", "The mean of each block"},
                                               {"blur", "The means of the blocks, smoothed"}});
   using S = RedactSettings;
-  install_properties<S, Redact::settings_of>(
-      klass,
-      {{unset_by_default(g_param_spec_string(
-            "regions", "Regions",
-            "Boxes <x,y,width,height> and polygons <x,y,x,y,x,y,...> in fractions of the picture, "
-            "as "
-            "in <<0,0,0.25,0.5>,<0.5,0.5,1,0.5,1,1>>, or the same with JSON's brackets",
-            nullptr, kAnyTime)),
-        [](S& settings, const GValue* value) {
-          const char* words = g_value_get_string(value);
-          settings.regions = words != nullptr ? std::make_shared<Regions>(words) : nullptr;
-        },
-        [](S& settings, GValue* value) {
-          g_value_set_string(value, settings.regions ? settings.regions->text().c_str() : nullptr);
-        }},
-       {&S::require_source,
-        g_param_spec_boolean(
-            "require-source", "Require source",
-            "It is an error if regions is unset and there is no request pad. False "
-            "is for boxes that come as metas on the video's own frames",
-            TRUE, kAnyTime)},
-       {&S::style,
-        g_param_spec_enum("style", "Style", "What hidden parts become", style, 0, kAnyTime)},
-       {&S::colour, g_param_spec_uint("color", "Color", "For style=fill: SDR 0xRRGGBB, opaque", 0,
-                                      G_MAXUINT, 0, kAnyTime)},
-       {&S::block_size,
-        g_param_spec_int("block-size", "Block size",
-                         "Pixels, rounded up to a multiple of 4; 0 is a sixteenth of the frame's "
-                         "shorter side, doubled until at most 5 blocks span each region's",
-                         0, kMaxSide, 0, kAnyTime)},
-       {&S::labels,
-        g_param_spec_string(
-            "labels", "Labels",
-            "The kinds of detection to hide, separated by commas or semicolons, in any letter "
-            "case; all by default",
-            nullptr, kAnyTime)},
-       {&S::min_confidence,
-        g_param_spec_double("min-confidence", "Least confidence",
-                            "Detections below this are ignored; one that states none is hidden", 0,
-                            1, 0, kAnyTime)},
-       {&S::margin, g_param_spec_double(
-                        "margin", "Margin",
-                        "Each side of a detection moves out by this share of its width or height",
-                        0, 100, 0.15, kAnyTime)},
-       {&S::hold,
-        g_param_spec_uint64("hold", "Hold",
-                            "Nanoseconds for which a detection stays hidden after its frame", 0,
-                            kLatestTime, 500 * GST_MSECOND, kAnyTime)},
-       {&S::look_ahead,
-        g_param_spec_uint64(
-            "look-ahead", "Look ahead",
-            "Nanoseconds for which frames are kept, so that a detection hides those "
-            "before it too. Only with a detections pad, or require-source=false",
-            0, 10 * GST_SECOND, 250 * GST_MSECOND, kAnyTime)},
-       {&S::mask_threshold,
-        g_param_spec_double("mask-threshold", "Mask threshold",
-                            "Hide where the mask is above this; black is 0 and white is 1. With "
-                            "invert it is 0.5 unless it is set",
-                            0, 1, 0, kAnyTime)},
-       {&S::invert, g_param_spec_boolean("invert", "Invert", "Hide everything but the regions",
-                                         FALSE, kAnyTime)},
-       {&S::upright,
-        g_param_spec_boolean("upright", "Upright",
-                             "The regions and the mask are drawn on the picture as a viewer sees "
-                             "it, rather than on the stored frame",
-                             TRUE, kAnyTime)}});
+  const auto add = properties_of(klass, &Redact::settings_);
+  const auto set_regions = [](S& settings, const GValue* value) {
+    const char* words = g_value_get_string(value);
+    settings.regions = words != nullptr ? std::make_shared<Regions>(words) : nullptr;
+  };
+  const auto get_regions = [](const S& settings, GValue* value) {
+    g_value_set_string(value, settings.regions ? settings.regions->text().c_str() : nullptr);
+  };
+  add.custom(
+      g_param_spec_string(
+          "regions", "Regions",
+          "Boxes <x,y,width,height> and polygons <x,y,x,y,x,y,...> in fractions of the picture, as "
+          "in <<0,0,0.25,0.5>,<0.5,0.5,1,0.5,1,1>>, or the same with JSON's brackets",
+          nullptr, kAnyTime),
+      set_regions, get_regions, true);
+  add.flag(&S::require_source, "require-source", "Require source",
+           "It is an error if regions is unset and there is no request pad. False is for boxes "
+           "that come as metas on the video's own frames",
+           true);
+  add.choice(&S::style, "style", "Style", "What hidden parts become", style);
+  add.number(&S::colour, "color", "Color", "For style=fill: SDR 0xRRGGBB, opaque", 0, G_MAXUINT, 0);
+  add.number(&S::block_size, "block-size", "Block size",
+             "Pixels, rounded up to a multiple of 4; 0 is a sixteenth of the frame's shorter side, "
+             "doubled until at most 5 blocks span each region's",
+             0, kMaxSide, 0);
+  add.text(&S::labels, "labels", "Labels",
+           "The kinds of detection to hide, separated by commas or semicolons, in any letter case; "
+           "all by default");
+  add.number(&S::min_confidence, "min-confidence", "Least confidence",
+             "Detections below this are ignored; one that states none is hidden", 0, 1, 0);
+  add.number(&S::margin, "margin", "Margin",
+             "Each side of a detection moves out by this share of its width or height", 0, 100,
+             0.15);
+  add.number(&S::hold, "hold", "Hold",
+             "Nanoseconds for which a detection stays hidden after its frame", 0, kLatestTime,
+             500 * GST_MSECOND);
+  add.number(&S::look_ahead, "look-ahead", "Look ahead",
+             "Nanoseconds for which frames are kept, so that a detection hides those before it "
+             "too. Only with a detections pad, or require-source=false",
+             0, 10 * GST_SECOND, 250 * GST_MSECOND);
+  add.number(&S::mask_threshold, "mask-threshold", "Mask threshold",
+             "Hide where the mask is above this; black is 0 and white is 1. With invert it is 0.5 "
+             "unless it is set",
+             0, 1, 0);
+  add.flag(&S::invert, "invert", "Invert", "Hide everything but the regions", false);
+  add.flag(&S::upright, "upright", "Upright",
+           "The regions and the mask are drawn on the picture as a viewer sees it, rather than on "
+           "the stored frame",
+           true);
 }
 
 }  // namespace
+
+GType redact_type() { return Filter::type_for<Redact>("GstCudaOpsRedact", VideoFilter::type()); }
+
 }  // namespace cudaops
-
-using GstCudaOpsRedact = GstCudaOpsVideoFilter;
-using GstCudaOpsRedactClass = GstCudaOpsVideoFilterClass;
-G_DEFINE_TYPE(GstCudaOpsRedact, gst_cuda_ops_redact, gst_cuda_ops_video_filter_get_type())
-
-static void gst_cuda_ops_redact_class_init(GstCudaOpsRedactClass* klass) {
-  using namespace cudaops;
-  describe_element(klass, "cudaredact", "Hide regions", "Filter/Effect/Video/Hardware",
-                   "Fills, pixelates or blurs boxes, polygons, detections and masks, on CUDA or "
-                   "the CPU");
-  add_video_filter_pads(klass, "mask", gst_cuda_ops_redact_mask_pad_get_type());
-  add_detections_pad(klass, gst_cuda_ops_detections_pad_get_type());
-  install_redact_properties(klass);
-
-  klass->query = [](GstBaseTransform* self, GstPadDirection direction, GstQuery* query) {
-    const bool is_in_stream = GST_QUERY_IS_SERIALIZED(query) && direction == GST_PAD_SINK;
-    if (is_in_stream && gst_pad_is_active(self->sinkpad) && !Redact::of(self).input().admits(query))
-      return gboolean{FALSE};
-    return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_redact_parent_class)
-        ->query(self, direction, query);
-  };
-  klass->submit_input_buffer = [](GstBaseTransform* self, gboolean is_discont, GstBuffer* input) {
-    if (!Redact::of(self).input().holds_caps()) {
-      return GST_BASE_TRANSFORM_CLASS(gst_cuda_ops_redact_parent_class)
-          ->submit_input_buffer(self, is_discont, input);
-    }
-    // The base class may negotiate anew, with the caps of the pad rather than those of this frame.
-    self->queued_buf = input;
-    return GST_FLOW_OK;
-  };
-}
-
-static void gst_cuda_ops_redact_init(GstCudaOpsRedact* self) {
-  self->filter = new cudaops::Redact(GST_ELEMENT_CAST(self));
-  for (const char* signal :
-       {"notify::look-ahead", "notify::require-source", "pad-added", "pad-removed"})
-    g_signal_connect(self, signal, G_CALLBACK(cudaops::announce_latency), nullptr);
-}

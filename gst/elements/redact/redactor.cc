@@ -79,22 +79,15 @@ void Redactor::redact(Job& job, const Target& target, const VideoStream& video,
   if (redaction.style == Style::kFill) {
     set_fill(params, target.src.format, codes_of(redaction.colour, video));
   } else {
-    place_means(params, means_for(device, params));
+    std::uint8_t* means = means_.reserve(device, mean_count(params) * sizeof(float));
+    means_.clear_once(device);
+    place_means(params, reinterpret_cast<float*>(means));
     args.sum_scratch = sums_.reserve(device, sum_scratch_bytes(params));
   }
   CUDAOPS_LOG(device.element(), "hiding ", redaction.inverts ? "all but " : "",
               redaction.boxes.size(), " boxes", redaction.shapes ? ", polygons" : "",
               redaction.mask ? ", a mask" : "");
   job.run(&Backend::redact, args);
-}
-
-float* Redactor::means_for(DeviceContext& device, const RedactParams& params) {
-  const std::size_t bytes = mean_count(params) * sizeof(float);
-  if (bytes > cleared_means_) {
-    means_.hold(device, std::span<const float>(std::vector<float>(mean_count(params))));
-    cleared_means_ = bytes;
-  }
-  return reinterpret_cast<float*>(means_.reserve(device, bytes));
 }
 
 /// Null if the boxes say it all. It is made again only when what it is made of changes.

@@ -51,7 +51,6 @@ class Redactor {
   const std::uint32_t* coverage_for(Job& job, const VideoStream& video, const Redaction& redaction);
   void hold_shapes(DeviceContext& device, const std::shared_ptr<const PolygonCoverage>& shapes);
   void threshold(Job& job, const Item& mask, const MaskKey& mask_key, int height);
-  float* means_for(DeviceContext& device, const RedactParams& params);
 
   Renderer renderer_;
   std::shared_ptr<const PolygonCoverage> held_shapes_;
@@ -64,7 +63,6 @@ class Redactor {
   Scratch boxes_;
   Scratch sums_;
   Scratch means_;
-  std::size_t cleared_means_ = 0;
 };
 
 }  // namespace cudaops

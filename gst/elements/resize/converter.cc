@@ -36,7 +36,8 @@ Converter::State::State(GstCaps* input, GstCaps* output, DeviceContext& device, 
                  from.space == to.space && from_site.value_or(to_site) == to_site),
       writer(device) {}
 
-CapsRef Converter::counterpart(GstPadDirection direction, const GstCaps* caps) const {
+CapsRef Converter::transform_caps(GstPadDirection direction, GstCaps* caps,
+                                  GstCaps* /*filter*/) const {
   return resizes_ ? with_any_size(caps, direction, settings_.get().frames())
                   : with_any_colour(caps);
 }
@@ -46,17 +47,42 @@ bool Converter::keeps_light(const Settings& settings) const {
   return !settings.exposes() && !gst_object_has_active_control_bindings(GST_OBJECT_CAST(element()));
 }
 
-CapsRef Converter::choose(const GstCaps* input, const GstCaps* possible) {
+GstCaps* Converter::fixate_caps(GstPadDirection /*direction*/, GstCaps* input, GstCaps* possible) {
   const bool light = keeps_light(request_.settings);
-  negotiated_ = {choose_output(input, possible, light, resizes_, doubles_rate()), request_.cutout,
-                 request_.settings.frames(), doubles_rate(), light};
-  CapsRef output(gst_caps_copy(negotiated_.open.get()));
-  if (gst_caps_is_empty(output.get())) return output;
-  const Size size = size_within(gst_caps_get_structure(output.get(), 0), request_.cutout);
-  gst_caps_set_simple(output.get(), "width", G_TYPE_INT, size.width, "height", G_TYPE_INT,
-                      size.height, nullptr);
-  state_implied_matrix(input, output.get());
-  return CapsRef(gst_caps_fixate(output.release()));
+  negotiated_ = {choose_output(input, CapsRef(possible).get(), light, resizes_, doubles_rate()),
+                 request_.cutout, request_.settings.frames(), doubles_rate(), light};
+  GstCaps* output = gst_caps_copy(negotiated_.open.get());
+  if (gst_caps_is_empty(output)) return output;
+  const auto [width, height] = size_within(gst_caps_get_structure(output, 0), request_.cutout);
+  gst_caps_set_simple(output, "width", G_TYPE_INT, width, "height", G_TYPE_INT, height, nullptr);
+  state_implied_matrix(input, output);
+  return gst_caps_fixate(output);
+}
+
+gboolean Converter::query(GstPadDirection direction, GstQuery* query) {
+  if (!Filter::query(direction, query)) return FALSE;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
+    add_latency(query, latency_);
+  return TRUE;
+}
+
+gboolean Converter::propose_allocation(GstQuery* decided, GstQuery* query) {
+  GstCaps* input = nullptr;
+  gst_query_parse_allocation(query, &input, nullptr);
+  const CapsRef output(gst_pad_get_current_caps(src_pad()));
+  if (input == nullptr || !output || gst_caps_is_equal(input, output.get())) {
+    const gboolean answered = Filter::propose_allocation(decided, query);
+    if (!resizes_) return answered;
+  } else {
+    // What downstream offers is for other frames.
+    propose_input_pool(sink_pad(), query, host_allocator().get(), held_inputs());
+  }
+  if (!gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr)) {
+    has_offered_video_meta_ = true;
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, nullptr);
+  }
+  if (resizes_) gst_query_add_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, nullptr);
+  return TRUE;
 }
 
 /// A pan or a zoom into a fixed size must not negotiate for each frame.
@@ -71,12 +97,11 @@ bool Converter::needs_other_caps() {
 }
 
 /// GStreamer would say no more than "not negotiated".
-void Converter::check_downstream(const GstCaps* input) const {
-  GstPad* src = GST_BASE_TRANSFORM_SRC_PAD(element());
-  const CapsRef ours(gst_caps_intersect_full(counterpart(GST_PAD_SINK, input).get(),
-                                             CapsRef(gst_pad_get_pad_template_caps(src)).get(),
-                                             GST_CAPS_INTERSECT_FIRST));
-  const CapsRef theirs(gst_pad_peer_query_caps(src, nullptr));
+void Converter::check_downstream(GstCaps* input) const {
+  const CapsRef ours(gst_caps_intersect_full(
+      transform_caps(GST_PAD_SINK, input, nullptr).get(),
+      CapsRef(gst_pad_get_pad_template_caps(src_pad())).get(), GST_CAPS_INTERSECT_FIRST));
+  const CapsRef theirs(gst_pad_peer_query_caps(src_pad(), nullptr));
   if (gst_caps_is_empty(ours.get()) || gst_caps_can_intersect(ours.get(), theirs.get())) return;
   // NVDEC in a decodebin offers CUDA memory before it is linked, and system memory if that is
   // refused.
@@ -106,7 +131,7 @@ void Converter::configure(GstCaps* caps) {
 }
 
 void Converter::conclude() {
-  if (gst_pad_is_active(GST_BASE_TRANSFORM_SRC_PAD(element()))) push_waiting();
+  if (gst_pad_is_active(src_pad())) push_waiting();
 }
 
 void Converter::release_device() {
@@ -154,6 +179,18 @@ Request Converter::request_for(const VideoStream& stream, GstBuffer* frame) cons
           tag.rotates() ? rotation.inverse().then(tag) : tag};
 }
 
+GstFlowReturn Converter::sink_event(GstEvent* raw) {
+  EventRef event(raw);
+  if (GST_EVENT_IS_SERIALIZED(raw)) {
+    const bool is_end = GST_EVENT_TYPE(raw) == GST_EVENT_EOS;
+    const GstFlowReturn flow = flow_of([&] { return receive(event); });
+    // No frame is left to tell upstream of it.
+    if (is_end && flow == GST_FLOW_NOT_NEGOTIATED) GST_ELEMENT_FLOW_ERROR(element(), flow);
+  }
+  return Filter::sink_event(event.release());
+}
+
+/// It may replace the event. Returns what downstream has said to a frame that was waiting.
 GstFlowReturn Converter::receive(EventRef& event) {
   const GstEventType type = GST_EVENT_TYPE(event.get());
   if (type == GST_EVENT_FLUSH_STOP) {
@@ -162,7 +199,7 @@ GstFlowReturn Converter::receive(EventRef& event) {
     if (on_device_) on_device_->exposure.forget();
   }
   const Orientation before = tags_.orientation();
-  tags_.observe(GST_BASE_TRANSFORM_SINK_PAD(element()), event.get());
+  tags_.observe(sink_pad(), event.get());
   // The event holds even if the frame that waits is refused, as a tee goes on feeding a branch that
   // fails.
   const GstFlowReturn flow = flow_of([&] {
@@ -191,13 +228,19 @@ GstFlowReturn Converter::receive(EventRef& event) {
 
 void Converter::send_tags() {
   sent_orientation_ = request_.remaining;
-  GstPad* sink = GST_BASE_TRANSFORM_SINK_PAD(element());
-  for (guint i = 0; GstEvent* tags = gst_pad_get_sticky_event(sink, GST_EVENT_TAG, i); ++i) {
-    gst_pad_push_event(GST_BASE_TRANSFORM_SRC_PAD(element()),
-                       with_orientation(EventRef(tags), sent_orientation_).release());
-  }
+  for (guint i = 0; GstEvent* tags = gst_pad_get_sticky_event(sink_pad(), GST_EVENT_TAG, i); ++i)
+    gst_pad_push_event(src_pad(), with_orientation(EventRef(tags), sent_orientation_).release());
 }
 
+GstFlowReturn Converter::submit_input_buffer(gboolean is_discont, GstBuffer* buffer) {
+  BufferRef frame(buffer);
+  return flow_of([&] {
+    receive(buffer);
+    return Filter::submit_input_buffer(is_discont, frame.release());
+  });
+}
+
+/// It asks for new caps if the frame needs them.
 void Converter::receive(GstBuffer* frame) {
   if (!state_ || is_empty_gap(frame)) return;
   if (const auto position = stream_time(segment(), GST_BUFFER_PTS(frame)); position >= 0)
@@ -208,23 +251,19 @@ void Converter::receive(GstBuffer* frame) {
     push_waiting();
     send_tags();
   }
-  GstPad* src = GST_BASE_TRANSFORM_SRC_PAD(element());
-  if (needs_other_caps()) gst_pad_mark_reconfigure(src);
-  if (!gst_pad_needs_reconfigure(src)) return;
+  if (needs_other_caps()) gst_pad_mark_reconfigure(src_pad());
+  if (!gst_pad_needs_reconfigure(src_pad())) return;
   push_waiting();
   feeds_detections_.reset();
 }
 
 bool Converter::feeds_detections() {
-  if (!feeds_detections_) {
-    feeds_detections_ =
-        resizes_ && std::ranges::any_of(
-                        pads_fed_by(GST_BASE_TRANSFORM_SRC_PAD(element())), [](const auto& pad) {
-                          const ObjectRef<GstElement> owner(gst_pad_get_parent_element(pad.get()));
-                          return owner &&
-                                 gst_element_get_pad_template(owner.get(), "detections") != nullptr;
-                        });
-  }
+  const auto takes_detections = [](const auto& pad) {
+    const ObjectRef<GstElement> owner(gst_pad_get_parent_element(pad.get()));
+    return owner && gst_element_get_pad_template(owner.get(), "detections") != nullptr;
+  };
+  if (!feeds_detections_)
+    feeds_detections_ = std::ranges::any_of(pads_fed_by(src_pad()), takes_detections);
   return *feeds_detections_;
 }
 

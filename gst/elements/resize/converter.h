@@ -12,31 +12,15 @@
 
 namespace cudaops::resize {
 
-class Converter final : public Filter {
+class Converter : public Filter {
  public:
+  static GType type();
+
+ protected:
   /// Unless it `resizes`, it keeps the size and the kind of memory, and prefers SDR.
   Converter(GstElement* element, bool resizes) : Filter(element), resizes_(resizes) {}
 
-  static Converter& of(void* element) { return static_cast<Converter&>(Filter::of(element)); }
-
-  // From any thread.
-  bool resizes() const { return resizes_; }
-  Guarded<Settings>& settings() { return settings_; }
-  /// What the other pad can have while the one of this direction has `caps`.
-  CapsRef counterpart(GstPadDirection direction, const GstCaps* caps) const;
-  GstClockTime latency() const { return latency_; }
-
-  /// The fixed caps to send for `input`, out of those that downstream takes of its counterpart.
-  CapsRef choose(const GstCaps* input, const GstCaps* possible);
-  /// Comes before the base class sees a serialized event, and may replace it. Returns what
-  /// downstream has said to a frame that was waiting.
-  GstFlowReturn receive(EventRef& event);
-  /// Comes before it sees a frame. It asks for new caps if the frame needs them.
-  void receive(GstBuffer* frame);
-  /// The second frame that the last one has become, or null.
-  BufferRef take_second_field() { return std::move(second_field_); }
-  /// Upstream has been told that any layout will do, whatever the reader takes.
-  void note_video_meta_offer() { has_offered_video_meta_ = true; }
+  Guarded<Settings> settings_;
 
  private:
   struct State {
@@ -80,6 +64,16 @@ class Converter final : public Filter {
     bool is_top_first;
   };
 
+  static void init_class(void* klass);
+
+  GstFlowReturn sink_event(GstEvent* raw) override;
+  gboolean query(GstPadDirection direction, GstQuery* query) override;
+  gboolean propose_allocation(GstQuery* decided, GstQuery* query) override;
+  CapsRef transform_caps(GstPadDirection direction, GstCaps* caps, GstCaps* filter) const override;
+  GstCaps* fixate_caps(GstPadDirection direction, GstCaps* input, GstCaps* possible) override;
+  GstFlowReturn submit_input_buffer(gboolean is_discont, GstBuffer* buffer) override;
+  GstFlowReturn generate_output(GstBuffer** output) override;
+
   void configure(GstCaps* caps) override;
   void conclude() override;
   void unconfigure() override { state_.reset(); }
@@ -87,7 +81,9 @@ class Converter final : public Filter {
   void stop() override;
   BufferRef process(BufferRef buffer) override;
 
-  void check_downstream(const GstCaps* input) const;
+  GstFlowReturn receive(EventRef& event);
+  void receive(GstBuffer* frame);
+  void check_downstream(GstCaps* input) const;
   Request request_for(const VideoStream& stream, GstBuffer* frame) const;
   bool keeps_light(const Settings& settings) const;
   bool doubles_rate() const { return has_had_fields_ && request_.settings.frames() == 2; }
@@ -107,7 +103,6 @@ class Converter final : public Filter {
   BufferRef describe(BufferRef output, const ResizeStep& step, bool is_new);
 
   const bool resizes_;
-  Guarded<Settings> settings_;
   std::atomic<GstClockTime> latency_ = 0;
 
   std::optional<State> state_;
@@ -121,6 +116,7 @@ class Converter final : public Filter {
   MetaMover metas_;
   std::optional<bool> feeds_detections_;
   bool has_had_fields_ = false;  ///< Under these caps. NVDEC calls progressive clips mixed.
+  /// Upstream has been told that any layout will do, whatever the reader takes.
   bool has_offered_video_meta_ = false;
 };
 

@@ -70,6 +70,13 @@ bool Converter::keeps_samples(const Request& request, const ResizeStep& step) {
   return state_->same_codes && !request.settings.exposes() && !step.moves_pixels();
 }
 
+/// A frame that waits for the next is not dropped.
+GstFlowReturn Converter::generate_output(GstBuffer** output) {
+  if (queued_buffer() == nullptr) *output = second_field_.release();
+  const GstFlowReturn flow = Filter::generate_output(output);
+  return flow == GST_BASE_TRANSFORM_FLOW_DROPPED ? GST_FLOW_OK : flow;
+}
+
 BufferRef Converter::process(BufferRef buffer) {
   if (is_empty_gap(buffer.get())) {
     push_waiting();
@@ -118,12 +125,11 @@ BufferRef Converter::convert(BufferRef input, const VideoStream& stream) {
   FrameWriter& writer = state_->writer;
   const ResizeStep step = step_for(request_, shape_of(input.get(), stream).interlaced);
   if (!keeps_samples(request_, step)) {
-    return describe(writer.make(input.get(), state_->to, memory_for(input.get()),
-                                [&](Job& job, const Image& dst) {
-                                  render(job, writer.read(job, input.get(), stream), dst, request_,
-                                         step, input.get());
-                                }),
-                    step, true);
+    const auto fill = [&](Job& job, const Image& dst) {
+      render(job, writer.read(job, input.get(), stream), dst, request_, step, input.get());
+    };
+    return describe(writer.make(input.get(), state_->to, memory_for(input.get()), fill), step,
+                    true);
   }
   const bool is_readable = !has_offered_video_meta_ ||
                            has_default_layout(input.get(), stream.info) ||
@@ -151,20 +157,15 @@ BufferRef Converter::deinterlace(Waiting frame, GstBuffer* next, const VideoStre
     const BufferRef like(gives_both ? gst_buffer_copy(metadata) : gst_buffer_ref(metadata));
     if (gives_both) halve(like.get(), is_second, duration);
     GST_BUFFER_FLAG_UNSET(metadata, gives_both ? GST_BUFFER_FLAG_DISCONT : 0);
-    return describe(state_->writer.make(like.get(), state_->to, frame.memory,
-                                        [&](Job& job, const Image& dst) {
-                                          if (to_add != nullptr)
-                                            deinterlacer.add(job, to_add, stream);
-                                          const bool is_all = keeps_samples(frame.request, step);
-                                          const Image made =
-                                              is_all ? dst : deinterlacer.intermediate(device());
-                                          deinterlacer.make(job, made, next != nullptr,
-                                                            frame.is_top_first != is_second,
-                                                            is_second == is_reversed, has_one);
-                                          if (!is_all)
-                                            render(job, made, dst, frame.request, step, like.get());
-                                        }),
-                    step, true);
+    const auto fill = [&](Job& job, const Image& dst) {
+      if (to_add != nullptr) deinterlacer.add(job, to_add, stream);
+      const bool is_all = keeps_samples(frame.request, step);
+      const Image made = is_all ? dst : deinterlacer.intermediate(device());
+      deinterlacer.make(job, made, next != nullptr, frame.is_top_first != is_second,
+                        is_second == is_reversed, has_one);
+      if (!is_all) render(job, made, dst, frame.request, step, like.get());
+    };
+    return describe(state_->writer.make(like.get(), state_->to, frame.memory, fill), step, true);
   };
   BufferRef first = make(gives_both && is_reversed, next);
   if (gives_both) second_field_ = make(!is_reversed, nullptr);
@@ -175,9 +176,8 @@ void Converter::push_waiting() {
   std::optional<Waiting> frame = std::exchange(waiting_, std::nullopt);
   if (!frame || !state_) return;
   BufferRef output = deinterlace(std::move(*frame), nullptr, state_->from);
-  for (; output; output = take_second_field()) {
-    const GstFlowReturn flow =
-        gst_pad_push(GST_BASE_TRANSFORM_SRC_PAD(element()), output.release());
+  for (; output; output = std::move(second_field_)) {
+    const GstFlowReturn flow = gst_pad_push(src_pad(), output.release());
     if (flow == GST_FLOW_OK) continue;
     second_field_.reset();
     throw FlowStop{flow};

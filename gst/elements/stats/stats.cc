@@ -18,11 +18,12 @@ struct StatsSettings : StatisticsSettings, EventSettings {
 class Stats final : public Meter {
  public:
   explicit Stats(GstElement* element)
-      : Meter(element, "cudastats", kStatsMeta), event_log_(element) {}
+      : Meter(element, "cudastats", kStatsMeta), event_log_(element) {
+    const auto note = +[](GObject* self) { of<Stats>(self).event_log_.note_location_set(); };
+    g_signal_connect(element, "notify::event-location", G_CALLBACK(note), nullptr);
+  }
 
-  static Stats& of(void* element) { return static_cast<Stats&>(Filter::of(element)); }
-  static Guarded<StatsSettings>& settings_of(GObject* self) { return of(self).settings_; }
-  Log& event_log() { return event_log_; }
+  static void init_class(void* klass);
 
  private:
   class StatisticsReader final : public FrameReader {
@@ -189,75 +190,49 @@ class Stats final : public Meter {
   std::string stream_id_;
 };
 
-void install_stats_properties(void* klass) {
-  const auto fraction = [](const char* name, const char* nick, const char* blurb, double usual) {
-    return g_param_spec_double(name, nick, blurb, 0, 1, usual, kAnyTime);
-  };
-  const auto duration = [](const char* name, const char* nick, const char* blurb) {
-    return g_param_spec_uint64(name, nick, blurb, 0, G_MAXUINT64, 2 * GST_SECOND, kAnyTime);
-  };
-  using S = StatsSettings;
-  install_properties<S, Stats::settings_of>(
-      klass,
-      {{&S::dark_level,
-        fraction("dark-level", "Dark level",
-                 "A sample at or below this is dark; black is 0 and white is 1", 0.1)},
-       {&S::bright_level,
-        fraction("bright-level", "Bright level", "A sample at or above this is bright", 0.98)},
-       {&S::bins,
-        g_param_spec_int(
-            "bins", "Bins",
-            "The equal parts of the code range that the field histogram counts; 0 for none", 0,
-            kMaxBins, 0, kAnyTime)},
-       {&S::light_levels,
-        g_param_spec_boolean("light-levels", "Light levels",
-                             "PQ video: add the fields max-cll and max-fall", FALSE, kAnyTime)},
-       {&S::black_share, fraction("black-share", "Black share",
-                                  "A frame is black if at least this share of it is dark", 0.98)},
-       {&S::black_duration, duration("black-duration", "Black duration",
-                                     "Nanoseconds of black frames that make a black-start")},
-       {&S::freeze_threshold, fraction("freeze-threshold", "Freeze threshold",
-                                       "The motion that counts as none. Key frames and other "
-                                       "coding noise are allowed for besides",
-                                       0.001)},
-       {&S::freeze_duration, duration("freeze-duration", "Freeze duration",
-                                      "Nanoseconds of frozen frames that make a freeze-start")},
-       {&S::scene_threshold,
-        fraction("scene-threshold", "Scene threshold",
-                 "How unlike two frames must be for a scene-change, beyond the motion around them: "
-                 "unrelated pictures are 0.5, and 1 turns it off",
-                 0.1)},
-       {&S::flat_duration, duration("flat-duration", "Flat duration",
-                                    "Nanoseconds of frames of one colour that make a flat-start")},
-       {&S::bars_duration,
-        duration("bars-duration", "Bars duration",
-                 "Nanoseconds of frames with black bars that make a bars-start")},
-       {&S::event_location,
-        g_param_spec_string("event-location", "Event location",
-                            "A file to write each event to, as location does measurements", nullptr,
-                            kAnyTime)}});
-}
-
-}  // namespace
-}  // namespace cudaops
-
-using GstCudaOpsStats = GstCudaOpsMeter;
-using GstCudaOpsStatsClass = GstCudaOpsMeterClass;
-G_DEFINE_TYPE(GstCudaOpsStats, gst_cuda_ops_stats, gst_cuda_ops_meter_get_type())
-
-static void gst_cuda_ops_stats_class_init(GstCudaOpsStatsClass* klass) {
-  using namespace cudaops;
+void Stats::init_class(void* klass) {
   describe_element(klass, "cudastats", "Picture statistics", "Filter/Analyzer/Video/Hardware",
                    "Posts the levels, sharpness and motion of video, and when it is black, flat, "
                    "frozen, cut or between black bars, on CUDA or the CPU");
   add_meter_pads(klass, kStatsMeta, false);
-  install_stats_properties(klass);
+  using S = StatsSettings;
+  const auto add = properties_of(klass, &Stats::settings_);
+  add.number(&S::dark_level, "dark-level", "Dark level",
+             "A sample at or below this is dark; black is 0 and white is 1", 0, 1, 0.1);
+  add.number(&S::bright_level, "bright-level", "Bright level",
+             "A sample at or above this is bright", 0, 1, 0.98);
+  add.number(&S::bins, "bins", "Bins",
+             "The equal parts of the code range that the field histogram counts; 0 for none", 0,
+             kMaxBins, 0);
+  add.flag(&S::light_levels, "light-levels", "Light levels",
+           "PQ video: add the fields max-cll and max-fall", false);
+  add.number(&S::black_share, "black-share", "Black share",
+             "A frame is black if at least this share of it is dark", 0, 1, 0.98);
+  add.number(&S::black_duration, "black-duration", "Black duration",
+             "Nanoseconds of black frames that make a black-start", 0, G_MAXUINT64, 2 * GST_SECOND);
+  add.number(
+      &S::freeze_threshold, "freeze-threshold", "Freeze threshold",
+      "The motion that counts as none. Key frames and other coding noise are allowed for besides",
+      0, 1, 0.001);
+  add.number(&S::freeze_duration, "freeze-duration", "Freeze duration",
+             "Nanoseconds of frozen frames that make a freeze-start", 0, G_MAXUINT64,
+             2 * GST_SECOND);
+  add.number(&S::scene_threshold, "scene-threshold", "Scene threshold",
+             "How unlike two frames must be for a scene-change, beyond the motion around them: "
+             "unrelated pictures are 0.5, and 1 turns it off",
+             0, 1, 0.1);
+  add.number(&S::flat_duration, "flat-duration", "Flat duration",
+             "Nanoseconds of frames of one colour that make a flat-start", 0, G_MAXUINT64,
+             2 * GST_SECOND);
+  add.number(&S::bars_duration, "bars-duration", "Bars duration",
+             "Nanoseconds of frames with black bars that make a bars-start", 0, G_MAXUINT64,
+             2 * GST_SECOND);
+  add.text(&S::event_location, "event-location", "Event location",
+           "A file to write each event to, as location does measurements");
 }
 
-static void gst_cuda_ops_stats_init(GstCudaOpsStats* self) {
-  self->filter = new cudaops::Stats(GST_ELEMENT_CAST(self));
-  const auto note = +[](GObject* stats, GParamSpec*, void*) {
-    cudaops::Stats::of(stats).event_log().note_location_set();
-  };
-  g_signal_connect(self, "notify::event-location", G_CALLBACK(note), nullptr);
-}
+}  // namespace
+
+GType stats_type() { return Filter::type_for<Stats>("GstCudaOpsStats", Meter::type()); }
+
+}  // namespace cudaops

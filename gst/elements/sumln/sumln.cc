@@ -20,9 +20,7 @@ class SumLn final : public ReducingMeter {
  public:
   explicit SumLn(GstElement* element) : ReducingMeter(element, "cudasumln", kSumLnMeta) {}
 
-  static Guarded<SumLnSettings>& settings_of(GObject* self) {
-    return static_cast<SumLn&>(of(self)).settings_;
-  }
+  static void init_class(void* klass);
 
  private:
   Reduction reduction_for(const Sampling& sampling) const override {
@@ -52,32 +50,22 @@ class SumLn final : public ReducingMeter {
   Guarded<SumLnSettings> settings_;
 };
 
-}  // namespace
-}  // namespace cudaops
-
-using GstCudaOpsSumLn = GstCudaOpsMeter;
-using GstCudaOpsSumLnClass = GstCudaOpsMeterClass;
-G_DEFINE_TYPE(GstCudaOpsSumLn, gst_cuda_ops_sum_ln, gst_cuda_ops_meter_get_type())
-
-static void gst_cuda_ops_sum_ln_class_init(GstCudaOpsSumLnClass* klass) {
-  using namespace cudaops;
+void SumLn::init_class(void* klass) {
   describe_element(
       klass, "cudasumln", "Sum of logarithms", "Filter/Analyzer/Video/Audio/Hardware",
       "Posts the sum of logarithms and the geometric mean of video or audio, on CUDA or the CPU");
   add_meter_pads(klass, kSumLnMeta);
-  install_properties<SumLnSettings, SumLn::settings_of>(
-      klass,
-      {{&SumLnSettings::floor,
-        g_param_spec_double(
-            "floor", "Floor",
-            "A sample below this, or NaN, counts as this value and in the field floored. "
-            "-1 is 1 in raw, else one code above black, and 2^-24 for float audio; 0 turns it off",
-            -1, G_MAXDOUBLE, -1, kAnyTime)},
-       {&SumLnSettings::absolute,
-        g_param_spec_boolean("absolute", "Absolute", "Audio: use each sample's magnitude", TRUE,
-                             kAnyTime)}});
+  const auto add = properties_of(klass, &SumLn::settings_);
+  add.number(&SumLnSettings::floor, "floor", "Floor",
+             "A sample below this, or NaN, counts as this value and in the field floored. -1 is 1 "
+             "in raw, else one code above black, and 2^-24 for float audio; 0 turns it off",
+             -1, G_MAXDOUBLE, -1);
+  add.flag(&SumLnSettings::absolute, "absolute", "Absolute", "Audio: use each sample's magnitude",
+           true);
 }
 
-static void gst_cuda_ops_sum_ln_init(GstCudaOpsSumLn* self) {
-  self->filter = new cudaops::SumLn(GST_ELEMENT_CAST(self));
-}
+}  // namespace
+
+GType sum_ln_type() { return Filter::type_for<SumLn>("GstCudaOpsSumLn", Meter::type()); }
+
+}  // namespace cudaops

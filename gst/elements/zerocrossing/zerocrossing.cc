@@ -18,9 +18,7 @@ class ZeroCrossing final : public ReducingMeter {
   explicit ZeroCrossing(GstElement* element)
       : ReducingMeter(element, "cudazerocrossing", kCrossingMeta) {}
 
-  static Guarded<CrossingSettings>& settings_of(GObject* self) {
-    return static_cast<ZeroCrossing&>(of(self)).settings_;
-  }
+  static void init_class(void* klass);
 
  private:
   Reduction reduction_for(const Sampling& sampling) const override {
@@ -58,15 +56,7 @@ class ZeroCrossing final : public ReducingMeter {
   Guarded<CrossingSettings> settings_;
 };
 
-}  // namespace
-}  // namespace cudaops
-
-using GstCudaOpsZeroCrossing = GstCudaOpsMeter;
-using GstCudaOpsZeroCrossingClass = GstCudaOpsMeterClass;
-G_DEFINE_TYPE(GstCudaOpsZeroCrossing, gst_cuda_ops_zero_crossing, gst_cuda_ops_meter_get_type())
-
-static void gst_cuda_ops_zero_crossing_class_init(GstCudaOpsZeroCrossingClass* klass) {
-  using namespace cudaops;
+void ZeroCrossing::init_class(void* klass) {
   describe_element(klass, "cudazerocrossing", "Zero crossings",
                    "Filter/Analyzer/Video/Audio/Hardware",
                    "Posts the count and rate of zero crossings in audio, or "
@@ -77,23 +67,23 @@ static void gst_cuda_ops_zero_crossing_class_init(GstCudaOpsZeroCrossingClass* k
                     {{"zcr", "From positive straight to negative, or back"},
                      {"xor", "Into or out of the negative"},
                      {"zcc", "Half the change in sign: a step to or from zero counts a half"}});
-  install_properties<CrossingSettings, ZeroCrossing::settings_of>(
-      klass,
-      {{&CrossingSettings::mode,
-        g_param_spec_enum("mode", "Mode", "What counts as a crossing", mode,
-                          static_cast<int>(CrossingMode::kXor), kAnyTime)},
-       {&CrossingSettings::threshold,
-        g_param_spec_double("threshold", "Threshold",
-                            "Dead band: a sample this near the level, or "
-                            "nearer, counts as zero. In the domain's units",
-                            0, G_MAXDOUBLE, 0, kAnyTime)},
-       {&CrossingSettings::level,
-        g_param_spec_double("level", "Level",
-                            "The value that is crossed, in the domain's units; on video, counted "
-                            "from midway between black and white",
-                            -G_MAXDOUBLE, G_MAXDOUBLE, 0, kAnyTime)}});
+  const auto add = properties_of(klass, &ZeroCrossing::settings_);
+  add.choice(&CrossingSettings::mode, "mode", "Mode", "What counts as a crossing", mode,
+             CrossingMode::kXor);
+  add.number(
+      &CrossingSettings::threshold, "threshold", "Threshold",
+      "Dead band: a sample this near the level, or nearer, counts as zero. In the domain's units",
+      0, G_MAXDOUBLE, 0);
+  add.number(&CrossingSettings::level, "level", "Level",
+             "The value that is crossed, in the domain's units; on video, counted from midway "
+             "between black and white",
+             -G_MAXDOUBLE, G_MAXDOUBLE, 0);
 }
 
-static void gst_cuda_ops_zero_crossing_init(GstCudaOpsZeroCrossing* self) {
-  self->filter = new cudaops::ZeroCrossing(GST_ELEMENT_CAST(self));
+}  // namespace
+
+GType zero_crossing_type() {
+  return Filter::type_for<ZeroCrossing>("GstCudaOpsZeroCrossing", Meter::type());
 }
+
+}  // namespace cudaops
