@@ -116,11 +116,10 @@ std::unique_ptr<DeviceContext> Filter::open_gpu(const FilterSettings& settings) 
     return gpu_context_.open(settings.device_id, team_);
   } catch (const NoGpu& why) {
     if (settings.backend == BackendChoice::kCuda) {
-      throw Error(GST_RESOURCE_ERROR_NOT_FOUND,
-                  text("backend=cuda needs a GPU, but ", why.what(), "."));
+      throw Error(GST_RESOURCE_ERROR_NOT_FOUND, "backend=cuda needs a GPU, but ", why.what(), ".");
     }
     CUDAOPS_DEBUG(element(), "back end cpu: ", why.what());
-    if (!why.is_absent) post_warning(element(), text("Running on the CPU: ", why.what(), "."));
+    if (!why.is_absent) post_warning(element(), "Running on the CPU: ", why.what(), ".");
     return nullptr;
   }
 }

@@ -62,13 +62,11 @@ void warn_of_compiling(GstElement* element, GstCudaContext* context) {
   bool news = false;
   told.update([&](std::set<int>& capabilities) { news = capabilities.insert(capability).second; });
   if (!news) return;
-  post_warning(
-      element,
-      text("This build has only PTX for a GPU of compute capability ", capability / 10, ".",
-           capability % 10,
-           ". The driver compiles that, which can stall the first frames for many seconds. "
-           "Build with -Dgpu_architectures=",
-           capability, " to avoid it."));
+  post_warning(element, "This build has only PTX for a GPU of compute capability ", capability / 10,
+               ".", capability % 10,
+               ". The driver compiles that, which can stall the first frames for many seconds. "
+               "Build with -Dgpu_architectures=",
+               capability, " to avoid it.");
 }
 
 }  // namespace
@@ -81,8 +79,8 @@ int device_id_of(void* context) {
 
 void require_device(int device_id) {
   if (const int count = start_driver_and_count_devices(); device_id >= count) {
-    throw Error(GST_RESOURCE_ERROR_NOT_FOUND, text("There is no CUDA device ", device_id,
-                                                   ": cuda-device-id must be below ", count, "."));
+    throw Error(GST_RESOURCE_ERROR_NOT_FOUND, "There is no CUDA device ", device_id,
+                ": cuda-device-id must be below ", count, ".");
   }
 }
 
@@ -168,9 +166,9 @@ std::unique_ptr<DeviceContext> GpuContext::open(int device_id, Workers& workers)
   if (!was_given) search(device_id);
   const auto context = get();
   if (!context) {
-    throw Error(GST_LIBRARY_ERROR_FAILED,
-                text("cuCtxCreate failed on CUDA device ", std::max(device_id, 0),
-                     "; it may be out of memory, or reserved for another process."));
+    throw Error(GST_LIBRARY_ERROR_FAILED, "cuCtxCreate failed on CUDA device ",
+                std::max(device_id, 0),
+                "; it may be out of memory, or reserved for another process.");
   }
   CUDAOPS_DEBUG(element_, "CUDA context ", GST_OBJECT_NAME(context.get()), " on device ",
                 device_id_of(context.get()), ": ",

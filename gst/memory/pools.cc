@@ -44,10 +44,9 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
   GstBuffer* buffer = nullptr;
   if (!pool_ || gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr) != GST_FLOW_OK) {
     const bool cuda = kind.cuda_context != nullptr;
-    throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-                text("Out of ", cuda ? "device" : "host", " memory for a ", stream.info.width, "x",
-                     stream.info.height, " output frame",
-                     cuda ? ": cuMemAllocPitch failed in GStreamer's pool." : "."));
+    throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT, "Out of ", cuda ? "device" : "host",
+                " memory for a ", stream.info.width, "x", stream.info.height, " output frame",
+                cuda ? ": cuMemAllocPitch failed in GStreamer's pool." : ".");
   }
   copy_metadata(buffer, input);
   if (shape_of(input, stream).interlaced &&
@@ -60,7 +59,7 @@ BufferRef OutputPool::acquire_like(GstBuffer* input, const VideoStream& stream,
 }
 
 void OutputPool::open(MemoryKind kind, const VideoStream& stream, const DeviceContext& device) {
-  close();
+  pool_.reset();
   const bool cuda = kind.cuda_context != nullptr;
   auto pool = cuda ? make_cuda_pool(kind.cuda_context)
                    : ObjectRef<GstBufferPool>(gst_video_buffer_pool_new());
@@ -80,14 +79,11 @@ void OutputPool::open(MemoryKind kind, const VideoStream& stream, const DeviceCo
   if (cuda) device.share_stream(pool.get(), config);
   if (gst_buffer_pool_set_config(pool.get(), config) &&
       gst_buffer_pool_set_active(pool.get(), TRUE)) {
-    pool_ = std::move(pool);
+    pool_.reset(pool.release(), [](GstBufferPool* active) {
+      gst_buffer_pool_set_active(ObjectRef<GstBufferPool>(active).get(), FALSE);
+    });
     kind_ = kind;
   }
-}
-
-void OutputPool::close() {
-  if (pool_) gst_buffer_pool_set_active(pool_.get(), FALSE);
-  pool_.reset();
 }
 
 const char* why_not_writable(GstBuffer* buffer) {

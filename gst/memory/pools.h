@@ -18,11 +18,6 @@ MemoryKind memory_kind_of(GstBuffer* buffer, const VideoStream& stream);
 
 class OutputPool {
  public:
-  OutputPool() = default;
-  OutputPool(const OutputPool&) = delete;
-  OutputPool& operator=(const OutputPool&) = delete;
-  ~OutputPool() { close(); }
-
   /// A frame of `stream`, with the flags, times and metas of `input`. In the host's memory it has
   /// the default layout.
   BufferRef acquire_like(GstBuffer* input, const VideoStream& stream, const DeviceContext& device,
@@ -30,9 +25,8 @@ class OutputPool {
 
  private:
   void open(MemoryKind kind, const VideoStream& stream, const DeviceContext& device);
-  void close();
 
-  ObjectRef<GstBufferPool> pool_;
+  std::shared_ptr<GstBufferPool> pool_;
   MemoryKind kind_;
 };
 

@@ -33,8 +33,8 @@ CroppedFrame cropped_frame_of(GstBuffer* buffer, const VideoStream& stream, cons
   const guint width = meta != nullptr ? meta->width : stream.shape.width;
   const guint height = meta != nullptr ? meta->height : stream.shape.height;
   const auto refuse = [&](const auto&... why) {
-    return Error(GST_STREAM_ERROR_FORMAT,
-                 text("A ", width, "x", height, " frame on pad ", pad, why..., "."));
+    return Error(GST_STREAM_ERROR_FORMAT, "A ", width, "x", height, " frame on pad ", pad, why...,
+                 ".");
   };
   if (width > kMaxSide || height > kMaxSide)
     throw refuse(" is past the limit of ", kMaxSide, " pixels a side");
@@ -61,9 +61,8 @@ Image shape_of(GstBuffer* buffer, const VideoStream& stream) {
 void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad) {
   const GstVideoInfo& info = stream.info;
   const auto refuse = [&](const auto&... why) {
-    return Error(GST_STREAM_ERROR_FORMAT,
-                 text("A buffer on pad ", pad, " cannot hold its ", info.width, "x", info.height,
-                      " ", GST_VIDEO_INFO_NAME(&info), " frame: ", why..., "."));
+    return Error(GST_STREAM_ERROR_FORMAT, "A buffer on pad ", pad, " cannot hold its ", info.width,
+                 "x", info.height, " ", GST_VIDEO_INFO_NAME(&info), " frame: ", why..., ".");
   };
   const gsize size = gst_buffer_get_size(buffer);
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);

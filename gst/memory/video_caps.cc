@@ -128,7 +128,7 @@ CapsRef video_caps() {
 
 VideoStream parse_video_caps(const GstCaps* caps, const char* pad) {
   const auto refuse = [&](const auto&... why) {
-    return Error(GST_CORE_ERROR_NEGOTIATION, text("The video on pad ", pad, " ", why..., "."));
+    return Error(GST_CORE_ERROR_NEGOTIATION, "The video on pad ", pad, " ", why..., ".");
   };
   int width = 0;
   int height = 0;
@@ -167,7 +167,7 @@ VideoStream parse_video_size(const GstCaps* caps, const char* pad) {
   gst_structure_get_int(fields, "width", &stream.shape.width);
   gst_structure_get_int(fields, "height", &stream.shape.height);
   if (stream.shape.bounds().empty())
-    throw Error(GST_CORE_ERROR_NEGOTIATION, text("The video on pad ", pad, " states no size."));
+    throw Error(GST_CORE_ERROR_NEGOTIATION, "The video on pad ", pad, " states no size.");
   return stream;
 }
 

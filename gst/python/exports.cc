@@ -78,7 +78,7 @@ const char* cudaops_python_share_context(GstElement* element, int device_id, boo
       share_primary_context(element, device_id);
     } catch (const NoGpu& why) {
       *has_no_gpu = why.is_absent;
-      throw Error(GST_RESOURCE_ERROR_NOT_FOUND, text("The GPU cannot be used: ", why.what(), "."));
+      throw Error(GST_RESOURCE_ERROR_NOT_FOUND, "The GPU cannot be used: ", why.what(), ".");
     }
   });
 }

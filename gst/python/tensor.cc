@@ -21,10 +21,9 @@ void require_tensor_format(const GstVideoInfo& info) {
                                 GST_VIDEO_FORMAT_RGBP, GST_VIDEO_FORMAT_BGRP,
                                 GST_VIDEO_FORMAT_RGBA, GST_VIDEO_FORMAT_GRAY8};
   if (std::ranges::count(kFormats, info.finfo->format) != 0) return;
-  throw Error(GST_STREAM_ERROR_FORMAT,
-              text("The frame is ", info.finfo->name,
-                   ", and a tensor must be RGB, BGR, RGBP, BGRP, RGBA or GRAY8. Convert it first, "
-                   "as with \"cudaresize ! video/x-raw(ANY),format=RGBP\"."));
+  throw Error(GST_STREAM_ERROR_FORMAT, "The frame is ", info.finfo->name,
+              ", and a tensor must be RGB, BGR, RGBP, BGRP, RGBA or GRAY8. Convert it first, as "
+              "with \"cudaresize ! video/x-raw(ANY),format=RGBP\".");
 }
 
 Block map_on_host(GstBuffer* buffer) {

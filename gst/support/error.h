@@ -20,10 +20,9 @@ std::string text(const Parts&... parts) {
 
 class Error : public std::runtime_error {
  public:
-  Error(GstCoreError code, const std::string& what) : Error(GST_CORE_ERROR, code, what) {}
-  Error(GstLibraryError code, const std::string& what) : Error(GST_LIBRARY_ERROR, code, what) {}
-  Error(GstResourceError code, const std::string& what) : Error(GST_RESOURCE_ERROR, code, what) {}
-  Error(GstStreamError code, const std::string& what) : Error(GST_STREAM_ERROR, code, what) {}
+  /// `code` is a GstCoreError or its like. The parts make the text.
+  Error(auto code, const auto&... parts) requires(sizeof...(parts) > 0)
+      : std::runtime_error(text(parts...)), domain_(domain_of(code)), code_(code) {}
 
   /// Takes the element's object lock.
   void post(GstElement* element, GstMessageType type = GST_MESSAGE_ERROR) const {
@@ -32,8 +31,10 @@ class Error : public std::runtime_error {
   }
 
  private:
-  Error(GQuark domain, int code, const std::string& what)
-      : std::runtime_error(what), domain_(domain), code_(code) {}
+  static GQuark domain_of(GstCoreError /*code*/) { return GST_CORE_ERROR; }
+  static GQuark domain_of(GstLibraryError /*code*/) { return GST_LIBRARY_ERROR; }
+  static GQuark domain_of(GstResourceError /*code*/) { return GST_RESOURCE_ERROR; }
+  static GQuark domain_of(GstStreamError /*code*/) { return GST_STREAM_ERROR; }
 
   GQuark domain_;
   int code_;
@@ -44,8 +45,8 @@ struct FlowStop {
   GstFlowReturn flow;
 };
 
-inline void post_warning(GstElement* element, const std::string& what) {
-  Error(GST_STREAM_ERROR_FAILED, what).post(element, GST_MESSAGE_WARNING);
+void post_warning(GstElement* element, const auto&... parts) {
+  Error(GST_STREAM_ERROR_FAILED, parts...).post(element, GST_MESSAGE_WARNING);
 }
 
 /// Stands between a stream's work and GStreamer. One fault makes much fail after it, so only the

@@ -147,10 +147,9 @@ void Atlas::start_afresh(DeviceContext& device, std::span<const Item* const> ite
     if (distinct.insert(key).second) bytes += key.bytes();
   }
   if (bytes > kMostBytes) {
-    throw Error(
-        GST_STREAM_ERROR_FORMAT,
-        text("The overlay rectangles of a frame take ", divide_up(bytes, std::size_t{1} << 20),
-             " MiB as they are drawn; the limit is ", kMostBytes >> 20, " MiB."));
+    throw Error(GST_STREAM_ERROR_FORMAT, "The overlay rectangles of a frame take ",
+                divide_up(bytes, std::size_t{1} << 20), " MiB as they are drawn; the limit is ",
+                kMostBytes >> 20, " MiB.");
   }
   size_ = std::max(2 * bytes, kLeastBytes);
   base_ = memory_.reserve(device, size_);

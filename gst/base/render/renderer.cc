@@ -25,9 +25,9 @@ void Renderer::render(Job& job, const Target& target, const Pass& pass) {
   }
   const Plan plan = cudaops::plan(target, pass, held);
   if (plan.layers.size() > kMaxLayers || plan.overlays.size() > kMaxOverlays) {
-    throw Error(GST_STREAM_ERROR_FORMAT,
-                text("A frame has ", plan.layers.size(), " layers and ", plan.overlays.size(),
-                     " overlays; the limits are ", kMaxLayers, " and ", kMaxOverlays, "."));
+    throw Error(GST_STREAM_ERROR_FORMAT, "A frame has ", plan.layers.size(), " layers and ",
+                plan.overlays.size(), " overlays; the limits are ", kMaxLayers, " and ",
+                kMaxOverlays, ".");
   }
   if (is_debugging(job.device().element(), GST_LEVEL_DEBUG)) tell(job, describe(plan));
 

@@ -54,9 +54,8 @@ Channel MaskChecker::channel_of(DeviceContext& device, const SourceFrame& mask,
   if (choice != ChannelChoice::kAuto) {
     if (has_alpha)
       return choice == ChannelChoice::kAlpha ? Channel::kAlpha : Channel::kInverseAlpha;
-    throw Error(GST_STREAM_ERROR_FORMAT,
-                text("mask::channel asks for alpha, which the mask's format, ",
-                     GST_VIDEO_INFO_NAME(&mask.stream->info), ", lacks."));
+    throw Error(GST_STREAM_ERROR_FORMAT, "mask::channel asks for alpha, which the mask's format, ",
+                GST_VIDEO_INFO_NAME(&mask.stream->info), ", lacks.");
   }
   if (!has_alpha || uses_alpha || mask.stream == opaque_stream_) return Channel::kColor;
   if (!is_opaque(device, mask)) {

@@ -244,7 +244,7 @@ void PadSource::hide_faulty(GstPad* pad, const Error& fault) {
   if (!timeout_.upstream.live || input_of(pad).is_required()) throw fault;
   std::optional<std::uint64_t>& faulty_on = records_[GST_PAD_NAME(pad)].faulty_on;
   if (std::exchange(faulty_on, frames_) == frames_ - 1) return;
-  post_warning(element_, text(fault.what(), " That layer is hidden until it has a good frame."));
+  post_warning(element_, fault.what(), " That layer is hidden until it has a good frame.");
 }
 
 /// An application, or a camera, may rightly end before it has had anything to show.
@@ -300,10 +300,9 @@ void PadSource::account_for_absent(const char* indispensable) {
   });
   if (indispensable != nullptr && !records_.contains(indispensable)) {
     if (frames_ == 1) {
-      throw Error(GST_CORE_ERROR_PAD,
-                  text("require-", indispensable, " is set, and there is no ", indispensable,
-                       " pad. Link one, as in \"... ! ",
-                       take_string(gst_element_get_name(element_)), ".", indispensable, "\"."));
+      throw Error(GST_CORE_ERROR_PAD, "require-", indispensable, " is set, and there is no ",
+                  indispensable, " pad. Link one, as in \"... ! ",
+                  take_string(gst_element_get_name(element_)), ".", indispensable, "\".");
     }
     go_without(nullptr, indispensable, Selection::Cause::kReleased);
   }
@@ -343,23 +342,21 @@ void PadSource::go_without(GstPad* pad, const char* name, Selection::Cause cause
   if (request_.is_outside_segment) return;
   const bool main_is_live = upstream().live;
   if (drops && cause == Selection::Cause::kEnded && main_is_live) {
-    throw Error(GST_STREAM_ERROR_FAILED,
-                text("The stream on the required pad ", name,
-                     " has ended, so every frame would be dropped from now on. Set ", name,
-                     "::on-missing=black to carry on."));
+    throw Error(GST_STREAM_ERROR_FAILED, "The stream on the required pad ", name,
+                " has ended, so every frame would be dropped from now on. Set ", name,
+                "::on-missing=black to carry on.");
   }
   const bool is_live = main_is_live || (pad != nullptr && input_of(pad).branch().is_live());
   const char* why = explain(cause, pad != nullptr ? input_of(pad).role() : Role::kMask);
   if (how == OnMissing::kAuto && !is_live) {
-    throw Error(GST_STREAM_ERROR_FAILED,
-                text("The required pad ", name, " has nothing for the frame at ",
-                     time_text(request_.stream_start()), ": ", why, ". Set ", name,
-                     "::on-missing=black or drop to withhold such frames and carry on."));
+    throw Error(GST_STREAM_ERROR_FAILED, "The required pad ", name,
+                " has nothing for the frame at ", time_text(request_.stream_start()), ": ", why,
+                ". Set ", name, "::on-missing=black or drop to withhold such frames and carry on.");
   }
   if (std::exchange(warned_of_missing_, true)) return;
-  post_warning(element_, text(drops ? "Dropping" : "Blacking out",
-                              " frames for which the required pad ", name, " has nothing: ", why,
-                              ".", is_live ? " If its frames only come late, raise latency." : ""));
+  post_warning(element_, drops ? "Dropping" : "Blacking out", " frames for which the required pad ",
+               name, " has nothing: ", why, ".",
+               is_live ? " If its frames only come late, raise latency." : "");
 }
 
 }  // namespace cudaops

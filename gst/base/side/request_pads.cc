@@ -34,14 +34,12 @@ ObjectRef<GstPad> RequestPads::take_pad(GstPadTemplate* pad_template, const char
   const std::scoped_lock lock(mutex_);
   const std::string chosen = choose_name(pad_template, name);
   if (const auto entry = find(chosen); entry != entries_.end()) {
-    if (!entry->remembered)
-      throw Error(GST_CORE_ERROR_PAD, text("Pad ", chosen, " is already in use."));
+    if (!entry->remembered) throw Error(GST_CORE_ERROR_PAD, "Pad ", chosen, " is already in use.");
     entry->remembered = false;
     return share_object(entry->pad.get());
   }
   if (entries_.size() >= kMaxLayers) {
-    throw Error(GST_CORE_ERROR_PAD,
-                text("No pad ", chosen, ": the limit is ", kMaxLayers, " layers."));
+    throw Error(GST_CORE_ERROR_PAD, "No pad ", chosen, ": the limit is ", kMaxLayers, " layers.");
   }
   auto* pad = GST_PAD(gst_object_ref_sink(g_object_new(GST_PAD_TEMPLATE_GTYPE(pad_template), "name",
                                                        chosen.c_str(), "direction", GST_PAD_SINK,
@@ -59,8 +57,7 @@ std::string RequestPads::choose_name(GstPadTemplate* pad_template, const char* n
   const std::string prefix = pattern.substr(0, pattern.size() - 2);
   if (name != nullptr && name != pattern) {
     if (std::string_view(name).starts_with(prefix) && pad_number(name)) return name;
-    throw Error(GST_CORE_ERROR_PAD,
-                text("There is no pad ", name, "; names look like ", prefix, "0."));
+    throw Error(GST_CORE_ERROR_PAD, "There is no pad ", name, "; names look like ", prefix, "0.");
   }
   // A new layer goes on top of the others.
   unsigned next = 0;

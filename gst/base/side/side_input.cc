@@ -134,11 +134,9 @@ void SideInput::report(unsigned notices) {
   if ((notices & SideStream::kCannotLoop) != 0 ||
       (is_too_long && (branch().is_shared() || !can_seek(pad_)))) {
     throw Error(
-        GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-        text("The clip on pad ", name,
-             " cannot loop: its source cannot seek, and the limit for the frames that are "
-             "kept is ",
-             LoopBuffer::kMostBytes >> 20, " MiB. Read it from a file, or make it smaller."));
+        GST_RESOURCE_ERROR_NO_SPACE_LEFT, "The clip on pad ", name,
+        " cannot loop: its source cannot seek, and the limit for the frames that are kept is ",
+        LoopBuffer::kMostBytes >> 20, " MiB. Read it from a file, or make it smaller.");
   }
   if (is_too_long)
     CUDAOPS_DEBUG(pad_, "the loop is too long to keep, and is decoded for each pass");
@@ -277,8 +275,8 @@ void SideInput::relieve_full_queue(StallWatch& watch) {
 void SideInput::drain() {
   const auto copy = [](std::shared_ptr<const SourceFrame>& frame) {
     if (BufferRef own = frame && !frame->recurs ? copy_of(frame->buffer.get()) : nullptr)
-      frame.reset(
-          new SourceFrame{std::move(own), frame->stream, frame->content, frame->orientation});
+      frame = std::make_shared<const SourceFrame>(std::move(own), frame->stream, frame->content,
+                                                  frame->orientation);
   };
   tell([&](SideStream& stream) { stream.timeline().for_each_frame(copy); });
 }

@@ -80,7 +80,7 @@ class SideInput {
   /// True only the first time since the pad was linked or started.
   bool is_news(SideStream::Notice notice) { return (noticed_.fetch_or(notice) & notice) == 0; }
   void warn_once(SideStream::Notice notice, const auto&... parts) {
-    if (is_news(notice)) post_warning(element_, text(parts...));
+    if (is_news(notice)) post_warning(element_, parts...);
   }
   bool has_noticed(SideStream::Notice notice) const { return (noticed_ & notice) != 0; }
   /// Passes an event to the state machine.

@@ -108,12 +108,11 @@ class SideReceiver {
     // A decoder needs its buffers back.
     if (is_copy) buffer = copy_of(buffer.get());
     if (!buffer) {
-      throw Error(
-          GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-          text("Out of memory for the frames of the loop on pad ", GST_PAD_NAME(pad_), "."));
+      throw Error(GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+                  "Out of memory for the frames of the loop on pad ", GST_PAD_NAME(pad_), ".");
     }
-    return std::make_shared<const SourceFrame>(
-        SourceFrame{std::move(buffer), video_, new_content(), tags_.orientation(), is_copy});
+    return std::make_shared<const SourceFrame>(std::move(buffer), video_, new_content(),
+                                               tags_.orientation(), is_copy);
   }
 
   void set_caps(GstCaps* caps) {

@@ -58,9 +58,8 @@ class StallWatch {
     // Whether a frame that is required goes without is for the element to say.
     if (input_.is_news(SideStream::kStarved) && !input_.is_required()) {
       post_warning(
-          input_.element(),
-          text("Going on without pad ", GST_PAD_NAME(pad_),
-               " while its source is held up by the main branch. Lengthen that branch's queue."));
+          input_.element(), "Going on without pad ", GST_PAD_NAME(pad_),
+          " while its source is held up by the main branch. Lengthen that branch's queue.");
     }
     return true;
   }

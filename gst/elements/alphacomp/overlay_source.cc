@@ -51,8 +51,8 @@ std::uint64_t content_of(GstBuffer* pixels, const GstVideoMeta& meta) {
 
 void check_sides(guint width, guint height) {
   if (width <= kMaxSide && height <= kMaxSide) return;
-  throw Error(GST_STREAM_ERROR_FORMAT, text("An overlay rectangle is ", width, "x", height,
-                                            "; the limit is ", kMaxSide, " pixels a side."));
+  throw Error(GST_STREAM_ERROR_FORMAT, "An overlay rectangle is ", width, "x", height,
+              "; the limit is ", kMaxSide, " pixels a side.");
 }
 
 }  // namespace
@@ -95,9 +95,8 @@ void OverlaySource::gather(GstBuffer* frame) {
       for (const guint seqnum : repeats) copies_.emplace(holder, seqnum);
     }
     if (rectangles_.size() > kMaxRectangles) {
-      throw Error(GST_STREAM_ERROR_FORMAT,
-                  text("A frame has ", rectangles_.size(), " overlay rectangles; the limit is ",
-                       kMaxRectangles, "."));
+      throw Error(GST_STREAM_ERROR_FORMAT, "A frame has ", rectangles_.size(),
+                  " overlay rectangles; the limit is ", kMaxRectangles, ".");
     }
   }
 }
@@ -120,7 +119,7 @@ std::shared_ptr<const Source> OverlaySource::source_of(GstVideoOverlayRectangle*
   const bool premultiplied = is_rgb && (gst_video_overlay_rectangle_get_flags(rectangle) &
                                         GST_VIDEO_OVERLAY_FORMAT_FLAG_PREMULTIPLIED_ALPHA) != 0;
   const std::shared_ptr<Source> source = frame_source(std::make_shared<const SourceFrame>(
-      SourceFrame{share(pixels), std::move(stream), content_of(pixels, meta)}));
+      share(pixels), std::move(stream), content_of(pixels, meta)));
   source->is_overlay = true;
   source->alpha_mode = premultiplied ? AlphaMode::kPremultiplied : AlphaMode::kStraight;
   if (main.space.transfer != Transfer::kSdr)
@@ -139,7 +138,7 @@ void OverlaySource::add_to(Pass& pass, const MainFrame& frame, double white) {
     if (!upstream_latency(GST_BASE_TRANSFORM_SINK_PAD(element_)).live) throw;
     pass.items.clear();
     if (!std::exchange(was_faulty_, true))
-      post_warning(element_, text(fault.what(), " Such frames go without their overlays."));
+      post_warning(element_, fault.what(), " Such frames go without their overlays.");
   }
   // Each holds its pixels, so none is kept that this frame lacks.
   if (known_.size() > pass.items.size())

@@ -59,9 +59,8 @@ std::optional<Item> item_of(const Settings& settings, const LayerSettings& layer
   if (!placement || is_animated_to_nothing(shown.pad, layer)) return std::nullopt;
   const auto& [crop, orientation, whole, area] = *placement;
   if (whole.width() > kMaxSide || whole.height() > kMaxSide) {
-    throw Error(GST_STREAM_ERROR_FORMAT,
-                text(GST_PAD_NAME(shown.pad), " would be scaled to ", whole.width(), "x",
-                     whole.height(), "; the limit is ", kMaxSide, " pixels a side."));
+    throw Error(GST_STREAM_ERROR_FORMAT, GST_PAD_NAME(shown.pad), " would be scaled to ",
+                whole.width(), "x", whole.height(), "; the limit is ", kMaxSide, " pixels a side.");
   }
   const NamedOperator& named = operators::kAll[layer.op == kInherit ? settings.op : layer.op];
   const double alpha = layer.alpha * shown.fade;

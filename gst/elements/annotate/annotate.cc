@@ -95,8 +95,8 @@ class Annotate final : public VideoFilter {
     if (detections_.size() > Annotator::kMostDetections) {
       detections_.resize(Annotator::kMostDetections);
       if (!std::exchange(run_.has_warned, true))
-        post_warning(element(),
-                     text("Drawing only a frame's first ", detections_.size(), " detections."));
+        post_warning(element(), "Drawing only a frame's first ", detections_.size(),
+                     " detections.");
     }
     Pass pass;
     annotator_.draw(detections_,

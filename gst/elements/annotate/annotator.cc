@@ -137,7 +137,7 @@ const Annotator::Text& Annotator::score_of(double score, bool is_white) {
 
 Annotator::Text Annotator::text_of(const std::string& words, int widest, bool is_white) {
   std::shared_ptr<Source> source =
-      frame_source(typesetter_.set(words, {type_size_, pixel_aspect_, widest}, is_white));
+      frame_source(typesetter_.set(words, type_size_, pixel_aspect_, widest, is_white));
   const VideoStream& stream = *source->frame->stream;
   source->is_overlay = true;
   source->alpha_mode = AlphaMode::kPremultiplied;

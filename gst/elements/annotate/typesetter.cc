@@ -22,12 +22,12 @@ ObjectRef<PangoContext> make_context() {
 
 }  // namespace
 
-std::shared_ptr<const SourceFrame> Typesetter::set(const std::string& words, const TypeStyle& style,
-                                                   bool is_white) {
+std::shared_ptr<const SourceFrame> Typesetter::set(const std::string& words, int rows,
+                                                   double pixel_aspect, int widest, bool is_white) {
   if (!context_) context_ = make_context();
   const ObjectRef<PangoLayout> layout(pango_layout_new(context_.get()));
   PangoFontDescription* font = pango_font_description_from_string("Sans");
-  pango_font_description_set_absolute_size(font, style.size * PANGO_SCALE);
+  pango_font_description_set_absolute_size(font, rows * PANGO_SCALE);
   pango_layout_set_font_description(layout.get(), font);
   pango_font_description_free(font);
 
@@ -35,17 +35,16 @@ std::shared_ptr<const SourceFrame> Typesetter::set(const std::string& words, con
   const auto bytes = static_cast<gssize>(std::min(words.size(), kMostBytes));
   pango_layout_set_text(layout.get(), take_string(g_utf8_make_valid(words.c_str(), bytes)).c_str(),
                         -1);
-  const int margin = style.size / 6 + 1;
-  const double room =
-      std::clamp(style.widest * style.pixel_aspect - 2 * margin, 1.0, 1.0 * kMaxSide);
+  const int margin = rows / 6 + 1;
+  const double room = std::clamp(widest * pixel_aspect - 2 * margin, 1.0, 1.0 * kMaxSide);
   pango_layout_set_single_paragraph_mode(layout.get(), TRUE);
   pango_layout_set_ellipsize(layout.get(), PANGO_ELLIPSIZE_END);
   pango_layout_set_width(layout.get(), static_cast<int>(room) * PANGO_SCALE);
   PangoRectangle line;
   pango_layout_get_pixel_extents(layout.get(), nullptr, &line);
-  const auto width = static_cast<int>(std::clamp(
-      std::ceil((line.width + 2 * margin) / style.pixel_aspect), 1.0, 1.0 * style.widest));
-  const int height = std::clamp(line.height, 1, 2 * style.size);
+  const auto width = static_cast<int>(
+      std::clamp(std::ceil((line.width + 2 * margin) / pixel_aspect), 1.0, 1.0 * widest));
+  const int height = std::clamp(line.height, 1, 2 * rows);
 
   auto stream = std::make_shared<const VideoStream>(
       make_video_stream(GST_VIDEO_FORMAT_BGRA, width, height, {.full_range = true}));
@@ -57,14 +56,13 @@ std::shared_ptr<const SourceFrame> Typesetter::set(const std::string& words, con
   cairo_t* cairo = cairo_create(surface);
   const double ink = is_white ? 1 : 0;
   cairo_set_source_rgb(cairo, ink, ink, ink);
-  cairo_scale(cairo, 1 / style.pixel_aspect, 1);
+  cairo_scale(cairo, 1 / pixel_aspect, 1);
   // Text that runs from right to left lies at the far end of the layout.
   cairo_move_to(cairo, margin - line.x, -line.y);
   pango_cairo_show_layout(cairo, layout.get());
   cairo_destroy(cairo);
   cairo_surface_destroy(surface);
-  return std::make_shared<const SourceFrame>(
-      SourceFrame{std::move(buffer), std::move(stream), new_content()});
+  return std::make_shared<const SourceFrame>(std::move(buffer), std::move(stream), new_content());
 }
 
 }  // namespace cudaops::annotate

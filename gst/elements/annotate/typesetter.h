@@ -9,19 +9,12 @@ using PangoContext = struct _PangoContext;
 
 namespace cudaops::annotate {
 
-struct TypeStyle {
-  int size;  ///< In rows.
-  double pixel_aspect;
-  int widest;  ///< A longer line ends in an ellipsis.
-
-  bool operator==(const TypeStyle&) const = default;
-};
-
 class Typesetter {
  public:
   /// Premultiplied BGRA: black or white on clear, with a margin. Any bytes are taken as text.
-  std::shared_ptr<const SourceFrame> set(const std::string& words, const TypeStyle& style,
-                                         bool is_white);
+  /// `rows` is the size of the type. A line longer than `widest` ends in an ellipsis.
+  std::shared_ptr<const SourceFrame> set(const std::string& words, int rows, double pixel_aspect,
+                                         int widest, bool is_white);
 
  private:
   ObjectRef<PangoContext> context_;  ///< Made when it is first needed, as it reads the fonts.

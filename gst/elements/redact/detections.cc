@@ -42,9 +42,8 @@ bool DetectionReader::is_wanted(GQuark label) {
   if (name.empty()) return !settings_.invert;
   if (std::ranges::count(labels_, name) != 0) return true;
   if (element_ != nullptr && !std::exchange(has_warned_, true)) {
-    post_warning(element_,
-                 text("Detections labelled \"", name, "\" are not among the labels, and so ",
-                      settings_.invert ? "stay hidden." : "are not hidden."));
+    post_warning(element_, "Detections labelled \"", name, "\" are not among the labels, and so ",
+                 settings_.invert ? "stay hidden." : "are not hidden.");
   }
   return false;
 }

@@ -19,15 +19,13 @@ Fitting fitting_of(GstPad* pad, const FrameShape& own, Orientation rotation, con
     return {{rotation}};
   if (fit == Fit::kAuto) {
     const char* name = GST_PAD_NAME(pad);
-    throw Error(
-        GST_STREAM_ERROR_FORMAT,
-        text("The ", own.width, "x", own.height, " frames on pad ", name,
-             " do not have the shape of the ", main.width, "x", main.height,
-             " video, once both are turned by their tags. Say how they were made: ", name,
-             "::fit=stretch, letterbox or crop",
-             is_same_shape(1 / own_shape, main_shape)
-                 ? text("; or set ", name, "::upright=false if they are stored as the video is.")
-                 : "."));
+    throw Error(GST_STREAM_ERROR_FORMAT, "The ", own.width, "x", own.height, " frames on pad ",
+                name, " do not have the shape of the ", main.width, "x", main.height,
+                " video, once both are turned by their tags. Say how they were made: ", name,
+                "::fit=stretch, letterbox or crop",
+                is_same_shape(1 / own_shape, main_shape)
+                    ? text("; or set ", name, "::upright=false if they are stored as the video is.")
+                    : ".");
   }
   // With borders it reaches past the picture one way; cropped, it falls short the other.
   const double wider = own_shape / main_shape;
@@ -86,11 +84,10 @@ std::vector<ResizeStep> Fitter::steps_of(Branch& branch, GstBuffer* frame) {
     if (!must_have_all || std::ranges::count(steps, resizer.get(), &ResizeStep::element) != 0 ||
         !has_unstated_geometry(resizer.get()))
       continue;
-    throw Error(GST_STREAM_ERROR_FORMAT,
-                text(GST_ELEMENT_NAME(resizer.get()), " crops or turns the frames for pad ",
-                     GST_PAD_NAME(branch.pad),
-                     ", and they have lost the GstCudaOpsSourceMeta that says how. Have the "
-                     "elements after it copy that meta, or crop and turn before the tee."));
+    throw Error(GST_STREAM_ERROR_FORMAT, GST_ELEMENT_NAME(resizer.get()),
+                " crops or turns the frames for pad ", GST_PAD_NAME(branch.pad),
+                ", and they have lost the GstCudaOpsSourceMeta that says how. Have the elements "
+                "after it copy that meta, or crop and turn before the tee.");
   }
   std::erase_if(steps, [&](const ResizeStep& step) {
     const auto is_its = [&](const auto& resizer) { return resizer.get() == step.element; };
@@ -108,10 +105,10 @@ std::optional<Fitting> Fitter::by_metas(const SourceFrame& side, const MainFrame
   const std::vector<ResizeStep> forth = steps_of(main_, main.buffer);
   if (back.empty() && forth.empty()) return std::nullopt;
   if (side_.rotation().rotates() || main_.rotation().rotates()) {
-    throw Error(GST_STREAM_ERROR_FORMAT,
-                text("The video and the stream on pad ", GST_PAD_NAME(side_.pad),
-                     " have both a cudaresize and a fixed videoflip after their tee. Turn with "
-                     "cudaresize's video-direction instead."));
+    throw Error(GST_STREAM_ERROR_FORMAT, "The video and the stream on pad ",
+                GST_PAD_NAME(side_.pad),
+                " have both a cudaresize and a fixed videoflip after their tee. Turn with "
+                "cudaresize's video-direction instead.");
   }
 
   // The side frame is followed through each element on the way to the main one.
@@ -159,10 +156,9 @@ void Fitter::check(Orientation main_tag, std::optional<Orientation> side_tag) co
       first_ ==
           std::array{side_tag.value_or((*first_)[0]), main_tag, side_.rotation(), main_.rotation()})
     return;
-  throw Error(GST_STREAM_ERROR_FAILED,
-              text("The video and the stream on pad ", GST_PAD_NAME(side_.pad),
-                   " are turned apart after their tee, and that has changed while playing. Put "
-                   "videoflip before the tee."));
+  throw Error(GST_STREAM_ERROR_FAILED, "The video and the stream on pad ", GST_PAD_NAME(side_.pad),
+              " are turned apart after their tee, and that has changed while playing. Put "
+              "videoflip before the tee.");
 }
 
 Fitting Fitter::fit(GstPad* pad, const SourceFrame& side, const MainFrame& main, Fit fit,

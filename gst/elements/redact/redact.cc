@@ -21,16 +21,6 @@ class Redact final : public VideoFilter {
   static void init_class(void* klass);
 
  private:
-  /// What the fixed regions' pixels depend on.
-  struct RegionsKey {
-    std::shared_ptr<const Regions> regions;
-    Rect frame;
-    Orientation rotation;
-    Partly partly;
-
-    bool operator==(const RegionsKey&) const = default;
-  };
-
   /// What lasts from the element's start to its stop.
   struct Run {
     MaskChecker mask_checker;
@@ -114,7 +104,7 @@ class Redact final : public VideoFilter {
       if (!shown.empty()) redaction.mask = mask_of(shown[0], frame);
       const Orientation rotation =
           now.upright.value_or(true) ? frame.orientation.inverse() : Orientation{};
-      const Covering& fixed = fixed_regions({now.regions, main.bounds(), rotation, now.partly()});
+      const Covering& fixed = fixed_regions(now, main, rotation);
       redaction.shapes = fixed.shapes;
       redaction.boxes = boxes_of(findings.areas, kMaxBoxes - fixed.boxes.size(), now, main);
       redaction.boxes.insert(redaction.boxes.end(), fixed.boxes.begin(), fixed.boxes.end());
@@ -155,9 +145,9 @@ class Redact final : public VideoFilter {
     if (now.regions ? now.regions->fault().empty() : !run_.has_had_regions) return true;
     if (std::exchange(run_.warned_of_regions, now.regions) != now.regions) {
       post_warning(element(),
-                   text(now.regions ? now.regions->fault()
-                                    : "The regions property has been unset; for none, write <>.",
-                        " Whole frames are hidden until that is mended."));
+                   now.regions ? now.regions->fault()
+                               : "The regions property has been unset; for none, write <>.",
+                   " Whole frames are hidden until that is mended.");
     }
     return false;
   }
@@ -167,9 +157,8 @@ class Redact final : public VideoFilter {
                                                    now.regions->polygon_corners() <= kMaxCorners)))
       return true;
     if (!std::exchange(run_.warned_of_limit, true)) {
-      post_warning(element(), text("Hiding the whole frame while there are more than ", kMaxBoxes,
-                                   " regions, or detections in a report, or more than ",
-                                   kMaxCorners, " corners."));
+      post_warning(element(), "Hiding the whole frame while there are more than ", kMaxBoxes,
+                   " regions, or detections in a report, or more than ", kMaxCorners, " corners.");
     }
     return false;
   }
@@ -192,8 +181,8 @@ class Redact final : public VideoFilter {
     // The kernels multiply sizes as ints.
     constexpr int kLargest = 4 * kMaxSide;
     if (area.width() * main.width > kLargest || area.height() * main.height > kLargest) {
-      throw Error(GST_STREAM_ERROR_FORMAT,
-                  text("With its borders the mask would be over ", kLargest, " pixels a side."));
+      throw Error(GST_STREAM_ERROR_FORMAT, "With its borders the mask would be over ", kLargest,
+                  " pixels a side.");
     }
     const auto edge = [](double share, int size) {
       return static_cast<int>(std::lround(share * size));
@@ -207,12 +196,13 @@ class Redact final : public VideoFilter {
     return {mask_source(mask.frame, channel, fitting.rotation, crop), whole};
   }
 
-  const Covering& fixed_regions(const RegionsKey& key) {
-    if (key == regions_key_) return covering_;
-    covering_ = key.regions ? cover(*key.regions, key.frame.right, key.frame.bottom, key.rotation,
-                                    key.partly)
+  const Covering& fixed_regions(const RedactSettings& now, const Image& main,
+                                Orientation rotation) {
+    const std::tuple key{now.regions, main.bounds(), rotation, now.partly()};
+    if (key == covering_key_) return covering_;
+    covering_ = now.regions ? cover(*now.regions, main.width, main.height, rotation, now.partly())
                             : Covering();
-    regions_key_ = key;
+    covering_key_ = key;
     return covering_;
   }
 
@@ -220,7 +210,7 @@ class Redact final : public VideoFilter {
   HeldInput input_{*this, side_pads(), settings_};
   Run run_;
   std::optional<Redactor> redactor_;
-  std::optional<RegionsKey> regions_key_;
+  std::tuple<std::shared_ptr<const Regions>, Rect, Orientation, Partly> covering_key_;
   Covering covering_;
 };
 

@@ -164,11 +164,10 @@ Request Converter::request_for(const VideoStream& stream, GstBuffer* frame) cons
   Rect crop{shown.left + settings.crop_left, shown.top + settings.crop_top,
             shown.right - settings.crop_right, shown.bottom - settings.crop_bottom};
   if (crop.empty() && frame != nullptr) {
-    throw Error(
-        GST_LIBRARY_ERROR_SETTINGS,
-        text("The crop leaves nothing of the ", shown.width(), "x", shown.height(),
-             " picture: crop-left=", settings.crop_left, " crop-right=", settings.crop_right,
-             " crop-top=", settings.crop_top, " crop-bottom=", settings.crop_bottom, "."));
+    throw Error(GST_LIBRARY_ERROR_SETTINGS, "The crop leaves nothing of the ", shown.width(), "x",
+                shown.height(), " picture: crop-left=", settings.crop_left,
+                " crop-right=", settings.crop_right, " crop-top=", settings.crop_top,
+                " crop-bottom=", settings.crop_bottom, ".");
   }
   const Orientation rotation =
       settings.direction == GST_VIDEO_ORIENTATION_AUTO ? tag : orientation_of(settings.direction);
