@@ -57,7 +57,7 @@ struct ThresholdArgs {
 };
 
 /// Joins all that can mark pixels into one coverage of those to hide.
-struct CoverageParams {
+struct CoverageArgs {
   int width;
   int height;
   const std::uint32_t* shapes;     ///< A coverage, or null.
@@ -66,6 +66,8 @@ struct CoverageParams {
   Rect mask_area;  ///< ThresholdArgs::whole. The mask hides all that lies outside it.
   bool inverts;
   std::uint32_t* coverage;
+  std::span<const Box> boxes;  ///< In host memory.
+  void* box_scratch;           ///< Of kBoxScratchBytes.
 
   constexpr std::uint32_t masked_at(int x, int band) const {
     const Rect& area = mask_area;
@@ -85,12 +87,6 @@ struct CoverageParams {
   }
 };
 
-struct CoverageArgs {
-  CoverageParams plan;
-  std::span<const Box> boxes;  ///< In host memory.
-  void* scratch;               ///< Of kBoxScratchBytes.
-};
-
 enum class Style : std::uint8_t { kFill, kPixelate, kBlur };
 
 /// The components that share a plane and a step. Its rows are groups of `lanes` samples.
@@ -103,7 +99,7 @@ struct RedactPlane {
   bool has_fields;  ///< Its rows alternate between them.
   int groups;
   int rows;
-  float* means;  ///< `lanes` for each of its blocks, in the back end's own order.
+  int first_mean;  ///< It has `lanes` for each of its blocks, in the back end's own order.
   std::array<std::uint16_t, kComponents> fill;
 
   /// The groups and rows that hold an area whose edges, but for the frame's, are multiples of 4.
@@ -172,8 +168,8 @@ struct SplineTaps {
   }
 };
 
-/// A frame, and how it is to be hidden.
-struct RedactParams {
+/// A frame, and how it is to be hidden. No sample but the hidden ones is written.
+struct RedactArgs {
   std::array<RedactPlane, kComponents> planes;
   int plane_count;
   Sample sample;
@@ -183,8 +179,15 @@ struct RedactParams {
   int block;  ///< In pixels; a multiple of 4.
   int block_columns;
   int block_rows;
+  int parts;  ///< Into how many bands of rows a GPU cuts each block.
+  int mean_count;
+
   Rect area;                      ///< Holds all that is hidden.
   const std::uint32_t* coverage;  ///< Hidden besides the boxes; or null.
+  std::span<const Box> boxes;     ///< In host memory. None is empty.
+  void* box_scratch;              ///< Of kBoxScratchBytes.
+  float* means;  ///< Scratch, which must all be finite. A fill needs neither this nor the next.
+  std::uint32_t* part_sums;  ///< Scratch: `parts` for each mean, if there is more than one.
 
   /// How many blocks away a pixel takes means from.
   constexpr int reach() const { return style == Style::kBlur ? 2 : 0; }
@@ -226,30 +229,8 @@ constexpr float mean_of(Sum sum, Sum count) {
   return static_cast<float>(mean);
 }
 
-/// A block of more samples than this is summed in parts on a GPU.
-inline constexpr int kMostSamplesInPart = 1 << 15;
-
-/// Writes the hidden samples, and no others.
-struct RedactArgs {
-  RedactParams params;
-  std::span<const Box> boxes;  ///< In host memory. None is empty.
-  void* box_scratch;           ///< Of kBoxScratchBytes.
-  void* sum_scratch;           ///< Of sum_scratch_bytes().
-};
-
-/// All of a RedactParams but its area, its coverage, and the means and fills of its planes.
-RedactParams make_redact_params(const Target& target, Style style, int block) noexcept;
-
-/// Gives each plane its share of mean_count() floats, which must all be finite.
-void place_means(RedactParams& params, float* means) noexcept;
-std::size_t mean_count(const RedactParams& params) noexcept;
-
-/// `codes` are by component; padding takes alpha's.
-void set_fill(RedactParams& params, const Format& format,
-              const std::array<int, kComponents>& codes) noexcept;
-
-/// Into how many bands of rows a GPU cuts each block.
-int parts_of_block(const RedactParams& params) noexcept;
-std::size_t sum_scratch_bytes(const RedactParams& params) noexcept;
+/// Sets all that comes before `area`. `fill` has a code for each component; padding takes alpha's.
+RedactArgs make_redact_args(const Target& target, Style style, int block,
+                            const std::array<int, kComponents>& fill = {}) noexcept;
 
 }  // namespace cudaops

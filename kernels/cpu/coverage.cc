@@ -41,20 +41,21 @@ void run_threshold(const ThresholdArgs& args, const Context& context) {
                 [&](int begin, int end) { mark_bands(args, begin, end); });
 }
 
-void run_make_coverage(const CoverageArgs& args, const Context& context) {
-  const CoverageParams plan = args.plan;
-  const int bands = bands_in(plan.height);
-  for_each_band(context, bands, std::int64_t{bands} * plan.width * 4, [&](int begin, int end) {
+void run_make_coverage(const CoverageArgs& wanted, const Context& context) {
+  // A copy, which the compiler knows that no store can change.
+  const CoverageArgs args = wanted;
+  const int bands = bands_in(args.height);
+  for_each_band(context, bands, std::int64_t{bands} * args.width * 4, [&](int begin, int end) {
     for (int band = begin; band < end; ++band) {
-      std::uint32_t* boxed = plan.coverage + band * plan.width;
-      std::fill_n(boxed, plan.width, 0);
+      std::uint32_t* boxed = args.coverage + band * args.width;
+      std::fill_n(boxed, args.width, 0);
       for (const Box& box : args.boxes) {
         const std::uint32_t rows =
             row_bits(box.top - band * kBandRows, box.bottom - band * kBandRows);
         if (rows == 0) continue;
         for (int x = box.left; x < box.right; ++x) boxed[x] |= rows;
       }
-      for (int x = 0; x < plan.width; ++x) plan.write(x, band, boxed[x]);
+      for (int x = 0; x < args.width; ++x) args.write(x, band, boxed[x]);
     }
   });
 }

@@ -15,15 +15,16 @@ namespace {
 
 /// Writes the means of blocks [begin, end) in one row of blocks.
 template <int kBytes>
-void average_run(const RedactParams& params, const RedactPlane& plane, int block_row, int begin,
+void average_run(const RedactArgs& args, const RedactPlane& plane, int block_row, int begin,
                  int end) {
   // Whole groups, whatever their lanes.
   constexpr int kSamples = 12 * kSpan;
-  const Sample sample = params.sample;
-  const Rect part = plane.part(params.pixels_of({begin, block_row, end, block_row + 1}));
+  const Sample sample = args.sample;
+  const Rect part = plane.part(args.pixels_of({begin, block_row, end, block_row + 1}));
   const int lanes = plane.lanes;
-  const int block_width = params.block >> plane.shift.x;
-  float* means = plane.means + (std::ptrdiff_t{block_row} * params.block_columns + begin) * lanes;
+  const int block_width = args.block >> plane.shift.x;
+  float* means = args.means + plane.first_mean +
+                 (std::ptrdiff_t{block_row} * args.block_columns + begin) * lanes;
   std::array<std::uint64_t, kComponents> sums{};
   int summed = 0;
   alignas(64) std::int32_t columns[kSamples];
@@ -61,26 +62,25 @@ void average_run(const RedactParams& params, const RedactPlane& plane, int block
 template <int kBytes>
 void average_rows(const RedactArgs& args, int begin, int end) {
   constexpr int kMostBlocks = 4096;
-  const RedactParams& params = args.params;
-  const Rect all = params.blocks_for(params.area);
-  const int reach = params.style == Style::kBlur ? 2 * params.block : 0;
+  const Rect all = args.blocks_for(args.area);
+  const int reach = args.reach() * args.block;
   for (int row = begin; row < end; ++row) {
     // At each block, the furthest end of the runs that begin there.
     std::array<std::uint16_t, kMostBlocks + 1> ends;
     std::fill(&ends[all.left], &ends[all.right] + 1, 0);
-    if (params.coverage != nullptr) ends[all.left] = all.right;
+    if (args.coverage != nullptr) ends[all.left] = all.right;
     for (const Box& box : args.boxes) {
-      if (box.top >= (row + 1) * params.block + reach || box.bottom <= row * params.block - reach)
+      if (box.top >= (row + 1) * args.block + reach || box.bottom <= row * args.block - reach)
         continue;
-      const Rect blocks = params.blocks_for(box.rect());
+      const Rect blocks = args.blocks_for(box.rect());
       ends[blocks.left] = std::max<int>(ends[blocks.left], blocks.right);
     }
     for (int first = all.left; first < all.right; ++first) {
       int last = ends[first];
       if (last == 0) continue;
       for (int next = first; next <= last; ++next) last = std::max<int>(last, ends[next]);
-      for (int i = 0; i < params.plane_count; ++i)
-        average_run<kBytes>(params, params.planes[i], row, first, last);
+      for (int i = 0; i < args.plane_count; ++i)
+        average_run<kBytes>(args, args.planes[i], row, first, last);
       first = last;
     }
   }
@@ -90,8 +90,7 @@ void average_rows(const RedactArgs& args, int begin, int end) {
 template <int kBytes>
 class BandRedactor {
  public:
-  BandRedactor(const RedactParams& params, const RedactPlane& plane)
-      : params_(params), plane_(plane) {}
+  BandRedactor(const RedactArgs& args, const RedactPlane& plane) : args_(args), plane_(plane) {}
 
   /// `boxes` holds all that reach the band.
   void hide(int band, Range groups, std::span<const Box> boxes) {
@@ -100,11 +99,11 @@ class BandRedactor {
     prepare_columns();
     for (; rows != 0; rows &= rows - 1) {
       const int row = std::countr_zero(rows);
-      if (params_.style == Style::kBlur) {
+      if (args_.style == Style::kBlur) {
         blur_row(band, row);
         continue;
       }
-      const Span<float>& codes = params_.style == Style::kFill ? lines_[0] : block_line(band, row);
+      const Span<float>& codes = args_.style == Style::kFill ? lines_[0] : block_line(band, row);
       write_row(band, row, [&](int i) CUDAOPS_LAMBDA { return load(codes.at(i)); });
     }
   }
@@ -116,9 +115,9 @@ class BandRedactor {
   std::uint32_t find_hidden(int band, Range groups, std::span<const Box> boxes) {
     std::array<std::uint32_t, kSpan> bits{};
     const int shift = plane_.shift.x;
-    bool is_touched = params_.coverage != nullptr;
+    bool is_touched = args_.coverage != nullptr;
     for (int g = groups.begin; is_touched && g < groups.end; ++g)
-      bits[g - groups.begin] = params_.covered(plane_, g, band);
+      bits[g - groups.begin] = args_.covered(plane_, g, band);
     for (const Box& box : boxes) {
       const int begin = std::max(box.left >> shift, groups.begin) - groups.begin;
       const int end = std::min(((box.right - 1) >> shift) + 1, groups.end) - groups.begin;
@@ -145,16 +144,16 @@ class BandRedactor {
 
   void prepare_columns() {
     line_numbers_.fill(kNoLine);
-    const int size = params_.block >> plane_.shift.x;
+    const int size = args_.block >> plane_.shift.x;
     const int lanes = plane_.lanes;
     for (int group = groups_.begin, i = 0; group < groups_.end; ++group) {
-      const SplineTaps taps = params_.style == Style::kBlur
-                                  ? SplineTaps::at(group, size).within(params_.block_columns)
+      const SplineTaps taps = args_.style == Style::kBlur
+                                  ? SplineTaps::at(group, size).within(args_.block_columns)
                                   : SplineTaps{};
       for (int lane = 0; lane < lanes; ++lane, ++i) {
-        if (params_.style == Style::kFill) {
+        if (args_.style == Style::kFill) {
           *lines_[0].at(i) = kCodeBias + static_cast<float>(plane_.fill[lane]);
-        } else if (params_.style == Style::kPixelate) {
+        } else if (args_.style == Style::kPixelate) {
           *taps_.at(i) = group / size * lanes + lane;
         } else {
           *taps_.at(i) = taps.first * lanes + lane;
@@ -165,12 +164,13 @@ class BandRedactor {
   }
 
   const float* means_in_row(int block_row) const {
-    return plane_.means + std::ptrdiff_t{std::clamp(block_row, 0, params_.block_rows - 1)} *
-                              params_.block_columns * plane_.lanes;
+    return args_.means + plane_.first_mean +
+           std::ptrdiff_t{std::clamp(block_row, 0, args_.block_rows - 1)} * args_.block_columns *
+               plane_.lanes;
   }
 
   const Span<float>& block_line(int band, int row) {
-    const int number = (band * kBandRows + row) / (params_.block >> plane_.shift.y);
+    const int number = (band * kBandRows + row) / (args_.block >> plane_.shift.y);
     if (std::exchange(line_numbers_[0], number) == number) return lines_[0];
     const float* means = means_in_row(number);
     for (int i = 0; i < count_; i += kLanes)
@@ -197,7 +197,7 @@ class BandRedactor {
   }
 
   void blur_row(int band, int row) {
-    const SplineTaps taps = SplineTaps::at(band * kBandRows + row, params_.block >> plane_.shift.y);
+    const SplineTaps taps = SplineTaps::at(band * kBandRows + row, args_.block >> plane_.shift.y);
     const float* lines[4];
     for (int k = 0; k < 4; ++k) lines[k] = spline_line(taps.first + k);
     const Floats weights[4] = {Splat(taps.weights[0]), Splat(taps.weights[1]),
@@ -211,7 +211,7 @@ class BandRedactor {
 
   template <typename CodeAt>
   HWY_INLINE void write_row(int band, int row, CodeAt code_at) {
-    const Sample sample = params_.sample;
+    const Sample sample = args_.sample;
     const std::ptrdiff_t ahead = 4 * plane_.dst.stride;
     const auto bit = Splat(1U << row);
     const std::uint32_t* hidden = hidden_.at(0);
@@ -228,7 +228,7 @@ class BandRedactor {
     for_each_piece<Groups<kBytes>::kBytes>(count_ * kBytes, write, start, start);
   }
 
-  const RedactParams& params_;
+  const RedactArgs& args_;
   const RedactPlane& plane_;
   Range groups_{};
   int count_ = 0;  ///< Samples in those.
@@ -242,7 +242,7 @@ class BandRedactor {
 template <int kBytes>
 void hide_bands(const RedactArgs& args, const RedactPlane& plane, const Rect& part, int begin,
                 int end) {
-  BandRedactor<kBytes> redactor(args.params, plane);
+  BandRedactor<kBytes> redactor(args, plane);
   std::array<Box, kMaxBoxes> near;
   const int rows = kBandRows << plane.shift.y;
   for (int band = begin; band < end; ++band) {
@@ -251,7 +251,7 @@ void hide_bands(const RedactArgs& args, const RedactPlane& plane, const Rect& pa
     };
     const std::span boxes(near.begin(),
                           std::ranges::copy_if(args.boxes, near.begin(), reaches).out);
-    if (boxes.empty() && args.params.coverage == nullptr) continue;
+    if (boxes.empty() && args.coverage == nullptr) continue;
     const int step = kSpan / plane.lanes;
     for (int group = part.left; group < part.right; group += step)
       redactor.hide(band, {group, std::min(group + step, part.right)}, boxes);
@@ -261,18 +261,17 @@ void hide_bands(const RedactArgs& args, const RedactPlane& plane, const Rect& pa
 }  // namespace
 
 void run_redact(const RedactArgs& args, const Context& context) {
-  const RedactParams& params = args.params;
-  const bool is_wide = params.sample.bytes == 2;
-  std::int64_t cost = params.coverage != nullptr ? pixels_in(params.area) : 0;
+  const bool is_wide = args.sample.bytes == 2;
+  std::int64_t cost = args.coverage != nullptr ? pixels_in(args.area) : 0;
   for (const Box& box : args.boxes) cost += pixels_in(box.rect());
-  if (params.style != Style::kFill) {
-    const Rect blocks = params.blocks_for(params.area);
+  if (args.style != Style::kFill) {
+    const Rect blocks = args.blocks_for(args.area);
     for_each_band(context, blocks.height(), cost, [&](int begin, int end) {
       (is_wide ? average_rows<2> : average_rows<1>)(args, blocks.top + begin, blocks.top + end);
     });
   }
-  for (const RedactPlane& plane : std::span(params.planes).first(params.plane_count)) {
-    const Rect part = plane.part(params.area);
+  for (const RedactPlane& plane : std::span(args.planes).first(args.plane_count)) {
+    const Rect part = plane.part(args.area);
     const int first = part.top / kBandRows;
     for_each_band(context, bands_in(part.bottom) - first, cost / 2, [&](int begin, int end) {
       (is_wide ? hide_bands<2> : hide_bands<1>)(args, plane, part, first + begin, first + end);

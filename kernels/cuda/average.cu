@@ -1,4 +1,4 @@
-// The means of a frame's blocks, from which hide.cu pixelates and blurs. A team of threads sums
+// The means of a frame's blocks, from which redact.cu pixelates and blurs. A team of threads sums
 // each block: they lie across its rows, and those that are left over share the rows.
 #include "cuda/near_boxes.cuh"
 #include "cuda/prologue.cuh"
@@ -104,18 +104,18 @@ struct Summer {
 
 /// Of the block at (x, y), which may lie past the last that is wanted.
 template <int kBytes, int kWords, int kLanes>
-CUDAOPS_FORMULA void average_block(const RedactParams& params, const Teams& teams, int x, int y,
+CUDAOPS_FORMULA void average_block(const RedactArgs& args, const Teams& teams, int x, int y,
                                    int part) {
-  const RedactPlane& plane = params.planes[blockIdx.z];
+  const RedactPlane& plane = args.planes[blockIdx.z];
   const Teams::OnPlane& team = teams.planes[blockIdx.z];
-  const int width = params.block >> plane.shift.x;
-  const int height = params.block >> plane.shift.y;
+  const int width = args.block >> plane.shift.x;
+  const int height = args.block >> plane.shift.y;
   const Rect cells{x * width, y * height, min((x + 1) * width, plane.groups),
                    min((y + 1) * height, plane.rows)};
   const int member = static_cast<int>(threadIdx.x) & (teams.size() - 1);
   const int row = member * team.per_across >> 16;
   const int top = cells.top + part * team.rows_in_part;
-  Summer<kBytes, kWords, kLanes> summer{params.sample,
+  Summer<kBytes, kWords, kLanes> summer{args.sample,
                                         plane,
                                         {cells.left * kLanes, top + row, cells.right * kLanes,
                                          min(top + team.rows_in_part, cells.bottom)},
@@ -133,53 +133,52 @@ CUDAOPS_FORMULA void average_block(const RedactParams& params, const Teams& team
   const auto for_each_lane = [&](auto write) {
     CUDAOPS_UNROLL
     for (int lane = 0; lane < kLanes; ++lane)
-      write(plane.means + place_of_mean(params, lane, x, y), summer.sums[lane]);
+      write(plane.first_mean + place_of_mean(args, lane, x, y), summer.sums[lane]);
   };
   const unsigned count = cells.width() * cells.height();
-  if (teams.parts != 1) {
-    for_each_lane([&](const float* mean, unsigned sum) {
-      teams.part_sums[(mean - params.planes[0].means) * teams.parts + part] = sum;
-    });
+  if (args.parts != 1) {
+    for_each_lane(
+        [&](int place, unsigned sum) { args.part_sums[place * args.parts + part] = sum; });
   } else if ((count & (count - 1)) == 0) {
     // For the smallest blocks, a division would cost more than their samples do.
-    for_each_lane([&](float* mean, unsigned sum) {
-      *mean = static_cast<float>((sum + count / 2) >> __popc(count - 1));
+    for_each_lane([&](int place, unsigned sum) {
+      args.means[place] = static_cast<float>((sum + count / 2) >> __popc(count - 1));
     });
   } else {
-    for_each_lane([&](float* mean, unsigned sum) { *mean = mean_of(sum, count); });
+    for_each_lane([&](int place, unsigned sum) { args.means[place] = mean_of(sum, count); });
   }
 }
 
 /// The grid's x is for a run of blocks, or for a part of one; y is for their row, and z the plane.
 template <int kBytes, int kWords>
-CUDAOPS_FORMULA void average(const RedactParams& params, const Teams& teams, const BoxList& boxes) {
+CUDAOPS_FORMULA void average(const RedactArgs& args, const Teams& teams, const BoxList& boxes) {
   __shared__ unsigned near[kMaxBoxes / kWarp];
   const int in_run = kAverageThreads >> teams.size_bits;
   auto run = static_cast<int>(blockIdx.x);
   int part = 0;
-  if (teams.parts != 1) {
-    part = run % teams.parts;
-    run /= teams.parts;
+  if (args.parts != 1) {
+    part = run % args.parts;
+    run /= args.parts;
   }
   const int left = teams.blocks.left + run * in_run;
   const int y = teams.blocks.top + static_cast<int>(blockIdx.y);
   if (boxes.uploaded != nullptr) await_previous_kernel();
   // The parts of a large block are added up whether it is needed or not.
-  if (params.coverage == nullptr && boxes.count > 1 && teams.parts == 1) {
-    const int reach = params.reach();
+  if (args.coverage == nullptr && boxes.count > 1 && args.parts == 1) {
+    const int reach = args.reach();
     const Rect takers{left - reach, y - reach, left + in_run + reach, y + 1 + reach};
-    if (!NearBoxes<>{boxes, near}.find(params.pixels_of(takers))) return;
+    if (!NearBoxes<BoxList>{boxes, near}.find(args.pixels_of(takers))) return;
   }
   const int x = left + static_cast<int>(threadIdx.x >> teams.size_bits);
-  switch (params.planes[blockIdx.z].lanes) {
+  switch (args.planes[blockIdx.z].lanes) {
     case 1:
-      return average_block<kBytes, kWords, 1>(params, teams, x, y, part);
+      return average_block<kBytes, kWords, 1>(args, teams, x, y, part);
     case 2:
-      return average_block<kBytes, kWords, 2>(params, teams, x, y, part);
+      return average_block<kBytes, kWords, 2>(args, teams, x, y, part);
     case 3:
-      return average_block<kBytes, kWords, 3>(params, teams, x, y, part);
+      return average_block<kBytes, kWords, 3>(args, teams, x, y, part);
     default:
-      return average_block<kBytes, kWords, 4>(params, teams, x, y, part);
+      return average_block<kBytes, kWords, 4>(args, teams, x, y, part);
   }
 }
 
@@ -188,10 +187,10 @@ CUDAOPS_FORMULA void average(const RedactParams& params, const Teams& teams, con
 #define AVERAGE_KERNEL(bytes, words)                                                \
   extern "C" __global__ void __launch_bounds__(kAverageThreads,                     \
                                                average_blocks_per_processor(words)) \
-      average_##bytes##_by_##words(const __grid_constant__ RedactParams params,     \
+      average_##bytes##_by_##words(const __grid_constant__ RedactArgs args,         \
                                    const __grid_constant__ Teams teams,             \
                                    const __grid_constant__ BoxList boxes) {         \
-    average<bytes, words>(params, teams, boxes);                                    \
+    average<bytes, words>(args, teams, boxes);                                      \
   }
 AVERAGE_KERNEL(1, 1)
 AVERAGE_KERNEL(1, 4)
@@ -199,21 +198,22 @@ AVERAGE_KERNEL(2, 1)
 AVERAGE_KERNEL(2, 4)
 
 /// A block of threads for each block of each plane, with a warp for each lane.
-extern "C" __global__ void join_parts(const __grid_constant__ RedactParams params,
+extern "C" __global__ void join_parts(const __grid_constant__ RedactArgs args,
                                       const __grid_constant__ Teams teams) {
-  const RedactPlane& plane = params.planes[blockIdx.z];
+  const RedactPlane& plane = args.planes[blockIdx.z];
   const int x = teams.blocks.left + static_cast<int>(blockIdx.x);
   const int y = teams.blocks.top + static_cast<int>(blockIdx.y);
   const auto lane = static_cast<int>(threadIdx.y);
   await_previous_kernel();
   if (lane >= plane.lanes) return;
-  float* mean = plane.means + place_of_mean(params, lane, x, y);
-  const std::uint32_t* sums = teams.part_sums + (mean - params.planes[0].means) * teams.parts;
+  const int place = plane.first_mean + place_of_mean(args, lane, x, y);
+  const std::uint32_t* sums = args.part_sums + place * args.parts;
   std::uint64_t sum = 0;
-  for (auto i = static_cast<int>(threadIdx.x); i < teams.parts; i += kWarp) sum += sums[i];
+  for (auto i = static_cast<int>(threadIdx.x); i < args.parts; i += kWarp) sum += sums[i];
   sum = warp_sum(sum);
-  const Rect cells = plane.part(params.pixels_of({x, y, x + 1, y + 1}));
-  if (threadIdx.x == 0) *mean = mean_of<std::uint64_t>(sum, cells.width() * cells.height());
+  const Rect cells = plane.part(args.pixels_of({x, y, x + 1, y + 1}));
+  if (threadIdx.x == 0)
+    args.means[place] = mean_of<std::uint64_t>(sum, cells.width() * cells.height());
 }
 
 }  // namespace cudaops::cuda

@@ -24,21 +24,21 @@ extern "C" __global__ void threshold_mask(const __grid_constant__ ThresholdArgs 
   args.mask_bits[band * args.image.width + x] = mask_bits;
 }
 
-extern "C" __global__ void make_coverage(const __grid_constant__ CoverageParams plan,
+extern "C" __global__ void make_coverage(const __grid_constant__ CoverageArgs args,
                                          const __grid_constant__ BoxList list) {
   __shared__ unsigned near[kMaxBoxes / kWarp];
   const auto left = static_cast<int>(blockIdx.x * blockDim.x);
   const int x = left + static_cast<int>(threadIdx.x);
   const auto band = static_cast<int>(blockIdx.y);
   const int top = band * kBandRows;
-  const NearBoxes<> boxes{list, near};
+  const NearBoxes<BoxList> boxes{list, near};
   await_previous_kernel();
   boxes.find({left, top, left + static_cast<int>(blockDim.x), top + kBandRows});
   unsigned boxed = 0;
   boxes.for_each([&](const Box& box) {
     if (x >= box.left && x < box.right) boxed |= row_bits(box.top - top, box.bottom - top);
   });
-  if (x < plan.width) plan.write(x, band, boxed);
+  if (x < args.width) args.write(x, band, boxed);
 }
 
 }  // namespace cudaops::cuda

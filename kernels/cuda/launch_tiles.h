@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "cuda/box_list.h"
 #include "cuda/driver.h"
 #include "cuda/launches.h"
 #include "cuda/layout_of.h"
@@ -43,18 +42,6 @@ inline Grid blocks_for(const Rect& area, TileSize tile) {
   // Tiles two rows high come in pairs, as interlaced chroma does.
   const int rows = tile.height == 1 ? area.height() : 2 * divide_up(area.height(), 4);
   return blocks_for(divide_up(area.width(), tile.width), rows);
-}
-
-/// `scratch` has kBoxScratchBytes.
-inline Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& context,
-                         BoxList& list) {
-  list.count = static_cast<int>(boxes.size());
-  if (list.count <= BoxList::kInline) {
-    std::ranges::copy(boxes, list.boxes.begin());
-    return {};
-  }
-  list.uploaded = static_cast<const Box*>(scratch);
-  return upload(scratch, boxes.data(), boxes.size_bytes(), context);
 }
 
 /// Runs a kernel whose first parameter is a PrefetchPlan. look_at(ahead) adds what it reads.

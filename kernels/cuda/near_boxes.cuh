@@ -1,14 +1,14 @@
 // Which of a frame's boxes a block of threads need look at.
 #pragma once
 
-#include "cuda/box_list.h"
+#include "core/box.h"
 #include "cuda/lanes.cuh"
 #include "cuda/tuning.h"
 
 namespace cudaops::cuda {
 
 /// The boxes that reach an area, for a whole block of threads.
-template <typename List = BoxList>
+template <typename List>
 struct NearBoxes {
   const List& boxes;
   unsigned* near;

@@ -20,7 +20,7 @@ CUDAOPS_FORMULA int group_of(int sample, int lanes) {
 /// One thread's run, down one band.
 template <int kBytes>
 struct Column {
-  const RedactParams& params;
+  const RedactArgs& args;
   const RedactPlane& plane;
   int first;  ///< Sample.
   int band;
@@ -34,12 +34,12 @@ struct Column {
   int row;
 
   /// Returns the rows with a hidden sample.
-  CUDAOPS_FORMULA unsigned find_hidden(const NearBoxes<>& boxes) {
+  CUDAOPS_FORMULA unsigned find_hidden(const NearBoxes<BoxList>& boxes) {
     CUDAOPS_UNROLL
     for (int i = 0; i < kRedactRun; ++i) {
       groups[i] = group_of(first + i, plane.lanes);
       lanes[i] = first + i - groups[i] * plane.lanes;
-      hidden[i] = params.coverage != nullptr ? params.covered(plane, groups[i], band) : 0;
+      hidden[i] = args.coverage != nullptr ? args.covered(plane, groups[i], band) : 0;
     }
     boxes.for_each([&](const Box& box) {
       const unsigned rows = plane.rows_covering(box.top, box.bottom, band);
@@ -76,9 +76,9 @@ struct Column {
     if constexpr (kBytes == 1) {
       run.words[0] = __byte_perm(pair(0, 0x40), pair(2, 0x40), 0x5410);
     } else {
-      const unsigned selector = params.sample.big_endian ? 0x4501 : 0x5410;
-      run.words[0] = pair(0, selector) << params.sample.shift;
-      run.words[1] = pair(2, selector) << params.sample.shift;
+      const unsigned selector = args.sample.big_endian ? 0x4501 : 0x5410;
+      run.words[0] = pair(0, selector) << args.sample.shift;
+      run.words[1] = pair(2, selector) << args.sample.shift;
     }
     return run;
   }
@@ -111,12 +111,12 @@ struct Column {
 
   /// Rows of blocks beyond the frame stand for its first or last.
   CUDAOPS_FORMULA const float* mean_at(int tap, int block_row) const {
-    return plane.means +
-           (tap + min(max(block_row, 0), params.block_rows - 1) * params.block_columns);
+    return args.means + (plane.first_mean + tap +
+                         min(max(block_row, 0), args.block_rows - 1) * args.block_columns);
   }
 
   CUDAOPS_FORMULA int tap(int block, int i) const {
-    return place_of_mean(params, lanes[i], min(block, params.block_columns - 1), 0);
+    return place_of_mean(args, lanes[i], min(block, args.block_columns - 1), 0);
   }
 
   template <bool kPlain>
@@ -130,11 +130,11 @@ struct Column {
 
   template <bool kPlain>
   CUDAOPS_FORMULA void pixelate(int end) {
-    const int height = params.block >> plane.shift.y;
+    const int height = args.block >> plane.shift.y;
     int taps[kRedactRun];
     CUDAOPS_UNROLL
     for (int i = 0; i < kRedactRun; ++i)
-      taps[i] = tap(groups[i] / (params.block >> plane.shift.x), i);
+      taps[i] = tap(groups[i] / (args.block >> plane.shift.x), i);
     await_previous_kernel();
     for (int block = (band * kBandRows + row) / height; row < end; ++block) {
       float codes[kRedactRun];
@@ -153,7 +153,7 @@ struct Column {
     CUDAOPS_UNROLL
     for (int i = 0; i < kRedactRun; ++i) {
       const SplineTaps spline =
-          SplineTaps::at(groups[i], params.block >> plane.shift.x).within(params.block_columns);
+          SplineTaps::at(groups[i], args.block >> plane.shift.x).within(args.block_columns);
       taps[i] = tap(spline.first, i);
       CUDAOPS_UNROLL
       for (int k = 0; k < 4; ++k) across[i][k] = spline.weights[k];
@@ -169,7 +169,7 @@ struct Column {
       CUDAOPS_UNROLL
       for (int i = 0; i < kRedactRun; ++i) lines[i][slot] = spline(across[i], means[i]);
     };
-    const int height = params.block >> plane.shift.y;
+    const int height = args.block >> plane.shift.y;
     int number = SplineTaps::at(band * kBandRows + row, height).first;
     await_previous_kernel();
     CUDAOPS_UNROLL
@@ -200,31 +200,31 @@ struct Column {
 
 /// A block of threads takes kWarp runs of kBlockRows bands.
 template <int kBytes, Style kStyle>
-CUDAOPS_FORMULA void hide(const RedactParams& params, const Pieces& pieces, const BoxList& list) {
+CUDAOPS_FORMULA void hide(const RedactArgs& args, const Pieces& pieces, const BoxList& list) {
   constexpr int kSamples = kWarp * kRedactRun;
   __shared__ unsigned near[kMaxBoxes / kWarp];
   const int index = pieces.plane_of(static_cast<int>(blockIdx.x));
-  const RedactPlane& plane = params.planes[index];
+  const RedactPlane& plane = args.planes[index];
   const int piece = static_cast<int>(blockIdx.x) - pieces.planes[index].first;
   const int in_row = pieces.planes[index].in_row;
-  const Rect part = plane.part(params.area);
+  const Rect part = plane.part(args.area);
   const int first = (part.left * plane.lanes / kSamples + piece % in_row) * kSamples;
   const int first_band = part.top / kBandRows + piece / in_row * kBlockRows;
   const Rect pixels{group_of(first, plane.lanes) << plane.shift.x,
                     first_band * kBandRows << plane.shift.y,
                     (group_of(first + kSamples - 1, plane.lanes) + 1) << plane.shift.x,
                     (first_band + kBlockRows) * kBandRows << plane.shift.y};
-  const NearBoxes<> boxes{list, near};
+  const NearBoxes<BoxList> boxes{list, near};
   // With boxes among the arguments, each style awaits its turn only once it is ready to write.
-  if (list.uploaded != nullptr || params.coverage != nullptr) await_previous_kernel();
-  const bool is_near = boxes.find(pixels) || params.coverage != nullptr;
-  Column<kBytes> column{params, plane, first + static_cast<int>(threadIdx.x) * kRedactRun,
+  if (list.uploaded != nullptr || args.coverage != nullptr) await_previous_kernel();
+  const bool is_near = boxes.find(pixels) || args.coverage != nullptr;
+  Column<kBytes> column{args, plane, first + static_cast<int>(threadIdx.x) * kRedactRun,
                         first_band + static_cast<int>(threadIdx.y)};
   const unsigned rows = is_near ? column.find_hidden(boxes) : 0;
   __shared__ float4 down[kBlockRows][kBandRows];
   if (kStyle == Style::kBlur && is_near) {
     const auto weights = SplineTaps::at(column.band * kBandRows + static_cast<int>(threadIdx.x),
-                                        params.block >> plane.shift.y)
+                                        args.block >> plane.shift.y)
                              .weights;
     down[threadIdx.y][threadIdx.x] = {weights[0], weights[1], weights[2], weights[3]};
     __syncwarp();
@@ -244,10 +244,10 @@ CUDAOPS_FORMULA void hide(const RedactParams& params, const Pieces& pieces, cons
 
 #define REDACT_KERNEL(name, bytes, style)                                                \
   extern "C" __global__ void __launch_bounds__(kBlockThreads, kRedactBlocksPerProcessor) \
-      name##_##bytes(const __grid_constant__ RedactParams params,                        \
+      name##_##bytes(const __grid_constant__ RedactArgs args,                            \
                      const __grid_constant__ Pieces pieces,                              \
                      const __grid_constant__ BoxList boxes) {                            \
-    hide<bytes, Style::style>(params, pieces, boxes);                                    \
+    hide<bytes, Style::style>(args, pieces, boxes);                                      \
   }
 #define REDACT_KERNELS(bytes)               \
   REDACT_KERNEL(fill, bytes, kFill)         \

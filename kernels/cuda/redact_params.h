@@ -1,11 +1,22 @@
-// The parameters of the kernels in average.cu, hide.cu and coverage.cu.
+// The parameters of the kernels in average.cu, redact.cu and coverage.cu.
 #pragma once
 
 #include "core/redact_args.h"
-#include "cuda/box_list.h"
 #include "cuda/tuning.h"
 
 namespace cudaops::cuda {
+
+/// Boxes that fit among a kernel's arguments need no copy of their own.
+struct BoxList {
+  static constexpr int kInline = 384;
+
+  int count;
+  const Box* uploaded;  ///< Null if they are here.
+  std::array<Box, kInline> boxes;
+
+  constexpr const Box* data() const { return uploaded != nullptr ? uploaded : boxes.data(); }
+  constexpr Box operator[](int i) const { return uploaded != nullptr ? uploaded[i] : boxes[i]; }
+};
 
 /// How each plane is cut into pieces for redaction, one for each block of threads.
 struct Pieces {
@@ -34,15 +45,13 @@ struct Teams {
   Rect blocks;
   int size_bits;
   std::array<OnPlane, kComponents> planes;
-  int parts;  ///< A block too large for one block of threads is summed in so many bands of rows.
-  std::uint32_t* part_sums;  ///< `parts` for each mean.
 
   constexpr int size() const { return 1 << size_bits; }
 };
 
-/// Each lane's means lie together, so that a spline's four are neighbours.
-constexpr int place_of_mean(const RedactParams& params, int lane, int x, int y) {
-  return (lane * params.block_rows + y) * params.block_columns + x;
+/// From a plane's first. Each lane's means lie together, so that a spline's four are neighbours.
+constexpr int place_of_mean(const RedactArgs& args, int lane, int x, int y) {
+  return (lane * args.block_rows + y) * args.block_columns + x;
 }
 
 }  // namespace cudaops::cuda

@@ -54,13 +54,13 @@ std::vector<Rect> damage_of(const Redaction& redaction, const Image& frame) {
   constexpr std::size_t kMostApart = 16;
   const Rect hull = hull_of_hidden(redaction, frame.bounds());
   if (hull.empty()) return {};
-  const RedactParams params = make_redact_params({frame, {}}, redaction.style, redaction.block);
+  const RedactArgs args = make_redact_args({frame, {}}, redaction.style, redaction.block);
   if (redaction.inverts || redaction.mask || redaction.shapes ||
       redaction.boxes.size() > kMostApart)
-    return {params.reach_of(hull)};
+    return {args.reach_of(hull)};
   std::vector<Rect> areas;
   areas.reserve(redaction.boxes.size());
-  for (const Box& box : redaction.boxes) areas.push_back(params.reach_of(box.rect()));
+  for (const Box& box : redaction.boxes) areas.push_back(args.reach_of(box.rect()));
   return areas;
 }
 
@@ -70,19 +70,20 @@ void Redactor::redact(Job& job, const Target& target, const VideoStream& video,
   const bool hides_all =
       !redaction.inverts && std::ranges::count(redaction.boxes, Box::of(target.src.bounds())) != 0;
   if (!target.in_place() && !hides_all) renderer_.render(job, target, {});
-  RedactArgs args{.params = make_redact_params(target, redaction.style, redaction.block),
-                  .boxes = redaction.inverts ? std::span<const Box>() : redaction.boxes,
-                  .box_scratch = boxes_.reserve(device, kBoxScratchBytes)};
-  RedactParams& params = args.params;
-  params.area = hull_of_hidden(redaction, target.src.bounds());
-  params.coverage = coverage_for(job, video, redaction);
-  if (redaction.style == Style::kFill) {
-    set_fill(params, target.src.format, codes_of(redaction.colour, video));
-  } else {
-    std::uint8_t* means = means_.reserve(device, mean_count(params) * sizeof(float));
+  const bool fills = redaction.style == Style::kFill;
+  RedactArgs args =
+      make_redact_args(target, redaction.style, redaction.block,
+                       fills ? codes_of(redaction.colour, video) : std::array<int, kComponents>{});
+  if (!redaction.inverts) args.boxes = redaction.boxes;
+  args.box_scratch = boxes_.reserve(device, kBoxScratchBytes);
+  args.area = hull_of_hidden(redaction, target.src.bounds());
+  args.coverage = coverage_for(job, video, redaction);
+  if (!fills) {
+    const std::size_t parts = args.parts > 1 ? args.parts : 0;
+    args.means = reinterpret_cast<float*>(means_.reserve(device, args.mean_count * sizeof(float)));
     means_.clear_once(device);
-    place_means(params, reinterpret_cast<float*>(means));
-    args.sum_scratch = sums_.reserve(device, sum_scratch_bytes(params));
+    args.part_sums = reinterpret_cast<std::uint32_t*>(
+        sums_.reserve(device, args.mean_count * parts * sizeof(std::uint32_t)));
   }
   CUDAOPS_LOG(device.element(), "hiding ", redaction.inverts ? "all but " : "",
               redaction.boxes.size(), " boxes", redaction.shapes ? ", polygons" : "",
@@ -111,8 +112,10 @@ const std::uint32_t* Redactor::coverage_for(Job& job, const VideoStream& video,
   parts_.coverage = reserve_coverage(device, coverage_, parts_.width, parts_.height);
   if (key.mask_key && key.mask_key != mask_key_)
     threshold(job, *redaction.mask, *key.mask_key, parts_.height);
-  CoverageArgs args{parts_, key.boxes, boxes_.reserve(device, kBoxScratchBytes)};
-  if (!redaction.mask) args.plan.mask_bits = nullptr;
+  CoverageArgs args = parts_;
+  args.boxes = key.boxes;
+  args.box_scratch = boxes_.reserve(device, kBoxScratchBytes);
+  if (!redaction.mask) args.mask_bits = nullptr;
   job.run(&Backend::make_coverage, args);
   CUDAOPS_LOG(device.element(), "made a coverage of the regions");
   coverage_key_ = std::move(key);

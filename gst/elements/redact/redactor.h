@@ -56,7 +56,7 @@ class Redactor {
   std::shared_ptr<const PolygonCoverage> held_shapes_;
   std::optional<MaskKey> mask_key_;
   std::optional<CoverageKey> coverage_key_;
-  CoverageParams parts_{};
+  CoverageArgs parts_{};
   Scratch shapes_;
   Scratch mask_bits_;
   Scratch coverage_;
