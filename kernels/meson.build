@@ -75,7 +75,7 @@ launchers_lib = static_library('launchers', launcher_sources,
 kernels_dep = declare_dependency(link_with: launchers_lib, include_directories: kernels_include)
 
 exports = meson.current_source_dir() / 'api/exports.map'
-cudaops_lib = shared_library('cudaops', 'api/image.cc', 'api/names.cc', 'api/signal.cc',
+cudaops_lib = shared_library('cudaops', 'api/cudaops.cc', 'api/names.cc',
   include_directories: public_include,
   dependencies: kernels_dep,
   link_args: '-Wl,--version-script=' + exports,

@@ -13,26 +13,10 @@ inline constexpr int kLevels = 4;
 /// Linear light of 1 is this many steps.
 inline constexpr int kLightSteps = 1 << 24;
 
-/// Gives a pixel a *signal*, which thresholds and events go by, and a *value*, which is reported.
-/// The value is the signal unless linear light is wanted. Both are from 0 to kLightSteps.
-struct Quantizer {
-  Sampler sampler;
-  float scale = 1;  ///< The signal is the sample times this, rounded, plus `bias`.
-  int bias = 0;
-  int bits = 8;  ///< The range of codes is 2^bits signals, from `bias` up.
-  bool has_light = false;
-  Sampler light;
-
-  constexpr unsigned bin(int signal, int bins) const {
-    return static_cast<unsigned>(std::min(std::max(signal - bias, 0), (1 << bits) - 1)) * bins >>
-           bits;
-  }
-};
-
 /// A frame's region, quantized, and addressed as the frame is. Runs of 16 pixels are aligned.
 struct QuantizedFrame {
   Plane signals;
-  Plane values;  ///< With Quantizer::has_light.
+  Plane values;  ///< With StatisticsArgs::has_light.
 
   constexpr bool exists() const { return signals.stride != 0; }
 };
@@ -58,19 +42,28 @@ struct StatisticsOutput {
   std::uint32_t* profiles;  ///< Of the signals.
 };
 
-struct StatisticsArgs {
-  Image image;
-  ZoneGrid grid;        ///< Its region is not empty.
-  Thumbnail thumbnail;  ///< Of that region.
-  Quantizer quantizer;
-  std::array<int, kLevels> levels;
+/// Each pixel gets a *signal*, which thresholds and events go by, and a *value*, which is reported.
+/// The value is the signal unless linear light is wanted. Both are from 0 to kLightSteps.
+struct StatisticsArgs : SampledFrame {
+  Thumbnail thumbnail;  ///< Of the region.
   int bins;
+  float scale = 1;  ///< The signal is the sample times this, rounded, plus `bias`.
+  int bias = 0;
+  int bits = 8;  ///< The range of codes is 2^bits signals, from `bias` up.
+  bool has_light = false;
+  Sampler light;
+  std::array<int, kLevels> levels;
   const float* light_table;  ///< For kLightSum and kLightMost, as for kMatrixTable; or null.
   bool takes_colours;
   QuantizedFrame previous;
   QuantizedFrame kept;     ///< Gets this frame. It is not `previous`.
   std::uint64_t* scratch;  ///< Zeros, and left so.
   StatisticsOutput output;
+
+  constexpr unsigned bin(int signal) const {
+    return static_cast<unsigned>(std::min(std::max(signal - bias, 0), (1 << bits) - 1)) * bins >>
+           bits;
+  }
 
   constexpr int first_bin() const { return kFirstZone + 2 * grid.count(); }
   constexpr int sum_count() const { return first_bin() + bins; }
@@ -79,14 +72,8 @@ struct StatisticsArgs {
 
   /// Whether the signals are the codes of a plane that holds nothing else, and no more is wanted.
   constexpr bool reads_plane() const {
-    const Format& format = image.format;
-    return quantizer.sampler.kind == Sampler::Kind::kCode && quantizer.bias == 0 &&
-           !quantizer.has_light && light_table == nullptr && !format.sample.big_endian &&
-           format.components[quantizer.sampler.component].step == format.sample.bytes;
-  }
-
-  constexpr const Plane& plane() const {
-    return image.planes[image.format.components[quantizer.sampler.component].plane];
+    return sampler.kind == Sampler::Kind::kCode && has_plain_plane() && bias == 0 && !has_light &&
+           light_table == nullptr;
   }
 
   /// Of each signal or value that is kept.

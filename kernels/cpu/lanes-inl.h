@@ -14,7 +14,6 @@
 
 #include "core/convert_args.h"
 #include "core/multiply_args.h"
-#include "core/partial.h"
 #include "core/statistics_args.h"
 
 #ifdef __SANITIZE_ADDRESS__

@@ -10,137 +10,90 @@ HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
-// A meter is fed spans of samples, and may overwrite what follows each span.
+// for_each_span(add) calls add(samples, count, continues_row) for each span of the input. That may
+// overwrite what lies on both sides of the span.
 
-template <typename Real, bool kModerate>
-class LogMeter {
- public:
-  explicit LogMeter(const Measure& measure) : measure_(measure) {}
-
-  void add(Real* samples, int count, bool /*continues_row*/) {
-    constexpr int kWidth = kLanesOf<Real>;
-    constexpr int kStep = Sum::kGroup * kWidth;
+template <typename Real, bool kModerate, typename ForEachSpan>
+Partial sum_logarithms(const Measure measure, ForEachSpan for_each_span) {
+  using Sum = LogSum<Real>;
+  constexpr unsigned kSpansBetweenFlushes = (1 << 20) / kSpan;
+  constexpr int kWidth = kLanesOf<Real>;
+  constexpr int kStep = Sum::kGroup * kWidth;
+  Partial total;
+  Sum unflushed = Sum::empty();
+  const auto flush = [&]() HWY_ATTR {
+    const auto mantissa = lanes_of(unflushed.mantissa);
+    const auto exponent = lanes_of(unflushed.exponent);
+    const auto floored = lanes_of(unflushed.floored);
+    const auto lowest = lanes_of(unflushed.lowest);
+    const auto highest = lanes_of(unflushed.highest);
+    for (int i = 0; i < kWidth; ++i) {
+      total.merge({mantissa[i], exponent[i], static_cast<std::uint64_t>(floored[i]),
+                   Sum::specials(lowest[i], highest[i])});
+    }
+    total.normalize();
+    unflushed = Sum::empty();
+  };
+  unsigned spans = 0;
+  for_each_span([&](Real* samples, int count, bool /*continues_row*/) CUDAOPS_LAMBDA {
     const int padding = divide_up(count, kStep) * kStep - count;
     std::fill_n(samples + count, padding, Real{1});
-    total_.count -= Sum::floored_padding(measure_, padding);
-
-    Sum sum = sum_;
-    const Measure measure = measure_;
+    total.count -= Sum::floored_padding(measure, padding);
+    Sum sum = unflushed;
     for (int i = 0; i < count; i += kStep) {
       Lanes<Real> group[Sum::kGroup];
       CUDAOPS_UNROLL
       for (int v = 0; v < Sum::kGroup; ++v) group[v] = load(samples + i + v * kWidth);
       sum.template add<kModerate>(measure, group);
     }
-    sum_ = sum;
-    if (++spans_ % kSpansBetweenFlushes == 0) flush();
-  }
+    unflushed = sum;
+    if (++spans % kSpansBetweenFlushes == 0) flush();
+  });
+  flush();
+  return total;
+}
 
-  Partial total() {
-    flush();
-    return total_;
-  }
-
- private:
-  using Sum = LogSum<Real>;
-  static constexpr unsigned kSpansBetweenFlushes = (1 << 20) / kSpan;
-
-  template <typename V>
-  static auto lanes_of(V vector) {
-    std::array<hn::TFromV<V>, kLanesOf<Real>> lanes{};
-    store(vector, lanes.data());
-    return lanes;
-  }
-
-  void flush() {
-    const auto mantissa = lanes_of(sum_.mantissa);
-    const auto exponent = lanes_of(sum_.exponent);
-    const auto floored = lanes_of(sum_.floored);
-    const auto lowest = lanes_of(sum_.lowest);
-    const auto highest = lanes_of(sum_.highest);
-    for (int i = 0; i < kLanesOf<Real>; ++i) {
-      total_.merge({mantissa[i], exponent[i], static_cast<std::uint64_t>(floored[i]),
-                    Sum::specials(lowest[i], highest[i])});
-    }
-    total_.normalize();
-    sum_ = Sum::empty();
-  }
-
-  Sum sum_ = Sum::empty();
-  const Measure& measure_;
-  Partial total_;
-  unsigned spans_ = 0;
-};
-
-template <typename Real>
-class CrossingMeter {
- public:
-  explicit CrossingMeter(const Measure& measure) : measure_(measure) {}
-
-  void add(Real* samples, int count, bool continues_row) {
+template <typename Real, typename ForEachSpan>
+Partial count_crossings(const Measure measure, ForEachSpan for_each_span) {
+  const auto size = [](auto set)
+                        HWY_ATTR { return static_cast<unsigned>(hn::CountTrue(Tag<Real>(), set)); };
+  Partial total;
+  Real last = 0;
+  for_each_span([&](Real* samples, int count, bool continues_row) CUDAOPS_LAMBDA {
     // A repeated sample crosses nothing.
-    samples[-1] = continues_row ? last_ : samples[0];
-    last_ = samples[count - 1];
-    store(Splat(last_), samples + count);
-
-    const Measure measure = measure_;
-    const auto size = [](auto set) HWY_ATTR {
-      return static_cast<unsigned>(hn::CountTrue(Tag<Real>(), set));
-    };
+    samples[-1] = continues_row ? last : samples[0];
+    last = samples[count - 1];
+    store(Splat(last), samples + count);
     unsigned halves = 0;
     for (int i = 0; i < count; i += kLanesOf<Real>) {
       halves += half_crossings(measure.mode, signs_of<Real>(measure, load(samples + i - 1)),
                                signs_of<Real>(measure, load(samples + i)), size);
     }
-    total_.count += halves;
-  }
+    total.count += halves;
+  });
+  return total;
+}
 
-  Partial total() const { return total_; }
-
- private:
-  const Measure& measure_;
-  Partial total_;
-  Real last_ = 0;
-};
-
-/// Calls feed(meter) with the meter that `measure` asks for, and returns its total.
-template <typename Real, typename Feed>
-Partial run_meter(const Measure& measure, bool codes, Feed feed) {
-  const auto total_of = [&](auto meter) HWY_ATTR {
-    feed(meter);
-    return meter.total();
-  };
-  if (measure.statistic == Statistic::kCrossings) return total_of(CrossingMeter<Real>(measure));
-  return codes ? total_of(LogMeter<Real, true>(measure)) : total_of(LogMeter<Real, false>(measure));
+template <typename Real, typename ForEachSpan>
+Partial reduce(const Measure& measure, bool are_codes, ForEachSpan for_each_span) {
+  if (measure.statistic == Statistic::kCrossings)
+    return count_crossings<Real>(measure, for_each_span);
+  return are_codes ? sum_logarithms<Real, true>(measure, for_each_span)
+                   : sum_logarithms<Real, false>(measure, for_each_span);
 }
 
 Partial measure_area(const FrameMeterArgs& args, const Rect& area, CodeSpan& codes,
                      Span<float>& samples) {
-  return run_meter<float>(args.measure, args.sampler.kind == Sampler::Kind::kCode,
-                          [&](auto& meter) HWY_ATTR {
-                            for (int y = area.top; y < area.bottom; ++y) {
-                              for (int x = area.left; x < area.right; x += kSpan) {
-                                const int count = std::min(kSpan, area.right - x);
-                                sample_span(args.image, args.sampler, x, y, count, codes, samples);
-                                meter.add(samples.at(0), count, x != area.left);
-                              }
-                            }
-                          });
-}
-
-template <typename Stored, typename Real>
-void read_samples(const Stored* from, std::size_t step, int count, Real* to) {
-  int i = 0;
-  if constexpr (std::is_integral_v<Stored>) {
-    for (; step == 1 && i + kLanes <= count; i += kLanes) {
-      const auto codes = hn::LoadU(hn::Rebind<Stored, Tag<float>>(), from + i);
-      store(Convert<float>(hn::PromoteTo(Tag<std::int32_t>(), codes)), to + i);
+  const auto for_each_span = [&](auto add) CUDAOPS_LAMBDA {
+    for (int y = area.top; y < area.bottom; ++y) {
+      for (int x = area.left; x < area.right; x += kSpan) {
+        const int count = std::min(kSpan, area.right - x);
+        sample_span(args.image, args.sampler, x, y, count, codes, samples);
+        add(samples.at(0), count, x != area.left);
+      }
     }
-  } else if (step == 1) {
-    std::memcpy(to, from, count * sizeof(Real));
-    return;
-  }
-  for (; i < count; ++i) to[i] = from[i * step];
+  };
+  return reduce<float>(args.measure, args.sampler.kind == Sampler::Kind::kCode, for_each_span);
 }
 
 template <typename Stored, typename Real>
@@ -149,14 +102,19 @@ void measure_channels(const SampleMeterArgs& args) {
   Span<Real> samples;
   for (int channel = 0; channel < input.channels; ++channel) {
     const Stored* data = static_cast<const Stored*>(input.data) + channel * input.channel_step;
-    const auto feed = [&](auto& meter) HWY_ATTR {
+    const auto for_each_span = [&](auto add) CUDAOPS_LAMBDA {
       for (std::size_t i = 0; i < input.length; i += kSpan) {
         const auto count = static_cast<int>(std::min<std::size_t>(kSpan, input.length - i));
-        read_samples(data + i * input.sample_step, input.sample_step, count, samples.at(0));
-        meter.add(samples.at(0), count, i != 0);
+        const Stored* from = data + i * input.sample_step;
+        if (input.sample_step == 1) {
+          std::copy_n(from, count, samples.at(0));
+        } else {
+          for (int k = 0; k < count; ++k) *samples.at(k) = from[k * input.sample_step];
+        }
+        add(samples.at(0), count, i != 0);
       }
     };
-    run_meter<Real>(args.measure, std::is_integral_v<Stored>, feed)
+    reduce<Real>(args.measure, std::is_integral_v<Stored>, for_each_span)
         .write(args.measure.statistic, args.output, channel);
   }
 }

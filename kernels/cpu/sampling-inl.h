@@ -11,6 +11,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 
+template <typename V>
+HWY_INLINE auto lanes_of(V vector) {
+  std::array<hn::TFromV<V>, kLanesOf<hn::TFromV<V>>> lanes{};
+  store(vector, lanes.data());
+  return lanes;
+}
+
 /// The usual sampler goes from bytes to samples in one step.
 HWY_INLINE void sample_codes(const Image& image, const Sampler sampler, int x, int y, int count,
                              Span<float>& out) {

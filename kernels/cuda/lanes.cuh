@@ -8,7 +8,6 @@
 
 #include "core/convert_args.h"
 #include "core/multiply_args.h"
-#include "core/partial.h"
 #include "core/statistics_args.h"
 
 #define CUDAOPS_FORMULA __device__ __forceinline__

@@ -1,31 +1,25 @@
 #include "cuda/driver.h"
 #include "cuda/launches.h"
-#include "cuda/layout_of.h"
-#include "cuda/params.h"
 #include "cuda/tuning.h"
 
 extern "C" const unsigned long long meter_fatbin[];
+extern "C" const unsigned long long statistics_fatbin[];
 
 namespace cudaops::cuda {
 namespace {
 
 Module module{meter_fatbin};
+Module statistics_module{statistics_fatbin};
 
-struct KernelPair {
-  Kernel sum_ln;
-  Kernel crossings;
+/// By Statistic.
+using Kernels = Kernel[2];
 
-  Kernel& kernel_for(const Measure& measure) {
-    return measure.statistic == Statistic::kSumLn ? sum_ln : crossings;
-  }
-};
-
-KernelPair plane8{{&module, "sum_ln_plane8"}, {&module, "crossings_plane8"}};
-KernelPair plane16{{&module, "sum_ln_plane16"}, {&module, "crossings_plane16"}};
-KernelPair packed{{&module, "sum_ln_packed"}, {&module, "crossings_packed"}};
-KernelPair pixels{{&module, "sum_ln_pixels"}, {&module, "crossings_pixels"}};
+Kernels plane8{{&module, "sum_ln_plane8"}, {&module, "crossings_plane8"}};
+Kernels plane16{{&module, "sum_ln_plane16"}, {&module, "crossings_plane16"}};
+Kernels packed{{&module, "sum_ln_packed"}, {&module, "crossings_packed"}};
+Kernels pixels{{&module, "sum_ln_pixels"}, {&module, "crossings_pixels"}};
 /// By SampleType.
-KernelPair of_samples[] = {
+Kernels of_samples[] = {
     {{&module, "sum_ln_s16"}, {&module, "crossings_s16"}},
     {{&module, "sum_ln_f32"}, {&module, "crossings_f32"}},
     {{&module, "sum_ln_f64"}, {&module, "crossings_f64"}},
@@ -34,6 +28,10 @@ Kernel plane8_by_table{&module, "sum_ln_plane8_by_table"};
 Kernel plane16_by_table{&module, "sum_ln_plane16_by_table"};
 Kernel packed_by_table{&module, "sum_ln_packed_by_table"};
 Kernel finish{&module, "finish"};
+Kernel statistics_of_planes[] = {{&statistics_module, "statistics_plane8"},
+                                 {&statistics_module, "statistics_plane16"}};
+Kernel statistics_of_packed{&statistics_module, "statistics_packed"};
+Kernel statistics_of_pixels{&statistics_module, "statistics_pixels"};
 
 template <typename Args>
 Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_in_cell,
@@ -46,27 +44,38 @@ Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_i
   const Grid blocks{static_cast<unsigned>(parts), static_cast<unsigned>(cells)};
   const Status status = launch(kernel, blocks, {kMeterThreads}, context, {args});
   if (!status.ok()) return status;
-  const FinishParams params{args.output, args.measure.statistic, parts};
-  return launch(finish, {blocks.rows}, {kMeterThreads}, context, {params});
+  return launch(finish, {blocks.rows}, {kMeterThreads}, context,
+                {args.output, args.measure.statistic, parts});
+}
+
+bool is_packed(const SampledFrame& frame) {
+  return frame.image.format.is_packed_rgb(1) && frame.plane().is_aligned_to(4);
 }
 
 Kernel& frame_kernel(const FrameMeterArgs& args) {
   using enum Sampler::Kind;
-  const Format& format = args.image.format;
+  const Sample& sample = args.image.format.sample;
   const Sampler::Kind kind = args.sampler.kind;
-  const bool narrow = format.sample.bytes == 1;
+  const auto statistic = static_cast<int>(args.measure.statistic);
+  const bool narrow = sample.bytes == 1;
   const bool shares_table =
-      args.measure.statistic == Statistic::kSumLn && format.sample.depth <= kMostSharedTableBits;
-  if (format.components[args.sampler.component].step == format.sample.bytes &&
-      !format.sample.big_endian) {
-    if (kind == kCode) return (narrow ? plane8 : plane16).kernel_for(args.measure);
+      args.measure.statistic == Statistic::kSumLn && sample.depth <= kMostSharedTableBits;
+  if (args.has_plain_plane()) {
+    if (kind == kCode) return (narrow ? plane8 : plane16)[statistic];
     if (kind == kCodeTable && shares_table) return narrow ? plane8_by_table : plane16_by_table;
   }
-  if (format.is_packed_rgb(1) && has_aligned_groups(format, args.image.planes)) {
-    if (kind == kWeighted) return packed.kernel_for(args.measure);
+  if (is_packed(args)) {
+    if (kind == kWeighted) return packed[statistic];
     if (kind == kWeightedTable && shares_table) return packed_by_table;
   }
-  return pixels.kernel_for(args.measure);
+  return pixels[statistic];
+}
+
+Kernel& statistics_kernel(const StatisticsArgs& args) {
+  if (args.reads_plane()) return statistics_of_planes[args.kept_bytes() - 1];
+  const bool is_weighted = args.sampler.kind == Sampler::Kind::kWeighted && !args.has_light &&
+                           args.light_table == nullptr;
+  return is_weighted && is_packed(args) ? statistics_of_packed : statistics_of_pixels;
 }
 
 }  // namespace
@@ -78,8 +87,34 @@ Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcep
 }
 
 Status measure_samples(const SampleMeterArgs& args, const Context& context) noexcept {
-  Kernel& kernel = of_samples[static_cast<int>(args.samples.type)].kernel_for(args.measure);
+  Kernel& kernel =
+      of_samples[static_cast<int>(args.samples.type)][static_cast<int>(args.measure.statistic)];
   return reduce(kernel, args, args.samples.channels, args.samples.length, context);
+}
+
+Status statistics(const StatisticsArgs& args, const Context& context) noexcept {
+  constexpr int kUnit = Thumbnail::kUnit;
+  int processors = 0;
+  if (const Status status = count_processors(processors); !status.ok()) return status;
+  const ZoneGrid& grid = args.grid;
+  const int run = 16 / args.kept_bytes();
+  // The most that a zone has.
+  int runs = 1;
+  int units = 1;
+  for (int i = 0; i < std::max(grid.columns, grid.rows); ++i) {
+    const Rect zone = grid.zone(i % grid.rows * grid.columns + i % grid.columns);
+    runs = std::max(runs, divide_up(zone.right, run) - zone.left / run);
+    units = std::max(units, divide_up(zone.bottom, kUnit) - zone.top / kUnit);
+  }
+  // One wave of blocks, if the strips can be high enough.
+  const int room = processors * kStatisticsBlocksPerProcessor / grid.count() * kStatisticsThreads;
+  const int strip_units =
+      std::clamp(divide_up(units, std::max(room / runs, 1)), kLeastStripUnits, kMostStripUnits);
+  const int blocks = divide_up(runs * divide_up(units, strip_units), kStatisticsThreads);
+  const int strip_rows = strip_units * kUnit;
+  return launch(statistics_kernel(args),
+                {static_cast<unsigned>(blocks), static_cast<unsigned>(grid.count())},
+                {kStatisticsThreads}, context, {args, strip_rows});
 }
 
 }  // namespace cudaops::cuda

@@ -36,7 +36,7 @@ endforeach
 launcher_sources += files('backend.cc', 'driver.cc', 'launch_blit.cc', 'launch_composite.cc',
   'launch_convert.cc', 'launch_deinterlace.cc',
   'launch_meters.cc', 'launch_multiply.cc', 'launch_redact.cc',
-  'launch_statistics.cc', 'prefetch_plan.cc')
+  'prefetch_plan.cc')
 architectures_dep = declare_dependency(
   compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))
 launcher_deps += [cuda_headers_dep, architectures_dep, dependency('dl')]

@@ -33,20 +33,19 @@ CUDAOPS_FORMULA bool block_total(Partial& total) {
   return true;
 }
 
-template <typename Source>
+template <typename Real, int kRun>
 struct LogMeter {
-  using Real = typename Source::Real;
   static constexpr bool kNeedsPrevious = false;
 
   bool is_moderate = false;
   LogSum<Real> sum = LogSum<Real>::empty();
 
-  CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
+  CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[kRun], unsigned valid,
                            Real /*previous*/, bool /*has_previous*/) {
-    if (valid != low_bits(Source::kRun)) {
+    if (valid != low_bits(kRun)) {
       CUDAOPS_UNROLL
-      for (int i = 0; i < Source::kRun; ++i) samples[i] = (valid >> i & 1) != 0 ? samples[i] : 1;
-      sum.floored -= sum.floored_padding(measure, Source::kRun - __popc(valid));
+      for (int i = 0; i < kRun; ++i) samples[i] = (valid >> i & 1) != 0 ? samples[i] : 1;
+      sum.floored -= sum.floored_padding(measure, kRun - __popc(valid));
     }
     is_moderate ? sum.template add<true>(measure, samples)
                 : sum.template add<false>(measure, samples);
@@ -58,20 +57,19 @@ struct LogMeter {
   }
 };
 
-template <typename Source>
+template <typename Real, int kRun>
 struct CrossingMeter {
-  using Real = typename Source::Real;
   static constexpr bool kNeedsPrevious = true;
 
   unsigned halves = 0;
 
-  CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[Source::kRun], unsigned valid,
+  CUDAOPS_FORMULA void add(const Measure& measure, Real (&samples)[kRun], unsigned valid,
                            Real previous, bool has_previous) {
     // Bit 0 is the previous sample, and bit i + 1 is sample i.
     // They are added up in biased floats: integer instructions have half the rate.
     Signs<float> sums{kCodeBias, kCodeBias};
     CUDAOPS_UNROLL
-    for (int i = 0; i <= Source::kRun; ++i) {
+    for (int i = 0; i <= kRun; ++i) {
       const auto signs = signs_of<Real>(measure, i == 0 ? previous : samples[i - 1]);
       if (signs.positive) sums.positive += static_cast<float>(1 << i);
       if (signs.negative) sums.negative += static_cast<float>(1 << i);
@@ -87,54 +85,65 @@ struct CrossingMeter {
   }
 };
 
-template <typename Source, template <typename> typename Meter>
-CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
-  using Index = typename Source::Index;
-  using Real = typename Source::Real;
+/// Of a zone or a channel, whose number is the block's row.
+template <typename Source, template <typename, int> typename Meter, typename Args>
+CUDAOPS_FORMULA void reduce(const Args& args) {
+  constexpr bool kOneRow = std::is_same_v<Args, SampleMeterArgs>;
   constexpr int kRun = Source::kRun;
-  const auto cell = Source::cell(args, static_cast<int>(blockIdx.y));
-  const Index first_run = cell.begin / kRun;
-  const Index runs_in_row = (cell.end + kRun - 1) / kRun - first_run;
-  const Index runs = runs_in_row * cell.rows;
+  constexpr int kInFlight = divide_up<int>(kMeterBytesInFlight, sizeof(Source));
+  using Index = std::conditional_t<kOneRow, std::int64_t, int>;
+  using Real = decltype(Source().sample(args, 0));
+  auto top = static_cast<int>(blockIdx.y);
+  int rows = 1;
+  Index left = 0;
+  Index right = 0;
+  if constexpr (kOneRow) {
+    right = static_cast<Index>(args.samples.length);
+  } else {
+    const Rect zone = args.grid.zone(top);
+    top = zone.top;
+    rows = zone.empty() ? 0 : zone.height();
+    left = zone.left;
+    right = zone.right;
+  }
+  const Index first_run = left / kRun;
+  const Index runs_in_row = (right + kRun - 1) / kRun - first_run;
+  const Index runs = runs_in_row * rows;
   const Index threads = gridDim.x * kMeterThreads;
 
   await_previous_kernel();
-  Meter<Source> meter;
-  if constexpr (requires { meter.is_moderate; }) meter.is_moderate = Source::prepare(args);
-  // Adds this thread's runs from `start` up to `end`. `dense` promises full, aligned ones.
-  const auto add_runs = [&](Index start, Index end, bool dense) {
+  Meter<Real, kRun> meter;
+  if constexpr (requires { Source::copy_table(args); }) {
+    meter.is_moderate = Source::copy_table(args);
+  } else if constexpr (requires { meter.is_moderate; }) {
+    meter.is_moderate = Source::kIsModerate;
+  }
+  // Adds this thread's runs from `start` up to `end`.
+  const auto add_runs = [&](Index start, Index end, bool whole) {
     if (start >= end) return;
     // Stepping spares a division for each run.
-    const int rows_in_step = Source::kOneRow ? 0 : static_cast<int>(threads / runs_in_row);
-    int row = Source::kOneRow ? 0 : static_cast<int>(start / runs_in_row);
-    for (; start < end; start += Source::kInFlight * threads) {
-      Source sources[Source::kInFlight];
-      typename Source::Single previous[Source::kInFlight];
-      unsigned valid[Source::kInFlight];
-      bool has_previous[Source::kInFlight];
+    const int rows_in_step = kOneRow ? 0 : static_cast<int>(threads / runs_in_row);
+    int row = kOneRow ? 0 : static_cast<int>(start / runs_in_row);
+    for (; start < end; start += kInFlight * threads) {
+      Source sources[kInFlight];
+      typename Source::Single previous[kInFlight] = {};
+      unsigned valid[kInFlight];
+      bool has_previous[kInFlight];
       CUDAOPS_UNROLL
-      for (int k = 0; k < Source::kInFlight; ++k) {
+      for (int k = 0; k < kInFlight; ++k) {
         const Index run = start + k * threads;
         if (run >= end) break;
-        if (!Source::kOneRow && run >= (row + 1) * runs_in_row) ++row;
+        if (!kOneRow && run >= (row + 1) * runs_in_row) ++row;
         const Index x = (first_run + run - row * runs_in_row) * kRun;
-        const bool inside = dense || (x >= cell.begin && x + kRun <= cell.end);
-        valid[k] = inside ? low_bits(kRun) : bits_between(cell.begin - x, cell.end - x, kRun);
-        has_previous[k] = Meter<Source>::kNeedsPrevious && x > cell.begin;
-        if constexpr (Source::kOneRow) {
-          if (dense) {
-            sources[k].load_dense(args, x, cell.top);
-            previous[k] = {};
-            if (has_previous[k]) previous[k].load_dense(args, x - 1, cell.top);
-            continue;
-          }
-        }
-        sources[k].load(args, x, cell.top + row, valid[k]);
-        previous[k].load(args, x - 1, cell.top + row, has_previous[k] ? 1 : 0);
+        const bool inside = whole || (x >= left && x + kRun <= right);
+        valid[k] = inside ? low_bits(kRun) : bits_between(left - x, right - x, kRun);
+        has_previous[k] = meter.kNeedsPrevious && x > left;
+        sources[k].load(args, x, top + row, valid[k], whole);
+        if (has_previous[k]) previous[k].load(args, x - 1, top + row, 1, whole);
         row += rows_in_step;
       }
       CUDAOPS_UNROLL
-      for (int k = 0; k < Source::kInFlight; ++k) {
+      for (int k = 0; k < kInFlight; ++k) {
         if (start + k * threads >= end) break;
         Real samples[kRun];
         CUDAOPS_UNROLL
@@ -145,9 +154,9 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
   };
 
   Index start = blockIdx.x * kMeterThreads + threadIdx.x;
-  if constexpr (Source::kOneRow) {
-    if (Source::is_dense(args, cell.top)) {
-      const Index full_runs = cell.end / kRun;
+  if constexpr (kOneRow) {
+    if (Source::is_dense(args, top)) {
+      const Index full_runs = right / kRun;
       add_runs(start, full_runs, true);
       // A last, short run stays with the thread that would have come to it.
       start = full_runs < runs && full_runs % threads == start ? full_runs : runs;
@@ -163,44 +172,46 @@ CUDAOPS_FORMULA void reduce(const typename Source::Args& args) {
 
 }  // namespace
 
-#define METER_KERNEL(name, Meter, ...)                                                  \
+#define METER_KERNEL(name, Meter, Args, ...)                                            \
   extern "C" __global__ void __launch_bounds__(kMeterThreads, kMeterBlocksPerProcessor) \
-      name(const __grid_constant__ __VA_ARGS__::Args args) {                            \
+      name(const __grid_constant__ Args args) {                                         \
     reduce<__VA_ARGS__, Meter>(args);                                                   \
   }
 #define METER_KERNELS(name, ...)                     \
   METER_KERNEL(sum_ln_##name, LogMeter, __VA_ARGS__) \
   METER_KERNEL(crossings_##name, CrossingMeter, __VA_ARGS__)
 
-METER_KERNELS(plane8, PlaneSource<1, false>)
-METER_KERNELS(plane16, PlaneSource<2, false>)
-METER_KERNELS(packed, PackedSource<false>)
-METER_KERNELS(pixels, PixelSource<>)
-METER_KERNELS(s16, SampleSource<std::int16_t>)
-METER_KERNELS(f32, SampleSource<float>)
-METER_KERNELS(f64, SampleSource<double>)
-METER_KERNEL(sum_ln_plane8_by_table, LogMeter, PlaneSource<1, true>)
-METER_KERNEL(sum_ln_plane16_by_table, LogMeter, PlaneSource<2, true>)
-METER_KERNEL(sum_ln_packed_by_table, LogMeter, PackedSource<true>)
+METER_KERNELS(plane8, FrameMeterArgs, PlaneSource<1>)
+METER_KERNELS(plane16, FrameMeterArgs, PlaneSource<2>)
+METER_KERNELS(packed, FrameMeterArgs, PackedSource<>)
+METER_KERNELS(pixels, FrameMeterArgs, PixelSource<>)
+METER_KERNELS(s16, SampleMeterArgs, SampleSource<std::int16_t>)
+METER_KERNELS(f32, SampleMeterArgs, SampleSource<float>)
+METER_KERNELS(f64, SampleMeterArgs, SampleSource<double>)
+METER_KERNEL(sum_ln_plane8_by_table, LogMeter, FrameMeterArgs, ByTable<PlaneSource<1>, 256>)
+METER_KERNEL(sum_ln_plane16_by_table, LogMeter, FrameMeterArgs,
+             ByTable<PlaneSource<2>, 1 << kMostSharedTableBits>)
+METER_KERNEL(sum_ln_packed_by_table, LogMeter, FrameMeterArgs, ByTable<PackedSource<>, 256>)
 
 extern "C" __global__ void __launch_bounds__(kMeterThreads)
-    finish(const __grid_constant__ FinishParams args) {
-  const Partial* parts = static_cast<const Partial*>(args.output.scratch) + blockIdx.x * args.parts;
+    finish(const __grid_constant__ MeterOutput output, Statistic statistic, int count) {
+  const Partial* parts = static_cast<const Partial*>(output.scratch) + blockIdx.x * count;
   await_previous_kernel();
   Partial total;
   constexpr int kInFlight = 3;
-  for (auto i = static_cast<int>(threadIdx.x); i < args.parts; i += kInFlight * kMeterThreads) {
+#pragma unroll 1
+  for (auto i = static_cast<int>(threadIdx.x); i < count; i += kInFlight * kMeterThreads) {
     Partial own[kInFlight];
     CUDAOPS_UNROLL
     for (int k = 0; k < kInFlight; ++k) {
-      if (i + k * kMeterThreads < args.parts) own[k] = parts[i + k * kMeterThreads];
+      if (i + k * kMeterThreads < count) own[k] = parts[i + k * kMeterThreads];
     }
     CUDAOPS_UNROLL
     for (const Partial& part : own) total.merge(part);
   }
   total.normalize();
   total = warp_total(total.mantissa, total.exponent, total.count, total.specials);
-  if (block_total(total)) total.write(args.statistic, args.output, static_cast<int>(blockIdx.x));
+  if (block_total(total)) total.write(statistic, output, static_cast<int>(blockIdx.x));
 }
 
 }  // namespace cudaops::cuda

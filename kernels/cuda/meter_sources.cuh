@@ -1,182 +1,158 @@
-// Where a reduction's samples come from. A source cuts rows into runs of kRun samples, counted from
-// column 0, so the grouping of a sum depends on neither addresses nor strides. All threads of a
-// block first call prepare(), which says whether the samples are moderate, as LogSum::add() means
-// it.
+// Where the meters' samples come from. A source loads a run of kRun samples of a row, of which
+// those with their bit in `valid` exist; `whole` promises that all do, and are aligned. Runs are
+// counted from column 0, so the grouping of a sum depends on neither addresses nor strides.
+// kIsModerate is as LogSum::add() means it.
 #pragma once
 
 #include "cuda/any_format.cuh"
 
 namespace cudaops::cuda {
 
-/// Columns [begin, end) of `rows` rows from `top`: one zone or channel.
-template <typename Index>
-struct SampleArea {
-  Index begin;
-  Index end;
-  int top;
-  int rows;
-};
+/// A kCode sampler of a plane that holds nothing else.
+template <int kBytes, int kSamples = 16>
+struct PlaneSource {
+  static constexpr int kRun = kSamples;
+  static constexpr bool kIsModerate = true;
+  using Single = PlaneSource<kBytes, 1>;
 
-struct FrameSource {
-  using Args = FrameMeterArgs;
-  using Index = int;
-  using Real = float;
-  static constexpr bool kOneRow = false;
+  RowPiece<kRun, kBytes> run;
 
-  CUDAOPS_FORMULA static SampleArea<Index> cell(const Args& args, int index) {
-    const Rect zone = args.grid.zone(index);
-    return {zone.left, zone.right, zone.top, zone.empty() ? 0 : zone.height()};
+  CUDAOPS_FORMULA void load(const SampledFrame& frame, int x, int y, unsigned valid, bool whole) {
+    run.load(address_in(frame.plane(), y, x * kBytes), valid, whole);
+  }
+
+  CUDAOPS_FORMULA int code(const SampledFrame& frame, int i) const {
+    if constexpr (kBytes == 1) return run.template get<std::uint8_t>(i);
+    return run.wide_code(i, frame.image.format.sample);
+  }
+
+  CUDAOPS_FORMULA float sample(const SampledFrame& frame, int i) const {
+    return sample_code(frame.sampler,
+                       kBytes == 1 ? run.template code<1>(i) : bias_code(code(frame, i)));
   }
 };
 
-/// A block's copy of the sampler's table. Reads at random take far fewer turns there than in L1.
-template <int kEntries>
-struct SharedTable {
-  CUDAOPS_FORMULA static float* entries() {
-    __shared__ float table[kEntries];
-    return table;
+/// A kWeighted sampler of four bytes of RGB.
+template <int kSamples = 4>
+struct PackedSource {
+  static constexpr int kRun = kSamples;
+  static constexpr bool kIsModerate = true;
+  using Single = PackedSource<1>;
+
+  RowPiece<kRun, 4> run;
+
+  CUDAOPS_FORMULA void load(const SampledFrame& frame, int x, int y, unsigned valid, bool whole) {
+    run.load(address_in(frame.image.planes[0], y, x * 4), valid, whole);
   }
 
-  /// Returns whether all entries are moderate.
-  CUDAOPS_FORMULA static bool fill(const FrameMeterArgs& args) {
+  CUDAOPS_FORMULA float sample(const SampledFrame& frame, int i) const {
+    std::uint64_t weights = 0;
+    CUDAOPS_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      weights |= static_cast<std::uint64_t>(frame.sampler.weights[c])
+                 << 16 * frame.image.format.components[c].offset;
+    }
+    const unsigned low = __dp2a_lo(static_cast<unsigned>(weights), run.words[i], 0U);
+    const unsigned sum = __dp2a_hi(static_cast<unsigned>(weights >> 32), run.words[i], low);
+    return Convert<float>(static_cast<int>(sum) - frame.sampler.origin);
+  }
+};
+
+/// Either of those with a sampler that has a table. Each block copies that, since reads at random
+/// take far fewer turns in shared memory than in L1.
+template <typename Source, int kEntries>
+struct ByTable : Source {
+  static constexpr bool kIsPacked = std::is_same_v<Source, PackedSource<>>;
+
+  CUDAOPS_FORMULA static float* table() {
+    __shared__ float entries[kEntries];
+    return entries;
+  }
+
+  /// For all threads of a block. Returns whether the samples are moderate.
+  CUDAOPS_FORMULA static bool copy_table(const SampledFrame& frame) {
     bool are_moderate = true;
 #pragma unroll 4
-    for (auto i = static_cast<int>(threadIdx.x); i <= args.image.format.sample.max_code();
+    for (auto i = static_cast<int>(threadIdx.x); i <= frame.image.format.sample.max_code();
          i += kMeterThreads) {
-      const float entry = entries()[i] = args.sampler.table[i];
+      const float entry = table()[i] = frame.sampler.table[i];
       are_moderate &= As<int>(entry) == 0 || (entry >= 0x1p-30F && entry < 0x1p24F);
     }
-    return __syncthreads_and(are_moderate) != 0;
-  }
-};
-
-/// A kCode sampler of a plane that holds nothing else; with kByTable, a kCodeTable one.
-template <int kSampleBytes, bool kByTable, int kSamples = 16>
-struct PlaneSource : FrameSource {
-  static constexpr int kRun = kSamples;
-  static constexpr int kInFlight = kMeterRunsInFlight / kSampleBytes;
-  using Single = PlaneSource<kSampleBytes, kByTable, 1>;
-  using Table = SharedTable<kSampleBytes == 1 ? 256 : 1 << kMostSharedTableBits>;
-
-  RowPiece<kRun, kSampleBytes> run;
-
-  CUDAOPS_FORMULA static bool prepare(const Args& args) { return !kByTable || Table::fill(args); }
-
-  CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
-    const Plane& plane =
-        args.image.planes[args.image.format.components[args.sampler.component].plane];
-    run.load(address_in(plane, y, x * kSampleBytes), valid);
+    return __syncthreads_and(are_moderate) != 0 && !kIsPacked;
   }
 
-  CUDAOPS_FORMULA float sample(const Args& args, int i) const {
-    if constexpr (kSampleBytes == 1) {
-      return kByTable ? Table::entries()[run.template get<std::uint8_t>(i)]
-                      : sample_code(args.sampler, run.template code<1>(i));
+  CUDAOPS_FORMULA float sample(const SampledFrame& frame, int i) const {
+    if constexpr (kIsPacked) {
+      Codes codes{};
+      CUDAOPS_UNROLL
+      for (int c = 0; c < 3; ++c) {
+        const unsigned byte = frame.image.format.components[c].offset;
+        codes.of[c] = As<float>(permute(this->run.words[i], kCodeBiasBits, 0x7440 + byte));
+      }
+      return sample_weighted_table(frame.sampler, table(), codes);
     } else {
-      const int code = run.wide_code(i, args.image.format.sample);
-      return kByTable ? Table::entries()[code] : sample_code(args.sampler, bias_code(code));
+      return table()[this->code(frame, i)];
     }
-  }
-};
-
-/// A kWeighted sampler of four bytes of RGB; with kByTable, a kWeightedTable one.
-template <bool kByTable, int kSamples = 4>
-struct PackedSource : FrameSource {
-  static constexpr int kRun = kSamples;
-  static constexpr int kInFlight = kMeterRunsInFlight;
-  using Single = PackedSource<kByTable, 1>;
-  using Table = SharedTable<256>;
-
-  Packed8<kRun, 1> pixels;
-
-  CUDAOPS_FORMULA static bool prepare(const Args& args) {
-    if constexpr (kByTable) Table::fill(args);
-    return !kByTable;
-  }
-
-  CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
-    pixels.load(args.image, {x, {y}, {valid}});
-  }
-
-  CUDAOPS_FORMULA float sample(const Args& args, int i) const {
-    const Codes codes = pixels.codes(args.image, 0, i);
-    if constexpr (kByTable) return sample_weighted_table(args.sampler, Table::entries(), codes);
-    return sample_weighted(args.sampler, codes);
   }
 };
 
 /// Any sampler of any format.
 template <int kSamples = 4>
-struct PixelSource : FrameSource {
+struct PixelSource {
   static constexpr int kRun = kSamples;
-  static constexpr int kInFlight = 1;
+  static constexpr bool kIsModerate = false;
   using Single = PixelSource<1>;
 
   AnyFormat<kRun, 1> pixels;
 
-  CUDAOPS_FORMULA static bool prepare(const Args&) { return false; }
-
-  CUDAOPS_FORMULA void load(const Args& args, Index x, int y, unsigned valid) {
-    pixels.load(args.image, {x, {y}, {valid}});
+  CUDAOPS_FORMULA void load(const SampledFrame& frame, int x, int y, unsigned valid, bool) {
+    pixels.load(frame.image, {x, {y}, {valid}});
   }
 
-  CUDAOPS_FORMULA float sample(const Args& args, int i) const {
-    return sample_pixel(args.sampler, pixels.codes(args.image, 0, i));
+  CUDAOPS_FORMULA float sample(const SampledFrame& frame, int i) const {
+    return sample_pixel(frame.sampler, pixels.codes(frame.image, 0, i));
   }
 };
 
+/// Its rows are the channels.
 template <typename Stored, int kSamples = 16 / sizeof(Stored)>
 struct SampleSource {
-  using Args = SampleMeterArgs;
-  using Index = std::int64_t;
-  using Real = std::conditional_t<std::is_same_v<Stored, double>, double, float>;
-  static constexpr bool kOneRow = true;
   static constexpr int kRun = kSamples;
-  static constexpr int kInFlight = kMeterRunsInFlight;
-  static constexpr bool kCodes = std::is_integral_v<Stored>;
+  static constexpr bool kIsModerate = std::is_integral_v<Stored>;
   using Single = SampleSource<Stored, 1>;
 
   RowPiece<kRun, sizeof(Stored)> run;
 
-  CUDAOPS_FORMULA static bool prepare(const Args&) { return kCodes; }
-
-  CUDAOPS_FORMULA static SampleArea<Index> cell(const Args& args, int channel) {
-    return {0, static_cast<Index>(args.samples.length), channel, 1};
-  }
-
-  CUDAOPS_FORMULA static const Stored* first_of(const Args& args, int channel) {
+  CUDAOPS_FORMULA static const Stored* first_of(const SampleMeterArgs& args, int channel) {
     return static_cast<const Stored*>(args.samples.data) + channel * args.samples.channel_step;
   }
 
-  /// Whether load_dense() may be used for each full run.
-  CUDAOPS_FORMULA static bool is_dense(const Args& args, int channel) {
+  /// Whether each full run is whole.
+  CUDAOPS_FORMULA static bool is_dense(const SampleMeterArgs& args, int channel) {
     return args.samples.sample_step == 1 &&
            reinterpret_cast<std::uintptr_t>(first_of(args, channel)) % sizeof run == 0;
   }
 
-  CUDAOPS_FORMULA void load_dense(const Args& args, Index x, int channel) {
-    run.load_whole(reinterpret_cast<const std::uint8_t*>(first_of(args, channel) + x));
-  }
-
-  CUDAOPS_FORMULA void load(const Args& args, Index x, int channel, unsigned valid) {
-    const Samples& input = args.samples;
+  CUDAOPS_FORMULA void load(const SampleMeterArgs& args, std::int64_t x, int channel,
+                            unsigned valid, bool whole) {
+    const std::size_t step = args.samples.sample_step;
     const Stored* first = first_of(args, channel);
-    if (input.sample_step == 1) {
-      run.load(reinterpret_cast<const std::uint8_t*>(first + x), valid);
+    if (whole || step == 1) {
+      run.load(reinterpret_cast<const std::uint8_t*>(first + x), valid, whole);
     } else {
-      run.gather(reinterpret_cast<const std::uint8_t*>(first + x * input.sample_step),
-                 input.sample_step * sizeof(Stored), valid);
+      run.gather(reinterpret_cast<const std::uint8_t*>(first + x * step), step * sizeof(Stored),
+                 valid);
     }
   }
 
-  CUDAOPS_FORMULA Real sample(const Args&, int i) const {
-    if constexpr (kCodes) {
+  CUDAOPS_FORMULA auto sample(const SampleMeterArgs&, int i) const {
+    if constexpr (std::is_integral_v<Stored>) {
       // Flipping the sign bit makes a code that is 32768 too large.
       auto offset = run;
       offset.words[i / 2] ^= 0x80008000U;
       return offset.template code<2>(i) - (kCodeBias + 32768);
     } else {
-      return run.template get<Real>(i * sizeof(Real));
+      return run.template get<Stored>(i * sizeof(Stored));
     }
   }
 };

@@ -5,7 +5,6 @@
 
 #include "core/blit_args.h"
 #include "core/composite_args.h"
-#include "core/partial.h"
 #include "cuda/variants.h"
 
 namespace cudaops::cuda {
@@ -64,12 +63,6 @@ struct ResolveBatch {
 struct Layouts {
   LayoutId source;
   LayoutId target;
-};
-
-struct FinishParams {
-  MeterOutput output;
-  Statistic statistic;
-  int parts;
 };
 
 /// Bytes that one thread multiplies in multiply_samples.

@@ -7,7 +7,7 @@ namespace cudaops::cuda {
 namespace {
 
 using Total = unsigned long long;
-using BytePlane = QuantizedPlane<1>;
+using BytePlane = PlaneSource<1>;
 
 /// Bit i of each mask is for column x + i.
 struct Strip {
@@ -55,7 +55,8 @@ struct QuantizedRow {
   CUDAOPS_FORMULA QuantizedRow(const StatisticsArgs& args, const LoadedRow<Source>& row) {
     CUDAOPS_UNROLL
     for (int i = 0; i < kRun + 2; ++i)
-      pixels[i] = i == 0 || i > kRun ? row.sides[i != 0].at(args, 0) : row.run.at(args, i - 1);
+      pixels[i] = i == 0 || i > kRun ? quantize(args, row.sides[i != 0], 0)
+                                     : quantize(args, row.run, i - 1);
   }
 
   CUDAOPS_FORMULA int signal(int i) const { return pixels[i + 1].signal; }
@@ -192,9 +193,9 @@ CUDAOPS_FORMULA void add_strip(const StatisticsArgs& args, const Strip& strip, S
   constexpr int kRun = Source::kRun;
   constexpr int kUnits = kRun / Thumbnail::kUnit;
   // Rows whose loads are in flight together.
-  constexpr int kRows = Source::kIsGeneral ? 1 : Thumbnail::kUnit;
+  constexpr int kRows = kIsGeneral<Source> ? 1 : Thumbnail::kUnit;
   const bool is_whole = strip.readable == low_bits(kRun) && args.plane().is_aligned_to(16);
-  const bool has_light = Source::kIsGeneral && args.quantizer.has_light;
+  const bool has_light = kIsGeneral<Source> && args.has_light;
   const int kept_byte = strip.x * (16 / kRun);
   int top = strip.top / kRows * kRows;
   LoadedRow<Source> first[2];
@@ -216,7 +217,7 @@ CUDAOPS_FORMULA void add_strip(const StatisticsArgs& args, const Strip& strip, S
           previous[r].load(address_in(args.previous.signals, y, kept_byte), strip.readable, whole);
       }
     };
-    !Source::kIsGeneral&& is_whole ? load_all(true) : load_all(false);
+    !kIsGeneral<Source>&& is_whole ? load_all(true) : load_all(false);
 
     CUDAOPS_UNROLL
     for (int r = 0; r < kRows; ++r) {
@@ -226,14 +227,13 @@ CUDAOPS_FORMULA void add_strip(const StatisticsArgs& args, const Strip& strip, S
         own.kept().store(address_in(args.kept.signals, y, kept_byte), strip.own);
         own.add(args, strip.own, args.inner().has_row(y) ? strip.inner : 0, above, below,
                 previous[r], sums, units);
-        if constexpr (Source::kIsGeneral) {
+        if constexpr (kIsGeneral<Source>) {
           if (has_light) add_light(args, strip, y, own, sums);
         }
         if (args.bins != 0) {
           CUDAOPS_UNROLL
           for (int i = 0; i < kRun; ++i) {
-            if ((strip.own >> i & 1) != 0)
-              atomicAdd(bins + args.quantizer.bin(own.signal(i), args.bins), 1);
+            if ((strip.own >> i & 1) != 0) atomicAdd(bins + args.bin(own.signal(i)), 1);
           }
         }
       }
@@ -382,8 +382,8 @@ CUDAOPS_FORMULA void statistics(const StatisticsArgs& args, int strip_rows) {
     statistics<__VA_ARGS__>(args, strip_rows);                                                    \
   }
 STATISTICS_KERNEL(plane8, BytePlane)
-STATISTICS_KERNEL(plane16, QuantizedPlane<2>)
-STATISTICS_KERNEL(packed, QuantizedPacked<>)
-STATISTICS_KERNEL(pixels, QuantizedPixels<>)
+STATISTICS_KERNEL(plane16, PlaneSource<2, 8>)
+STATISTICS_KERNEL(packed, PackedSource<>)
+STATISTICS_KERNEL(pixels, PixelSource<>)
 
 }  // namespace cudaops::cuda

@@ -1,10 +1,36 @@
-// The thumbnail's part of the statistics kernels.
+// How the statistics kernels quantize a pixel, and their part for the thumbnail.
 #pragma once
 
-#include "cuda/statistics_sources.cuh"
+#include "cuda/meter_sources.cuh"
 #include "cuda/warp.cuh"
 
 namespace cudaops::cuda {
+
+struct Quantized {
+  int signal = 0;
+  int value = signal;
+  int greatest_light = 0;
+};
+
+/// Only such a source gives light.
+template <typename Source>
+constexpr bool kIsGeneral = std::is_same_v<Source, PixelSource<Source::kRun>>;
+
+template <typename Source>
+CUDAOPS_FORMULA Quantized quantize(const StatisticsArgs& args, const Source& source, int i) {
+  if constexpr (kIsGeneral<Source>) {
+    const Codes codes = source.pixels.codes(args.image, 0, i);
+    Quantized pixel{steps_of(sample_pixel(args.sampler, codes), args.scale, args.bias)};
+    if (args.has_light) pixel.value = steps_of(sample_pixel(args.light, codes), kLightSteps, 0);
+    if (args.light_table != nullptr)
+      pixel.greatest_light = greatest_light(args.image.coding, args.light_table, codes);
+    return pixel;
+  } else if constexpr (requires { source.code(args, i); }) {
+    return {source.code(args, i)};
+  } else {
+    return {steps_of(source.sample(args, i), args.scale, args.bias)};
+  }
+}
 
 /// One block's share of the cells' sums, in shared memory, where only atomics of 32 bits are quick.
 struct BlockCells {
@@ -54,13 +80,13 @@ CUDAOPS_FORMULA void sample_thumbnail(const StatisticsArgs& args) {
     const int line = min(i / kThreadsOfLine, thumbnail.lines() - 1);
     const bool is_row = line < region.height();
     unsigned sum = 0;
-#pragma unroll(Source::kIsGeneral ? 1 : kSamples)
+#pragma unroll(kIsGeneral <Source> ? 1 : kSamples)
     for (int j = 0; j < kSamples; ++j) {
       const int k = j * kThreadsOfLine + i % kThreadsOfLine;
       typename Source::Single pixel;
       pixel.load(args, is_row ? thumbnail.sample_x(k) : region.left + line - region.height(),
                  is_row ? region.top + line : thumbnail.sample_y(k), 1, true);
-      sum += pixel.at(args, 0).signal;
+      sum += quantize(args, pixel, 0).signal;
     }
     CUDAOPS_UNROLL
     for (int lanes = 1; lanes < kThreadsOfLine; lanes *= 2)

@@ -54,7 +54,7 @@ inline constexpr int kStatisticsBlocksPerProcessor = 2;
 /// Reductions.
 inline constexpr int kMeterThreads = 256;
 inline constexpr int kMeterBlocksPerProcessor = 4;
-inline constexpr int kMeterRunsInFlight = 4;
+inline constexpr int kMeterBytesInFlight = 64;  ///< For each thread.
 /// Each block copies the table, so a deeper one is read where it is.
 inline constexpr int kMostSharedTableBits = 12;
 

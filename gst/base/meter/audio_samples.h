@@ -1,40 +1,38 @@
-// An audio buffer's samples, checked, mapped, and of a type that the kernels read.
+// A copy of each audio buffer's samples, of a type that the kernels read.
 #pragma once
 
 #include <gst/audio/audio.h>
 
-#include <vector>
-
-#include "core/meter_args.h"
+#include "memory/device_context.h"
 
 namespace cudaops {
 
-/// Throws Error for caps that cannot be measured.
-GstAudioInfo parse_audio_caps(GstCaps* caps);
+/// What the analysers take besides video.
+CapsRef audio_caps();
 
-/// Integers of 24 and 32 bits are read as doubles, which hold them exactly.
-SampleType sample_type_of(const GstAudioInfo& info);
-
+/// Failures throw Error.
 class AudioSamples {
  public:
-  /// `widened` is storage to reuse from buffer to buffer. Throws Error.
-  AudioSamples(GstBuffer* buffer, const GstAudioInfo& info, std::vector<double>& widened);
-  AudioSamples(const AudioSamples&) = delete;
-  AudioSamples& operator=(const AudioSamples&) = delete;
-  ~AudioSamples() { gst_audio_buffer_unmap(&audio_); }
+  explicit AudioSamples(GstCaps* caps);
 
-  std::size_t length() const { return audio_.n_samples; }
-  /// One if the channels are interleaved.
-  int planes() const { return audio_.n_planes; }
-  std::uint8_t* plane(int index) const;
-  /// What one frame takes in each plane.
-  std::size_t frame_bytes() const;
+  const GstAudioInfo& info() const { return info_; }
+
+  /// Returns the number of frames. A gap is silence.
+  std::size_t read(GstBuffer* buffer);
+  /// Within a job: puts what was read in the device's reach.
+  void bring(DeviceContext& device);
+  /// Some of those frames, and perhaps the one before, which may be the last buffer's.
+  Samples part(std::size_t first, std::size_t count, bool with_frame_before) const;
 
  private:
-  void widen(std::vector<double>& widened);
-
-  GstAudioBuffer audio_{};
-  double* widened_ = nullptr;
+  GstAudioInfo info_{};
+  /// Integers of 24 and 32 bits are read as doubles, which hold them exactly.
+  SampleType type_ = SampleType::kF64;
+  std::size_t length_ = 0;
+  std::vector<std::uint8_t> last_frame_;
+  std::vector<std::uint8_t> copy_;  ///< The planes end to end, each after its part of that frame.
+  Scratch uploaded_;
+  const std::uint8_t* brought_ = nullptr;
 };
 
 }  // namespace cudaops

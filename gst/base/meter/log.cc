@@ -36,6 +36,11 @@ bool is_flushing(GstElement* element) {
 
 }  // namespace
 
+Log::Log(GstElement* element, const char* location_set) : element_(element) {
+  const auto note = +[](Log* log) { log->look_again_ = true; };
+  g_signal_connect_swapped(element, location_set, G_CALLBACK(note), this);
+}
+
 template <typename Body>
 void Log::attempt(const LogSettings& settings, Body body) {
   try {

@@ -14,7 +14,9 @@ namespace cudaops {
 /// Failures throw Error, or with LogErrors::kWarn are posted as warnings.
 class Log {
  public:
-  explicit Log(GstElement* element) : element_(element) {}
+  /// `location_set` is the element's signal for that. The same name may then have come to mean
+  /// another file, as after a rotation.
+  Log(GstElement* element, const char* location_set);
 
   /// Opens the file, so that a wrong name fails early, and leaves its rows as they are.
   void start(const LogSettings& settings);
@@ -24,8 +26,6 @@ class Log {
   /// A CSV file gets `columns`, or if none are given all the message's fields.
   void write(const LogSettings& settings, const GstStructure* message, const Columns& columns = {});
   void stop();
-  /// From any thread. The same name may have come to mean another file, as after a rotation.
-  void note_location_set() { look_again_ = true; }
 
  private:
   struct Open {

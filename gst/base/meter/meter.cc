@@ -1,9 +1,15 @@
 #include "base/meter/meter.h"
 
+#include <utility>
+
+#include "base/meter/audio_samples.h"
+#include "memory/video_buffer.h"
 #include "support/error.h"
 
 namespace cudaops {
 namespace {
+
+bool is_known(GstClockTime time) { return GST_CLOCK_TIME_IS_VALID(time); }
 
 std::string utc_text(gint64 microseconds) {
   GDateTime* whole = g_date_time_new_from_unix_utc(microseconds / G_USEC_PER_SEC);
@@ -31,28 +37,40 @@ void set_array(GstStructure* message, const char* name, std::size_t count,
 }
 G_GNUC_END_IGNORE_DEPRECATIONS
 
+Meter::Meter(GstElement* element, const char* message_name, const char* meta_name)
+    : Filter(element),
+      message_name_(message_name),
+      meta_name_(meta_name),
+      log_(element, "notify::location") {}
+
 void Meter::configure(GstCaps* caps) {
-  reader_ = make_reader(caps, [this](const Window& window) { report(window); });
+  caps_video_ = parse_video_caps(caps, "sink");
+  durations_hold_.reset();
+}
+
+void Meter::restart() {
+  open_ = {};
+  last_end_ = GST_CLOCK_TIME_NONE;
 }
 
 void Meter::observe(GstEvent* event) {
   const GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_EOS) log_.begin(settings_.get());
-  if (!GST_EVENT_IS_SERIALIZED(event) || !reader_) return;
-  if (type == GST_EVENT_FLUSH_STOP) reader_->restart();
+  if (type == GST_EVENT_FLUSH_STOP) restart();
 
   GstCaps* caps = nullptr;
   if (type == GST_EVENT_CAPS) gst_event_parse_caps(event, &caps);
   // A window's times must be read by the segment that it began in.
   if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT || type == GST_EVENT_SEGMENT_DONE ||
       (caps != nullptr && !has_caps(caps))) {
-    reader_->close_window();
+    close_window();
   }
 }
 
 BufferRef Meter::process(BufferRef buffer) {
   const MeterSettings settings = settings_.get();
-  const Window own = reader_->read(buffer.get(), settings);
+  if (std::exchange(scope_, settings) != settings) close_window();
+  const Window own = measure(buffer.get(), settings);
   // A new location may have been set by whoever took the buffer's message.
   log_.begin(settings_.get());
   if (!settings.attach_meta || own.empty()) return buffer;
@@ -65,6 +83,73 @@ BufferRef Meter::process(BufferRef buffer) {
   gst_structure_remove_all_fields(figures);
   fill(figures, own, settings.stamp);
   return buffer;
+}
+
+Window Meter::measure(GstBuffer* buffer, const MeterSettings& settings) {
+  if (is_empty_gap(buffer)) return {};
+  follow_crop(buffer);
+  check_frame(buffer, video_, "sink");
+  const ZoneGrid grid = zone_grid(settings, picture_);
+  Window frame{GST_BUFFER_PTS(buffer), frame_duration(buffer, video_.info),
+               std::vector<Totals>(grid.count())};
+  measure_frame(buffer, settings, grid, frame);
+  add_to_window(frame, settings.interval);
+  return frame;
+}
+
+/// The caps may give the size before the crop or after it, so the video meta gives that of the
+/// frame.
+void Meter::follow_crop(GstBuffer* buffer) {
+  const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer);
+  const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
+  video_ = caps_video_;
+  picture_ = video_.shape.bounds();
+  if (crop == nullptr) return;
+  if (meta != nullptr && std::max(meta->width, meta->height) <= kMaxSide) {
+    video_.shape.width = video_.info.width = std::max<int>(meta->width, picture_.right);
+    video_.shape.height = video_.info.height = std::max<int>(meta->height, picture_.bottom);
+  }
+  if (guint64{crop->x} + crop->width > static_cast<guint>(video_.shape.width) ||
+      guint64{crop->y} + crop->height > static_cast<guint>(video_.shape.height)) {
+    throw Error(GST_STREAM_ERROR_FORMAT,
+                text("A buffer's crop meta, ", crop->width, "x", crop->height, " at ", crop->x, ",",
+                     crop->y, ", reaches outside its ", video_.shape.width, "x",
+                     video_.shape.height, " frame."));
+  }
+  picture_ = Rect{0, 0, static_cast<int>(crop->width), static_cast<int>(crop->height)}.moved(
+      static_cast<int>(crop->x), static_cast<int>(crop->y));
+}
+
+void Meter::add_to_window(const Window& frame, GstClockTime interval) {
+  // Frame times are rounded, and three thirds must make a whole.
+  const GstClockTime limit = interval - std::min<GstClockTime>(interval, GST_USECOND);
+  judge_durations(frame);
+  if (is_known(frame.timestamp) && is_known(open_.timestamp) &&
+      (frame.timestamp < open_.timestamp || frame.timestamp - open_.timestamp >= limit)) {
+    close_window();
+  }
+
+  const bool timed = is_known(frame.timestamp) && (open_.empty() || is_known(open_.timestamp));
+  // A frame with no timestamp starts where the one before it ended.
+  GstClockTime start = is_known(open_.duration) ? open_.duration : 0;
+  if (timed && !open_.empty()) start = frame.timestamp - open_.timestamp;
+  const GstClockTime end =
+      is_known(frame.duration) ? start + std::min(frame.duration, G_MAXUINT64 - 1 - start) : start;
+  const bool is_first = open_.empty();
+  open_.extend(frame);
+  if (!is_first) open_.duration = end;
+
+  // Only the next frame can prove a window full, but waiting for it delays the message.
+  const bool full = end >= limit && (!timed || limit == 0 || durations_hold_.value_or(false));
+  if (full || (!timed && !is_known(frame.duration))) close_window();
+}
+
+void Meter::judge_durations(const Window& frame) {
+  if (is_known(frame.timestamp) && is_known(last_end_) && durations_hold_.value_or(true)) {
+    durations_hold_ = last_end_ <= frame.timestamp || last_end_ - frame.timestamp <= GST_USECOND;
+  }
+  const bool ends = is_known(frame.timestamp) && is_known(frame.duration);
+  last_end_ = ends ? frame.timestamp + frame.duration : GST_CLOCK_TIME_NONE;
 }
 
 void Meter::fill(GstStructure* message, const Window& window, bool stamp) const {
@@ -87,10 +172,11 @@ void Meter::add_stamp(GstStructure* message, gint64 microseconds) const {
                     "utc", G_TYPE_STRING, utc_text(microseconds).c_str(), nullptr);
 }
 
-void Meter::report(const Window& window) {
+void Meter::close_window() {
+  if (open_.empty()) return;
   const MeterSettings settings = settings_.get();
   StructurePtr message(gst_structure_new_empty(message_name_));
-  fill(message.get(), window, settings.stamp);
+  fill(message.get(), std::exchange(open_, {}), settings.stamp);
   CUDAOPS_LOG(element(), take_string(gst_structure_to_string(message.get())));
   log_.write(settings, message.get());
   if (!settings.post_messages) return;
@@ -98,19 +184,70 @@ void Meter::report(const Window& window) {
                            gst_message_new_element(GST_OBJECT_CAST(element()), message.release()));
 }
 
-std::unique_ptr<Reader> ReducingMeter::make_reader(GstCaps* caps, Report report) {
-  const bool audio = gst_structure_has_name(gst_caps_get_structure(caps, 0), "audio/x-raw");
-  return (audio ? make_audio_reader : make_video_reader)(
-      caps, device(), std::move(report),
-      [this](const Sampling& sampling) { return reduction_for(sampling); });
+GType Meter::type() {
+  return register_class({"GstCudaOpsMeter", Filter::type(), init_class, nullptr, true});
 }
 
-void ReducingMeter::describe(const Window& window, GstStructure* message) const {
-  describe_totals(window.overall(), window.sample_rate, message);
-  const bool audio = window.sample_rate != 0;
-  if (!audio && window.cells.size() == 1) return;
-  set_array(message, audio ? "channels" : "zones", window.cells.size(),
-            [&](std::size_t i) { return headline(window.cells[i]); });
+void Meter::init_class(void* klass) {
+  const GType component =
+      register_enum("GstCudaOpsComponent", {{"luma", "Y, or the weighted sum of R, G and B"},
+                                            {"red", "Red"},
+                                            {"green", "Green"},
+                                            {"blue", "Blue"},
+                                            {"alpha", "Alpha; opaque if the format has none"}});
+  const GType domain = register_enum(
+      "GstCudaOpsDomain",
+      {{"raw", "Codes, at the format's depth"},
+       {"normalized", "Black 0 and white 1; audio from -1 to 1"},
+       {"linear", "Linear light, by the caps' transfer function; alpha and audio as normalized"}});
+  const GType log_errors = register_enum(
+      "GstCudaOpsLogErrors", {{"fatal", "Stop the stream with an error"},
+                              {"warn", "Warn once, and write rows again when that works"}});
+  using S = MeterSettings;
+  const auto add = properties_of(klass, &Meter::settings_);
+  add.flag(&S::post_messages, "post-messages", "Post messages", "Post each measurement on the bus",
+           true);
+  add.number(&S::interval, "interval", "Interval",
+             "Nanoseconds that a measurement covers; 0 is each buffer. Audio is cut at the exact "
+             "sample, video at whole frames",
+             0, G_MAXUINT64, 0);
+  add.choice(&S::component, "component", "Component", "Video: what to measure of each pixel",
+             component);
+  add.choice(&S::domain, "domain", "Domain",
+             "The units of samples, and of the properties that are compared with them", domain);
+  add.number(&S::roi_x, "roi-x", "Region X", "Video: the left edge of the region to measure",
+             G_MININT, G_MAXINT, 0);
+  add.number(&S::roi_y, "roi-y", "Region Y", "Video: the top edge of the region to measure",
+             G_MININT, G_MAXINT, 0);
+  add.number(&S::roi_width, "roi-width", "Region width",
+             "Video: the region's width; 0 reaches the frame's edge", 0, G_MAXINT, 0);
+  add.number(&S::roi_height, "roi-height", "Region height",
+             "Video: the region's height; 0 reaches the frame's edge", 0, G_MAXINT, 0);
+  add.number(&S::zone_columns, "zone-columns", "Zone columns",
+             "Video: the columns of a grid over the region, reported in the field zones", 1,
+             kMaxZonesPerSide, 1);
+  add.number(&S::zone_rows, "zone-rows", "Zone rows", "Video: the rows of that grid", 1,
+             kMaxZonesPerSide, 1);
+  add.text(&S::location, "location", "Location",
+           "A file to write each measurement to, as a row: CSV, or JSON Lines if the name ends in "
+           ".jsonl, .ndjson or .json");
+  add.flag(&S::append, "append", "Append",
+           "Keep the log's rows and add to them, rather than replace it", false);
+  add.flag(&S::stamp, "stamp", "Stamp",
+           "Add the fields element (this one's name) and utc (when measured)", false);
+  add.choice(&S::errors, "log-errors", "Log errors",
+             "What comes of a row that cannot be written, as on a full disk", log_errors);
+  add.flag(&S::attach_meta, "attach-meta", "Attach meta",
+           "Put each buffer's own figures on it, as a GstCustomMeta", false);
+}
+
+void add_meter_pads(void* element_class, const char* meta_name, bool takes_audio) {
+  CapsRef caps = video_caps();
+  if (takes_audio) caps.reset(gst_caps_merge(caps.release(), audio_caps().release()));
+  add_main_pads(element_class, caps.get());
+  // With no tags, the meta survives the elements downstream that copy a buffer.
+  std::array<const char*, 1> no_tags{};
+  gst_meta_register_custom(meta_name, no_tags.data(), nullptr, nullptr, nullptr);
 }
 
 }  // namespace cudaops

@@ -22,92 +22,59 @@ std::vector<float> transfer_table(const GstVideoInfo& info, int size, CodeRange 
   return table;
 }
 
-class SamplingMaker {
- public:
-  SamplingMaker(const VideoStream& video, Domain domain) : video_(video), domain_(domain) {}
+}  // namespace
 
-  /// A component that the format stores.
-  Sampling stored(int component) const {
-    const CodeRange codes = range(component);
-    if (domain_ == Domain::kLinear && component != kAlpha) {
-      return by_code_table({.kind = Sampler::Kind::kCodeTable, .component = component});
-    }
-    if (domain_ == Domain::kRaw) {
-      return {1, codes.zero + codes.span / 2.0, 1, {.component = component}};
-    }
-    return {static_cast<double>(codes.span),
-            codes.span / 2.0,
-            1,
-            {.component = component, .origin = codes.zero}};
+Sampling video_sampling(const VideoStream& video, MeterComponent component, Domain domain) {
+  using enum Sampler::Kind;
+  const Format& format = video.shape.format;
+  const int max_code = format.sample.max_code();
+  const auto range = [&](int c) { return code_range(format, video.shape.coding.full_range, c); };
+  const bool is_linear = domain == Domain::kLinear;
+  // For samples that run from 0 at black to `white`; raw is that, spread over all the codes.
+  const auto converted = [&](const Sampler& sampler, double white) -> Sampling {
+    const double one_code = white / max_code;
+    return {domain == Domain::kRaw ? one_code : white, white / 2, one_code, sampler};
+  };
+  const auto by_code_table = [&](const Sampler& sampler) -> Sampling {
+    std::vector<float> table = transfer_table(video.info, max_code + 1, range(0));
+    const float one_code = table[range(0).zero + 1];
+    return {1, 0.5, one_code, sampler, std::move(table)};
+  };
+  const auto stored = [&](int c) -> Sampling {
+    const auto [zero, span] = range(c);
+    if (is_linear && c != kAlpha) return by_code_table({.kind = kCodeTable, .component = c});
+    if (domain == Domain::kRaw) return {1, zero + span / 2.0, 1, {.component = c}};
+    return {static_cast<double>(span), span / 2.0, 1, {.component = c, .origin = zero}};
+  };
+
+  if (component == MeterComponent::kAlpha) {
+    return format.has_alpha ? stored(kAlpha)
+                            : converted({.kind = kWeighted, .origin = -max_code}, max_code);
   }
-
-  Sampling absent_alpha() const {
-    return converted({.kind = Sampler::Kind::kWeighted, .origin = -max_code()}, max_code());
-  }
-
-  Sampling colour_of_grey() const {
-    if (domain_ == Domain::kLinear) return stored(0);
-    return converted({.origin = range(0).zero}, range(0).span);
-  }
-
-  Sampling luma_of_rgb() const {
+  if (component == MeterComponent::kLuma) {
+    if (format.model != Model::kRgb) return stored(0);
     const LumaWeights luma =
-        video_.info.colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ? kBt2020 : kBt709;
+        video.info.colorimetry.primaries == GST_VIDEO_COLOR_PRIMARIES_BT2020 ? kBt2020 : kBt709;
     const std::array weights{luma.red, luma.green(), luma.blue};
-    Sampler sampler{.kind = Sampler::Kind::kWeighted, .origin = kLumaParts * range(0).zero};
+    Sampler sampler{.kind = is_linear ? kWeightedTable : kWeighted,
+                    .origin = kLumaParts * range(0).zero};
     for (int c = 0; c < 3; ++c) {
       sampler.weights[c] = static_cast<int>(std::lround(weights[c] * kLumaParts));
       sampler.factors[c] = static_cast<float>(weights[c]);
     }
-    if (domain_ != Domain::kLinear) return converted(sampler, kLumaParts * range(0).span);
-    sampler.kind = Sampler::Kind::kWeightedTable;
-    return by_code_table(sampler);
+    return is_linear ? by_code_table(sampler) : converted(sampler, kLumaParts * range(0).span);
   }
 
-  Sampling colour_of_yuv(int channel) const {
-    Sampler sampler{.kind = Sampler::Kind::kMatrix, .factors = video_.shape.coding.to_rgb[channel]};
-    for (int c = 0; c < 3; ++c) sampler.zeros[c] = static_cast<float>(range(c).zero);
-    if (domain_ != Domain::kLinear) return converted(sampler, 1);
-    sampler.kind = Sampler::Kind::kMatrixTable;
-    const float one_code = transfer_table(video_.info, 2, {0, max_code()})[1];
-    return {1, 0.5, one_code, sampler, light_curve(video_.info)};
-  }
-
- private:
-  int max_code() const { return video_.shape.format.sample.max_code(); }
-
-  CodeRange range(int component) const {
-    return code_range(video_.shape.format, video_.shape.coding.full_range, component);
-  }
-
-  /// For samples that run from 0 at black to `white`; raw is that, spread over all the codes.
-  Sampling converted(const Sampler& sampler, double white) const {
-    const double one_code = white / max_code();
-    return {domain_ == Domain::kRaw ? one_code : white, white / 2, one_code, sampler};
-  }
-
-  Sampling by_code_table(const Sampler& sampler) const {
-    std::vector<float> table = transfer_table(video_.info, max_code() + 1, range(0));
-    const float one_code = table[range(0).zero + 1];
-    return {1, 0.5, one_code, sampler, std::move(table)};
-  }
-
-  const VideoStream& video_;
-  Domain domain_;
-};
-
-}  // namespace
-
-Sampling video_sampling(const VideoStream& video, MeterComponent component, Domain domain) {
-  const SamplingMaker maker(video, domain);
-  const Format& format = video.shape.format;
-  if (component == MeterComponent::kAlpha)
-    return format.has_alpha ? maker.stored(kAlpha) : maker.absent_alpha();
-  if (component == MeterComponent::kLuma)
-    return format.model == Model::kRgb ? maker.luma_of_rgb() : maker.stored(0);
   const int channel = static_cast<int>(component) - static_cast<int>(MeterComponent::kRed);
-  if (format.model == Model::kRgb) return maker.stored(channel);
-  return format.model == Model::kGrey ? maker.colour_of_grey() : maker.colour_of_yuv(channel);
+  if (format.model == Model::kRgb) return stored(channel);
+  if (format.model == Model::kGrey)
+    return is_linear ? stored(0) : converted({.origin = range(0).zero}, range(0).span);
+  Sampler sampler{.kind = is_linear ? kMatrixTable : kMatrix,
+                  .factors = video.shape.coding.to_rgb[channel]};
+  for (int c = 0; c < 3; ++c) sampler.zeros[c] = static_cast<float>(range(c).zero);
+  if (!is_linear) return converted(sampler, 1);
+  const float one_code = transfer_table(video.info, 2, {0, max_code})[1];
+  return {1, 0.5, one_code, sampler, light_curve(video.info)};
 }
 
 std::vector<float> light_curve(const GstVideoInfo& info) {

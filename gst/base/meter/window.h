@@ -3,10 +3,11 @@
 
 #include <gst/gst.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <vector>
-
-#include "base/meter/moments.h"
 
 namespace cudaops {
 
@@ -23,6 +24,48 @@ struct Totals {
     floored += other.floored;
     motion += other.motion;
     return *this;
+  }
+};
+
+/// In cd/m2, since the stream began.
+struct LightLevels {
+  double max_cll = 0;
+  double max_fall = 0;
+};
+
+/// How the samples of some frames are spread, in the domain's units.
+struct Moments {
+  double count = 0;
+  double mean = 0;
+  double deviations = 0;  ///< The sum of their squares.
+  double least = NAN;
+  double most = NAN;
+  double dark = 0;  ///< These three are counts.
+  double bright = 0;
+  double out_of_range = 0;
+  double laplacian = 0;  ///< The sum of its squares, over `inner` pixels.
+  double inner = 0;
+  std::vector<double> histogram;
+  std::optional<LightLevels> light;
+
+  /// Adds the frames that follow. Their histogram has as many bins.
+  void extend(const Moments& next) {
+    light = next.light;
+    if (next.count == 0) return;
+    // From the two means, where sums of squares would cancel.
+    const double step = next.mean - mean;
+    const double share = next.count / (count + next.count);
+    deviations += next.deviations + step * step * count * share;
+    mean += step * share;
+    count += next.count;
+    least = std::fmin(least, next.least);
+    most = std::fmax(most, next.most);
+    dark += next.dark;
+    bright += next.bright;
+    out_of_range += next.out_of_range;
+    laplacian += next.laplacian;
+    inner += next.inner;
+    std::ranges::transform(histogram, next.histogram, histogram.begin(), std::plus());
   }
 };
 
@@ -44,7 +87,6 @@ struct Window {
   GstClockTime timestamp = GST_CLOCK_TIME_NONE;
   GstClockTime duration = GST_CLOCK_TIME_NONE;
   std::vector<Totals> cells;
-  int sample_rate = 0;                     ///< 0 for video.
   gint64 measured_at = g_get_real_time();  ///< Of its last buffer, in microseconds since 1970.
   Moments moments;                         ///< Of cudastats alone.
 

@@ -16,7 +16,7 @@ bool picture_fills(const FrameMetrics& frame, const Rect& cells) {
   int balance = 0;
   for (int row = cells.top; row < cells.bottom; ++row) {
     for (int column = cells.left; column < cells.right; ++column) {
-      const PointColour colour = frame.colours[row * Thumbnail::kColumns + column];
+      const PointColour colour = frame.colour(row * Thumbnail::kColumns + column);
       balance += std::ranges::max(colour) > 2 * kFaintPicture ? 1 : -1;
     }
   }

@@ -4,18 +4,9 @@
 #include "elements/stats/bars.h"
 #include "elements/stats/cuts.h"
 #include "elements/stats/freeze.h"
+#include "elements/stats/settings.h"
 
 namespace cudaops {
-
-struct EventSettings {
-  double black_share;
-  guint64 black_duration;
-  guint64 flat_duration;
-  double freeze_threshold;
-  guint64 freeze_duration;
-  guint64 bars_duration;
-  double scene_threshold;
-};
 
 /// What a buffer says of its time.
 struct FrameStamps {
@@ -31,8 +22,7 @@ class EventDetector {
   explicit EventDetector(const PostEvent& post)
       : black_("black", post), flat_("flat", post), freeze_(post), bars_(post), cuts_(post) {}
 
-  void add(const FrameStamps& stamps, const FrameMetrics& frame, const EventSettings& settings,
-           double dark_level);
+  void add(const FrameStamps& stamps, const FrameMetrics& frame, const StatsSettings& settings);
   /// The next frame's timestamp says nothing of how long after the last one it comes.
   void note_segment() { has_new_segment_ = true; }
   /// Posts the cuts that were waiting for later frames.
@@ -54,8 +44,8 @@ class EventDetector {
   std::optional<FrameStamps> last_;
   Instant now_;  ///< The start of that frame.
   bool has_new_segment_ = false;
-  FrameState black_;
-  FrameState flat_;
+  PictureState black_;
+  PictureState flat_;
   FreezeDetector freeze_;
   BarsDetector bars_;
   CutDetector cuts_;

@@ -39,14 +39,6 @@ struct Profile {
 
 using PointColour = std::array<float, 3>;
 
-/// The R'G'B' of one point in each cell.
-struct PointColours {
-  const std::uint64_t* codes = nullptr;
-  Coding coding{};
-
-  PointColour operator[](int cell) const;
-};
-
 struct FrameMetrics {
   Rect region;  ///< From the corner of the cropped picture. If it is empty, nothing else is set.
   bool is_luma = true;
@@ -57,25 +49,19 @@ struct FrameMetrics {
   CellFigures motions{};
   Profile rows;
   Profile columns;
-  PointColours colours;
-};
+  const std::uint64_t* codes = nullptr;  ///< Of Thumbnail::colour(), for each cell.
+  Coding coding{};
 
-/// Turns the sums of a thumbnail into means. Its results last until the next call.
-class MetricsReader {
- public:
-  /// `black` and `span` are in signals. The result points into `output`.
-  FrameMetrics& read(const StatisticsArgs& args, const StatisticsOutput& output, double black,
-                     double span);
-  FrameMetrics& read_nothing() { return metrics_ = {}; }
-
- private:
-  void lay_out(const Thumbnail& thumbnail);
-
-  FrameMetrics metrics_;
-  /// A small region has fewer cells, and each then stands for several.
-  std::array<int, Thumbnail::kCells> sources_{};
-  CellFigures per_pixel_{};
-  Rect region_;
+  /// The R'G'B' of one point in a cell.
+  PointColour colour(int cell) const {
+    PointColour rgb{};
+    for (int c = 0; c < 3; ++c) {
+      const auto code = static_cast<float>(static_cast<std::uint16_t>(codes[cell] >> 16 * c));
+      for (int channel = 0; channel < 3; ++channel)
+        rgb[channel] += (code - (coding.biased_zero[c] - kCodeBias)) * coding.to_rgb[channel][c];
+    }
+    return rgb;
+  }
 };
 
 }  // namespace cudaops

@@ -56,40 +56,28 @@ class PictureState {
     post_({name_ + "-start", at.times, 0, picture_});
   }
 
-  /// Does nothing unless it has started.
+  /// Posts nothing unless it has started.
   void end(const Instant& at) {
+    holds_since_.reset();
     const std::optional<Instant> start = std::exchange(start_, std::nullopt);
     if (start) post_({name_ + "-end", at.times, at.elapsed - start->elapsed, picture_});
+  }
+
+  /// Starts and ends a state that each frame is in or not, by itself.
+  void add(const FrameTime& time, bool holds, GstClockTime duration) {
+    if (holds && !holds_since_) holds_since_ = time.start;
+    if (holds_since_ && !has_started() &&
+        has_lasted(*holds_since_, holds ? time.end : time.previous_end, duration))
+      start(*holds_since_);
+    if (!holds) end(time.start);
   }
 
  private:
   std::string name_;
   PostEvent post_;
+  std::optional<Instant> holds_since_;
   std::optional<Instant> start_;
   std::optional<Rect> picture_;
-};
-
-/// A state that each frame is in or not, by itself.
-class FrameState {
- public:
-  FrameState(const char* name, PostEvent post) : state_(name, std::move(post)) {}
-
-  void add(const FrameTime& time, bool holds, GstClockTime duration) {
-    if (holds && !since_) since_ = time.start;
-    if (since_ && !state_.has_started() &&
-        has_lasted(*since_, holds ? time.end : time.previous_end, duration))
-      state_.start(*since_);
-    if (!holds) finish(time.start);
-  }
-
-  void finish(const Instant& at) {
-    since_.reset();
-    state_.end(at);
-  }
-
- private:
-  PictureState state_;
-  std::optional<Instant> since_;
 };
 
 }  // namespace cudaops

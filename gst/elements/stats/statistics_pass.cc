@@ -28,17 +28,19 @@ StatisticsOutput output_in(std::uint8_t* bytes, const StatisticsArgs& args) {
 }  // namespace
 
 FrameMetrics& StatisticsPass::run(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
-                                  const StatisticsSettings& settings, Window& frame) {
+                                  const StatsSettings& settings, Window& frame) {
   const std::tuple sampled{scope.component, scope.domain, grid.region};
-  if (std::exchange(sampled_, sampled) != sampled) forget();
+  const bool is_new = std::exchange(sampled_, sampled) != sampled;
+  if (is_new) forget();
   const bool has_light_levels = settings.light_levels && video_.space.transfer == Transfer::kPq;
   frame.moments.histogram.resize(settings.bins);
   if (has_light_levels) frame.moments.light.emplace();
-  if (grid.region.empty()) return metrics_.read_nothing();
+  if (grid.region.empty()) return metrics_ = {};
 
+  StatisticsArgs args{{.grid = grid}, Thumbnail::of(grid.region), settings.bins};
+  if (is_new) lay_out(args.thumbnail);
   Job job(device_, buffer);
-  StatisticsArgs args{.grid = grid, .thumbnail = Thumbnail::of(grid.region), .bins = settings.bins};
-  const Scale scale = choose_quantizer(scope, args.quantizer);
+  const Scale scale = choose_quantizer(scope, args);
   // A code that is the level but for rounding counts as on it.
   const auto at = [&](double level, double hair) {
     return scale.black + level * scale.span + hair;
@@ -54,9 +56,8 @@ FrameMetrics& StatisticsPass::run(GstBuffer* buffer, const MeterScope& scope, co
       light_table_ = light_memory_.hold(device_, std::span<const float>(light_curve(video_.info)));
     args.light_table = light_table_;
   }
-  args.image =
-      job.read(buffer, video_, grid.region,
-               has_light_levels ? ~0U : args.quantizer.sampler.components_read(), staging_);
+  args.image = job.read(buffer, video_, grid.region,
+                        has_light_levels ? ~0U : args.sampler.components_read(), staging_);
   const int into = choose_planes(args);
   // A failure may leave anything in the planes and the scratch.
   forget();
@@ -65,45 +66,47 @@ FrameMetrics& StatisticsPass::run(GstBuffer* buffer, const MeterScope& scope, co
   if (std::exchange(cleared_bytes_, 0) != scratch_.size()) scratch_.clear(device_);
   const std::size_t bytes = sizeof(Thumbnail::Cells) + args.sum_count() * sizeof(std::uint64_t) +
                             args.thumbnail.lines() * sizeof(std::uint32_t);
-  output_.reserve(device_, bytes);
-  args.output = output_in(output_.on_device(), args);
+  args.output = output_in(output_.reserve(device_, bytes), args);
   // A few colours are not worth the upload of more planes.
   args.takes_colours = args.image.format == video_.shape.format;
   job.run(&Backend::statistics, args);
   const Image host = args.takes_colours ? Image{} : job.map(buffer, video_, GST_MAP_READ).image;
-  output_.fetch(job, bytes);
+  const StatisticsOutput output = output_in(output_.fetch(job, bytes), args);
   cleared_bytes_ = scratch_.size();
   previous_ = into;
 
-  const StatisticsOutput output = output_in(output_.on_host(), args);
   for (int i = 0; !args.takes_colours && i < Thumbnail::kCells; ++i)
     output.cells->colours[i] = args.thumbnail.colour(host, i);
   read_sums(args, output.sums, scale, frame);
-  FrameMetrics& metrics = metrics_.read(args, output, scale.black, scale.span);
-  metrics.dark = frame.moments.dark / frame.moments.count;
-  metrics.is_luma = scope.component == MeterComponent::kLuma;
-  return metrics;
+  metrics_.region = grid.region;
+  metrics_.is_luma = scope.component == MeterComponent::kLuma;
+  metrics_.dark = frame.moments.dark / frame.moments.count;
+  metrics_.has_motion = args.previous.exists();
+  metrics_.coding = args.image.coding;
+  read_thumbnail(output, scale);
+  return metrics_;
 }
 
 StatisticsPass::Scale StatisticsPass::choose_quantizer(const MeterScope& scope,
-                                                       Quantizer& quantizer) {
+                                                       StatisticsArgs& args) {
   const Sample& sample = video_.shape.format.sample;
   const Sampling raw = video_sampling(video_, scope.component, Domain::kRaw);
   const Sampling normal = video_sampling(video_, scope.component, Domain::kNormalized);
-  quantizer = {.sampler = raw.sampler, .bits = sample.depth};
+  args.sampler = raw.sampler;
+  args.bits = sample.depth;
   Scale scale{1.0 * normal.sampler.origin, normal.per_unit, 0, 1};
   if (raw.sampler.kind != Sampler::Kind::kCode || raw.per_unit != 1) {
     const double per_code = 1 << (kConvertedBits - sample.depth);
-    // Room for colours far below black.
-    quantizer = {raw.sampler, static_cast<float>(per_code / raw.per_unit), 2 << kConvertedBits,
-                 kConvertedBits};
-    scale = {1.0 * quantizer.bias, per_code * sample.max_code(), 1.0 * quantizer.bias, per_code};
+    args.scale = static_cast<float>(per_code / raw.per_unit);
+    args.bias = 2 << kConvertedBits;  // Room for colours far below black.
+    args.bits = kConvertedBits;
+    scale = {1.0 * args.bias, per_code * sample.max_code(), 1.0 * args.bias, per_code};
   }
   if (scope.domain == Domain::kRaw) return scale;
   if (scope.domain == Domain::kNormalized || scope.component == MeterComponent::kAlpha)
     return {scale.black, scale.span, scale.black, scale.span};
-  quantizer.has_light = true;
-  quantizer.light = linear_.of(device_, video_, scope.component, Domain::kLinear).sampler;
+  args.has_light = true;
+  args.light = linear_.of(device_, video_, scope.component, Domain::kLinear).sampler;
   return {scale.black, scale.span, 0, kLightSteps};
 }
 
@@ -115,8 +118,7 @@ int StatisticsPass::choose_planes(StatisticsArgs& args) {
   const std::ptrdiff_t stride = std::ptrdiff_t{divide_up(region.right - left, 32)} * 32 * bytes;
   const std::ptrdiff_t size = stride * region.height();
   const auto kept_in = [&](int index) {
-    std::uint8_t* first =
-        planes_[index].reserve(device_, size * (args.quantizer.has_light ? 2 : 1));
+    std::uint8_t* first = planes_[index].reserve(device_, size * (args.has_light ? 2 : 1));
     const std::ptrdiff_t corner = region.top * stride + left * bytes;
     return QuantizedFrame{{first - corner, stride}, {first + (size - corner), stride}};
   };
@@ -161,6 +163,40 @@ void StatisticsPass::read_sums(const StatisticsArgs& args, const std::uint64_t* 
     moments.light = {real(sums[kLightMost]) * per_step,
                      real(sums[kLightSum]) * per_step / moments.count};
   }
+}
+
+void StatisticsPass::lay_out(const Thumbnail& thumbnail) {
+  for (int i = 0; i < Thumbnail::kCells; ++i) {
+    const int column = i % Thumbnail::kColumns * thumbnail.across.count / Thumbnail::kColumns;
+    const int row = i / Thumbnail::kColumns * thumbnail.down.count / Thumbnail::kRows;
+    sources_[i] = row * Thumbnail::kColumns + column;
+    per_pixel_[sources_[i]] = 1 / static_cast<float>(pixels_in(thumbnail.cell(column, row)));
+  }
+}
+
+/// Turns its sums into means. The metrics then point into `output`.
+void StatisticsPass::read_thumbnail(const StatisticsOutput& output, const Scale& scale) {
+  const auto gain = static_cast<float>(1 / scale.span);
+  const auto offset = static_cast<float>(-scale.black / scale.span);
+  const float* signals = output.cells->sums.data();
+  const float* motions = signals + Thumbnail::kCells;
+  for (int i = 0; i < Thumbnail::kCells; ++i) {
+    metrics_.means[i] = signals[i] * per_pixel_[i] * gain + offset;
+    metrics_.motions[i] = motions[i] * per_pixel_[i] * gain;
+  }
+  // No cell comes before its source.
+  for (int i = Thumbnail::kCells - 1; sources_.back() != Thumbnail::kCells - 1 && i >= 0; --i) {
+    metrics_.means[i] = metrics_.means[sources_[i]];
+    metrics_.motions[i] = metrics_.motions[sources_[i]];
+  }
+  metrics_.motion = mean_of_cells([&](int i) { return metrics_.motions[i]; });
+  const auto profile = [&](int first, int size) -> Profile {
+    return {output.profiles + first, size, 1 / scale.span / Thumbnail::kLineSamples,
+            -scale.black / scale.span};
+  };
+  metrics_.rows = profile(0, metrics_.region.height());
+  metrics_.columns = profile(metrics_.rows.size, metrics_.region.width());
+  metrics_.codes = output.cells->colours.data();
 }
 
 }  // namespace cudaops

@@ -6,16 +6,10 @@
 #include "base/meter/sampling.h"
 #include "base/meter/window.h"
 #include "elements/stats/metrics.h"
-#include "memory/results.h"
+#include "elements/stats/settings.h"
+#include "memory/reducer.h"
 
 namespace cudaops {
-
-struct StatisticsSettings {
-  double dark_level;
-  double bright_level;
-  int bins;
-  bool light_levels;
-};
 
 /// Lasts as long as the caps and the device do.
 class StatisticsPass {
@@ -26,7 +20,7 @@ class StatisticsPass {
   /// Fills in the frame's cells and moments. Its light levels are its own. The result lasts
   /// until the next call.
   FrameMetrics& run(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
-                    const StatisticsSettings& settings, Window& frame);
+                    const StatsSettings& settings, Window& frame);
   /// The next frame has none before it.
   void forget() { previous_.reset(); }
 
@@ -39,11 +33,13 @@ class StatisticsPass {
     double per_unit;
   };
 
-  Scale choose_quantizer(const MeterScope& scope, Quantizer& quantizer);
+  Scale choose_quantizer(const MeterScope& scope, StatisticsArgs& args);
   /// Returns the one that gets this frame.
   int choose_planes(StatisticsArgs& args);
   static void read_sums(const StatisticsArgs& args, const std::uint64_t* sums, const Scale& scale,
                         Window& frame);
+  void lay_out(const Thumbnail& thumbnail);
+  void read_thumbnail(const StatisticsOutput& output, const Scale& scale);
 
   DeviceContext& device_;
   const VideoStream& video_;
@@ -54,11 +50,14 @@ class StatisticsPass {
   Scratch staging_;
   Scratch scratch_;
   std::size_t cleared_bytes_ = 0;
-  Results<std::uint8_t> output_;
+  Results output_;
   std::array<Scratch, 2> planes_;
   int kept_bytes_ = 0;
   std::optional<int> previous_;  ///< Which of those holds it.
-  MetricsReader metrics_;
+  FrameMetrics metrics_;
+  /// A small region has fewer cells, and each then stands for several.
+  std::array<int, Thumbnail::kCells> sources_{};
+  CellFigures per_pixel_{};
 };
 
 }  // namespace cudaops

@@ -1,6 +1,5 @@
 // cudastats: how bright, sharp and lively the picture is, and when it is black, flat, frozen,
 // cut or between bars.
-#include "base/meter/frame_reader.h"
 #include "base/meter/meter.h"
 #include "elements/elements.h"
 #include "elements/stats/events.h"
@@ -11,50 +10,27 @@ namespace {
 
 constexpr const char* kStatsMeta = "GstCudaOpsStatsMeta";
 
-struct StatsSettings : StatisticsSettings, EventSettings {
-  std::string event_location;
-};
-
 class Stats final : public Meter {
  public:
   explicit Stats(GstElement* element)
-      : Meter(element, "cudastats", kStatsMeta), event_log_(element) {
-    const auto note = +[](GObject* self) { of<Stats>(self).event_log_.note_location_set(); };
-    g_signal_connect(element, "notify::event-location", G_CALLBACK(note), nullptr);
-  }
+      : Meter(element, "cudastats", kStatsMeta), event_log_(element, "notify::event-location") {}
 
   static void init_class(void* klass);
 
  private:
-  class StatisticsReader final : public FrameReader {
-   public:
-    StatisticsReader(GstCaps* caps, Report report, Stats& stats)
-        : FrameReader(caps, stats.device(), std::move(report)),
-          stats_(stats),
-          pass_(stats.device(), video()) {}
+  void configure(GstCaps* caps) override {
+    Meter::configure(caps);
+    pass_.emplace(device(), video());
+  }
 
-    void restart() override {
-      FrameReader::restart();
-      pass_.forget();
-    }
+  void unconfigure() override {
+    Meter::unconfigure();
+    pass_.reset();
+  }
 
-   private:
-    void measure_frame(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
-                       Window& frame) override {
-      const StatsSettings settings = stats_.settings_.get();
-      if (std::exchange(bins_, settings.bins) != settings.bins) close_window();
-      FrameMetrics& metrics = pass_.run(buffer, scope, grid, settings, frame);
-      metrics.region = metrics.region.moved(-picture().left, -picture().top);
-      stats_.detect(buffer, frame, metrics, settings);
-    }
-
-    Stats& stats_;
-    StatisticsPass pass_;
-    int bins_ = 0;
-  };
-
-  std::unique_ptr<Reader> make_reader(GstCaps* caps, Report report) override {
-    return std::make_unique<StatisticsReader>(caps, std::move(report), *this);
+  void restart() override {
+    Meter::restart();
+    if (pass_) pass_->forget();
   }
 
   void start() override {
@@ -95,8 +71,12 @@ class Stats final : public Meter {
     stream_id_ = id;
   }
 
-  void detect(GstBuffer* buffer, Window& frame, const FrameMetrics& metrics,
-              const StatsSettings& settings) {
+  void measure_frame(GstBuffer* buffer, const MeterScope& scope, const ZoneGrid& grid,
+                     Window& frame) override {
+    const StatsSettings settings = settings_.get();
+    if (std::exchange(bins_, settings.bins) != settings.bins) close_window();
+    FrameMetrics& metrics = pass_->run(buffer, scope, grid, settings, frame);
+    metrics.region = metrics.region.moved(-picture().left, -picture().top);
     if (std::optional<LightLevels>& own = frame.moments.light) {
       own = light_ = {std::max(light_.max_cll, own->max_cll),
                       std::max(light_.max_fall, own->max_fall)};
@@ -105,7 +85,7 @@ class Stats final : public Meter {
     const Times start = Times::in(segment(), frame.timestamp);
     detector_.add({start, end_of(start, frame.duration), frame.duration,
                    GST_BUFFER_DURATION_IS_VALID(buffer), GST_BUFFER_IS_DISCONT(buffer)},
-                  metrics, settings, settings.dark_level);
+                  metrics, settings);
   }
 
   Times end_of(const Times& start, GstClockTime duration) const {
@@ -126,7 +106,7 @@ class Stats final : public Meter {
                           picture->top, "width", G_TYPE_INT, picture->width(), "height", G_TYPE_INT,
                           picture->height(), nullptr);
       }
-      if (meter_settings().get().stamp) add_stamp(message.get(), g_get_real_time());
+      if (meter_settings().stamp) add_stamp(message.get(), g_get_real_time());
       CUDAOPS_DEBUG(element(), take_string(gst_structure_to_string(message.get())));
       event_log_.write(event_log_settings(), message.get(), event_columns());
       gst_element_post_message(
@@ -142,11 +122,11 @@ class Stats final : public Meter {
     static const auto& stamped = *new Columns{
         "event", "timestamp", "stream-time", "running-time", "duration", "element", "utc"};
     static const auto& plain = *new Columns(stamped.begin(), stamped.end() - 2);
-    return meter_settings().get().stamp ? stamped : plain;
+    return meter_settings().stamp ? stamped : plain;
   }
 
   LogSettings event_log_settings() {
-    const MeterSettings meter = meter_settings().get();
+    const MeterSettings meter = meter_settings();
     return {settings_.get().event_location, meter.append, meter.errors};
   }
 
@@ -185,6 +165,8 @@ class Stats final : public Meter {
 
   Guarded<StatsSettings> settings_;
   Log event_log_;
+  std::optional<StatisticsPass> pass_;
+  int bins_ = 0;  ///< Of the open window.
   EventDetector detector_ = make_detector();
   LightLevels light_;
   std::string stream_id_;

@@ -1,5 +1,5 @@
 // cudasumln: the sum of logarithms, and with it the geometric mean.
-#include "base/meter/meter.h"
+#include "base/meter/reducing_meter.h"
 #include "elements/elements.h"
 
 namespace cudaops {

@@ -1,5 +1,5 @@
 // cudazerocrossing: how often neighbouring samples lie on different sides of a level.
-#include "base/meter/meter.h"
+#include "base/meter/reducing_meter.h"
 #include "elements/elements.h"
 
 namespace cudaops {
