@@ -67,21 +67,24 @@ const Driver& driver() {
   return table;
 }
 
+Kernel* last_kernel = nullptr;
+
 /// A failure is not remembered: the next call tries again.
 Status find(Kernel& kernel) {
   if (kernel.handle.load(std::memory_order_acquire) != nullptr) return {};
   static std::mutex loading;
   const std::scoped_lock lock(loading);
-  Module& module = *kernel.module;
-  if (module.library == nullptr) {
+  if (kernel.library == nullptr) {
     CUlibrary library = nullptr;
     const Status status =
-        driver().load_library(&library, module.fatbin, nullptr, nullptr, 0U, nullptr, nullptr, 0U);
+        driver().load_library(&library, kernel.fatbin, nullptr, nullptr, 0U, nullptr, nullptr, 0U);
     if (!status.ok()) return status;
-    module.library = library;
+    for (Kernel* one = last_kernel; one != nullptr; one = one->previous) {
+      if (one->fatbin == kernel.fatbin) one->library = library;
+    }
   }
   CUkernel handle = nullptr;
-  const Status status = driver().get_kernel(&handle, module.library, kernel.name);
+  const Status status = driver().get_kernel(&handle, kernel.library, kernel.name);
   if (status.ok()) kernel.handle.store(handle, std::memory_order_release);
   return status;
 }
@@ -99,23 +102,10 @@ Status ask_once(Answers& known, int& answer, Ask ask) {
   return status;
 }
 
-/// Whether the code that this device runs was built with the wait in await_previous_kernel().
-Status awaits_previous_kernel(Kernel& kernel, bool& awaits) {
-  int built_for = 0;
-  const Status status = ask_once(kernel.built_for, built_for, [&](CUdevice device) {
-    return driver().get_kernel_attribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION,
-                                         kernel.handle.load(), device);
-  });
-  awaits = built_for >= 90;
-  return status;
-}
-
-const Kernel* last_kernel = nullptr;
-
 }  // namespace
 
-Kernel::Kernel(Module* its_module, const char* its_name) noexcept
-    : module(its_module), name(its_name), previous(std::exchange(last_kernel, this)) {}
+Kernel::Kernel(const void* its_fatbin, const char* its_name) noexcept
+    : fatbin(its_fatbin), name(its_name), previous(std::exchange(last_kernel, this)) {}
 
 std::vector<std::string_view> Kernel::names() {
   std::vector<std::string_view> all;
@@ -129,19 +119,24 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
   if (const Status status = find(kernel); !status.ok()) return status;
   context.trace(kernel.name);
   CUkernel handle = kernel.handle.load();
-  bool may_start_early = false;
-  if (const Status status = awaits_previous_kernel(kernel, may_start_early); !status.ok())
+  int built_for = 0;
+  const auto ask_version = [&](CUdevice device) {
+    return driver().get_kernel_attribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, handle, device);
+  };
+  if (const Status status = ask_once(kernel.built_for, built_for, ask_version); !status.ok())
     return status;
+  // Only such code has the wait in await_previous_kernel().
+  const bool may_start_early = built_for >= 90;
   CUlaunchAttribute early_start{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
   early_start.value.programmaticStreamSerializationAllowed = 1;
 
-  constexpr unsigned kTallestGrid = 65535;
-  const unsigned depth = divide_up(blocks.rows, kTallestGrid);
-  const CUlaunchConfig config{.gridDimX = blocks.columns,
-                              .gridDimY = divide_up(blocks.rows, depth),
-                              .gridDimZ = depth * blocks.depth,
-                              .blockDimX = threads.columns,
-                              .blockDimY = threads.rows,
+  constexpr int kTallestGrid = 65535;
+  const int depth = divide_up(blocks.rows, kTallestGrid);
+  const CUlaunchConfig config{.gridDimX = static_cast<unsigned>(blocks.columns),
+                              .gridDimY = static_cast<unsigned>(divide_up(blocks.rows, depth)),
+                              .gridDimZ = static_cast<unsigned>(depth * blocks.depth),
+                              .blockDimX = static_cast<unsigned>(threads.columns),
+                              .blockDimY = static_cast<unsigned>(threads.rows),
                               .blockDimZ = 1,
                               .hStream = static_cast<CUstream>(context.stream),
                               .attrs = &early_start,

@@ -11,32 +11,27 @@
 
 namespace cudaops::cuda {
 
-/// The device code of one .cu file, loaded once for all contexts.
-struct Module {
-  const void* fatbin;
-  CUlibrary library = nullptr;
-};
-
 /// What the driver has answered for each of the first devices, or 0. It never changes.
 using Answers = std::array<std::atomic<int>, 16>;
 
 /// Each is a static object.
 struct Kernel {
-  Kernel(Module* its_module, const char* its_name) noexcept;
+  Kernel(const void* its_fatbin, const char* its_name) noexcept;
 
   static std::vector<std::string_view> names();
 
-  Module* module;
+  const void* fatbin;  ///< The device code of its .cu file.
   const char* name;
-  const Kernel* previous;
+  Kernel* previous;
+  CUlibrary library = nullptr;  ///< That code, loaded once for all contexts and all its kernels.
   std::atomic<CUkernel> handle = nullptr;
   Answers built_for{};  ///< The compute capability of the code that a device runs.
 };
 
 struct Grid {
-  unsigned columns;
-  unsigned rows = 1;   ///< Any number: what exceeds a grid's height continues in z.
-  unsigned depth = 1;  ///< Only for rows that fit.
+  int columns;
+  int rows = 1;   ///< Any number: what exceeds a grid's height continues in z.
+  int depth = 1;  ///< Only for rows that fit.
 };
 
 /// One of a kernel's arguments.

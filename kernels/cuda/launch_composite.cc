@@ -9,24 +9,21 @@ namespace {
 
 using enum LayoutId;
 
-Module composite_module{composite_fatbin};
-Module plain_layer_module{plain_layer_fatbin};
-Module resolve_module{resolve_fatbin};
-Kernel composite_graphics{&composite_module, "composite_graphics"};
-Kernel composite_one_layer{&composite_module, "composite_one_layer"};
-Kernel composite_over{&composite_module, "composite_over"};
-Kernel composite_any{&composite_module, "composite_any"};
-Kernel resolve_layers{&resolve_module, "resolve_layers"};
+Kernel composite_graphics{composite_fatbin, "composite_graphics"};
+Kernel composite_one_layer{composite_fatbin, "composite_one_layer"};
+Kernel composite_over{composite_fatbin, "composite_over"};
+Kernel composite_any{composite_fatbin, "composite_any"};
+Kernel resolve_layers{resolve_fatbin, "resolve_layers"};
 
 struct PlainLayerVariant : Variant {
   Method most;
 };
 
-#define PLAIN_LAYER_ROW(frame, source, width, height, most, blocks)      \
-  {{{&plain_layer_module, "composite_" #source "_on_" #frame "_" #most}, \
-    frame,                                                               \
-    source,                                                              \
-    {width, height}},                                                    \
+#define PLAIN_LAYER_ROW(frame, source, width, height, most, blocks)     \
+  {{{plain_layer_fatbin, "composite_" #source "_on_" #frame "_" #most}, \
+    frame,                                                              \
+    source,                                                             \
+    {width, height}},                                                   \
    Method::most},
 PlainLayerVariant plain_layer_variants[] = {CUDAOPS_PLAIN_LAYER_VARIANTS(PLAIN_LAYER_ROW)};
 
@@ -132,10 +129,10 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
 
 Status resolve(const ResolveArgs& args, const Context& context) noexcept {
   for (ResolveArgs rest = args; !rest.empty();) {
-    const std::size_t count = std::min<std::size_t>(rest.size(), ResolveBatch::kCapacity);
+    const int count = std::min(static_cast<int>(rest.size()), ResolveBatch::kCapacity);
     ResolveBatch batch;
-    Grid blocks{0, 0, static_cast<unsigned>(count)};
-    for (std::size_t i = 0; i < count; ++i) {
+    Grid blocks{0, 0, count};
+    for (int i = 0; i < count; ++i) {
       const auto& [layer, dst] = batch.resolves[i] = rest[i];
       batch.layouts[i] = layout_on(layer, dst);
       const Grid own = blocks_for(dst.snap(layer.area), {1, 2});

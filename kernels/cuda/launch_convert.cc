@@ -5,10 +5,9 @@ extern "C" const unsigned long long convert_fatbin[];
 namespace cudaops::cuda {
 namespace {
 
-Module convert_module{convert_fatbin};
-Kernel convert_any{&convert_module, "convert_any"};
-Kernel convert_p010_to_nv12{&convert_module, "convert_p010_to_nv12"};
-Kernel adapt_exposure{&convert_module, "adapt_exposure"};
+Kernel convert_any{convert_fatbin, "convert_any"};
+Kernel convert_p010_to_nv12{convert_fatbin, "convert_p010_to_nv12"};
+Kernel adapt_exposure{convert_fatbin, "adapt_exposure"};
 
 }  // namespace
 
@@ -21,12 +20,12 @@ Status convert(const ConvertArgs& args, const Context& context) noexcept {
                         args.src.interlaced == (dst.interlaced && dst.format.chroma.y != 0);
   const Layouts layouts{lines_up ? layout_of(args.src) : LayoutId::kAny, layout_of(dst)};
   Grid blocks = blocks_for(args.window, kGeneralTile);
-  const unsigned resident = std::max(processors * kConvertBlocksPerProcessor / blocks.columns, 1U);
+  const int resident = std::max(processors * kConvertBlocksPerProcessor / blocks.columns, 1);
   blocks.rows = std::min(blocks.rows, resident);
   const auto look_at_first_tiles = [&](PrefetchPlan& ahead) {
     Rect first = args.window;
     first.bottom =
-        std::min<int>(first.bottom, first.top + blocks.rows * kBlockRows * kGeneralTile.height);
+        std::min(first.bottom, first.top + blocks.rows * kBlockRows * kGeneralTile.height);
     ahead.add(args.src, first);
     // A frame is enough to have driven these out of L2.
     ahead.add(args.conversion.curves, sizeof(ConversionCurves));

@@ -2,36 +2,32 @@
 #include "cuda/launches.h"
 #include "cuda/tuning.h"
 
-extern "C" const unsigned long long meter_fatbin[];
-extern "C" const unsigned long long statistics_fatbin[];
+extern "C" const unsigned long long meter_fatbin[], statistics_fatbin[];
 
 namespace cudaops::cuda {
 namespace {
 
-Module module{meter_fatbin};
-Module statistics_module{statistics_fatbin};
-
 /// By Statistic.
 using Kernels = Kernel[2];
 
-Kernels plane8{{&module, "sum_ln_plane8"}, {&module, "crossings_plane8"}};
-Kernels plane16{{&module, "sum_ln_plane16"}, {&module, "crossings_plane16"}};
-Kernels packed{{&module, "sum_ln_packed"}, {&module, "crossings_packed"}};
-Kernels pixels{{&module, "sum_ln_pixels"}, {&module, "crossings_pixels"}};
+Kernels plane8{{meter_fatbin, "sum_ln_plane8"}, {meter_fatbin, "crossings_plane8"}};
+Kernels plane16{{meter_fatbin, "sum_ln_plane16"}, {meter_fatbin, "crossings_plane16"}};
+Kernels packed{{meter_fatbin, "sum_ln_packed"}, {meter_fatbin, "crossings_packed"}};
+Kernels pixels{{meter_fatbin, "sum_ln_pixels"}, {meter_fatbin, "crossings_pixels"}};
 /// By SampleType.
 Kernels of_samples[] = {
-    {{&module, "sum_ln_s16"}, {&module, "crossings_s16"}},
-    {{&module, "sum_ln_f32"}, {&module, "crossings_f32"}},
-    {{&module, "sum_ln_f64"}, {&module, "crossings_f64"}},
+    {{meter_fatbin, "sum_ln_s16"}, {meter_fatbin, "crossings_s16"}},
+    {{meter_fatbin, "sum_ln_f32"}, {meter_fatbin, "crossings_f32"}},
+    {{meter_fatbin, "sum_ln_f64"}, {meter_fatbin, "crossings_f64"}},
 };
-Kernel plane8_by_table{&module, "sum_ln_plane8_by_table"};
-Kernel plane16_by_table{&module, "sum_ln_plane16_by_table"};
-Kernel packed_by_table{&module, "sum_ln_packed_by_table"};
-Kernel finish{&module, "finish"};
-Kernel statistics_of_planes[] = {{&statistics_module, "statistics_plane8"},
-                                 {&statistics_module, "statistics_plane16"}};
-Kernel statistics_of_packed{&statistics_module, "statistics_packed"};
-Kernel statistics_of_pixels{&statistics_module, "statistics_pixels"};
+Kernel plane8_by_table{meter_fatbin, "sum_ln_plane8_by_table"};
+Kernel plane16_by_table{meter_fatbin, "sum_ln_plane16_by_table"};
+Kernel packed_by_table{meter_fatbin, "sum_ln_packed_by_table"};
+Kernel finish{meter_fatbin, "finish"};
+Kernel statistics_of_planes[] = {{statistics_fatbin, "statistics_plane8"},
+                                 {statistics_fatbin, "statistics_plane16"}};
+Kernel statistics_of_packed{statistics_fatbin, "statistics_packed"};
+Kernel statistics_of_pixels{statistics_fatbin, "statistics_pixels"};
 
 template <typename Args>
 Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_in_cell,
@@ -41,7 +37,7 @@ Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_i
   // As many blocks as run at once: a second wave would leave most of the device idle.
   const int parts = std::clamp(processors * kMeterBlocksPerProcessor / cells, 1,
                                most_parts(samples_in_cell, cells));
-  const Grid blocks{static_cast<unsigned>(parts), static_cast<unsigned>(cells)};
+  const Grid blocks{parts, cells};
   const Status status = launch(kernel, blocks, {kMeterThreads}, context, {args});
   if (!status.ok()) return status;
   return launch(finish, {blocks.rows}, {kMeterThreads}, context,
@@ -112,9 +108,8 @@ Status statistics(const StatisticsArgs& args, const Context& context) noexcept {
       std::clamp(divide_up(units, std::max(room / runs, 1)), kLeastStripUnits, kMostStripUnits);
   const int blocks = divide_up(runs * divide_up(units, strip_units), kStatisticsThreads);
   const int strip_rows = strip_units * kUnit;
-  return launch(statistics_kernel(args),
-                {static_cast<unsigned>(blocks), static_cast<unsigned>(grid.count())},
-                {kStatisticsThreads}, context, {args, strip_rows});
+  return launch(statistics_kernel(args), {blocks, grid.count()}, {kStatisticsThreads}, context,
+                {args, strip_rows});
 }
 
 }  // namespace cudaops::cuda

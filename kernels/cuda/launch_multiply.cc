@@ -7,22 +7,20 @@ namespace {
 
 using enum LayoutId;
 
-Module multiply_module{multiply_fatbin};
-
 struct MultiplyVariant : Variant {
   Model model;
 };
 
-#define MULTIPLY_ROW(frame, mask, width, height, model)                                            \
-  {{{&multiply_module, "multiply_" #frame "_by_" #mask "_" #model}, frame, mask, {width, height}}, \
+#define MULTIPLY_ROW(frame, mask, width, height, model)                                           \
+  {{{multiply_fatbin, "multiply_" #frame "_by_" #mask "_" #model}, frame, mask, {width, height}}, \
    Model::model},
 MultiplyVariant multiply_variants[] = {CUDAOPS_PLAIN_MASK_VARIANTS(MULTIPLY_ROW)};
 
-Kernel multiply_by_grey{&multiply_module, "multiply_by_grey"};
-Kernel multiply_by_colour{&multiply_module, "multiply_by_colour"};
-Kernel multiply_any_by_colour{&multiply_module, "multiply_any_by_colour"};
-Kernel multiply_samples_8{&multiply_module, "multiply_samples_8"};
-Kernel multiply_samples_16{&multiply_module, "multiply_samples_16"};
+Kernel multiply_by_grey{multiply_fatbin, "multiply_by_grey"};
+Kernel multiply_by_colour{multiply_fatbin, "multiply_by_colour"};
+Kernel multiply_any_by_colour{multiply_fatbin, "multiply_any_by_colour"};
+Kernel multiply_samples_8{multiply_fatbin, "multiply_samples_8"};
+Kernel multiply_samples_16{multiply_fatbin, "multiply_samples_16"};
 
 }  // namespace
 

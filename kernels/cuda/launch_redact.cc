@@ -4,27 +4,21 @@
 #include "cuda/launch_tiles.h"
 #include "cuda/redact_params.h"
 
-extern "C" const unsigned long long average_fatbin[];
-extern "C" const unsigned long long redact_fatbin[];
-extern "C" const unsigned long long coverage_fatbin[];
+extern "C" const unsigned long long average_fatbin[], redact_fatbin[], coverage_fatbin[];
 
 namespace cudaops::cuda {
 namespace {
 
-Module average_module{average_fatbin};
-Module redact_module{redact_fatbin};
-Module coverage_module{coverage_fatbin};
 /// By Style, then by the bytes of a sample.
-Kernel redactors[3][2] = {{{&redact_module, "fill_1"}, {&redact_module, "fill_2"}},
-                          {{&redact_module, "pixelate_1"}, {&redact_module, "pixelate_2"}},
-                          {{&redact_module, "blur_1"}, {&redact_module, "blur_2"}}};
+Kernel redactors[3][2] = {{{redact_fatbin, "fill_1"}, {redact_fatbin, "fill_2"}},
+                          {{redact_fatbin, "pixelate_1"}, {redact_fatbin, "pixelate_2"}},
+                          {{redact_fatbin, "blur_1"}, {redact_fatbin, "blur_2"}}};
 /// By the bytes of a sample, then by whether a thread reads four words at once.
-Kernel averagers[2][2] = {
-    {{&average_module, "average_1_by_1"}, {&average_module, "average_1_by_4"}},
-    {{&average_module, "average_2_by_1"}, {&average_module, "average_2_by_4"}}};
-Kernel join_parts{&average_module, "join_parts"};
-Kernel thresholder{&coverage_module, "threshold_mask"};
-Kernel coverage_maker{&coverage_module, "make_coverage"};
+Kernel averagers[2][2] = {{{average_fatbin, "average_1_by_1"}, {average_fatbin, "average_1_by_4"}},
+                          {{average_fatbin, "average_2_by_1"}, {average_fatbin, "average_2_by_4"}}};
+Kernel join_parts{average_fatbin, "join_parts"};
+Kernel thresholder{coverage_fatbin, "threshold_mask"};
+Kernel coverage_maker{coverage_fatbin, "make_coverage"};
 
 /// `scratch` has kBoxScratchBytes.
 Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& context,
@@ -39,7 +33,7 @@ Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& cont
 }
 
 /// Returns their number.
-unsigned cut_planes(const RedactArgs& args, Pieces& pieces) {
+int cut_planes(const RedactArgs& args, Pieces& pieces) {
   constexpr int kSamples = kWarp * kRedactRun;
   int count = 0;
   for (int i = 0; i < kComponents; ++i) {
@@ -84,8 +78,7 @@ Status average(const RedactArgs& args, const BoxList& boxes, const Context& cont
                        });
   const Teams teams = make_teams(args, is_wide ? 16 : 4);
   const auto grid = [&](int columns) {
-    return Grid{static_cast<unsigned>(columns), static_cast<unsigned>(teams.blocks.height()),
-                static_cast<unsigned>(args.plane_count)};
+    return Grid{columns, teams.blocks.height(), args.plane_count};
   };
   const int runs = divide_up(teams.blocks.width(), kAverageThreads / teams.size());
   const Status status =
@@ -97,8 +90,7 @@ Status average(const RedactArgs& args, const BoxList& boxes, const Context& cont
 }
 
 Grid coverage_grid(int width, int height) {
-  return {static_cast<unsigned>(divide_up(width, kBlockThreads)),
-          static_cast<unsigned>(bands_in(height))};
+  return {divide_up(width, kBlockThreads), bands_in(height)};
 }
 
 }  // namespace
@@ -122,7 +114,7 @@ Status redact(const RedactArgs& args, const Context& context) noexcept {
   if (status.ok() && args.style != Style::kFill) status = average(args, boxes, context);
   if (!status.ok()) return status;
   Pieces pieces{};
-  const unsigned count = cut_planes(args, pieces);
+  const int count = cut_planes(args, pieces);
   return launch(redactors[static_cast<int>(args.style)][args.sample.bytes - 1], {count}, kBlock,
                 context, {args, pieces, boxes});
 }

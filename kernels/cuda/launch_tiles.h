@@ -34,8 +34,7 @@ struct Variant {
 };
 
 inline Grid blocks_for(int columns, int rows) {
-  return {static_cast<unsigned>(divide_up(columns, kBlockColumns)),
-          static_cast<unsigned>(divide_up(rows, kBlockRows))};
+  return {divide_up(columns, kBlockColumns), divide_up(rows, kBlockRows)};
 }
 
 inline Grid blocks_for(const Rect& area, TileSize tile) {
@@ -50,7 +49,7 @@ Status launch_ahead(Kernel& kernel, Grid blocks, const Context& context, LookAt 
                     const Parameters&... parameters) {
   int processors = 0;
   if (const Status status = count_processors(processors); !status.ok()) return status;
-  PrefetchPlan ahead{.blocks = blocks.columns * blocks.rows,
+  PrefetchPlan ahead{.blocks = static_cast<unsigned>(blocks.columns) * blocks.rows,
                      .distance = static_cast<unsigned>(processors * kBlocksAheadPerProcessor)};
   look_at(ahead);
   return launch(kernel, blocks, kBlock, context, {ahead, parameters...});

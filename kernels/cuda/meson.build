@@ -33,10 +33,8 @@ foreach name : ['average', 'blit', 'composite', 'convert', 'coverage', 'deinterl
     command: [bin2c, '--const', '--type', 'longlong', '--name', name + '_fatbin', '@INPUT@'])
 endforeach
 
-launcher_sources += files('backend.cc', 'driver.cc', 'launch_blit.cc', 'launch_composite.cc',
-  'launch_convert.cc', 'launch_deinterlace.cc',
-  'launch_meters.cc', 'launch_multiply.cc', 'launch_redact.cc',
-  'prefetch_plan.cc')
+launcher_sources += files('backend.cc', 'driver.cc', 'launch_composite.cc', 'launch_convert.cc',
+  'launch_meters.cc', 'launch_multiply.cc', 'launch_planes.cc', 'launch_redact.cc')
 architectures_dep = declare_dependency(
   compile_args: '-DCUDAOPS_GPU_ARCHITECTURES=' + ','.join(gpu_architectures))
 launcher_deps += [cuda_headers_dep, architectures_dep, dependency('dl')]

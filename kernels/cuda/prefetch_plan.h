@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "core/image.h"
 
@@ -27,8 +28,25 @@ struct PrefetchPlan {
 
   /// It is only a hint: planes that do not fit are left out, as are those whose rows are mostly
   /// outside `area`.
-  void add(const Image& image, const Rect& area) noexcept;
-  void add(const void* begin, std::size_t bytes) noexcept;
+  void add(const Image& image, const Rect& area) {
+    for (int p = 0; p < kComponents; ++p) {
+      const Plane& plane = image.planes[p];
+      if (plane.data == nullptr) continue;
+      const Rect part = image.plane_area(p, area);
+      if (part.empty() || part.width() < plane.stride - plane.stride / 4) continue;
+      add(plane.row(part.top) + part.left, (part.height() - 1) * plane.stride + part.width());
+    }
+  }
+
+  void add(const void* begin, std::size_t bytes) {
+    void* first = const_cast<void*>(begin);
+    if (count == sweeps.size() || bytes > INT32_MAX ||
+        std::align(kPrefetchUnit, kPrefetchUnit, first, bytes) == nullptr)
+      return;
+    const auto units = static_cast<unsigned>(bytes / kPrefetchUnit);
+    sweeps[count++] = {static_cast<const std::uint8_t*>(first), units * kPrefetchUnit,
+                       divide_up(units, blocks) * kPrefetchUnit};
+  }
 };
 
 }  // namespace cudaops::cuda

@@ -1,15 +1,14 @@
-// The kernels that move planes as they are, or filter them.
+// The kernels that work plane by plane, with no regard to colour.
 #include "cuda/launch_tiles.h"
 
-extern "C" const unsigned long long blit_fatbin[], rotate_fatbin[];
+extern "C" const unsigned long long blit_fatbin[], deinterlace_fatbin[], rotate_fatbin[];
 
 namespace cudaops::cuda {
 namespace {
 
-Module blit_module{blit_fatbin};
-Module rotate_module{rotate_fatbin};
-Kernel blit_planes{&blit_module, "blit_planes"};
-Kernel rotate_planes{&rotate_module, "rotate_planes"};
+Kernel blit_planes{blit_fatbin, "blit_planes"};
+Kernel deinterlace_planes{deinterlace_fatbin, "deinterlace_planes"};
+Kernel rotate_planes{rotate_fatbin, "rotate_planes"};
 
 int tile_columns(const Blit& blit) {
   if (blit.is_copy()) return kWarp * 16;
@@ -33,8 +32,7 @@ Status blit(const BlitArgs& args, const Context& context) noexcept {
       batch.first_blocks[i] = blocks;
       blocks += batch.tilings[i].in_row * divide_up(one.rows, kBlockRows * kBlitRows);
     }
-    const Status status =
-        launch(blit_planes, {static_cast<unsigned>(blocks)}, kBlock, context, {batch});
+    const Status status = launch(blit_planes, {blocks}, kBlock, context, {batch});
     if (!status.ok()) return status;
     rest = rest.subspan(count);
   }
@@ -43,10 +41,19 @@ Status blit(const BlitArgs& args, const Context& context) noexcept {
 
 Status rotate(const RotateArgs& args, const Context& context) noexcept {
   const Rect& window = args.planes[0].window;
-  const Grid blocks{static_cast<unsigned>(divide_up(window.width(), kWarp)),
-                    static_cast<unsigned>(divide_up(window.height(), kWarp)),
-                    static_cast<unsigned>(args.count)};
+  const Grid blocks{divide_up(window.width(), kWarp), divide_up(window.height(), kWarp),
+                    args.count};
   return launch(rotate_planes, blocks, kBlock, context, {args});
+}
+
+Status deinterlace(const DeinterlaceArgs& args, const Context& context) noexcept {
+  Grid blocks{0, 0, 0};
+  for (const DeinterlacePlane& plane : args.planes) {
+    blocks.columns = std::max(blocks.columns, divide_up(plane.bytes, 4 * kBlockColumns));
+    blocks.rows = std::max(blocks.rows, divide_up(plane.rows, 2 * kBlockRows));
+    blocks.depth += plane.rows > 0 ? 1 : 0;
+  }
+  return launch(deinterlace_planes, blocks, kBlock, context, {args});
 }
 
 }  // namespace cudaops::cuda
