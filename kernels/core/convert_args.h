@@ -48,6 +48,11 @@ struct Conversion {
   const ConversionCurves* curves = nullptr;
   const Exposure* exposures = nullptr;
   const int* step = nullptr;  ///< Which of those; the first if null.
+
+  constexpr const Exposure& exposure() const { return exposures[step != nullptr ? *step : 0]; }
+  constexpr const Curve& curve(int id) const {
+    return id == kTone ? exposure().tone : (*curves)[id];
+  }
 };
 
 /// Writes the part `window` of a picture of the same size as `src`.

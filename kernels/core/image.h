@@ -8,7 +8,13 @@
 
 #include "core/coding.h"
 #include "core/format.h"
-#include "core/shared.h"
+
+/// Marks a function that both the host and a CUDA kernel call, and that cannot be constexpr.
+#ifdef __CUDACC__
+#define CUDAOPS_SHARED __host__ __device__
+#else
+#define CUDAOPS_SHARED
+#endif
 
 namespace cudaops {
 
@@ -87,6 +93,11 @@ constexpr int chroma_row_of(int y, bool interlaced) {
   return interlaced ? ((y >> 2) << 1) | (y & 1) : y >> 1;
 }
 
+/// The first of the two pixel rows that it covers.
+constexpr int upper_row_of(int chroma_row, bool interlaced) {
+  return interlaced ? ((chroma_row >> 1) << 2) | (chroma_row & 1) : 2 * chroma_row;
+}
+
 struct Image {
   Planes planes;
   int width = 0;
@@ -104,12 +115,7 @@ struct Image {
     return format.subsampling(component).y == 0 ? y : chroma_row(y);
   }
 
-  /// The first of the two pixel rows that a row of 4:2:0 chroma covers.
-  constexpr int upper_row(int row) const {
-    return interlaced ? ((row >> 1) << 2) | (row & 1) : 2 * row;
-  }
-
-  /// From that row to the second.
+  /// From upper_row_of() a row of 4:2:0 chroma to the other pixel row that it covers.
   constexpr int row_gap() const { return interlaced ? 2 : 1; }
 
   /// Grows an area until it cuts no chroma sample, and no 16-byte word of an aligned row.

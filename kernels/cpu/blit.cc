@@ -6,11 +6,57 @@
 
 #include "core/bands.h"
 #include "cpu/bytes-inl.h"
-#include "cpu/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
+
+/// kLanes x kLanes values, which are written by rows and read by columns.
+template <typename T>
+struct alignas(64) Square {
+  T rows[kLanes][kLanes] = {};
+
+#if HWY_TARGET == HWY_SCALAR
+  template <typename Visit>
+  HWY_INLINE void for_each_column(Visit visit) const {
+    visit(0, load(rows[0]));
+  }
+#else
+  /// Calls visit(index, vector). Loads do the moves between blocks of four lanes, at which shuffles
+  /// are slow.
+  template <typename Visit>
+  HWY_INLINE void for_each_column(Visit visit) const {
+    const Tag<T> tag;
+    CUDAOPS_UNROLL
+    for (int first = 0; first < kLanes; first += 4) {
+      Lanes<T> blocks[4];
+      CUDAOPS_UNROLL
+      for (int i = 0; i < 4; ++i) blocks[i] = blocks_of_every_fourth_row(tag, i, first);
+      const auto even_low = hn::InterleaveLower(tag, blocks[0], blocks[2]);
+      const auto even_high = hn::InterleaveUpper(tag, blocks[0], blocks[2]);
+      const auto odd_low = hn::InterleaveLower(tag, blocks[1], blocks[3]);
+      const auto odd_high = hn::InterleaveUpper(tag, blocks[1], blocks[3]);
+      visit(first, hn::InterleaveLower(tag, even_low, odd_low));
+      visit(first + 1, hn::InterleaveUpper(tag, even_low, odd_low));
+      visit(first + 2, hn::InterleaveLower(tag, even_high, odd_high));
+      visit(first + 3, hn::InterleaveUpper(tag, even_high, odd_high));
+    }
+  }
+
+ private:
+  template <typename D>
+  HWY_INLINE hn::Vec<D> blocks_of_every_fourth_row(D tag, int row, int column) const {
+    constexpr int kCount = static_cast<int>(hn::MaxLanes(D()));
+    if constexpr (kCount == 4) {
+      return hn::LoadU(tag, &rows[row][column]);
+    } else {
+      const hn::Half<D> half;
+      return hn::Combine(tag, blocks_of_every_fourth_row(half, row + kCount / 2, column),
+                         blocks_of_every_fourth_row(half, row, column));
+    }
+  }
+#endif
+};
 
 /// From samples of kBytes to samples of kOutBytes. kTaps, unless it is 0, is the count of taps
 /// across, which are then neighbours.
@@ -79,9 +125,7 @@ class BandFilter {
                [](const std::uint8_t* from) CUDAOPS_LAMBDA { return Groups<4>::load(from); });
     } else {
       add_rows(src, blit.sample, down, rows, [=](const std::uint8_t* from) CUDAOPS_LAMBDA {
-        std::uint8_t padded[4 * kLanes] = {};
-        std::memcpy(padded, from, static_cast<std::size_t>(left) % kRun * kBytes);
-        return Groups<4>::load(padded);
+        return Groups<4>::load_part(from, left * kBytes);
       });
     }
     CUDAOPS_UNROLL
@@ -149,7 +193,7 @@ class BandFilter {
     Words words = Splat(0U);
     CUDAOPS_UNROLL
     for (int i = 0; i < kOutWord; ++i) {
-      const Ints code = blitted_code(sums[i], blit.gain, blit.lift, target);
+      const Ints code = nearest_code(MulAdd(sums[i], Splat(blit.gain), Splat(blit.lift)), target);
       words = words | hn::ShiftLeftSame(As<std::uint32_t>(code), 8 * kOutBytes * i);
     }
     return kOutBytes == 1 ? words : hn::ShiftLeftSame(words, target.shift);

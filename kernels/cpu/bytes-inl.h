@@ -130,6 +130,13 @@ struct Groups {
     return groups;
   }
 
+  /// The end of a row: fewer than kBytes, and then zeros.
+  HWY_INLINE static Groups load_part(const std::uint8_t* from, int bytes) {
+    std::uint8_t padded[kBytes] = {};
+    std::memcpy(padded, from, static_cast<std::size_t>(bytes) % kBytes);
+    return load(padded);
+  }
+
   HWY_INLINE void store(std::uint8_t* to) const {
     Word aligned[kWords * kLanes];
     Word* target = typed(to, aligned);
@@ -160,7 +167,16 @@ struct Groups {
                      Splat(kCodeBiasBits | sample.flip()));
   }
 
-  /// Replaces that component in the groups that `where` picks.
+  /// Those of a format that is_packed_rgb().
+  HWY_INLINE Codes rgba(const Format& format) const {
+    Codes codes;
+    CUDAOPS_UNROLL
+    for (int c = 0; c < kComponents; ++c)
+      codes.of[c] = code(format.components[c].offset, {kStep / 4, 2 * kStep});
+    return codes;
+  }
+
+  /// Replaces a component in the groups that `where` picks.
   template <typename Mask>
   HWY_INLINE void set_code(int offset, const Sample& sample, Floats code, Mask where) {
     if constexpr (kShufflesBytes && kWords == 1) {

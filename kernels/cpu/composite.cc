@@ -4,7 +4,7 @@
 #include <hwy/foreach_target.h>
 
 #include "cpu/mix-inl.h"
-#include "cpu/pair_stack-inl.h"
+#include "cpu/stacks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -82,8 +82,8 @@ class CompositeProgram {
       return true;
     }
     context_.trace("composite/pairs");
-    reader_.with_pairs(*alone_, span, [&]<Reading kLayer>(const auto& source) HWY_ATTR {
-      draw_pairs<kLayer>(reader_.decoder_of(*alone_), source, rows);
+    reader_.with_pairs(*alone_, span, [&]<Reading kLayer>(const auto&... read) HWY_ATTR {
+      draw_pairs<kLayer>(read..., rows);
     });
     return true;
   }
@@ -175,8 +175,8 @@ class CompositeProgram {
   /// For layers of which are_plainly_over() holds.
   void stack_pairs(const Rect& span) {
     const auto draw = [&](const Layer& layer) HWY_ATTR {
-      reader_.with_pairs(layer, span, [&]<Reading kLayer>(const auto& source) HWY_ATTR {
-        pairs_.draw<kLayer>(reader_.decoder_of(layer), source);
+      reader_.with_pairs(layer, span, [&]<Reading kLayer>(const auto&... read) HWY_ATTR {
+        pairs_.draw<kLayer>(read...);
       });
     };
     const FrameAlpha alpha = args_.alpha;
@@ -190,19 +190,13 @@ class CompositeProgram {
   }
 
   template <Reading kLayer, typename Source>
-  HWY_NOINLINE static void draw_pairs(const LayerDecoder layer, const Source source,
+  HWY_NOINLINE static void draw_pairs(const LayerDecoder& decoder, const Source source,
                                       const PairedRows& rows) {
-    constexpr Reading kFrame{.model = Model::kRgb, .opaque = true};
-    rows.paint([&](int row, int x, const Codes(&before)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
-      Codes codes[2];
-      source.load(row, x, codes);
-      CUDAOPS_UNROLL
-      for (int i = 0; i < 2; ++i) {
-        const Pixel src = layer.read_as<kLayer>(codes[i]);
-        const Pixel result = over(src, decode(layer.target, kFrame, before[i]));
-        after[i] = {to_components(layer.target, Model::kRgb, result),
-                    write_mask_of(Method::kOver, src)};
-      }
+    const LayerDecoder layer = decoder;
+    rows.paint(source, [&](const Codes& before, const Codes& own) CUDAOPS_LAMBDA {
+      const Pixel src = layer.read_as<kLayer>(own);
+      return Painted{as_components(over(src, decode(layer.target, kOpaqueRgb, before))),
+                     write_mask_of(Method::kOver, src)};
     });
   }
 

@@ -3,28 +3,11 @@
 #define HWY_TARGET_INCLUDE "cpu/composite_packed.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/bands.h"
-#include "cpu/row_stack-inl.h"
+#include "cpu/paint-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
-
-template <int kSampleBytes>
-using PackedPixels = Groups<4 * kSampleBytes>;
-
-template <int kSampleBytes>
-inline constexpr Sample kSample{kSampleBytes, 8 * kSampleBytes};
-
-template <int kSampleBytes>
-HWY_INLINE Codes codes_of(const Format& format, const PackedPixels<kSampleBytes>& pixels) {
-  Codes codes;
-  CUDAOPS_UNROLL
-  for (int c = 0; c < kComponents; ++c) {
-    codes.of[c] = pixels.code(format.components[c].offset, kSample<kSampleBytes>);
-  }
-  return codes;
-}
 
 /// What is known of a job. All but the last are in full range, and spare the loop its branches.
 enum class Known : std::uint8_t { kAllStraight, kOpaqueFrame, kNothing };
@@ -42,7 +25,7 @@ Known known_of(const CompositeArgs& args) {
 template <int kSampleBytes, Method kMethod, Known kKnown = Known::kNothing>
 HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes, std::uint8_t* dst,
                                 const std::uint8_t* below, const std::uint8_t* above) {
-  using Pixels = PackedPixels<kSampleBytes>;
+  using Pixels = Groups<4 * kSampleBytes>;
   constexpr bool kAllStraight = kKnown == Known::kAllStraight;
   constexpr bool kFullRange = kKnown != Known::kNothing;
   // Copies, which the compiler knows that no store can change.
@@ -58,10 +41,9 @@ HWY_NOINLINE void composite_row(const CompositeArgs& args, std::ptrdiff_t bytes,
   const auto step = [&](std::ptrdiff_t, std::uint8_t* to, const std::uint8_t* frame_bytes,
                         const std::uint8_t* layer_bytes) CUDAOPS_LAMBDA {
     Pixels pixels = Pixels::load(frame_bytes);
-    const Codes codes = codes_of<kSampleBytes>(layer.image.format, Pixels::load(layer_bytes));
+    const Codes codes = Pixels::load(layer_bytes).rgba(layer.image.format);
     const Pixel src = fade(decode(layer.image.coding, layer_reading, codes), mode, layer.opacity);
-    const Pixel backdrop =
-        read_backdrop(coding, reading, alpha, codes_of<kSampleBytes>(format, pixels));
+    const Pixel backdrop = read_backdrop(coding, reading, alpha, pixels.rgba(format));
     set_rgb<kSampleBytes>(pixels, format, coding, alpha,
                           composite(coding, kMethod, layer.op, src, backdrop),
                           write_mask_of(kMethod, src) | Splat(alpha.converts() ? 1 : 0));

@@ -12,9 +12,9 @@ namespace {
 /// Gathers would take most of the time, so the wide targets do without them.
 class CurveReader {
  public:
-  CurveReader(const Conversion& conversion, const Curve& tone) : powers_(conversion.powers) {
+  explicit CurveReader(const Conversion& conversion) : powers_(conversion.powers) {
     for (int id = 0; id < kCurves; ++id) {
-      const Curve& curve = id == kTone ? tone : (*conversion.curves)[id];
+      const Curve& curve = conversion.curve(id);
       for (int i = 0; i < 4 * Curve::kPieces; ++i)
         table_[id][kByPower ? i % 4 * Curve::kPieces + i / 4 : i] = curve.pieces[i / 4].of[i % 4];
     }
@@ -27,8 +27,8 @@ class CurveReader {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
     CUDAOPS_UNROLL
     for (int i = 0; i < 4; ++i, table += Curve::kPieces) {
-      cubic.of[i].raw = _mm512_permutex2var_ps(load(table).raw, ShiftRight<kShift>(bits).raw,
-                                               load(table + kLanes).raw);
+      cubic[i].raw = _mm512_permutex2var_ps(load(table).raw, ShiftRight<kShift>(bits).raw,
+                                            load(table + kLanes).raw);
     }
 #elif HWY_TARGET == HWY_AVX2
     alignas(32) std::uint32_t starts[kLanes];
@@ -50,12 +50,11 @@ class CurveReader {
     const auto second = interleave(rows[2], rows[3]);
     CUDAOPS_UNROLL
     for (int i = 0; i < 4; ++i)
-      cubic.of[i] =
-          As<float>(interleave(As<double>(first[i / 2]), As<double>(second[i / 2]))[i % 2]);
+      cubic[i] = As<float>(interleave(As<double>(first[i / 2]), As<double>(second[i / 2]))[i % 2]);
 #else
     const Ints number = ShiftRight<kShift>(bits) & Splat(Curve::kPieces - 1);
     CUDAOPS_UNROLL
-    for (int i = 0; i < 4; ++i) cubic.of[i] = Gather(table + i * Curve::kPieces, number);
+    for (int i = 0; i < 4; ++i) cubic[i] = Gather(table + i * Curve::kPieces, number);
 #endif
     return cubic;
   }
@@ -85,38 +84,26 @@ class CurveReader {
   std::array<Power, kPowers> powers_;
 };
 
-/// From spans that hold a vector of even columns, then one of odd columns, and so on.
-struct ParkedPairs {
-  const PixelSpan* rows;
-
-  HWY_INLINE void load(int row, int x, Codes (&pair)[2]) const {
-    pair[0] = rows[row].get(x);
-    pair[1] = rows[row].get(x + kLanes);
-  }
-};
-
 class ConvertProgram {
  public:
   ConvertProgram(const ConvertArgs& args, const Context& /*context*/)
-      : ConvertProgram(
-            args, args.conversion
-                      .exposures[args.conversion.step != nullptr ? *args.conversion.step : 0]) {}
-
-  static Rect next_span(const Rect& rest) {
-    return {rest.left, rest.top, std::min(rest.left + kSpan, rest.right), rest.bottom};
-  }
+      : curves_(args.conversion), args_(args), converting_(Converting::of(args.conversion)) {}
 
   bool paint_pairs(const Rect& span, const PairedRows& rows) {
-    const Image& src = args_.src;
-    const int lower = span.bottom - 1;
-    if (!args_.dithers && DeepPlanarPairs::suits(src, span.left, span.width())) {
+    const auto as_it_is = [](const Codes&, const Codes& own) CUDAOPS_LAMBDA {
+      return Painted{own, Splat(1)};
+    };
+    if (!args_.dithers && has_whole_pairs(span) && has_planar_pairs(args_.src.format, 2)) {
       rows.prefetch_destination();
-      convert_pairs(DeepPlanarPairs(src, span.left, span.top, lower), span.width());
-      paint_from(ParkedPairs{components_}, rows);
+      convert_pairs(span);
+      const auto converted = [&](int row, int x) CUDAOPS_LAMBDA {
+        return CodePair{components_[row].get(x), components_[row].get(x + kLanes)};
+      };
+      rows.paint(converted, as_it_is);
     } else {
       convert_span(span.left, span.top, span.width(), components_[0]);
-      convert_span(span.left, lower, span.width(), components_[1]);
-      paint_from(UnpackedPairs{components_}, rows);
+      convert_span(span.left, span.bottom - 1, span.width(), components_[1]);
+      rows.paint(unpacked_pairs(components_), as_it_is);
     }
     return true;
   }
@@ -134,30 +121,16 @@ class ConvertProgram {
   /// Vectors in flight, which hide the length of each one's chain of arithmetic.
   static constexpr int kTogether = 4;
 
-  ConvertProgram(const ConvertArgs& args, const Exposure& exposure)
-      : curves_(args.conversion, exposure.tone),
-        args_(args),
-        converting_(Converting::of(args.conversion, exposure)) {}
-
-  template <typename Source>
-  HWY_INLINE static void paint_from(Source source, const PairedRows& rows) {
-    rows.paint([&](int row, int x, const Codes(&)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
-      Codes pair[2];
-      source.load(row, x, pair);
-      after[0] = {pair[0], Splat(1)};
-      after[1] = {pair[1], Splat(1)};
-    });
-  }
-
-  /// HDR video is never put in the order of its columns, which would take shuffles both ways.
-  void convert_pairs(const DeepPlanarPairs source, int count) {
-    constexpr Reading kOpaqueYuv{.model = Model::kYuv, .opaque = true};
+  /// HDR video is never put in the order of its columns, which would take shuffles both ways. Its
+  /// spans hold a vector of even columns, then one of odd columns, and so on.
+  void convert_pairs(const Rect& area) {
+    const auto source = planar_pairs<2>(args_.src, area);
     const Coding from = args_.src.coding;
+    const int count = area.width();
     for (int row = 0; row < 2; ++row) {
       CodeSpan& span = components_[row];
       for (int x = 0; x < count; x += 2 * kLanes) {
-        Codes pair[2];
-        source.load(row, x, pair);
+        const CodePair pair = source(row, x);
         CUDAOPS_UNROLL
         for (int i = 0; i < 6; ++i) {
           store(decode_colour(from, kOpaqueYuv, pair[i / 3], i % 3),
@@ -169,7 +142,6 @@ class ConvertProgram {
   }
 
   HWY_NOINLINE void convert_span(int x, int y, int count, CodeSpan& span) {
-    constexpr Reading kAnyModel{.model = Model::kYuv, .branchless = true};
     const ConvertArgs& args = args_;
     const Coding from = args.src.coding;
     const bool is_float = args.src.format.sample.is_float();
@@ -178,7 +150,7 @@ class ConvertProgram {
       Pixel pixel = is_float ? decode(from, {Model::kRgb, true}, span.get(i))
                              : decode(from, kAnyModel, span.get(i));
       if (args.is_premultiplied) pixel = straighten(pixel);
-      span.set(i, {{pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha}});
+      span.set(i, as_components(pixel));
     }
     convert_colours(count, span);
     for (int i = 0; args.dithers && i < count; i += kLanes) {

@@ -12,8 +12,6 @@ HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
 
-#include "formula/deinterlace-inl.h"
-
 template <typename Word>
 void interpolate_row(const DeinterlacePlane& plane, int y, const Sample sample, bool is_alone) {
   const hn::Rebind<Word, Tag<float>> words;
@@ -27,8 +25,6 @@ void interpolate_row(const DeinterlacePlane& plane, int y, const Sample sample, 
     for (int down = -kReach; down <= kReach; ++down)
       rows[field][down + kReach] = plane.row(static_cast<FieldId>(field), y + down);
   }
-  const auto unit = static_cast<float>(1 << (sample.depth - 8));
-  const auto max_code = static_cast<float>(sample.max_code());
   const bool is_at_edge = plane.is_edge(y);
   std::uint8_t* to = plane.dst.row(y);
   constexpr int kStep = kLanes * sizeof(Word);
@@ -40,7 +36,7 @@ void interpolate_row(const DeinterlacePlane& plane, int y, const Sample sample, 
       return Convert<float>(
           hn::And(hn::ShiftRightSame(in_order(word), sample.shift), Splat(sample.max_code())));
     };
-    const Ints code = missing_sample(read, is_alone, is_at_edge, unit, max_code);
+    const Ints code = missing_sample(read, is_alone, is_at_edge, sample);
     std::array<Word, kLanes> made;
     hn::StoreU(hn::DemoteTo(words, in_order(hn::ShiftLeftSame(code, sample.shift))), words,
                made.data());

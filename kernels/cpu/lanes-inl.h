@@ -13,6 +13,7 @@
 #include <type_traits>
 
 #include "core/convert_args.h"
+#include "core/deinterlace_args.h"
 #include "core/multiply_args.h"
 #include "core/statistics_args.h"
 

@@ -6,11 +6,28 @@
 #define CUDAOPS_CPU_LAYER_READER_INL_H_
 #endif
 
-#include "cpu/pair_sources-inl.h"
-#include "cpu/scaler-inl.h"
+#include "core/backend.h"
+#include "cpu/pairs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
+
+/// What scale_span() works in.
+struct Scaler {
+  /// Enough for a whole span up to a shrink of 4. More takes several rounds.
+  static constexpr int kColumns = 4 * kSpan + 32;
+  static constexpr int kPitch = kColumns + 48;
+
+  /// Source columns, filtered down to the span's row. Cleared for the reason that a Span is.
+  alignas(64) float stage[kPixelValues * kPitch] = {};
+  CodeSpan taps;
+  const Context& context;
+};
+
+/// Makes `count` pixels from column x of one or two rows of the scaled image: codes without their
+/// bias, or for Scaling::Kind::kPixels the first `values` of each Pixel (1, 4 or 5).
+void scale_span(Scaler& scaler, const Layer& layer, int values, int x, std::span<const int> ys,
+                int count, PixelSpan* out);
 
 /// What the loops need of a layer to make pixels of its span. They work on a copy, which no store
 /// can change.
@@ -48,9 +65,9 @@ class LayerReader {
  public:
   /// Scaling filters so many `values` of each Pixel.
   LayerReader(const Coding& target, int values, const Context& context)
-      : scaler_(context), target_(target), values_(values) {}
+      : scaler_{.context = context}, target_(target), values_(values) {}
 
-  LayerDecoder decoder_of(const Layer& layer) const {
+  HWY_INLINE LayerDecoder decoder_of(const Layer& layer) const {
     const Scaling::Kind kind = layer.scaling.kind;
     Reading reading = reading_of(layer.image);
     if (kind == Scaling::Kind::kPixels || layer.is_keyed)
@@ -72,7 +89,7 @@ class LayerReader {
     const std::array ends{part.top, part.bottom - 1};
     const auto ys = std::span(ends).first(std::min(part.height(), 2));
     if (layer.scaling.applies()) {
-      scaler_.read(layer, values_, part.left, ys, part.width(), rows_);
+      scale_span(scaler_, layer, values_, part.left, ys, part.width(), rows_);
       return rows_;
     }
     for (std::size_t i = 0; i < ys.size(); ++i) {
@@ -82,51 +99,45 @@ class LayerReader {
     return rows_;
   }
 
-  /// Calls use<Reading>(source) with the quickest source of those rows.
+  /// Calls use<Reading>(decoder, source) with the quickest source of those rows.
   template <typename Use>
   HWY_INLINE void with_pairs(const Layer& layer, const Rect& span, Use use) {
-    constexpr Reading kOpaque{.model = Model::kRgb, .opaque = true};
-    constexpr Reading kOpaqueYuv{.model = Model::kYuv, .opaque = true};
     const Image& image = layer.image;
-    const auto [x, upper, right, bottom] = span.moved(-layer.x, -layer.y);
+    const Rect part = span.moved(-layer.x, -layer.y);
+    const LayerDecoder decoder = decoder_of(layer);
     const bool has_matrix = image.coding.model == Model::kYuv;
-    if (layer.is_plain()) {
-      if (StoredPairs<4>::suits(image, span.width())) {
+    const auto use_opaque = [&](const auto& source) CUDAOPS_LAMBDA {
+      has_matrix ? use.template operator()<kOpaqueYuv>(decoder, source)
+                 : use.template operator()<kOpaqueRgb>(decoder, source);
+    };
+    if (layer.is_plain() && has_whole_pairs(span)) {
+      if (image.format.is_packed_rgb(1) && image.coding.full_range) {
         return use.template operator()<Reading{.model = Model::kRgb, .from_zero = true}>(
-            StoredPairs<4>(image, x, upper, bottom - 1));
+            decoder, packed_pairs<4>(image, part));
       }
-      if (PlanarPairs::suits(image, span.width())) {
-        const PlanarPairs source(image, x, upper, bottom - 1);
-        return has_matrix ? use.template operator()<kOpaqueYuv>(source)
-                          : use.template operator()<kOpaque>(source);
-      }
-      if (!has_matrix && PackedYuvPairs::suits(image, x, span.width()))
-        return use.template operator()<kOpaque>(PackedYuvPairs(image, x, upper, bottom - 1));
+      if (has_planar_pairs(image.format, 1)) return use_opaque(planar_pairs<1>(image, part));
+      if (image.format.is_packed_422() && part.left % 2 == 0 && !has_matrix)
+        return use.template operator()<kOpaqueRgb>(decoder, packed_pairs<2>(image, part));
     }
     // Unpacked grey reads as RGB does.
-    const UnpackedPairs source{fetch(layer, span)};
-    const Reading reading = decoder_of(layer).reading;
+    const auto source = unpacked_pairs(fetch(layer, span));
+    const Reading reading = decoder.reading;
     if (reading.is_float) {
-      reading.opaque ? use.template operator()<Reading{Model::kRgb, true, true}>(source)
-                     : use.template operator()<Reading{Model::kRgb, true}>(source);
-    } else if (reading.opaque) {
-      has_matrix ? use.template operator()<kOpaqueYuv>(source)
-                 : use.template operator()<kOpaque>(source);
+      reading.opaque ? use.template operator()<Reading{Model::kRgb, true, true}>(decoder, source)
+                     : use.template operator()<Reading{Model::kRgb, true}>(decoder, source);
     } else {
-      use.template operator()<Reading{.model = Model::kYuv, .branchless = true}>(source);
+      reading.opaque ? use_opaque(source) : use.template operator()<kAnyModel>(decoder, source);
     }
   }
 
  private:
   HWY_NOINLINE static void key_span(const Coding coding, const ChromaKey key, int count,
                                     PixelSpan& span) {
-    // Unpacked, every format has alpha, and any model is a matrix.
-    constexpr Reading kAnyModel{.model = Model::kYuv, .branchless = true};
     for (int i = 0; i < count; i += kLanes)
       span.set_pixel(i, apply_key(key, decode(coding, kAnyModel, span.get(i))));
   }
 
-  SpanScaler scaler_;
+  Scaler scaler_;
   PixelSpan rows_[2];
   const Coding& target_;
   int values_;

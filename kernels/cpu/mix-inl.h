@@ -20,10 +20,9 @@ class SampleMixer {
     for (int c = 2; c >= 0 && can_scale_codes(format); --c) {
       const Component component = format.components[c];
       if (!format.has(c)) continue;
-      PlaneMix& plane = planes_[component.plane];
-      plane.component = c;
+      components_[component.plane] = c;
       for (int byte = component.offset; byte < 4; byte += component.step) {
-        plane.places[byte / format.sample.bytes] = {
+        places_[component.plane][byte / format.sample.bytes] = {
             coding.biased_zero[c] - kCodeBias, coding.to_rgb[c][c], coding.gain[c], coding.lift[c]};
       }
     }
@@ -44,8 +43,8 @@ class SampleMixer {
   void mix(const Layer& layer, const Rect& span) const {
     const Format& format = frame_.format;
     const Rect part = layer.area.intersection(span);
-    for (int p = 0; p < kComponents && planes_[p].component >= 0; ++p) {
-      const int c = planes_[p].component;
+    for (int p = 0; p < kComponents && components_[p] >= 0; ++p) {
+      const int c = components_[p];
       const Subsampling shift = format.subsampling(c);
       const int step = format.components[c].step;
       const Rect cells = outer_cells(part, shift);
@@ -68,7 +67,7 @@ class SampleMixer {
               is_covered ? at(layer.image.planes[p], x - layer.x, row - layer.y) : below;
           corners.opacities[k] = is_covered ? layer.opacity.value : 0;
         }
-        mix_row(planes_[p], layer, (cells.width() >> shift.x) * step,
+        mix_row(places_[p], layer, (cells.width() >> shift.x) * step,
                 at(target_.dst[p], cells.left, y), below, corners);
       }
     }
@@ -82,11 +81,7 @@ class SampleMixer {
     float gain;
     float lift;
   };
-
-  struct PlaneMix {
-    int component = -1;
-    std::array<Place, 4> places{};
-  };
+  using Places = std::array<Place, 4>;
 
   /// The layer's samples at the four pixels that one of the frame's covers; the frame's own where
   /// the layer is not.
@@ -95,7 +90,7 @@ class SampleMixer {
     std::array<float, 4> opacities;
   };
 
-  void mix_row(const PlaneMix& plane, const Layer& layer, int bytes, std::uint8_t* dst,
+  void mix_row(const Places& places, const Layer& layer, int bytes, std::uint8_t* dst,
                const std::uint8_t* below, const Corners& above) const {
     const Sample& sample = frame_.format.sample;
     const bool lines_up = std::ranges::count(above.samples, above.samples[0]) == 4;
@@ -106,13 +101,12 @@ class SampleMixer {
     constexpr std::array kLoops{mix_words<1, 1, false>, mix_words<1, 4, false>,
                                 mix_words<1, 4, true>,  mix_words<2, 1, false>,
                                 mix_words<2, 4, false>, mix_words<2, 4, true>};
-    kLoops[3 * (sample.bytes - 1) + (lines_up        ? 0
-                                     : layer.hides() ? 2
-                                                     : 1)](plane, sample, bytes, dst, below, above);
+    const int kind = lines_up ? 0 : layer.hides() ? 2 : 1;
+    kLoops[3 * (sample.bytes - 1) + kind](places, sample, bytes, dst, below, above);
   }
 
   template <int kBytes, int kCorners, bool kHides>
-  HWY_NOINLINE static void mix_words(const PlaneMix plane, const Sample sample, int bytes,
+  HWY_NOINLINE static void mix_words(const Places places, const Sample sample, int bytes,
                                      std::uint8_t* dst, const std::uint8_t* below,
                                      const Corners above) {
     using Words = Lanes<std::uint32_t>;
@@ -121,7 +115,7 @@ class SampleMixer {
     const int max_code = kBytes == 1 ? 0xFF : sample.max_code();
     // Codes stay where they lie in their word, and zeros are powers of two, so one rounding does.
     const auto value_at = [&](Words words, int i) CUDAOPS_LAMBDA {
-      const Place& place = plane.places[i];
+      const Place& place = places[i];
       const int at = i == kInWord - 1 ? shift : 8 * kBytes * i + shift;
       if (i == kInWord - 1) words = ShiftRight<32 - 8 * kBytes>(words);
       const Floats code = Convert<float>(As<std::int32_t>(words) & Splat(max_code << at));
@@ -147,8 +141,7 @@ class SampleMixer {
         }
         if constexpr (kCorners == 4)
           values[0] = chroma_mean(values[0], values[1], values[2], values[3]);
-        const Floats share =
-            MulAdd(values[0], Splat(plane.places[i].gain), Splat(plane.places[i].lift));
+        const Floats share = MulAdd(values[0], Splat(places[i].gain), Splat(places[i].lift));
         const Floats code = MulAdd(share, Splat(static_cast<float>(max_code)), Splat(kCodeBias));
         result = i == 0 ? As<std::uint32_t>(unbias_code(code))
                         : result | hn::ShiftLeftSame(As<std::uint32_t>(code), 8 * kBytes * i);
@@ -165,7 +158,8 @@ class SampleMixer {
 
   const Target& target_;
   const Image& frame_ = target_.src;
-  std::array<PlaneMix, kComponents> planes_;
+  std::array<int, kComponents> components_{-1, -1, -1, -1};  ///< The first in each plane.
+  std::array<Places, kComponents> places_{};
 };
 
 }  // namespace cudaops::HWY_NAMESPACE

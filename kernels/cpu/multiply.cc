@@ -20,19 +20,14 @@ class MultiplyProgram {
     }
   }
 
-  static Rect next_span(const Rect& rest) {
-    return {rest.left, rest.top, rest.left + std::min(kSpan, rest.width()), rest.bottom};
-  }
-
   bool paint_pairs(const Rect& span, const PairedRows& rows) {
     context_.trace("multiply/pairs");
-    if (args_.has_mask && !args_.mask.scaling.applies() &&
-        StoredPairs<1>::suits(args_.mask.image, span.width())) {
-      multiply_pairs<Model::kGrey, false>(
-          StoredPairs<1>(args_.mask.image, span.left, span.top, span.bottom - 1), rows);
+    if (args_.has_mask && !args_.mask.scaling.applies() && has_whole_pairs(span) && is_grey_ &&
+        args_.mask.image.format.components[0].step == 1) {
+      multiply_pairs<Model::kGrey, false>(packed_pairs<1>(args_.mask.image, span), rows);
       return true;
     }
-    const UnpackedPairs source{fetch(span)};
+    const auto source = unpacked_pairs(fetch(span));
     const bool is_float = mask_reading_.is_float;
     if (mask_reading_.model == Model::kGrey) {
       is_float ? multiply_pairs<Model::kGrey, true>(source, rows)
@@ -93,16 +88,11 @@ class MultiplyProgram {
                              .opaque = true};
     MultiplyArgs args = args_;
     args.multiply_alpha = false;
-    rows.paint([&](int row, int x, const Codes(&before)[2], Painted(&after)[2]) CUDAOPS_LAMBDA {
-      Codes codes[2];
-      source.load(row, x, codes);
-      CUDAOPS_UNROLL
-      for (int i = 0; i < 2; ++i) {
-        const Pixel mask = factors_of(
-            args, kMask, decode(args.mask.image.coding, {kMask, kFloat, true}, codes[i]));
-        after[i] = {multiplied_components(args.target.src.coding, kFrame, before[i], mask),
-                    write_mask_of_mask(mask)};
-      }
+    rows.paint(source, [&](const Codes& before, const Codes& own) CUDAOPS_LAMBDA {
+      const Pixel mask =
+          factors_of(args, kMask, decode(args.mask.image.coding, {kMask, kFloat, true}, own));
+      return Painted{multiplied_components(args.target.src.coding, kFrame, before, mask),
+                     write_mask_of_mask(mask)};
     });
   }
 

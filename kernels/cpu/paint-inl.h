@@ -27,12 +27,26 @@ struct PaintedRow {
   }
 };
 
+/// Puts a composited pixel into packed RGB, where it has write_mask.
+template <int kSampleBytes>
+HWY_INLINE void set_rgb(Groups<4 * kSampleBytes>& pixels, const Format& format,
+                        const Coding& coding, FrameAlpha alpha, const Pixel& pixel,
+                        WriteMask write_mask) {
+  const Codes values = as_components(alpha.straight_out ? straighten(pixel) : pixel);
+  CUDAOPS_UNROLL
+  for (int c = 0; c < kComponents; ++c) {
+    if (c == kAlpha && !format.has_alpha) continue;
+    pixels.set_code(format.components[c].offset, {kSampleBytes, 8 * kSampleBytes},
+                    quantize(coding, c, values.of[c]), is_touched(write_mask));
+  }
+}
+
 /// A program has these:
-/// - `Rect next_span(const Rect& rest)`: the first part of some rows that it may change, if any. It
-///   is at most kSpan wide, and cuts no chroma sample.
 /// - `void paint(int x, int y, int count, PaintedRow&)`.
 /// - `bool paint_pairs(const Rect& span, const PairedRows&)`, which may decline. The rows are the
 ///   span's first and last.
+/// - Unless it changes everything, `Rect next_span(const Rect& rest)`: the first part of some rows
+///   that it may change, if any. It is at most kSpan wide, and cuts no chroma sample.
 /// - Perhaps `bool paint_directly(const Rect& span)`, which writes a span itself, or declines. Such
 ///   a span may be of any width.
 template <typename Program>
@@ -49,7 +63,7 @@ class FrameWalker {
   void paint(const Rect& area) {
     const bool paired = frame_.format.chroma.y != 0;
     for (int y = area.top; y < area.bottom; ++y) {
-      if (paired && frame_.upper_row(frame_.chroma_row(y)) != y) continue;
+      if (paired && upper_row_of(frame_.chroma_row(y), frame_.interlaced) != y) continue;
       const int lower = paired && y + frame_.row_gap() < frame_.height ? y + frame_.row_gap() : y;
       // Some spans go straight to the destination. Others are copied, and painted there.
       int written = area.left;
@@ -58,7 +72,8 @@ class FrameWalker {
         written = std::max(written, right);
       };
       for (Rect rest{area.left, y, area.right, lower + 1}; !rest.empty();) {
-        const Rect span = program_.next_span(rest);
+        Rect span{rest.left, y, rest.left + std::min(kSpan, rest.width()), rest.bottom};
+        if constexpr (requires { program_.next_span(rest); }) span = program_.next_span(rest);
         if (span.empty()) break;
         if (paint_straight(span)) {
           copy_up_to(span.left);
@@ -78,11 +93,8 @@ class FrameWalker {
     if constexpr (requires { program_.paint_directly(span); }) {
       if (program_.paint_directly(span)) return true;
     }
-    if (PairedRows::suits(frame_.format) && span.height() > 1 && span.width() % 2 == 0) {
-      return program_.paint_pairs(span,
-                                  {target_, span.left, span.width(), span.top, span.bottom - 1});
-    }
-    return false;
+    return PairedRows::suits(frame_.format) && span.height() > 1 && span.width() % 2 == 0 &&
+           program_.paint_pairs(span, {target_, span});
   }
 
   void copy_rows(int left, int right, int upper, int lower) const {
@@ -106,7 +118,7 @@ class FrameWalker {
     if (lower != upper) paint_row(x, lower, count, rows_[1]);
     const int shift = frame_.format.chroma.x;
     if (shift == 0) return;
-    shift == 1 ? average_pairs(count, rows_[lower != upper ? 1 : 0]) : average_fours(count);
+    average_chroma(count, rows_[0], rows_[lower != upper ? 1 : 0]);
     pack_components(frame_, x >> shift, frame_.sample_row(1, upper), divide_up(count, 1 << shift),
                     {nullptr, chroma_[0].at(0), chroma_[1].at(0)}, chroma_write_mask_.at(0));
   }
@@ -120,54 +132,35 @@ class FrameWalker {
       if (format.stores(c) && format.subsampling(c).x == 0) own[c] = row.codes.of[c].at(0);
     }
     pack_components(frame_, x, y, count, own, row.write_mask.at(0));
-    if (count % 2 != 0) {
-      *row.write_mask.at(count) = 0;
-      for (int c = 1; c <= 2; ++c) *row.codes.of[c].at(count) = *row.codes.of[c].at(count - 1);
-    }
-  }
-
-  void average_pairs(int count, const PaintedRow& lower) {
-    const PaintedRow& upper = rows_[0];
-    const Coding coding = frame_.coding;
-    const int samples = divide_up(count, 2);
-    for (int i = 0; i < samples; i += kLanes) {
-      WriteMask left;
-      WriteMask right;
-      WriteMask lower_left;
-      WriteMask lower_right;
-      load_pairs(upper.write_mask.at(2 * i), left, right);
-      load_pairs(lower.write_mask.at(2 * i), lower_left, lower_right);
-      store(left | right | lower_left | lower_right, chroma_write_mask_.at(i));
-    }
-    for (int c = 1; c <= 2; ++c) {
-      for (int i = 0; i < samples; i += kLanes) {
-        Floats quad[4];
-        load_pairs(upper.codes.of[c].at(2 * i), quad[0], quad[1]);
-        load_pairs(lower.codes.of[c].at(2 * i), quad[2], quad[3]);
-        store(quantize(coding, c, chroma_mean(quad[0], quad[1], quad[2], quad[3])),
-              chroma_[c - 1].at(i));
-      }
-    }
-  }
-
-  /// For 4:1:1.
-  void average_fours(int count) {
-    PaintedRow& row = rows_[0];
+    // Past the end, 2x2 pixels repeat the last column, and those of 4:1:1 count for nothing.
     std::fill_n(row.write_mask.at(count), 3, 0);
-    for (int c = 1; c <= 2; ++c) std::fill_n(row.codes.of[c].at(count), 3, 0.0F);
-    for (int i = 0; 4 * i < count; i += kLanes) {
-      WriteMask write_mask[4];
-      hn::LoadInterleaved4(Tag<std::int32_t>(), row.write_mask.at(4 * i), write_mask[0],
-                           write_mask[1], write_mask[2], write_mask[3]);
-      store(write_mask[0] | write_mask[1] | write_mask[2] | write_mask[3],
-            chroma_write_mask_.at(i));
+    for (int c = 1; c <= 2; ++c) {
+      float* const end = row.codes.of[c].at(count);
+      std::fill_n(end, 3, format.chroma.x == 1 ? end[-1] : 0);
+    }
+  }
+
+  void average_chroma(int count, const PaintedRow& upper, const PaintedRow& lower) {
+    const Coding coding = frame_.coding;
+    const int shift = frame_.format.chroma.x;
+    // The pixels of each sample: 2x2 column by column, or four along the row.
+    const auto load_four = [&]<typename T>(const T* first, const T* second,
+                                           Lanes<T>(&four)[4]) CUDAOPS_LAMBDA {
+      if (shift == 2)
+        return hn::LoadInterleaved4(Tag<T>(), first, four[0], four[1], four[2], four[3]);
+      load_pairs(first, four[0], four[2]);
+      load_pairs(second, four[1], four[3]);
+    };
+    for (int i = 0, x = 0; x < count; i += kLanes, x = i << shift) {
+      WriteMask masks[4];
+      load_four(upper.write_mask.at(x), lower.write_mask.at(x), masks);
+      store(masks[0] | masks[1] | masks[2] | masks[3], chroma_write_mask_.at(i));
       const Ints left = Splat(count) - hn::ShiftLeft<2>(hn::Iota(Tag<std::int32_t>(), i));
-      const Floats covered = Convert<float>(Min(Max(left, Splat(1)), Splat(4)));
+      const Ints covered = shift == 2 ? Min(Max(left, Splat(1)), Splat(4)) : Splat(4);
       for (int c = 1; c <= 2; ++c) {
         Floats four[4];
-        hn::LoadInterleaved4(Tag<float>(), row.codes.of[c].at(4 * i), four[0], four[1], four[2],
-                             four[3]);
-        store(quantize(frame_.coding, c, chroma_mean_along_row(four, covered)),
+        load_four(upper.codes.of[c].at(x), lower.codes.of[c].at(x), four);
+        store(quantize(coding, c, mean_of_four(four, Convert<float>(covered))),
               chroma_[c - 1].at(i));
       }
     }

@@ -3,7 +3,7 @@
 #define HWY_TARGET_INCLUDE "cpu/scaler.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/scaler-inl.h"
+#include "cpu/layer_reader-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
@@ -11,40 +11,28 @@ namespace {
 
 /// A Pixel's values, less alpha and clear.
 constexpr int kColours = 3;
+constexpr int kColumns = Scaler::kColumns;
+constexpr int kPitch = Scaler::kPitch;
 
-/// The rows of one plane that make up an output row.
-struct TapRows {
-  const std::uint8_t* first;
-  std::ptrdiff_t stride;
-  int groups;  ///< In a row.
-  const float* weights;
-  int pitch;
-  int count;
-
-  TapRows(const Plane& plane, int row_groups, const Taps& down, int y)
-      : first(plane.row(down.firsts[y])),
-        stride(plane.stride),
-        groups(row_groups),
-        weights(down.weights_of(0) + y),
-        pitch(down.pitch),
-        count(down.count) {}
-};
-
-/// Filters columns of groups of kStep bytes. values_of(groups) gives a Pixel for each.
-template <int kStep, int kValues, int kPitch, typename ValuesOf>
-HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float* stage,
-                                   ValuesOf values_of) {
+/// Filters columns [begin, end) of component c's plane, in groups of kStep bytes, down to the first
+/// row of `down`. values_of(groups) gives a Pixel for each.
+template <int kStep, int kValues, typename ValuesOf>
+HWY_INLINE void filter_groups_down(const Image& image, int c, const Taps down, int begin, int end,
+                                   float* stage, ValuesOf values_of) {
   using Row = Groups<kStep>;
+  const Plane plane = image.planes[image.format.components[c].plane];
+  const std::uint8_t* const first = plane.row(down.firsts[0]);
+  const int groups = ((image.width - 1) >> image.format.subsampling(c).x) + 1;
   const auto filter = [&](auto vectors, int x, auto load_row) CUDAOPS_LAMBDA {
     constexpr int kVectors = decltype(vectors)::value;
     Floats sums[kVectors][kValues];
     CUDAOPS_UNROLL
     for (int i = 0; i < kVectors * kValues; ++i) sums[i / kValues][i % kValues] = Splat(0.0F);
-    const std::uint8_t* from = rows.first + x * kStep;
-    const float* weights = rows.weights;
-    for (int tap = 0; tap < rows.count; ++tap, from += rows.stride, weights += rows.pitch) {
+    const std::uint8_t* from = first + x * kStep;
+    const float* weights = down.weights_of(0);
+    for (int tap = 0; tap < down.count; ++tap, from += plane.stride, weights += down.pitch) {
       // For later output rows: these are too many for the processor's own prefetching.
-      prefetch_for_later(from, rows.count * rows.stride);
+      prefetch_for_later(from, down.count * plane.stride);
       const Floats weight = Splat(*weights);
       CUDAOPS_UNROLL
       for (int i = 0; i < kVectors; ++i) {
@@ -66,73 +54,64 @@ HWY_INLINE void filter_groups_down(const TapRows rows, int begin, int end, float
   constexpr std::integral_constant<int, 1> kOne;
   int x = begin;
   for (; x + kSeveral * kLanes <= end; x += kSeveral * kLanes) filter(kSeveral, x, load_whole);
-  for (; x < end && x + kLanes <= rows.groups; x += kLanes) filter(kOne, x, load_whole);
-  if (x >= end) return;
-  filter(kOne, x, [&](const std::uint8_t* from) CUDAOPS_LAMBDA {
-    std::uint8_t padded[Row::kBytes] = {};
-    std::memcpy(padded, from, static_cast<std::size_t>(rows.groups - x) % kLanes * kStep);
-    return Row::load(padded);
-  });
+  for (; x < end && x + kLanes <= groups; x += kLanes) filter(kOne, x, load_whole);
+  const auto load_rest = [&](const std::uint8_t* from)
+                             CUDAOPS_LAMBDA { return Row::load_part(from, (groups - x) * kStep); };
+  if (x < end) filter(kOne, x, load_rest);
 }
 
 /// For kValues components from c, which share groups of kStep bytes.
-template <int kStep, int kValues, int kPitch>
-HWY_NOINLINE void filter_codes_down(const TapRows& rows, const Format format, int c, int begin,
-                                    int end, float* stage) {
-  filter_groups_down<kStep, kValues, kPitch>(
-      rows, begin, end, stage, [=](const Groups<kStep>& groups) CUDAOPS_LAMBDA {
-        Pixel codes{};
-        CUDAOPS_UNROLL
-        for (int v = 0; v < kValues; ++v) {
-          const auto shift = 8U * format.components[c + v].offset + format.sample.shift;
-          const auto bits = hn::Shr(groups.words[0], Splat(shift));
-          codes.colour[v] =
-              Convert<float>(kStep == 1 ? As<std::int32_t>(groups.words[0])
-                                        : As<std::int32_t>(bits) & Splat(format.sample.max_code()));
-        }
-        return codes;
-      });
+template <int kStep, int kValues>
+HWY_NOINLINE void filter_codes_down(const Image& image, int c, const Taps down, int begin, int end,
+                                    float* stage) {
+  const Format format = image.format;
+  const auto codes_of = [&](const Groups<kStep>& groups) CUDAOPS_LAMBDA {
+    Pixel codes{};
+    CUDAOPS_UNROLL
+    for (int v = 0; v < kValues; ++v) {
+      const auto shift = 8U * format.components[c + v].offset + format.sample.shift;
+      const auto bits = hn::Shr(groups.words[0], Splat(shift));
+      codes.colour[v] =
+          Convert<float>(kStep == 1 ? As<std::int32_t>(groups.words[0])
+                                    : As<std::int32_t>(bits) & Splat(format.sample.max_code()));
+    }
+    return codes;
+  };
+  filter_groups_down<kStep, kValues>(image, c, down, begin, end, stage, codes_of);
 }
 
-template <int kBytes, bool kStraight, int kValues, int kPitch>
-HWY_NOINLINE void filter_rgba_down(const TapRows& rows, const Image& image, int begin, int end,
+template <int kBytes, bool kStraight, int kValues>
+HWY_NOINLINE void filter_rgba_down(const Image& image, const Taps down, int begin, int end,
                                    float* stage) {
   const Coding coding = image.coding;
   const Format format = image.format;
-  constexpr Sample kSample{kBytes, 8 * kBytes};
-  filter_groups_down<4 * kBytes, kValues, kPitch>(
-      rows, begin, end, stage, [&](const Groups<4 * kBytes>& groups) CUDAOPS_LAMBDA {
-        Codes codes;
-        CUDAOPS_UNROLL
-        for (int c = 0; c < kComponents; ++c)
-          codes.of[c] = groups.code(format.components[c].offset, kSample);
-        const Pixel pixel = decode(coding, {.model = Model::kRgb, .from_zero = true}, codes);
-        return kStraight ? scale_colour(pixel, pixel.alpha) : pixel;
-      });
+  const auto decoded = [&](const Groups<4 * kBytes>& groups) CUDAOPS_LAMBDA {
+    const Pixel pixel =
+        decode(coding, {.model = Model::kRgb, .from_zero = true}, groups.rgba(format));
+    return kStraight ? scale_colour(pixel, pixel.alpha) : pixel;
+  };
+  filter_groups_down<4 * kBytes, kValues>(image, 0, down, begin, end, stage, decoded);
 }
 
 /// Null if the layer has no filter of its own, and must be unpacked.
-template <int kPitch>
-auto own_filter_down(const Layer& layer, int values)
-    -> decltype(&filter_rgba_down<1, false, kColours, kPitch>) {
+decltype(&filter_rgba_down<1, false, kColours>) own_filter_down(const Layer& layer, int values) {
   const Format& format = layer.image.format;
   if (!layer.image.coding.full_range || layer.alpha_mode == AlphaMode::kMatte || layer.is_keyed)
     return nullptr;
-  if (values == kColours && format.is_packed_rgb(1))
-    return filter_rgba_down<1, false, kColours, kPitch>;
+  if (values == kColours && format.is_packed_rgb(1)) return filter_rgba_down<1, false, kColours>;
   if (values != kComponents) return nullptr;
   const bool is_straight = layer.alpha_mode == AlphaMode::kStraight;
-  if (is_straight && format.is_packed_rgb(2)) return filter_rgba_down<2, true, kComponents, kPitch>;
+  if (is_straight && format.is_packed_rgb(2)) return filter_rgba_down<2, true, kComponents>;
   if (!format.is_packed_rgb(1)) return nullptr;
-  return is_straight ? filter_rgba_down<1, true, kComponents, kPitch>
-                     : filter_rgba_down<1, false, kComponents, kPitch>;
+  return is_straight ? filter_rgba_down<1, true, kComponents>
+                     : filter_rgba_down<1, false, kComponents>;
 }
 
 #if HWY_TARGET == HWY_AVX2
 /// Enlarging by 1.5 or more: each four outputs have all their taps among four columns. With eight
 /// lanes, that spares shuffles between halves of a vector, which take some processors four times as
 /// long. Returns the outputs made, up to the first vector that is not so.
-template <int kValues, int kPitch>
+template <int kValues>
 HWY_INLINE int enlarge_across(const Taps taps, int count, const float* stage, int begin,
                               float* const* out, int offset) {
   int i = 0;
@@ -163,12 +142,12 @@ HWY_INLINE int enlarge_across(const Taps taps, int count, const float* stage, in
 #endif
 
 /// Makes outputs from x, out of columns staged from `begin`, and writes them at `offset`.
-template <int kValues, int kPitch>
+template <int kValues>
 HWY_NOINLINE void filter_across(const Taps taps, int x, int count, const float* stage, int begin,
                                 float* const* out, int offset) {
   int i = 0;
 #if HWY_TARGET == HWY_AVX2
-  i = enlarge_across<kValues, kPitch>(taps.from(x), count, stage, begin, out, offset);
+  i = enlarge_across<kValues>(taps.from(x), count, stage, begin, out, offset);
 #endif
   for (; i < count; i += kLanes) {
     // A lane's taps are neighbours, so one shuffle of whole vectors finds them all, one by one.
@@ -207,12 +186,29 @@ HWY_NOINLINE void filter_across(const Taps taps, int x, int count, const float* 
   }
 }
 
-}  // namespace
+/// For a shrink at which a vector of outputs has more taps than can be staged.
+template <typename Fill>
+void filter_one(Scaler& scaler, const Taps& taps, int x, std::span<float* const> out, int offset,
+                Fill fill) {
+  scaler.context.trace("scale/steep");
+  for (float* row : out) row[offset] = 0;
+  for (int done = 0; done < taps.count; done += kColumns) {
+    const int run = std::min(kColumns, taps.count - done);
+    fill(taps.firsts[x] + done, taps.firsts[x] + done + run);
+    for (std::size_t v = 0; v < out.size(); ++v) {
+      Floats sum = Splat(out[v][offset]);
+      for (int tap = 0; tap < run; ++tap)
+        sum = MulAdd(Splat(scaler.stage[v * kPitch + tap]), Splat(taps.weights_of(done + tap)[x]),
+                     sum);
+      out[v][offset] = hn::GetLane(sum);
+    }
+  }
+}
 
 /// fill(begin, end) stages source columns. There is a row of `out` for each value.
 template <typename Fill>
-void SpanScaler::filter(const Taps& taps, int x, int count, std::span<float* const> out,
-                        Fill fill) {
+void filter(Scaler& scaler, const Taps& taps, int x, int count, std::span<float* const> out,
+            Fill fill) {
   for (int done = 0, outputs = 0; done < count; done += outputs) {
     const int begin = taps.firsts[x + done];
     const auto end = [&] { return taps.firsts[x + done + outputs - 1] + taps.count; };
@@ -221,46 +217,29 @@ void SpanScaler::filter(const Taps& taps, int x, int count, std::span<float* con
       outputs = divide_up(outputs / 2, kLanes) * kLanes;
     if (end() - begin > kColumns) {
       outputs = 1;
-      filter_one(taps, x + done, out, done, fill);
+      filter_one(scaler, taps, x + done, out, done, fill);
       continue;
     }
     fill(begin, end());
     for (std::size_t v = 0, together = 0; v < out.size(); v += together) {
-      static constexpr std::array kAcross{filter_across<1, kPitch>, filter_across<2, kPitch>,
-                                          filter_across<3, kPitch>, filter_across<4, kPitch>};
+      static constexpr std::array kAcross{filter_across<1>, filter_across<2>, filter_across<3>,
+                                          filter_across<4>};
       together = std::min(out.size() - v, kAcross.size());
-      kAcross[together - 1](taps, x + done, outputs, stage_ + v * kPitch, begin, &out[v], done);
+      kAcross[together - 1](taps, x + done, outputs, scaler.stage + v * kPitch, begin, &out[v],
+                            done);
     }
   }
 }
 
-/// For a shrink at which a vector of outputs has more taps than can be staged.
-template <typename Fill>
-void SpanScaler::filter_one(const Taps& taps, int x, std::span<float* const> out, int offset,
-                            Fill fill) {
-  context_.trace("scale/steep");
-  for (float* row : out) row[offset] = 0;
-  for (int done = 0; done < taps.count; done += kColumns) {
-    const int run = std::min(kColumns, taps.count - done);
-    fill(taps.firsts[x] + done, taps.firsts[x] + done + run);
-    for (std::size_t v = 0; v < out.size(); ++v) {
-      Floats sum = Splat(out[v][offset]);
-      for (int tap = 0; tap < run; ++tap)
-        sum = MulAdd(Splat(stage_[v * kPitch + tap]), Splat(taps.weights_of(done + tap)[x]), sum);
-      out[v][offset] = hn::GetLane(sum);
-    }
-  }
-}
-
-void SpanScaler::filter_pixels_down(const Layer& source, int values, int y, int begin, int end) {
+void filter_pixels_down(Scaler& scaler, const Layer& source, int values, int y, int begin,
+                        int end) {
   const Taps& down = source.scaling.down;
-  if (const auto filter = own_filter_down<kPitch>(source, values)) {
-    context_.trace("scale/rgba");
-    return filter({source.image.planes[0], source.image.width, down, y}, source.image, begin, end,
-                  stage_);
+  if (const auto filter = own_filter_down(source, values)) {
+    scaler.context.trace("scale/rgba");
+    return filter(source.image, down.from(y), begin, end, scaler.stage);
   }
 
-  context_.trace("scale/any");
+  scaler.context.trace("scale/any");
   // A copy, which the compiler knows that no store can change.
   const Layer layer = source;
   const Reading reading = reading_of(layer.image);
@@ -269,13 +248,13 @@ void SpanScaler::filter_pixels_down(const Layer& source, int values, int y, int 
     for (int tap = 0; tap < down.count; ++tap) {
       const float weight = down.weights_of(tap)[y];
       if (weight == 0 && tap > 0) continue;
-      unpack(source.image, x, down.firsts[y] + tap, count, taps_);
+      unpack(source.image, x, down.firsts[y] + tap, count, scaler.taps);
       for (int i = 0; i < count; i += kLanes) {
-        const Pixel pixel =
-            to_tap(layer, read_pixel(layer.image.coding, reading, layer.alpha_mode, taps_.get(i)));
+        const Pixel pixel = to_tap(
+            layer, read_pixel(layer.image.coding, reading, layer.alpha_mode, scaler.taps.get(i)));
         CUDAOPS_UNROLL
         for (int v = 0; v < kPixelValues; ++v) {
-          float* sum = stage_ + v * kPitch + x - begin + i;
+          float* sum = scaler.stage + v * kPitch + x - begin + i;
           if (v < values)
             store(MulAdd(value_of(pixel, v), Splat(weight), tap == 0 ? Splat(0.0F) : load(sum)),
                   sum);
@@ -285,8 +264,8 @@ void SpanScaler::filter_pixels_down(const Layer& source, int values, int y, int 
   }
 }
 
-void SpanScaler::read_pixels(const Layer& layer, int values, int x, int y, int count,
-                             PixelSpan& out) {
+void read_pixels(Scaler& scaler, const Layer& layer, int values, int x, int y, int count,
+                 PixelSpan& out) {
   // An alpha of 1 would come out of the filter as exactly 1.
   if (values > kColours && layer.is_opaque()) {
     values = kColours;
@@ -297,50 +276,51 @@ void SpanScaler::read_pixels(const Layer& layer, int values, int x, int y, int c
   }
   const std::array<float*, kPixelValues> all{out.of[0].at(0), out.of[1].at(0), out.of[2].at(0),
                                              out.of[3].at(0), out.clear.at(0)};
-  filter(layer.scaling.across, x, count, std::span<float* const>(all).first(values),
-         [&](int begin, int end) HWY_ATTR { filter_pixels_down(layer, values, y, begin, end); });
+  filter(scaler, layer.scaling.across, x, count, std::span<float* const>(all).first(values),
+         [&](int begin, int end)
+             HWY_ATTR { filter_pixels_down(scaler, layer, values, y, begin, end); });
   for (int i = 0; layer.scaling.limits_alpha && i < count; i += kLanes)
     out.set_pixel(i, limit_alpha(out.pixel(i)));
 }
 
 /// Two rows are filtered across together, which halves the reading of weights.
-void SpanScaler::read_codes(const Layer& layer, int x, std::span<const int> ys, int count,
-                            PixelSpan* out) {
-  context_.trace("scale/codes");
+void read_codes(Scaler& scaler, const Layer& layer, int x, std::span<const int> ys, int count,
+                PixelSpan* out) {
+  scaler.context.trace("scale/codes");
   const Image& image = layer.image;
   const Scaling& scaling = layer.scaling;
   const Format& format = image.format;
   const bool planar = format.has_planar_chroma();
   const auto filter_plane = [&](int c, int begin, int end) HWY_ATTR {
-    const int groups = c == 0 ? image.width : divide_up(image.width, 1 << format.chroma.x);
     const int step = format.components[c].step;
-    const auto filter_down =
-        c != 0 && !planar
-            ? (step == 4 ? filter_codes_down<4, 2, kPitch> : filter_codes_down<2, 2, kPitch>)
-            : (step == 2 ? filter_codes_down<2, 1, kPitch> : filter_codes_down<1, 1, kPitch>);
+    const auto filter_down = c != 0 && !planar
+                                 ? (step == 4 ? filter_codes_down<4, 2> : filter_codes_down<2, 2>)
+                                 : (step == 2 ? filter_codes_down<2, 1> : filter_codes_down<1, 1>);
     for (std::size_t row = 0; row < ys.size(); ++row) {
-      filter_down({image.planes[format.components[c].plane], groups,
-                   c == 0 ? scaling.down : scaling.chroma_down, ys[row]},
-                  format, c, begin, end, stage_ + (c == 0 ? row : 2 * row + c - 1) * kPitch);
+      filter_down(image, c, (c == 0 ? scaling.down : scaling.chroma_down).from(ys[row]), begin, end,
+                  scaler.stage + (c == 0 ? row : 2 * row + c - 1) * kPitch);
     }
   };
 
   CodeSpan& last = out[ys.size() - 1];
   const std::array luma{out->of[0].at(0), last.of[0].at(0)};
-  filter(scaling.across, x, count, std::span(luma).first(ys.size()),
+  filter(scaler, scaling.across, x, count, std::span(luma).first(ys.size()),
          [&](int begin, int end) HWY_ATTR { filter_plane(0, begin, end); });
   const std::array chroma{out->of[1].at(0), out->of[2].at(0), last.of[1].at(0), last.of[2].at(0)};
-  filter(scaling.chroma_across, x, count, std::span(chroma).first(2 * ys.size()),
+  filter(scaler, scaling.chroma_across, x, count, std::span(chroma).first(2 * ys.size()),
          [&](int begin, int end) HWY_ATTR {
            filter_plane(1, begin, end);
            if (planar) filter_plane(2, begin, end);
          });
 }
 
-void SpanScaler::read(const Layer& layer, int values, int x, std::span<const int> ys, int count,
-                      PixelSpan* out) {
-  if (layer.scaling.kind == Scaling::Kind::kCodes) return read_codes(layer, x, ys, count, out);
-  for (const int y : ys) read_pixels(layer, values, x, y, count, *out++);
+}  // namespace
+
+void scale_span(Scaler& scaler, const Layer& layer, int values, int x, std::span<const int> ys,
+                int count, PixelSpan* out) {
+  if (layer.scaling.kind == Scaling::Kind::kCodes)
+    return read_codes(scaler, layer, x, ys, count, out);
+  for (const int y : ys) read_pixels(scaler, layer, values, x, y, count, *out++);
 }
 
 }  // namespace cudaops::HWY_NAMESPACE

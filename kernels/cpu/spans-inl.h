@@ -13,6 +13,11 @@ namespace cudaops::HWY_NAMESPACE {
 
 inline constexpr int kSpan = 256;
 
+inline constexpr Reading kOpaqueRgb{.model = Model::kRgb, .opaque = true};
+inline constexpr Reading kOpaqueYuv{.model = Model::kYuv, .opaque = true};
+/// Unpacked, every format has alpha, and any model is a matrix.
+inline constexpr Reading kAnyModel{.model = Model::kYuv, .branchless = true};
+
 /// kSpan values, with room on both sides for whole vectors to spill into.
 template <typename T>
 class Span {
@@ -48,7 +53,7 @@ struct PixelSpan : CodeSpan {
   }
 
   HWY_INLINE void set_pixel(int x, const Pixel& pixel) {
-    set(x, {{pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha}});
+    set(x, as_components(pixel));
     store(pixel.clear, clear.at(x));
   }
 };

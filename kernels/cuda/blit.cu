@@ -8,6 +8,12 @@
 namespace cudaops::cuda {
 namespace {
 
+/// The entry of another tap for the same output as `first`.
+CUDAOPS_FORMULA const float* weight_at(const float* first, int tap, int pitch) {
+  auto* const bytes = reinterpret_cast<std::uint8_t*>(const_cast<float*>(first));
+  return reinterpret_cast<const float*>(advance(bytes, tap, pitch * int{sizeof(float)}));
+}
+
 /// A warp's part of a blit.
 struct BlitTile {
   const Blit& blit;
@@ -54,7 +60,7 @@ CUDAOPS_FORMULA float4& staged(int column) {
 }
 
 template <int kBytes>
-struct TileFilter {
+struct BlitFilter {
   static_assert(kBlitRows == 4 && kBlitRun == 8 &&
                 BlitWindow::kSamples + kBlitRun <= kWarp * kBlitRun);
   using Piece = RowPiece<kBlitRun, kBytes>;
@@ -81,7 +87,7 @@ struct TileFilter {
 
   template <int kTogether, typename Load>
   CUDAOPS_FORMULA void add_rows(int x, Load load) const {
-    const unsigned kept = (sample.max_code() << sample.shift) * 0x10001U;
+    const unsigned kept = kBytes == 1 ? ~0U : (sample.max_code() << sample.shift) * 0x10001U;
     std::uint8_t* firsts[kBlitRows];
     CUDAOPS_UNROLL
     for (int row = 0; row < kBlitRows; ++row) {
@@ -104,9 +110,9 @@ struct TileFilter {
       for (int i = 0; i < taps * kBlitRows; ++i) {
         CUDAOPS_UNROLL
         for (int s = 0; s < kBlitRun; ++s) {
+          const std::uint32_t word = pieces[i].words[s * kBytes / 4] & kept;
           float& sum = sums[s][i % kBlitRows];
-          sum =
-              MulAdd(tiny_code<kBytes>(pieces[i].words, s, kept), weights[i] * kTinyCodeGain, sum);
+          sum = MulAdd(tiny_code<kBytes>(word, s * kBytes % 4), weights[i] * kTinyCodeGain, sum);
         }
       }
       tap += taps;
@@ -142,7 +148,7 @@ struct TileFilter {
       std::uint8_t* to = first + x * blit.dst_step * static_cast<int>(sizeof(Stored));
       CUDAOPS_UNROLL
       for (int row = 0; row < kBlitRows; ++row, to += blit.dst.stride) {
-        const int code = blitted_code(sums[row], gain, blit.lift, target);
+        const int code = nearest_code(MulAdd(sums[row], gain, blit.lift), target);
         if (row < tile.rows)
           *reinterpret_cast<Stored*>(to) = sizeof(Stored) == 1 ? code : code << target.shift;
       }
@@ -176,8 +182,8 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads, kBlitBlocksPerProces
   await_previous_kernel();
   if (tile.rows <= 0) return;
   if (blit.is_copy()) return copy(tile);
-  blit.sample.bytes == 1 ? TileFilter<1>{tile, batch.sample}.run()
-                         : TileFilter<2>{tile, batch.sample}.run();
+  blit.sample.bytes == 1 ? BlitFilter<1>{tile, batch.sample}.run()
+                         : BlitFilter<2>{tile, batch.sample}.run();
 }
 
 }  // namespace cudaops::cuda

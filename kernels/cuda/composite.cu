@@ -36,7 +36,8 @@ class Compositor {
       draw_all();
     } else {
       if (args_.target.in_place()) return;
-      backdrop_ = {};
+      backdrop_.touched = 0;
+      backdrop_.fill([](int, int) { return Pixel{}; });
     }
     write();
   }
@@ -128,9 +129,8 @@ class Compositor {
   /// Scaling needs most of the registers, so the backdrop waits in shared memory between layers.
   CUDAOPS_FORMULA void save_backdrop() {
     if (kFeatures == Features::kGraphics) return;
-    note_touched();
     Pixels::each([&](int row, int column) {
-      const Pixel& pixel = backdrop_.pixels[row][column];
+      const Pixel& pixel = backdrop_.at(row, column);
       saved<float4>(row, column) = {pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha};
       if (kFeatures == Features::kAny) saved<float>(row, column) = pixel.clear;
     });
@@ -142,10 +142,9 @@ class Compositor {
     if (kFeatures == Features::kGraphics) return;
     Pixels::each([&](int row, int column) {
       const float4 pixel = saved<float4>(row, column);
-      backdrop_.pixels[row][column] = {{pixel.x, pixel.y, pixel.z},
-                                       pixel.w,
-                                       kFeatures == Features::kAny ? saved<float>(row, column) : 0};
-      backdrop_.masks[row][column] = 0;
+      backdrop_.at(row, column) = {{pixel.x, pixel.y, pixel.z},
+                                   pixel.w,
+                                   kFeatures == Features::kAny ? saved<float>(row, column) : 0};
       then(row, column);
     });
   }
@@ -156,23 +155,13 @@ class Compositor {
     return values[row][column][threadIdx.y][threadIdx.x];
   }
 
-  CUDAOPS_FORMULA void note_touched() {
-    Pixels::each([&](int row, int column) {
-      if (is_touched(backdrop_.masks[row][column])) touched_ |= bit_of(row, column);
-    });
-  }
-
-  CUDAOPS_FORMULA static unsigned bit_of(int row, int column) {
-    return 1U << (row * kTileWidth + column);
-  }
-
   /// Calls then(row, column) as each pixel is read, so that a layer's need not be held beside all
   /// of the backdrop's.
   template <typename Then>
   CUDAOPS_FORMULA void read_frame(Then then) {
     if (is_hidden_ || !args_.alpha.reads_frame() || wanted_.empty()) {
       return Pixels::each([&](int row, int column) {
-        backdrop_.set(args_, row, column, blank_backdrop(args_.alpha));
+        backdrop_.at(row, column) = blank_backdrop(args_.alpha);
         then(row, column);
       });
     }
@@ -188,7 +177,7 @@ class Compositor {
 
   /// Where the frame is not read, even a clear pixel is written.
   CUDAOPS_FORMULA void note_drawn(const GeneralTile& part) {
-    if (!args_.alpha.reads_frame()) touched_ |= bits_of(part);
+    if (!args_.alpha.reads_frame()) backdrop_.touched |= bits_of(part);
   }
 
   CUDAOPS_FORMULA static unsigned bits_of(const GeneralTile& part) {
@@ -219,12 +208,8 @@ class Compositor {
       fetch_backdrop(draw_with(Method::kOver));
     }
     note_drawn(part);
-    if ((args_.blitted >> index & 1) == 0) return;
-    const GeneralTile blitted = wanted_.within(layer.blitted);
-    touched_ &= ~bits_of(blitted);
-    Pixels::each([&](int row, int column) {
-      if (blitted.has(row, column)) backdrop_.masks[row][column] = 0;
-    });
+    if ((args_.blitted >> index & 1) != 0)
+      backdrop_.touched &= ~bits_of(wanted_.within(layer.blitted));
   }
 
   /// pixel_at(row, column) gives R'G'B'. Outside the part it is drawn clear, which spares a branch.
@@ -279,16 +264,13 @@ class Compositor {
   /// The frame is loaded again only for the samples that stay as they are.
   CUDAOPS_FORMULA void write() {
     const GeneralTile tile = whole_.within(args_.area);
-    note_touched();
-    Pixels::each([&](int row, int column) {
-      backdrop_.masks[row][column] = touched_ & bit_of(row, column);
-    });
-    const bool changes = touched_ != 0;
+    const unsigned touched = backdrop_.touched;
+    const bool changes = touched != 0;
     if (tile.empty() || (!changes && args_.target.in_place())) return;
     const bool keeps_some =
-        (bits_of(tile) & ~touched_) != 0 || (image_.format.has(kAlpha) && !image_.format.has_alpha);
+        (bits_of(tile) & ~touched) != 0 || (image_.format.has(kAlpha) && !image_.format.has_alpha);
     // A new frame holds nothing yet where it is drawn, which is in whole chroma samples.
-    const unsigned unwritten = args_.alpha.reads_frame() ? 0 : touched_;
+    const unsigned unwritten = args_.alpha.reads_frame() ? 0 : touched;
     GeneralTile loaded = tile;
     loaded.columns[0] &= ~unwritten;
     loaded.columns[1] &= ~(unwritten >> kTileWidth);
@@ -313,10 +295,9 @@ class Compositor {
           0, kIsStack&& static_cast<int>(blockIdx.y) >= args_.gap_block ? args_.gap_rows : 0));
   GeneralTile wanted_ = whole_.within(args_.area);  ///< Empty if nothing can change it.
   std::uint64_t shown_ = 0;                         ///< A bit for each layer yet to be drawn.
-  unsigned touched_ = 0;  ///< A bit for each pixel that is written whatever its mask is now.
   bool is_hidden_ = false;
   bool has_overlays_ = false;
-  Pixels backdrop_;
+  Pixels backdrop_{args_.alpha};
 };
 
 CUDAOPS_FORMULA const Layer* layers_of(const CompositeParams& args, const InlineTables& tables) {

@@ -4,25 +4,29 @@
 namespace cudaops::cuda {
 namespace {
 
+constexpr int kCopies = 8;
+__shared__ Curve::Cubic copies[kCurves][Curve::kPieces * kCopies];
+__shared__ float octaves[kPowers][Power::kOctaves];
+
 /// The eight threads whose loads of 16 bytes are served together each have a copy of every piece,
 /// in banks of their own. So noise takes no longer than a flat picture.
 class SharedCurves {
  public:
-  CUDAOPS_FORMULA SharedCurves(const Conversion& conversion, const Curve& tone) {
+  CUDAOPS_FORMULA explicit SharedCurves(const Conversion& conversion) {
     const unsigned thread = threadIdx.y * kBlockColumns + threadIdx.x;
     CUDAOPS_UNROLL
     for (int id = 0; id < kCurves; ++id) {
       if (id == kEncode && conversion.to_sdr) continue;
-      const Curve& curve = id == kTone ? tone : (*conversion.curves)[id];
+      const Curve& curve = conversion.curve(id);
       CUDAOPS_UNROLL
       for (unsigned first = 0; first < Curve::kPieces * kCopies; first += kBlockThreads)
-        copies()[id][first + thread] = curve.pieces[(first + thread) / kCopies];
+        copies[id][first + thread] = curve.pieces[(first + thread) / kCopies];
     }
     static_assert(kBlockThreads == Power::kOctaves);
     const bool is_used[kPowers] = {conversion.from_hlg, conversion.to_hlg, conversion.to_sdr};
     CUDAOPS_UNROLL
     for (int id = 0; id < kPowers; ++id) {
-      if (is_used[id]) octaves()[id][thread] = conversion.powers[id].of_octave(thread);
+      if (is_used[id]) octaves[id][thread] = conversion.powers[id].of_octave(thread);
     }
     __syncthreads();
   }
@@ -34,31 +38,16 @@ class SharedCurves {
     const unsigned byte =
         (bits >> (kShift - kPieceBits) & (Curve::kPieces - 1) << kPieceBits) | own_;
     const float4 found =
-        *reinterpret_cast<const float4*>(reinterpret_cast<const char*>(copies()[kId]) + byte);
-    return {{found.x, found.y, found.z, found.w}};
+        *reinterpret_cast<const float4*>(reinterpret_cast<const char*>(copies[kId]) + byte);
+    return {found.x, found.y, found.z, found.w};
   }
 
   template <PowerId kId>
   CUDAOPS_FORMULA float octave(int bits) const {
-    return octaves()[kId][(bits >> 23) & (Power::kOctaves - 1)];
+    return octaves[kId][(bits >> 23) & (Power::kOctaves - 1)];
   }
 
  private:
-  static constexpr int kCopies = 8;
-  using Copies = Curve::Cubic[Curve::kPieces * kCopies];
-
-  CUDAOPS_FORMULA static Copies* copies() {
-    __shared__ Copies all[kCurves];
-    return all;
-  }
-
-  using Octaves = float[Power::kOctaves];
-
-  CUDAOPS_FORMULA static Octaves* octaves() {
-    __shared__ Octaves all[kPowers];
-    return all;
-  }
-
   const unsigned own_ = threadIdx.x % kCopies * sizeof(Curve::Cubic);
 };
 
@@ -66,9 +55,7 @@ class SharedCurves {
 class TileConverter {
  public:
   CUDAOPS_FORMULA explicit TileConverter(const ConvertArgs& args)
-      : TileConverter(
-            args, args.conversion
-                      .exposures[args.conversion.step != nullptr ? *args.conversion.step : 0]) {}
+      : args_(args), converting_(Converting::of(args.conversion)), curves_(args.conversion) {}
 
   CUDAOPS_FORMULA static GeneralTile after(const GeneralTile& tile) {
     return tile.seen_from(0, -static_cast<int>(gridDim.y) * kBlockRows * 2);
@@ -109,11 +96,6 @@ class TileConverter {
   }
 
  private:
-  CUDAOPS_FORMULA TileConverter(const ConvertArgs& args, const Exposure& exposure)
-      : args_(args),
-        converting_(Converting::of(args.conversion, exposure)),
-        curves_(args.conversion, exposure.tone) {}
-
   const ConvertArgs& args_;
   const Converting converting_;
   const SharedCurves curves_;

@@ -1,28 +1,22 @@
 // A frame of one field. A thread makes four bytes in each of a pair of rows, and z is the plane.
-#include "core/deinterlace_args.h"
-#include "cuda/lanes.cuh"
 #include "cuda/prologue.cuh"
+#include "cuda/row_piece.cuh"
 #include "cuda/tuning.h"
 
 namespace cudaops::cuda {
 namespace {
 
-#include "formula/deinterlace-inl.h"
-
-__device__ __forceinline__ std::uint32_t word_at(const std::uint8_t* row, int at) {
+CUDAOPS_FORMULA std::uint32_t word_at(const std::uint8_t* row, int at) {
   return *reinterpret_cast<const std::uint32_t*>(row + at);
 }
 
 template <int kBytes>
-__device__ __forceinline__ std::uint32_t missing_word(const DeinterlaceArgs& args,
-                                                      const DeinterlacePlane& plane, int at,
-                                                      int y) {
+CUDAOPS_FORMULA std::uint32_t missing_word(const DeinterlaceArgs& args,
+                                           const DeinterlacePlane& plane, int at, int y) {
   const Sample sample = args.sample;
   const auto in_order = [&](std::uint32_t word) {
     return kBytes == 1 ? word : __byte_perm(word, 0, sample.big_endian ? 0x2301 : 0x3210);
   };
-  const auto unit = static_cast<float>(1 << (sample.depth - 8));
-  const auto max_code = static_cast<float>(sample.max_code());
   std::uint32_t made = 0;
 #pragma unroll
   for (int i = 0; i < 4 / kBytes; ++i) {
@@ -34,23 +28,10 @@ __device__ __forceinline__ std::uint32_t missing_word(const DeinterlaceArgs& arg
                                    : (word >> shift & sample.max_code()) | kCodeBiasBits) -
              kCodeBias;
     };
-    made |= static_cast<std::uint32_t>(
-                missing_sample(read, args.is_alone, plane.is_edge(y), unit, max_code))
-            << shift;
+    const std::uint32_t code = missing_sample(read, args.is_alone, plane.is_edge(y), sample);
+    made |= code << shift;
   }
   return in_order(made);
-}
-
-__device__ __forceinline__ void put_word(const DeinterlacePlane& plane, int at, int y,
-                                         std::uint32_t word) {
-  if (y >= plane.rows) return;
-  std::uint8_t* to = plane.dst.row(y) + at;
-  if (at + 4 <= plane.bytes && plane.dst.is_aligned_to(4)) {
-    *reinterpret_cast<std::uint32_t*>(to) = word;
-    return;
-  }
-  for (int i = 0; i < min(plane.bytes - at, 4); ++i)
-    to[i] = static_cast<std::uint8_t>(word >> 8 * i);
 }
 
 }  // namespace
@@ -65,10 +46,13 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads)
   const int kept = pair + args.parity;
   const int missing = kept ^ 1;
   const std::uint32_t own = word_at(plane.row(kOwn, kept), at);
-  put_word(plane, at, missing,
-           args.sample.bytes == 1 ? missing_word<1>(args, plane, at, missing)
-                                  : missing_word<2>(args, plane, at, missing));
-  put_word(plane, at, kept, own);
+  const auto put_word = [&](int y, std::uint32_t word) {
+    if (y < plane.rows)
+      RowPiece<4, 1>{{word}}.store(plane.dst.row(y) + at, bits_between(0, plane.bytes - at, 4));
+  };
+  put_word(missing, args.sample.bytes == 1 ? missing_word<1>(args, plane, at, missing)
+                                           : missing_word<2>(args, plane, at, missing));
+  put_word(kept, own);
 }
 
 }  // namespace cudaops::cuda

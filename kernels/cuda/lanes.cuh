@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "core/convert_args.h"
+#include "core/deinterlace_args.h"
 #include "core/multiply_args.h"
 #include "core/statistics_args.h"
 
@@ -49,26 +50,10 @@ CUDAOPS_FORMULA T ShiftRight(T value) {
 
 inline constexpr bool kFusesMulAdd = true;
 
-template <typename T>
-CUDAOPS_FORMULA T MulAdd(T a, T b, T c) {
-  return fma(a, b, c);
-}
-
-template <typename T>
-CUDAOPS_FORMULA T Min(T a, T b) {
-  return min(a, b);
-}
-
-template <typename T>
-CUDAOPS_FORMULA T Max(T a, T b) {
-  return max(a, b);
-}
-
-template <typename T>
-CUDAOPS_FORMULA T Abs(T value) {
-  return abs(value);
-}
-
+CUDAOPS_FORMULA auto MulAdd(auto a, auto b, auto c) { return fma(a, b, c); }
+CUDAOPS_FORMULA auto Min(auto a, auto b) { return min(a, b); }
+CUDAOPS_FORMULA auto Max(auto a, auto b) { return max(a, b); }
+CUDAOPS_FORMULA auto Abs(auto value) { return abs(value); }
 CUDAOPS_FORMULA float Sqrt(float x) { return __fsqrt_rn(x); }
 CUDAOPS_FORMULA float Saturate(float x) { return __saturatef(x); }
 CUDAOPS_FORMULA float AtMostOne(float x) { return __saturatef(x); }

@@ -191,8 +191,7 @@ struct LayerReader {
             columns, kTinyCodeGain, [&](int y) { return word(0, y); },
             [&](std::uint32_t codes, float* values) {
               CUDAOPS_UNROLL
-              for (int i = 0; i < 4; ++i)
-                values[i] = As<float>(permute(codes, 0, 0x4440 + (i ^ first.offset)));
+              for (int i = 0; i < 4; ++i) values[i] = tiny_code<1>(codes, i ^ first.offset);
             });
       } else {
         filter.template down<2 * kRowsInFlight>(

@@ -47,18 +47,21 @@ CUDAOPS_FORMULA GeneralTile general_tile(const Image& frame, const Rect& area) {
   return thread_tile<AnyFormat<kTileWidth, 2>>(frame, area);
 }
 
-/// The pixels of a tile two rows high.
-template <int kWidth = kTileWidth>
+template <int kWidth = kTileWidth, int kHeight = 2>
 struct TilePixels {
-  Pixel of[2 * kWidth];
+  Pixel of[kHeight * kWidth];
 
   CUDAOPS_FORMULA Pixel& at(int row, int column) { return of[row * kWidth + column]; }
+
+  template <typename Body>
+  CUDAOPS_FORMULA static void each(Body body) {
+    for_each_pixel<Layout<kWidth, kHeight>>(body);
+  }
 
   /// Sets each to make(row, column).
   template <typename Make>
   CUDAOPS_FORMULA void fill(Make make) {
-    for_each_pixel<Layout<kWidth, 2>>(
-        [&](int row, int column) { at(row, column) = make(row, column); });
+    each([&](int row, int column) { at(row, column) = make(row, column); });
   }
 
   /// Sets each to change(pixel).

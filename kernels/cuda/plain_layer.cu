@@ -16,7 +16,7 @@ CUDAOPS_FORMULA void draw_plain_layer(const CompositeFrame& args, const Layer& l
     if (part.empty() && !args.alpha.converts()) return frame.store(image, args.target.dst, tile);
     Source source;
     source.load(layer.image, part.seen_from(layer.x, layer.y));
-    Backdrop<kWidth, kHeight> backdrop;
+    Backdrop<kWidth, kHeight> backdrop(args.alpha);
     const auto draw_with = [&](Method method) {
       backdrop.each([&](int row, int column) {
         backdrop.read(args, row, column, frame);

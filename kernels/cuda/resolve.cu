@@ -12,12 +12,11 @@ extern "C" __global__ void __launch_bounds__(kBlockThreads, kResolveBlocksPerPro
   const Rect snapped = dst.snap(area);
   const int x = snapped.left + thread_column();
   const int y = snapped.top + 2 * static_cast<int>(blockIdx.y * kBlockRows + threadIdx.y);
-  if (x - static_cast<int>(threadIdx.x) >= area.right) return;
   // Threads beside the area help their neighbours.
   const auto part =
       Tile<1, 2>{min(max(x, area.left), area.right - 1), {y, y + 1}, {1, 1}}.within(area);
   await_previous_kernel();
-  if (part.empty()) return;
+  if (part.empty() || x - static_cast<int>(threadIdx.x) >= area.right) return;
   TilePixels<1> pixels = LayerReader<kComponents, 1>{layer, batch.layouts[blockIdx.z]}.read(part);
   if (part.x != x) return;
   if (layer.to_yuv) pixels.apply([&](Pixel pixel) { return to_yuv(dst.coding, pixel); });

@@ -14,21 +14,12 @@ CUDAOPS_FORMULA void in_batches(int count, Body body) {
   if constexpr (kMost > 1) in_batches<kMost / 2>(count, body);
 }
 
-/// The entry of another tap for the same output as `first`.
-CUDAOPS_FORMULA const float* weight_at(const float* first, int tap, int pitch) {
-  auto* const bytes = reinterpret_cast<std::uint8_t*>(const_cast<float*>(first));
-  return reinterpret_cast<const float*>(advance(bytes, tap, pitch * int{sizeof(float)}));
-}
-
-/// The `kept` bits of a sample, taken as a float: their value times 2^-149. With weights raised to
+/// The sample at a byte of a word, taken as a float: its value times 2^-149. With weights raised to
 /// suit, that spares the conversion, and as all factors are powers of two the sums round as they
 /// would with it.
 template <int kSampleBytes>
-CUDAOPS_FORMULA float tiny_code(const std::uint32_t* words, int index, unsigned kept) {
-  const int byte = index * kSampleBytes;
-  return As<float>(kSampleBytes == 1
-                       ? __byte_perm(words[byte / 4], 0, 0x4440 + byte % 4)
-                       : __byte_perm(words[byte / 4] & kept, 0, 0x4410 + 0x11 * (byte % 4)));
+CUDAOPS_FORMULA float tiny_code(std::uint32_t word, int byte) {
+  return As<float>(permute(word, 0, kSampleBytes == 1 ? 0x4440 + byte : 0x4410 + 0x11 * byte));
 }
 
 inline constexpr float kTinyCodeGain = 0x1p125F;

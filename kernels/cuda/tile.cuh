@@ -65,7 +65,7 @@ CUDAOPS_FORMULA auto thread_tile(const Image& frame, const Rect& area) {
     tile.y[0] = area.top + thread_row();
   } else {
     const bool paired = Frame::chroma(frame).y != 0;
-    tile.y[0] = area.top + (paired ? frame.upper_row(thread_row()) : 2 * thread_row());
+    tile.y[0] = area.top + upper_row_of(thread_row(), paired && frame.interlaced);
     tile.y[1] = tile.y[0] + (paired ? frame.row_gap() : 1);
   }
   CUDAOPS_UNROLL
@@ -83,23 +83,25 @@ CUDAOPS_FORMULA void for_each_pixel(Body body) {
   }
 }
 
-template <bool kWritesAll, typename Frame, typename T>
-CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const T& tile, int column,
-                                const Painted (&cell)[2][2]) {
+/// For the 2x2 pixels from `column`.
+template <bool kWritesAll, typename Frame>
+CUDAOPS_FORMULA void set_chroma(Frame& frame, const Image& image, const typename Frame::Area& tile,
+                                int column, const Painted (&pixels)[2][Frame::kWidth]) {
   const bool paired = Frame::chroma(image).y != 0;
   const bool has_lower = paired && tile.has(1, column);
   const bool has_right = tile.has(0, column + 1);
+  const Painted* lower = &pixels[1][column];
   CUDAOPS_UNROLL
   for (int row = 0; row < 2; ++row) {
-    const Painted* upper = cell[row];
+    const Painted* upper = &pixels[row][column];
     WriteMask write_mask = upper[0].write_mask | (has_right ? upper[1].write_mask : 0);
-    if (has_lower) write_mask |= cell[1][0].write_mask | (has_right ? cell[1][1].write_mask : 0);
+    if (has_lower) write_mask |= lower[0].write_mask | (has_right ? lower[1].write_mask : 0);
     CUDAOPS_UNROLL
     for (int c = 1; c <= 2; ++c) {
       const float left = upper[0].components.of[c];
       const float right = upper[1].components.of[c];
-      const float lower_left = has_lower ? cell[1][0].components.of[c] : left;
-      const float lower_right = has_lower ? cell[1][1].components.of[c] : right;
+      const float lower_left = has_lower ? lower[0].components.of[c] : left;
+      const float lower_right = has_lower ? lower[1].components.of[c] : right;
       const float mean = chroma_mean(left, has_right ? right : left, lower_left,
                                      has_right ? lower_right : lower_left);
       frame.set_chroma(image, c, row, column, quantize(image.coding, c, mean),
@@ -122,8 +124,7 @@ CUDAOPS_FORMULA void set_chroma_of_row(Frame& frame, const Image& image, const T
     float values[4];
     CUDAOPS_UNROLL
     for (int i = 0; i < 4; ++i) values[i] = tile.has(row, i) ? pixels[i].components.of[c] : 0;
-    frame.set_chroma(image, c, row, 0,
-                     quantize(image.coding, c, chroma_mean_along_row(values, count)),
+    frame.set_chroma(image, c, row, 0, quantize(image.coding, c, mean_of_four(values, count)),
                      is_touched(write_mask));
   }
 }
@@ -138,13 +139,12 @@ CUDAOPS_FORMULA void paint_tile(Frame& frame, const Target& target, const T& til
   Painted rows[2][Frame::kWidth];
   CUDAOPS_UNROLL
   for (int left = 0; left < Frame::kWidth; left += 2) {
-    Painted cell[2][2];
     CUDAOPS_UNROLL
     for (int i = 0; i < 2 * Frame::kHeight; ++i)
-      rows[i / 2][left + i % 2] = cell[i / 2][i % 2] = paint(i / 2, left + i % 2);
+      rows[i / 2][left + i % 2] = paint(i / 2, left + i % 2);
     CUDAOPS_UNROLL
     for (int i = 0; i < 2 * Frame::kHeight; ++i) {
-      const Painted& pixel = cell[i / 2][i % 2];
+      const Painted& pixel = rows[i / 2][left + i % 2];
       Codes codes;
       CUDAOPS_UNROLL
       for (int c = 0; c < kComponents; ++c)
@@ -152,7 +152,7 @@ CUDAOPS_FORMULA void paint_tile(Frame& frame, const Target& target, const T& til
       frame.set(image, i / 2, left + i % 2, codes, kWritesAll || is_touched(pixel.write_mask));
     }
     if constexpr (Frame::kHeight == 2) {
-      if (Frame::chroma(image).x == 1) set_chroma<kWritesAll>(frame, image, tile, left, cell);
+      if (Frame::chroma(image).x == 1) set_chroma<kWritesAll>(frame, image, tile, left, rows);
     }
   }
   if constexpr (Frame::kWidth == 4 && Frame::kHeight == 2) {

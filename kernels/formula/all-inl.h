@@ -11,6 +11,7 @@ using Ints = Lanes<std::int32_t>;
 #include "formula/key-inl.h"
 #include "formula/scale-inl.h"
 #include "formula/colour-inl.h"
+#include "formula/deinterlace-inl.h"
 #include "formula/spline-inl.h"
 #include "formula/sampler-inl.h"
 #include "formula/statistics-inl.h"

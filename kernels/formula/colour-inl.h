@@ -1,9 +1,8 @@
 // Colour between SDR and HDR. Each back end has its own way to the tables:
 // `curves.piece<id, shift>(bits)` for a Curve, and `curves.octave<id>(bits)` for a Power.
 
-struct Cubic {
-  Floats of[4];
-};
+/// From the constant up.
+using Cubic = std::array<Floats, 4>;
 
 template <CurveId kId, typename Curves>
 CUDAOPS_FORMULA Floats follow_curve(const Curves& curves, Floats x) {
@@ -12,12 +11,7 @@ CUDAOPS_FORMULA Floats follow_curve(const Curves& curves, Floats x) {
                                               : kLightSpacing;
   const Floats place = MulAdd(x, Splat(kSpacing.scale), Splat(1.0F));
   const Cubic cubic = curves.template piece<kId, kSpacing.shift>(As<std::int32_t>(place));
-  return MulAdd(MulAdd(MulAdd(cubic.of[3], x, cubic.of[2]), x, cubic.of[1]), x, cubic.of[0]);
-}
-
-CUDAOPS_FORMULA Floats dot(const std::array<float, 3>& weights, const Floats (&rgb)[3]) {
-  return MulAdd(rgb[1], Splat(weights[1]),
-                MulAdd(rgb[0], Splat(weights[0]), rgb[2] * Splat(weights[2])));
+  return MulAdd(MulAdd(MulAdd(cubic[3], x, cubic[2]), x, cubic[1]), x, cubic[0]);
 }
 
 /// Each step takes all the pixels, so that a branch serves several. A gain is only kept from step
@@ -47,7 +41,8 @@ struct Converting {
   float knee;
   float per_range;
 
-  CUDAOPS_FORMULA static Converting of(Conversion conversion, const Exposure& exposure) {
+  CUDAOPS_FORMULA static Converting of(Conversion conversion) {
+    const Exposure& exposure = conversion.exposure();
     CUDAOPS_UNROLL
     for (int i = 0; i < 9; ++i) conversion.matrix[i / 3][i % 3] *= exposure.gain;
     return {conversion, exposure.knee, exposure.per_range};

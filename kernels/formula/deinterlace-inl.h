@@ -1,13 +1,14 @@
 // A sample that a field lacks, from the fields around it.
 
-/// read(field, rows down) gives codes. `unit` is one code of 8 bits. The result is a code.
+/// read(field, rows down) gives codes. The result is a code.
 ///
 /// The own field gives the low vertical frequencies. The fields before and after add the high ones,
 /// as in Weston's three-field filter, in the measure that detail outweighs motion. The result then
 /// stays as near to their mean as the picture is still, so that a still picture is exact.
 template <typename Read>
-CUDAOPS_FORMULA Ints missing_sample(const Read& read, bool is_alone, bool is_at_edge, float unit,
-                                    float max_code) {
+CUDAOPS_FORMULA Ints missing_sample(const Read& read, bool is_alone, bool is_at_edge,
+                                    const Sample& sample) {
+  const auto unit = static_cast<float>(1 << (sample.depth - 8));  // One code of 8 bits.
   const Floats half = Splat(0.5F);
   const Floats above = read(kOwn, -1);
   const Floats below = read(kOwn, 1);
@@ -36,6 +37,5 @@ CUDAOPS_FORMULA Ints missing_sample(const Read& read, bool is_alone, bool is_at_
         is_at_edge ? motion : Select(motion < Splat(unit), motion, Max(motion, Max(peak, dip)));
     value = Min(Max(value, mean - reach), mean + reach);
   }
-  return As<std::int32_t>(Min(Max(value, Splat(0.0F)), Splat(max_code)) + Splat(kCodeBias)) -
-         Splat(kCodeBiasBits);
+  return nearest_code(value, sample);
 }

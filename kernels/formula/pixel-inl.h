@@ -14,6 +14,16 @@ struct Pixel {
   Floats clear;
 };
 
+/// A Pixel's colour and alpha as real components, and back.
+CUDAOPS_FORMULA Codes as_components(const Pixel& pixel) {
+  return {{pixel.colour[0], pixel.colour[1], pixel.colour[2], pixel.alpha}};
+}
+CUDAOPS_FORMULA Pixel as_pixel(const Codes& values) {
+  return {{values.of[0], values.of[1], values.of[2]},
+          values.of[kAlpha],
+          Splat(1.0F) - values.of[kAlpha]};
+}
+
 /// What a load has fetched. Kernels for one layout pass constants, and the other branches vanish.
 struct Reading {
   Model model;
@@ -48,9 +58,9 @@ CUDAOPS_FORMULA Floats code_times(Floats code, float factor) {
   return MulAdd(code, Splat(factor), Splat(-kCodeBias * factor));
 }
 
-CUDAOPS_FORMULA Floats luma_of(const Coding& coding, Floats red, Floats green, Floats blue) {
-  return MulAdd(green, Splat(coding.luma[1]),
-                MulAdd(red, Splat(coding.luma[0]), blue * Splat(coding.luma[2])));
+CUDAOPS_FORMULA Floats dot(const std::array<float, 3>& weights, const Floats (&rgb)[3]) {
+  return MulAdd(rgb[1], Splat(weights[1]),
+                MulAdd(rgb[0], Splat(weights[0]), rgb[2] * Splat(weights[2])));
 }
 
 /// Row c of the matrix. The terms that a model's own case leaves out are zeros, so all cases agree.
@@ -102,8 +112,8 @@ CUDAOPS_FORMULA Pixel decode_matte(const Coding& coding, Reading reading, const 
   Floats above = codes.of[0] - black;
   Floats below = white - codes.of[0];
   if (reading.model == Model::kRgb) {
-    above = luma_of(coding, above, codes.of[1] - black, codes.of[2] - black);
-    below = luma_of(coding, below, white - codes.of[1], white - codes.of[2]);
+    above = dot(coding.luma, {above, codes.of[1] - black, codes.of[2] - black});
+    below = dot(coding.luma, {below, white - codes.of[1], white - codes.of[2]});
   }
   const Floats zero = Splat(0.0F);
   const Floats per_span = Splat(coding.to_rgb[0][0]);
@@ -113,8 +123,8 @@ CUDAOPS_FORMULA Pixel decode_matte(const Coding& coding, Reading reading, const 
 /// The real values that the format stores for a colour. Chroma may be averaged before quantize().
 CUDAOPS_FORMULA Codes to_components(const Coding& coding, Model model, const Pixel& pixel) {
   const Floats* rgb = pixel.colour;
-  if (model == Model::kRgb) return {{rgb[0], rgb[1], rgb[2], pixel.alpha}};
-  const Floats luma = luma_of(coding, rgb[0], rgb[1], rgb[2]);
+  if (model == Model::kRgb) return as_components(pixel);
+  const Floats luma = dot(coding.luma, pixel.colour);
   return {{luma, rgb[2] - luma, rgb[0] - luma, pixel.alpha}};
 }
 
@@ -139,9 +149,15 @@ CUDAOPS_FORMULA Floats chroma_mean(Floats upper_left, Floats upper_right, Floats
   return ((upper_left + lower_left) + (upper_right + lower_right)) * Splat(0.25F);
 }
 
-/// The mean of `count` pixels of a row, up to four. The caller gives 0 for the others.
-CUDAOPS_FORMULA Floats chroma_mean_along_row(const Floats (&pixels)[4], Floats count) {
+/// The same for `count` pixels, as at the end of a row of 4:1:1. The caller gives 0 for the others.
+CUDAOPS_FORMULA Floats mean_of_four(const Floats (&pixels)[4], Floats count) {
   return ((pixels[0] + pixels[1]) + (pixels[2] + pixels[3])) * Reciprocal(count);
+}
+
+/// Of a value that is in codes already.
+CUDAOPS_FORMULA Ints nearest_code(Floats value, const Sample& sample) {
+  const Floats max_code = Splat(static_cast<float>(sample.max_code()));
+  return unbias_code(Min(Max(value, Splat(0.0F)), max_code) + Splat(kCodeBias));
 }
 
 /// Clips to the code range and rounds to nearest: at the bias, a float's last place is one code.

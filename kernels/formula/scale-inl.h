@@ -22,10 +22,3 @@ CUDAOPS_FORMULA Pixel limit_alpha(Pixel pixel) {
   pixel.clear = Splat(1.0F) - pixel.alpha;
   return pixel;
 }
-
-/// The target's nearest code to a blit's sum.
-CUDAOPS_FORMULA Ints blitted_code(Floats sum, float gain, float lift, const Sample& sample) {
-  const Floats max_code = Splat(static_cast<float>(sample.max_code()));
-  const Floats code = Max(MulAdd(sum, Splat(gain), Splat(lift)), Splat(0.0F));
-  return unbias_code(Min(code, max_code) + Splat(kCodeBias));
-}

@@ -19,7 +19,7 @@ void add_tile(const Taps& taps, int outputs, const TapTiles& tiles, int tile,
   const std::size_t before = all.size();
   for (int place = 0; place < tiles.outputs; ++place) {
     const int pixel =
-        tiles.has_fields ? tile / 2 * 4 + tile % 2 + 2 * place : tile * tiles.outputs + place;
+        tiles.has_fields ? upper_row_of(tile, true) + 2 * place : tile * tiles.outputs + place;
     const int output = pixel - tiles.offset;
     for (int tap = 0; tap < taps.count && output >= 0 && output < outputs; ++tap) {
       const float weight = taps.weights_of(tap)[output];
