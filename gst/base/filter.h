@@ -34,7 +34,7 @@ class Filter {
   template <typename Element>
   static GType type_for(const char* name, GType base, GType implements = 0) {
     const auto init = [](void* self) { slot_of(self) = new Element(GST_ELEMENT_CAST(self)); };
-    return register_class({name, base, Element::init_class, init, false, 0, implements});
+    return register_class({name, base, Element::init_class, init, implements});
   }
   template <typename Element = Filter>
   static Element& of(void* element) {
@@ -72,75 +72,72 @@ class Filter {
  protected:
   template <typename Element, typename Settings>
   static Properties<Settings> properties_of(void* klass, Guarded<Settings> Element::*settings) {
-    return {klass, [=](void* self) -> auto& {return of<Element>(self).*settings;
+    return {klass, [=](void* self) { return &(of<Element>(self).*settings); }};
   }
+
+  /// The buffer that generate_output() is to work on, or null.
+  GstBuffer*& queued_buffer() const { return transform_->queued_buf; }
+  DeviceContext& device() const { return *device_; }
+  /// Differ from the input's only in cudaresize and cudatonemap. For configure() and later.
+  GstCaps* output_caps() const { return output_caps_.get(); }
+  /// Whether something downstream reads CUDA memory without waiting for the work queued on it.
+  bool has_unsynced_consumer();
+  /// Whether downstream knows only the caps of a frame, and not its GstVideoMeta.
+  bool reader_needs_default_layout();
+  bool has_caps(const GstCaps* caps) const { return caps_ && gst_caps_is_equal(caps_.get(), caps); }
+
+  /// Makes device() ready. start() may call this if it knows the kind of media already.
+  void choose_device(bool video);
+
+  /// How many of its input buffers the element may keep after it has returned.
+  virtual guint held_inputs() { return host_allocator() ? 1 : 0; }
+  /// Whether downstream's offer to take a GstVideoCropMeta may be passed upstream.
+  virtual bool reads_crop_meta() const { return false; }
+
+  // These may throw Error.
+  /// Sees each event of the main stream before it is passed on. Flushes come from any thread.
+  virtual void observe(GstEvent* /*event*/) {}
+  virtual void start() {}
+  /// Builds the stream's state for these caps and the current device().
+  virtual void configure(GstCaps* caps) = 0;
+  /// Reports what that state has gathered, before a stop or a change of context drops it.
+  virtual void conclude() {}
+  /// Drops that state.
+  virtual void unconfigure() = 0;
+  /// Drops what has outlived unconfigure() in the device's memory, as the device is about to go.
+  virtual void release_device() {}
+  virtual void stop() {}
+  /// Returns the buffer to push, or null to drop it.
+  virtual BufferRef process(BufferRef buffer) = 0;
+
+ private:
+  static Filter*& slot_of(void* element);
+  static void init_class(void* klass);
+
+  void handle_start();
+  void handle_stop();
+  void handle_caps(GstCaps* caps, GstCaps* output_caps);
+  BufferRef handle_buffer(BufferRef buffer);
+  void drain();
+  std::unique_ptr<DeviceContext> open_gpu(const FilterSettings& settings);
+  void set_device(std::unique_ptr<DeviceContext> device);
+
+  GstBaseTransform* transform_;
+  GstPadChainFunction base_chain_;
+  Guarded<FilterSettings> settings_;
+  ErrorBoundary error_boundary_;
+  GpuContext gpu_context_;
+  ThreadTeam team_;
+  CapsRef caps_;  ///< Null until negotiated.
+  CapsRef output_caps_;
+  bool device_is_for_video_ = false;
+  // Each is found when it is first needed.
+  std::optional<bool> has_unsynced_consumer_;
+  std::optional<bool> reader_needs_default_layout_;
+  std::atomic<bool> reader_may_have_changed_ = true;
+  std::mutex device_mutex_;  ///< Held to replace the device, and to use it from another thread.
+  std::unique_ptr<DeviceContext> device_;
 };
-}  // namespace cudaops
-
-/// The buffer that generate_output() is to work on, or null.
-GstBuffer*& queued_buffer() const { return transform_->queued_buf; }
-DeviceContext& device() const { return *device_; }
-/// Differ from the input's only in cudaresize and cudatonemap. For configure() and later.
-GstCaps* output_caps() const { return output_caps_.get(); }
-/// Whether something downstream reads CUDA memory without waiting for the work queued on it.
-bool has_unsynced_consumer();
-/// Whether downstream knows only the caps of a frame, and not its GstVideoMeta.
-bool reader_needs_default_layout();
-bool has_caps(const GstCaps* caps) const { return caps_ && gst_caps_is_equal(caps_.get(), caps); }
-
-/// Makes device() ready. start() may call this if it knows the kind of media already.
-void choose_device(bool video);
-
-/// How many of its input buffers the element may keep after it has returned.
-virtual guint held_inputs() { return host_allocator() ? 1 : 0; }
-/// Whether downstream's offer to take a GstVideoCropMeta may be passed upstream.
-virtual bool reads_crop_meta() const { return false; }
-
-// These may throw Error.
-/// Sees each event of the main stream before it is passed on. Flushes come from any thread.
-virtual void observe(GstEvent* /*event*/) {}
-virtual void start() {}
-/// Builds the stream's state for these caps and the current device().
-virtual void configure(GstCaps* caps) = 0;
-/// Reports what that state has gathered, before a stop or a change of context drops it.
-virtual void conclude() {}
-/// Drops that state.
-virtual void unconfigure() = 0;
-/// Drops what has outlived unconfigure() in the device's memory, as the device is about to go.
-virtual void release_device() {}
-virtual void stop() {}
-/// Returns the buffer to push, or null to drop it.
-virtual BufferRef process(BufferRef buffer) = 0;
-
-private:
-static Filter*& slot_of(void* element);
-static void init_class(void* klass);
-
-void handle_start();
-void handle_stop();
-void handle_caps(GstCaps* caps, GstCaps* output_caps);
-BufferRef handle_buffer(BufferRef buffer);
-void drain();
-std::unique_ptr<DeviceContext> open_gpu(const FilterSettings& settings);
-void set_device(std::unique_ptr<DeviceContext> device);
-
-GstBaseTransform* transform_;
-GstPadChainFunction base_chain_;
-Guarded<FilterSettings> settings_;
-ErrorBoundary error_boundary_;
-GpuContext gpu_context_;
-ThreadTeam team_;
-CapsRef caps_;  ///< Null until negotiated.
-CapsRef output_caps_;
-bool device_is_for_video_ = false;
-// Each is found when it is first needed.
-std::optional<bool> has_unsynced_consumer_;
-std::optional<bool> reader_needs_default_layout_;
-std::atomic<bool> reader_may_have_changed_ = true;
-std::mutex device_mutex_;  ///< Held to replace the device, and to use it from another thread.
-std::unique_ptr<DeviceContext> device_;
-}
-;
 
 /// Has the pipeline ask for the element's latency again.
 void announce_latency(GstElement* element);

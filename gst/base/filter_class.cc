@@ -45,8 +45,11 @@ Filter::Filter(GstElement* element)
 }
 
 GType Filter::type() {
-  return register_class({"GstCudaOpsFilter", GST_TYPE_BASE_TRANSFORM, init_class, nullptr, true,
-                         sizeof(FilterInstance)});
+  return register_class({.name = "GstCudaOpsFilter",
+                         .parent = GST_TYPE_BASE_TRANSFORM,
+                         .init_class = init_class,
+                         .instance_size = sizeof(FilterInstance)},
+                        G_TYPE_FLAG_ABSTRACT);
 }
 
 Filter*& Filter::slot_of(void* element) { return static_cast<FilterInstance*>(element)->filter; }

@@ -35,13 +35,17 @@ VideoFilter::VideoFilter(GstElement* element) : Filter(element), side_pads_(*thi
 }
 
 GType VideoFilter::type() {
-  return register_class({"GstCudaOpsVideoFilter", Filter::type(), init_class, nullptr, true, 0,
-                         GST_TYPE_CHILD_PROXY, init_child_proxy});
+  return register_class({.name = "GstCudaOpsVideoFilter",
+                         .parent = Filter::type(),
+                         .init_class = init_class,
+                         .implements = GST_TYPE_CHILD_PROXY,
+                         .init_interface = init_child_proxy},
+                        G_TYPE_FLAG_ABSTRACT);
 }
 
 void VideoFilter::init_class(void* klass) {
   const Properties<PadSourceSettings> add(
-      klass, [](void* self) -> auto& { return of<VideoFilter>(self).side_pads_.settings(); });
+      klass, [](void* self) { return &of<VideoFilter>(self).side_pads_.settings(); });
   add.number(
       &PadSourceSettings::latency, "latency", "Latency",
       "When either side is live, the most that a late mask or layer may delay a frame, in "

@@ -101,12 +101,12 @@ void check_frame(GstBuffer* buffer, const VideoStream& stream, const char* pad) 
 
 PlaneLayout offset_and_stride(GstBuffer* buffer, const GstVideoInfo& info, int plane) {
   const GstVideoMeta* meta = gst_buffer_get_video_meta(buffer);
-  return meta != nullptr ? std::pair(meta->offset[plane], meta->stride[plane])
-                         : std::pair(info.offset[plane], info.stride[plane]);
+  return meta != nullptr ? PlaneLayout{meta->offset[plane], meta->stride[plane]}
+                         : PlaneLayout{info.offset[plane], info.stride[plane]};
 }
 
 gsize room_for_plane(GstBuffer* buffer, const GstVideoInfo& info, int plane) {
-  const gsize offset = offset_and_stride(buffer, info, plane).first;
+  const gsize offset = offset_and_stride(buffer, info, plane).offset;
   gsize end = gst_buffer_get_size(buffer);
   // Without a video meta, all of its memories are mapped as one.
   if (gst_buffer_get_video_meta(buffer) != nullptr) {
@@ -117,7 +117,7 @@ gsize room_for_plane(GstBuffer* buffer, const GstVideoInfo& info, int plane) {
     end = offset - skip + gst_buffer_peek_memory(buffer, index)->size;
   }
   for (int other = 0; other < static_cast<int>(info.finfo->n_planes); ++other) {
-    const gsize start = offset_and_stride(buffer, info, other).first;
+    const gsize start = offset_and_stride(buffer, info, other).offset;
     if (start > offset) end = std::min(end, start);
   }
   return end - offset;
@@ -125,7 +125,7 @@ gsize room_for_plane(GstBuffer* buffer, const GstVideoInfo& info, int plane) {
 
 bool has_default_layout(GstBuffer* buffer, const GstVideoInfo& info) {
   for (int p = 0; p < static_cast<int>(info.finfo->n_planes); ++p) {
-    if (offset_and_stride(buffer, info, p) != std::pair(info.offset[p], info.stride[p]))
+    if (offset_and_stride(buffer, info, p) != PlaneLayout{info.offset[p], info.stride[p]})
       return false;
   }
   return gst_buffer_get_size(buffer) == info.size;

@@ -7,8 +7,12 @@
 
 namespace cudaops {
 
-/// A plane's offset and stride.
-using PlaneLayout = std::pair<gsize, int>;
+struct PlaneLayout {
+  gsize offset;
+  int stride;
+
+  bool operator==(const PlaneLayout&) const = default;
+};
 
 /// By the buffer's video meta, or else by the caps.
 PlaneLayout offset_and_stride(GstBuffer* buffer, const GstVideoInfo& info, int plane);

@@ -67,10 +67,10 @@ ManagedTensor* make_tensor(GstSample* sample, bool on_host, bool copies,
   const int pixel_bytes = info.finfo->pixel_stride[0];
   const std::int64_t row_bytes = std::int64_t{info.width} * pixel_bytes;
   std::int64_t row_step = stride;
-  auto plane_step = static_cast<std::int64_t>(is_planar ? planes[1].first - offset : 0);
+  auto plane_step = static_cast<std::int64_t>(is_planar ? planes[1].offset - offset : 0);
   const bool has_strides =
-      !is_planar || (plane_step > 0 && planes[1].second == stride &&
-                     planes[2] == PlaneLayout(offset + 2 * plane_step, stride));
+      !is_planar || (plane_step > 0 && planes[1].stride == stride &&
+                     planes[2] == PlaneLayout{offset + 2 * plane_step, stride});
 
   const int device_id = on_host ? -1 : cuda_device_of(buffer);
   const bool on_device = device_id >= 0;

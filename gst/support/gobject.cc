@@ -14,17 +14,16 @@ const Property* property_of(GParamSpec* spec) {
 
 }  // namespace
 
-GType register_class(const ClassInfo& info) {
+GType register_class(const ClassInfo& info, GTypeFlags flags) {
   if (const GType known = g_type_from_name(info.name)) return known;
   GTypeQuery parent;
   g_type_query(info.parent, &parent);
   // GLib calls both with a second argument, as it does those of G_DEFINE_TYPE.
-  const GType type =
-      g_type_register_static_simple(info.parent, info.name, parent.class_size,
-                                    reinterpret_cast<GClassInitFunc>(G_CALLBACK(info.init_class)),
-                                    std::max(info.instance_size, parent.instance_size),
-                                    reinterpret_cast<GInstanceInitFunc>(G_CALLBACK(info.init)),
-                                    info.is_abstract ? G_TYPE_FLAG_ABSTRACT : GTypeFlags{});
+  const GType type = g_type_register_static_simple(
+      info.parent, info.name, parent.class_size,
+      reinterpret_cast<GClassInitFunc>(G_CALLBACK(info.init_class)),
+      std::max(info.instance_size, parent.instance_size),
+      reinterpret_cast<GInstanceInitFunc>(G_CALLBACK(info.init)), flags);
   const GInterfaceInfo implementation{info.init_interface};
   if (info.implements != 0) g_type_add_interface_static(type, info.implements, &implementation);
   return type;

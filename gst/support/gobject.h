@@ -13,13 +13,12 @@ struct ClassInfo {
   GType parent;
   void (*init_class)(void* klass);
   void (*init)(void* self) = nullptr;
-  bool is_abstract = false;
-  guint instance_size = 0;  ///< 0 for the parent's.
   GType implements = 0;
   GInterfaceInitFunc init_interface = nullptr;
+  guint instance_size = 0;  ///< 0 for the parent's.
 };
 
-GType register_class(const ClassInfo& info);
+GType register_class(const ClassInfo& info, GTypeFlags flags = {});
 
 struct Choice {
   const char* name;

@@ -59,7 +59,7 @@ class Properties {
   template <typename Field>
   using Value = typename decltype(std::optional(std::declval<Field>()))::value_type;
 
-  Properties(void* klass, std::function<Guarded<Settings>&(void* object)> settings_of)
+  Properties(void* klass, std::function<Guarded<Settings>*(void* object)> settings_of)
       : class_(klass), settings_of_(std::move(settings_of)) {}
 
   template <typename Field, typename Base>
@@ -102,7 +102,7 @@ class Properties {
   void custom(GParamSpec* spec, Set set, Get get, bool starts_unset = false) const {
     const auto locked = [&](auto access) {
       return [access, settings_of = settings_of_](GObject* object, auto* value) {
-        settings_of(object).update([&](Settings& settings) { access(settings, value); });
+        settings_of(object)->update([&](Settings& settings) { access(settings, value); });
       };
     };
     install_property(class_, spec, {locked(set), locked(get), starts_unset});
@@ -136,7 +136,7 @@ class Properties {
   }
 
   void* class_;
-  std::function<Guarded<Settings>&(void*)> settings_of_;
+  std::function<Guarded<Settings>*(void*)> settings_of_;
 };
 
 }  // namespace cudaops

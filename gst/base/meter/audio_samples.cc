@@ -12,7 +12,7 @@ int stored_bytes(const GstAudioInfo& info) { return GST_AUDIO_INFO_WIDTH(&info) 
 
 void check(GstBuffer* buffer, const GstAudioInfo& info) {
   const auto refuse = [](const auto&... why) {
-    return Error(GST_STREAM_ERROR_FORMAT, text("An audio buffer ", why..., "."));
+    return Error(GST_STREAM_ERROR_FORMAT, "An audio buffer ", why..., ".");
   };
   const gsize size = gst_buffer_get_size(buffer);
   const GstAudioMeta* meta = gst_buffer_get_audio_meta(buffer);
@@ -60,8 +60,8 @@ AudioSamples::AudioSamples(GstCaps* caps) {
   int channels = 0;
   gst_structure_get_int(gst_caps_get_structure(caps, 0), "channels", &channels);
   if (channels > kMaxChannels) {
-    throw Error(GST_CORE_ERROR_NEGOTIATION,
-                text("The audio has ", channels, " channels; the limit is ", kMaxChannels, "."));
+    throw Error(GST_CORE_ERROR_NEGOTIATION, "The audio has ", channels, " channels; the limit is ",
+                kMaxChannels, ".");
   }
   if (!gst_audio_info_from_caps(&info_, caps)) {
     throw Error(GST_CORE_ERROR_NEGOTIATION,

@@ -20,10 +20,9 @@ std::optional<LogFormat> format_held_by(const LogFile& file) {
   const std::string head = file.head();
   if (head.empty()) return std::nullopt;
   if (const std::optional<LogFormat> format = format_of_content(head)) return format;
-  throw Error(
-      GST_RESOURCE_ERROR_OPEN_WRITE,
-      text("\"", file.path(), "\" is not empty and is not a meter's log, so it was left as ",
-           "it is. Name another file, or delete that one."));
+  throw Error(GST_RESOURCE_ERROR_OPEN_WRITE, "\"", file.path(),
+              "\" is not empty and is not a meter's log, so it was left as ",
+              "it is. Name another file, or delete that one.");
 }
 
 bool is_flushing(GstElement* element) {
@@ -141,10 +140,10 @@ std::string Log::lead_in_csv() {
   } else if (found != wanted) {
     constexpr std::size_t kMostQuoted = 200;
     const std::string quoted = found.substr(0, kMostQuoted);
-    throw Error(GST_RESOURCE_ERROR_SETTINGS,
-                text("Could not append to \"", open_->file.path(), "\": its first line is \"",
-                     take_string(g_utf8_make_valid(quoted.data(), std::ssize(quoted))),
-                     "\", and these rows have the columns \"", wanted, "\"."));
+    throw Error(GST_RESOURCE_ERROR_SETTINGS, "Could not append to \"", open_->file.path(),
+                "\": its first line is \"",
+                take_string(g_utf8_make_valid(quoted.data(), std::ssize(quoted))),
+                "\", and these rows have the columns \"", wanted, "\".");
   }
   if (first_line.ends_with('\r')) open_->line_end = "\r\n";
   const std::string tail = open_->file.tail();
@@ -163,8 +162,8 @@ void Log::check_columns(const Columns& wanted) {
   for (const std::string& name : wanted) {
     if (std::ranges::count(open_->columns, name) == 0 &&
         !std::exchange(open_->reported_missing_column, true)) {
-      post_warning(element_, text("The CSV file was begun without a column for \"", name,
-                                  "\", which is left out. JSON Lines has no such limit."));
+      post_warning(element_, "The CSV file was begun without a column for \"", name,
+                   "\", which is left out. JSON Lines has no such limit.");
     }
   }
 }

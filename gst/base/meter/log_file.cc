@@ -65,9 +65,8 @@ LogFile::LogFile(std::string path)
     const int cause = errno;
     std::error_code failure;
     const bool lacks_reader = cause == ENXIO && fs::is_fifo(path_, failure);
-    throw Error(GST_RESOURCE_ERROR_OPEN_WRITE,
-                text("Could not open \"", path_, "\" for writing: ",
-                     lacks_reader ? "it is a pipe with no reader" : g_strerror(cause), "."));
+    throw Error(GST_RESOURCE_ERROR_OPEN_WRITE, "Could not open \"", path_, "\" for writing: ",
+                lacks_reader ? "it is a pipe with no reader" : g_strerror(cause), ".");
   }
   struct stat status {};
   is_regular_ = fstat(file_, &status) == 0 && S_ISREG(status.st_mode);
@@ -111,8 +110,7 @@ std::string LogFile::read(off_t offset, std::size_t most) const {
   if (most != 0 && !std::ifstream(path_, std::ios::binary)
                         .seekg(offset)
                         .read(bytes.data(), static_cast<std::streamsize>(most))) {
-    throw Error(GST_RESOURCE_ERROR_READ,
-                text("Could not read \"", path_, "\" to see what it holds."));
+    throw Error(GST_RESOURCE_ERROR_READ, "Could not read \"", path_, "\" to see what it holds.");
   }
   return bytes;
 }

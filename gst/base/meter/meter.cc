@@ -111,10 +111,9 @@ void Meter::follow_crop(GstBuffer* buffer) {
   }
   if (guint64{crop->x} + crop->width > static_cast<guint>(video_.shape.width) ||
       guint64{crop->y} + crop->height > static_cast<guint>(video_.shape.height)) {
-    throw Error(GST_STREAM_ERROR_FORMAT,
-                text("A buffer's crop meta, ", crop->width, "x", crop->height, " at ", crop->x, ",",
-                     crop->y, ", reaches outside its ", video_.shape.width, "x",
-                     video_.shape.height, " frame."));
+    throw Error(GST_STREAM_ERROR_FORMAT, "A buffer's crop meta, ", crop->width, "x", crop->height,
+                " at ", crop->x, ",", crop->y, ", reaches outside its ", video_.shape.width, "x",
+                video_.shape.height, " frame.");
   }
   picture_ = Rect{0, 0, static_cast<int>(crop->width), static_cast<int>(crop->height)}.moved(
       static_cast<int>(crop->x), static_cast<int>(crop->y));
@@ -185,7 +184,7 @@ void Meter::close_window() {
 }
 
 GType Meter::type() {
-  return register_class({"GstCudaOpsMeter", Filter::type(), init_class, nullptr, true});
+  return register_class({"GstCudaOpsMeter", Filter::type(), init_class}, G_TYPE_FLAG_ABSTRACT);
 }
 
 void Meter::init_class(void* klass) {

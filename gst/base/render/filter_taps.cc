@@ -26,6 +26,14 @@ double lanczos(double x) {
   return 3 * std::sin(angle) * std::sin(angle / 3) / (angle * angle);
 }
 
+constexpr auto kFilters = std::to_array<ScaleFilter>({
+    {"nearest-neighbour", "The nearest pixel", box, 0.5, false, false},
+    {"bilinear", "Two taps whatever the shrink, as OpenCV's", triangle, 1, false, false},
+    {"bilinear2", "A triangle that widens with the shrink", triangle, 1, true, false},
+    {"catrom", "Catmull-Rom's cubic, widened likewise", catmull_rom, 2, true, true},
+    {"lanczos", "Lanczos with three lobes, widened likewise", lanczos, 3, true, true},
+});
+
 struct Tap {
   int sample;
   double weight;
@@ -133,13 +141,7 @@ BlitWindow window_of(const Blit& blit) {
 
 }  // namespace
 
-const std::array<ScaleFilter, 5> kScaleFilters{{
-    {"nearest-neighbour", "The nearest pixel", box, 0.5, false, false},
-    {"bilinear", "Two taps whatever the shrink, as OpenCV's", triangle, 1, false, false},
-    {"bilinear2", "A triangle that widens with the shrink", triangle, 1, true, false},
-    {"catrom", "Catmull-Rom's cubic, widened likewise", catmull_rom, 2, true, true},
-    {"lanczos", "Lanczos with three lobes, widened likewise", lanczos, 3, true, true},
-}};
+const std::span<const ScaleFilter> kScaleFilters = kFilters;
 
 double Axis::radius() const {
   const ScaleFilter& filter = filter_of(method);

@@ -19,7 +19,7 @@ struct ScaleFilter {
   bool has_negative_lobes;
 };
 
-extern const std::array<ScaleFilter, 5> kScaleFilters;
+extern const std::span<const ScaleFilter> kScaleFilters;
 
 inline const ScaleFilter& filter_of(ScaleMethod method) {
   return kScaleFilters[static_cast<std::size_t>(method)];

@@ -10,7 +10,7 @@ namespace {
 
 struct SidePad {
   SideInput input;
-  std::optional<SideReceiver> receiver{std::in_place, input};
+  SideReceiver receiver{input};
 };
 
 struct SidePadInstance {
@@ -24,13 +24,13 @@ GQuark role_key() { return g_quark_from_static_string("cudaops-role"); }
 
 GstFlowReturn chain(GstPad* pad, GstObject* /*parent*/, GstBuffer* buffer) {
   GstFlowReturn flow = GST_FLOW_ERROR;
-  input_of(pad).run([&] { flow = side_pad_of(pad)->receiver->receive(BufferRef(buffer)); });
+  input_of(pad).run([&] { flow = side_pad_of(pad)->receiver.receive(BufferRef(buffer)); });
   return flow;
 }
 
 gboolean handle_event(GstPad* pad, GstObject* /*parent*/, GstEvent* event) {
   bool handled = false;
-  input_of(pad).run([&] { handled = side_pad_of(pad)->receiver->receive(EventRef(event).get()); });
+  input_of(pad).run([&] { handled = side_pad_of(pad)->receiver.receive(EventRef(event).get()); });
   return handled;
 }
 
@@ -63,7 +63,7 @@ gboolean handle_query(GstPad* pad, GstObject* parent, GstQuery* query) {
 
 gboolean activate_mode(GstPad* pad, GstObject* /*parent*/, GstPadMode mode, gboolean active) {
   SidePad& own = *side_pad_of(pad);
-  active ? own.input.activate() : own.input.deactivate([&] { own.receiver.emplace(own.input); });
+  active ? own.input.activate() : own.input.deactivate([&] { own.receiver.reset(); });
   return mode == GST_PAD_MODE_PUSH;
 }
 
@@ -119,8 +119,12 @@ void init_side_pad_class(void* klass) {
 }
 
 GType side_pad_type() {
-  static const GType type = register_class({"GstCudaOpsSidePad", GST_TYPE_PAD, init_side_pad_class,
-                                            init_side_pad, true, sizeof(SidePadInstance)});
+  static const GType type = register_class({.name = "GstCudaOpsSidePad",
+                                            .parent = GST_TYPE_PAD,
+                                            .init_class = init_side_pad_class,
+                                            .init = init_side_pad,
+                                            .instance_size = sizeof(SidePadInstance)},
+                                           G_TYPE_FLAG_ABSTRACT);
   return type;
 }
 

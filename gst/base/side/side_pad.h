@@ -12,9 +12,7 @@ bool is_side_pad(GstPad* pad);
 SideInput& input_of(void* pad);
 
 inline Properties<SideSettings> side_properties(void* pad_class) {
-  return {pad_class, [](void* pad) -> auto& {return input_of(pad).settings();
-}
-};  // namespace cudaops
+  return {pad_class, [](void* pad) { return &input_of(pad).settings(); }};
 }
 
 // Properties whose default or description differs from class to class.

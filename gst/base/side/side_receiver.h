@@ -12,6 +12,14 @@ class SideReceiver {
  public:
   explicit SideReceiver(SideInput& input) : input_(input) {}
 
+  /// With the pad's stream lock held.
+  void reset() {
+    tags_ = {};
+    video_.reset();
+    has_faulty_caps_ = false;
+    segment_ = {};
+  }
+
   GstFlowReturn receive(BufferRef buffer) {
     // A pad that stops forgets its caps, maybe with a buffer already on its way in.
     if (!video_ && !has_faulty_caps_)

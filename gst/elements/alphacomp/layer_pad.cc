@@ -63,7 +63,7 @@ void init_layer_pad_class(void* klass) {
   using S = LayerSettings;
   constexpr double kMostPictures = 1000;
   constexpr const char* kCrop = "Stored pixels cut from that side of the layer, before all else";
-  const Properties<S> add(klass, layer_settings_of);
+  const Properties<S> add(klass, [](void* pad) { return &layer_settings_of(pad); });
   add.number(&S::x, "xpos", "X position",
              "Pixels to the right of the anchor, or inwards from a right edge; may be negative or "
              "off the frame",

@@ -152,9 +152,14 @@ std::optional<Fitting> Fitter::by_metas(const SourceFrame& side, const MainFrame
 }
 
 void Fitter::check(Orientation main_tag, std::optional<Orientation> side_tag) const {
-  if (!first_ || (side_.flips.empty() && main_.flips.empty()) ||
-      first_ ==
-          std::array{side_tag.value_or((*first_)[0]), main_tag, side_.rotation(), main_.rotation()})
+  const auto keeps_rotation = [](const Branch& one) {
+    return one.rotation() == one.first_rotation;
+  };
+  const bool keep_tags =
+      main_tag == main_.first_tag && side_tag.value_or(side_.first_tag) == side_.first_tag;
+  const bool has_flips = !side_.flips.empty() || !main_.flips.empty();
+  if (!follows_flips_ ||
+      (keeps_rotation(side_) && keeps_rotation(main_) && (keep_tags || !has_flips)))
     return;
   throw Error(GST_STREAM_ERROR_FAILED, "The video and the stream on pad ", GST_PAD_NAME(side_.pad),
               " are turned apart after their tee, and that has changed while playing. Put "
@@ -173,9 +178,15 @@ Fitting Fitter::fit(GstPad* pad, const SourceFrame& side, const MainFrame& main,
   if (const auto known = by_metas(side, main, fit, upright.value_or(true))) return *known;
   Orientation rotation = MaskChecker::rotation_of(side, main.video, main.orientation, upright);
   if (upright.value_or(true)) {
-    if (!first_) first_ = {side.orientation, main.orientation, side_.rotation(), main_.rotation()};
+    if (!std::exchange(follows_flips_, true)) {
+      for (Branch* branch : {&side_, &main_}) {
+        inspect_upstream(*branch);
+        branch->first_tag = branch == &side_ ? side.orientation : main.orientation;
+        branch->first_rotation = branch->rotation();
+      }
+    }
     check(main.orientation, side.orientation);
-    rotation = (*first_)[2].inverse().then(rotation).then((*first_)[3]);
+    rotation = side_.first_rotation.inverse().then(rotation).then(main_.first_rotation);
   }
   const FrameShape own = frame_shape_of(*side.stream);
   const FrameShape video = frame_shape_of(main.video);

@@ -36,6 +36,9 @@ class Fitter {
     std::vector<ObjectRef<GstElement>> resizers;  ///< Also those that have since been removed.
     std::vector<ResizeStep> last_steps;
     Pads flips;
+    // When the flips were first followed.
+    Orientation first_tag;
+    Orientation first_rotation;
 
     /// What those do now by a fixed direction, which leaves the tag as it was.
     Orientation rotation() const;
@@ -50,8 +53,7 @@ class Fitter {
   bool is_forked_ = false;
   Branch side_;
   Branch main_;
-  /// At first: the side stream's tag and the main one's, and then their branches' rotations.
-  std::optional<std::array<Orientation, 4>> first_;
+  bool follows_flips_ = false;
 };
 
 }  // namespace cudaops

@@ -38,7 +38,7 @@ class HeldInput {
   GstFlowReturn pass_on(std::vector<EventRef> events);
   ObjectRef<GstPad> detections_pad() const;
 
-  Filter& filter_;
+  Filter& filter_;  ///< What leaves goes to its base class, as its own functions lead here.
   PadSource& side_pads_;
   Guarded<RedactSettings>& settings_;
   RedactSettings now_{};

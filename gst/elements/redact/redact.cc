@@ -241,7 +241,7 @@ void Redact::init_class(void* klass) {
           "Boxes <x,y,width,height> and polygons <x,y,x,y,x,y,...> in fractions of the picture, as "
           "in <<0,0,0.25,0.5>,<0.5,0.5,1,0.5,1,1>>, or the same with JSON's brackets",
           nullptr, kAnyTime),
-      set_regions, get_regions, true);
+      set_regions, get_regions, /*starts_unset=*/true);
   add.flag(&S::require_source, "require-source", "Require source",
            "It is an error if regions is unset and there is no request pad. False is for boxes "
            "that come as metas on the video's own frames",

@@ -64,7 +64,7 @@ struct Resize final : Converter {
 }  // namespace
 
 GType Converter::type() {
-  return register_class({"GstCudaOpsConverter", Filter::type(), init_class, nullptr, true});
+  return register_class({"GstCudaOpsConverter", Filter::type(), init_class}, G_TYPE_FLAG_ABSTRACT);
 }
 
 void Converter::init_class(void* klass) {
