@@ -144,5 +144,36 @@ TEST(without_the_meta_a_copy_counts_only_if_its_caps_and_tags_tell_all) {
   }
 }
 
+/// Once a frame has left, puts a cudaresize that moves no pixel in the place of the videoflip.
+GstPadProbeReturn replace_flip(GstPad* /*pad*/, GstPadProbeInfo* /*info*/, void* data) {
+  const auto& pipeline = *static_cast<const Pipeline*>(data);
+  GstSample* sample = gst_app_sink_try_pull_sample(GST_APP_SINK(pipeline["out"]), 0);
+  if (sample == nullptr) return GST_PAD_PROBE_OK;
+  gst_sample_unref(sample);
+  GstElement* flip = pipeline["flip"];
+  GstElement* resize = gst_element_factory_make("cudaresize", nullptr);
+  gst_element_set_state(flip, GST_STATE_NULL);
+  gst_bin_remove(GST_BIN(pipeline.get()), flip);
+  gst_bin_add(GST_BIN(pipeline.get()), resize);
+  gst_element_link_many(pipeline["branch"], resize, pipeline["model"], nullptr);
+  gst_element_sync_state_with_parent(resize);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+TEST(a_flip_that_is_taken_out_while_playing_is_an_error_and_not_mirrored_boxes) {
+  Pipeline pipeline(
+      "appsrc name=in format=time ! tee name=fork ! queue ! cudaredact name=redact look-ahead=0 ! "
+      "appsink name=out sync=false async=false wait-on-eos=false fork. ! queue name=branch ! "
+      "videoflip name=flip video-direction=horiz ! identity name=model ! redact.detections");
+  pipeline.watch("branch", "src", GST_PAD_PROBE_TYPE_BUFFER, &pipeline, replace_flip);
+  pipeline.play();
+  // More than the main branch holds, so that the other has frames to come once one has left.
+  for (int n = 0; n < 100; ++n)
+    pipeline.push("in", Picture("GRAY8", 16, 16), n * 40 * GST_MSECOND, 40 * GST_MSECOND);
+  gst_app_src_end_of_stream(GST_APP_SRC(pipeline["in"]));
+  const std::vector<std::string> errors = pipeline.wait_for().errors;
+  EXPECT(!errors.empty() && errors[0].find("changed while playing") != std::string::npos, errors);
+}
+
 }  // namespace
 }  // namespace test
