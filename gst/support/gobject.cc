@@ -1,5 +1,7 @@
 #include "support/properties.h"
 
+#include <algorithm>
+#include <atomic>
 #include <span>
 
 namespace cudaops {
