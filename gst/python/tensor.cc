@@ -59,9 +59,8 @@ ManagedTensor* make_tensor(GstSample* sample, bool on_host, bool copies,
   require_tensor_format(info);
   check_frame(buffer, video, "src");
 
-  std::vector<PlaneLayout> planes;
-  for (int p = 0; p < static_cast<int>(info.finfo->n_planes); ++p)
-    planes.push_back(offset_and_stride(buffer, info, p));
+  std::vector<PlaneLayout> planes(info.finfo->n_planes);
+  for (int p = 0; p < std::ssize(planes); ++p) planes[p] = offset_and_stride(buffer, info, p);
   const auto [offset, stride] = planes[0];
   const bool is_planar = planes.size() > 1;
   const int pixel_bytes = info.finfo->pixel_stride[0];

@@ -83,7 +83,8 @@ std::size_t AudioSamples::read(GstBuffer* buffer) {
   length_ = audio.n_samples;
   const std::size_t step = last_frame_.size() / audio.n_planes;
   const std::size_t bytes = length_ * step;
-  for (int p = 0; p < audio.n_planes; ++p) {
+  // With no samples, the planes are null.
+  for (int p = 0; length_ != 0 && p < audio.n_planes; ++p) {
     const auto* from = static_cast<const std::uint8_t*>(audio.planes[p]);
     std::uint8_t* to = std::copy_n(&last_frame_[p * step], step, &copy_[p * (step + bytes)]);
     if (GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP)) {
