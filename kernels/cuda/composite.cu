@@ -301,12 +301,8 @@ class Compositor {
 };
 
 CUDAOPS_FORMULA const Layer* layers_of(const CompositeParams& args, const InlineTables& tables) {
-  const std::uint8_t* bytes = args.uploaded != nullptr ? args.uploaded : &tables.bytes[0];
-#if __CUDACC_VER_MAJOR__ < 13
-  // CUDA 12.0 fails as it tries to follow this pointer back to the parameter.
-  asm("" : "+l"(bytes));
-#endif
-  return reinterpret_cast<const Layer*>(bytes);
+  return reinterpret_cast<const Layer*>(
+      generic_address(args.uploaded != nullptr ? args.uploaded : &tables.bytes[0]));
 }
 
 }  // namespace

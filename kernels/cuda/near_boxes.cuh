@@ -3,6 +3,7 @@
 
 #include "core/box.h"
 #include "cuda/lanes.cuh"
+#include "cuda/prologue.cuh"
 #include "cuda/tuning.h"
 
 namespace cudaops::cuda {
@@ -17,7 +18,7 @@ struct NearBoxes {
   CUDAOPS_FORMULA bool find(const Rect& area) const {
     const auto thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
     // By a pointer to either, as each thread's read of an argument would take a turn of its own.
-    const Box* all = boxes.data();
+    const Box* all = generic_address(boxes.data());
     unsigned any = 0;
     for (int i = thread; i - thread % kWarp < boxes.count;
          i += static_cast<int>(blockDim.x * blockDim.y)) {

@@ -14,6 +14,14 @@ __device__ __forceinline__ void await_previous_kernel() {
 #endif
 }
 
+/// For a pointer to either a kernel's argument or device memory. CUDA 12.0 follows one back to the
+/// argument, and then fails to compile it, or silently reads the argument in both cases.
+template <typename T>
+__device__ __forceinline__ const T* generic_address(const T* either) {
+  asm("" : "+l"(either));
+  return either;
+}
+
 /// This need not await its turn: L2 sees whatever the last kernel still writes.
 __device__ __forceinline__ void prefetch([[maybe_unused]] const PrefetchPlan& ahead) {
 #if __CUDA_ARCH__ >= 900

@@ -43,6 +43,16 @@ class Redaction {
     if (random.one_in(3)) draw_mask(random);
   }
 
+  /// Small boxes alone, of which many have no neighbour.
+  Redaction(Random& random, std::string style, bool inverts, int boxes)
+      : main_(random_picture(random, "NV12", 320, 160)),
+        style_(std::move(style)),
+        block_size_(4),
+        inverts_(inverts) {
+    for (int i = 0; i < boxes; ++i)
+      detections_.push_back({random.between(0, 318), random.between(0, 158), 2, 2});
+  }
+
   const Picture& main() const { return main_; }
   bool fills() const { return style_ == "fill"; }
 
@@ -188,12 +198,12 @@ class Redaction {
 
   Picture main_;
   std::string style_;
-  int colour_;
+  int colour_ = 0;
   int block_size_;
   bool inverts_;
-  std::string tag_;
-  Where where_;
-  bool writable_;
+  std::string tag_ = "rotate-0";
+  Where where_ = Where::kSystem;
+  bool writable_ = true;
   std::vector<std::vector<double>> regions_;  ///< In the pixels that a viewer sees.
   Detections detections_;
   std::optional<Picture> mask_;
@@ -219,6 +229,20 @@ TEST(large_frames_are_the_same_on_any_number_of_threads) {
     const Picture result = redaction.run(redaction.main(), " n-threads=3");
     if (seed < 3) redaction.check(result);
     EXPECT(redaction.run(redaction.main(), " backend=cpu n-threads=1").bytes() == result.bytes());
+  }
+}
+
+// On a GPU, up to 384 go with a kernel's arguments, and more are read from device memory.
+TEST(each_box_of_a_long_list_counts) {
+  Random random(3000);
+  for (const int boxes : {384, 385, 1500}) {
+    for (const char* style : {"fill", "pixelate", "blur"}) {
+      for (const bool inverts : {false, true}) {
+        const Redaction redaction(random, style, inverts, boxes);
+        const Note note(redaction.account());
+        redaction.check(redaction.run(redaction.main()));
+      }
+    }
   }
 }
 
