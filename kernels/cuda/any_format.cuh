@@ -56,17 +56,22 @@ struct AnyFormat : Layout<kColumns, kRows> {
     const bool owns[] = {true, owns_chroma, owns_chroma, image.format.has_alpha};
     CUDAOPS_UNROLL
     for (int c = 0; c < kComponents; ++c)
-      set_chroma(image, c, row, column, codes.of[c], wanted && owns[c]);
+      set_sample(image, c, row, column, codes.of[c], wanted && owns[c]);
   }
 
   CUDAOPS_FORMULA void set_chroma(const Image& image, int c, int row, int column, float code,
+                                  bool wanted) {
+    set_sample(image, c, row, column, code, wanted);
+  }
+
+ private:
+  CUDAOPS_FORMULA void set_sample(const Image& image, int c, int row, int column, float code,
                                   bool wanted) {
     const Sample& sample = image.format.sample;
     std::uint32_t& stored = samples[c][row][column];
     stored = Select(wanted, ordered(sample, As<std::uint32_t>(code) << sample.shift), stored);
   }
 
- private:
   CUDAOPS_FORMULA static std::uint32_t ordered(const Sample& sample, std::uint32_t bits) {
     return __byte_perm(bits, 0, sample.big_endian ? 0x4401 : 0x3210);
   }
