@@ -168,17 +168,20 @@ struct Packed422 : Layout<kColumns, kRows> {
     return {{code(0), code(1), code(2)}};
   }
 
-  CUDAOPS_FORMULA void set(const Image& image, int row, int column, const Codes& codes,
-                           bool wanted) {
-    set_chroma(image, 0, row, column, codes.of[0], wanted);
+  CUDAOPS_FORMULA void set(const Image&, int row, int column, const Codes& codes, bool wanted) {
+    set_sample(0, row, column, codes.of[0], wanted);
   }
 
   CUDAOPS_FORMULA void set_chroma(const Image&, int c, int row, int column, float code,
                                   bool wanted) {
-    rows[row].template set<1>(byte_of(c, column), As<std::uint32_t>(code), wanted);
+    set_sample(c, row, column, code, wanted);
   }
 
  private:
+  CUDAOPS_FORMULA void set_sample(int c, int row, int column, float code, bool wanted) {
+    rows[row].template set<1>(byte_of(c, column), As<std::uint32_t>(code), wanted);
+  }
+
   CUDAOPS_FORMULA static int byte_of(int c, int column) {
     return c == 0 ? 2 * column : column / 2 * 4 + 2 * c - 1;
   }
