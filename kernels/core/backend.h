@@ -75,25 +75,30 @@ struct Context {
   }
 };
 
+/// Each kernel and its arguments. Both back ends make their tables from this.
+#define CUDAOPS_KERNELS(ROW)               \
+  ROW(multiply_samples, SampleProductArgs) \
+  ROW(multiply, MultiplyArgs)              \
+  ROW(composite, CompositeArgs)            \
+  ROW(resolve, ResolveArgs)                \
+  ROW(blit, BlitArgs)                      \
+  ROW(rotate, RotateArgs)                  \
+  ROW(convert, ConvertArgs)                \
+  ROW(adapt, AdaptArgs)                    \
+  ROW(deinterlace, DeinterlaceArgs)        \
+  ROW(threshold, ThresholdArgs)            \
+  ROW(make_coverage, CoverageArgs)         \
+  ROW(redact, RedactArgs)                  \
+  ROW(measure_frame, FrameMeterArgs)       \
+  ROW(measure_samples, SampleMeterArgs)    \
+  ROW(statistics, StatisticsArgs)
+
 /// What a back end can do. Arguments arrive checked, with pixels, tables, results and scratch in
 /// that back end's memory. No entry allocates, and all are safe to call from many threads.
 /// CUDA entries queue work on the stream and return; CPU entries return when done.
 struct Backend {
-  Status (*multiply_samples)(const SampleProductArgs&, const Context&) noexcept;
-  Status (*multiply)(const MultiplyArgs&, const Context&) noexcept;
-  Status (*composite)(const CompositeArgs&, const Context&) noexcept;
-  Status (*resolve)(const ResolveArgs&, const Context&) noexcept;
-  Status (*blit)(const BlitArgs&, const Context&) noexcept;
-  Status (*rotate)(const RotateArgs&, const Context&) noexcept;
-  Status (*convert)(const ConvertArgs&, const Context&) noexcept;
-  Status (*adapt)(const AdaptArgs&, const Context&) noexcept;
-  Status (*deinterlace)(const DeinterlaceArgs&, const Context&) noexcept;
-  Status (*threshold)(const ThresholdArgs&, const Context&) noexcept;
-  Status (*make_coverage)(const CoverageArgs&, const Context&) noexcept;
-  Status (*redact)(const RedactArgs&, const Context&) noexcept;
-  Status (*measure_frame)(const FrameMeterArgs&, const Context&) noexcept;
-  Status (*measure_samples)(const SampleMeterArgs&, const Context&) noexcept;
-  Status (*statistics)(const StatisticsArgs&, const Context&) noexcept;
+#define CUDAOPS_ENTRY(name, Args) Status (*name)(const Args&, const Context&) noexcept;
+  CUDAOPS_KERNELS(CUDAOPS_ENTRY)
   /// Every name that a Tracer can be told.
   std::vector<std::string_view> (*variants)();
   bool scales_tiles = false;  ///< See Taps::runs().

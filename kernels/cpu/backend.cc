@@ -9,84 +9,38 @@
 namespace cudaops {
 
 /// It only moves bytes, so all targets share it.
-void run_rotate(const RotateArgs& args, const Context& context);
+void rotate_planes(const RotateArgs& args, const Context& context);
 
 namespace HWY_NAMESPACE {
 
-void run_multiply_samples(const SampleProductArgs& args, const Context& context);
-void run_multiply(const MultiplyArgs& args, const Context& context);
-void run_composite(const CompositeArgs& args, const Context& context);
-/// For one layer on a frame, both packed RGB of one depth. Declines other jobs.
-bool run_composite_packed(const CompositeArgs& args, const Context& context);
-void run_resolve(const ResolveArgs& args, const Context& context);
-void run_blit(const BlitArgs& args, const Context& context);
-void run_convert(const ConvertArgs& args, const Context& context);
-void run_deinterlace(const DeinterlaceArgs& args, const Context& context);
-void run_threshold(const ThresholdArgs& args, const Context& context);
-void run_make_coverage(const CoverageArgs& args, const Context& context);
-void run_redact(const RedactArgs& args, const Context& context);
-void run_measure_frame(const FrameMeterArgs& args, const Context& context);
-void run_measure_samples(const SampleMeterArgs& args, const Context& context);
-void run_statistics(const StatisticsArgs& args, const Context& context);
+#define DECLARE(name, Args) void run_##name(const Args& args, const Context& context);
+CUDAOPS_KERNELS(DECLARE)
 
-namespace {
+void run_rotate(const RotateArgs& args, const Context& context) { rotate_planes(args, context); }
+void run_adapt(const AdaptArgs& args, const Context& /*context*/) { args.run(); }
 
 /// Those with a slash are paths within a kernel. They differ in speed, never in results.
-std::vector<std::string_view> variants() {
+static std::vector<std::string_view> variants() {
+#define NAME(name, Args) #name,
   // clang-format off
-  return {"multiply_samples", "multiply/pairs", "multiply/rows", "multiply/exact",
+  return {CUDAOPS_KERNELS(NAME) "multiply/pairs", "multiply/rows", "multiply/exact",
           "composite/packed", "composite/packed_premultiplied", "composite/mix", "composite/pairs",
           "composite/pair_stack", "composite/packed_stack", "composite/rows",
-          "scale/codes", "scale/rgba", "scale/any", "scale/steep",
-          "resolve", "blit", "rotate", "convert", "adapt", "deinterlace", "threshold", "make_coverage", "redact",
-          "measure_frame", "measure_samples", "statistics"};
+          "scale/codes", "scale/rgba", "scale/any", "scale/steep"};
   // clang-format on
 }
 
-#define ENTRY(kernel)                                               \
-  .kernel = [](const auto& args, const Context& context) noexcept { \
-    context.trace(#kernel);                                         \
-    run_##kernel(args, context);                                    \
-    return Status{};                                                \
-  }
-
-Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
-  if (const auto samples = as_sample_product(args))
-    return cpu_backend().multiply_samples(*samples, context);
-  run_multiply(args, context);
-  return {};
-}
-
-Status composite(const CompositeArgs& args, const Context& context) noexcept {
-  if (!run_composite_packed(args, context)) run_composite(args, context);
-  return {};
-}
-
-void run_adapt(const AdaptArgs& args, const Context& /*context*/) { args.run(); }
-
-const Backend* backend() {
-  static constexpr Backend kBackend{
-      ENTRY(multiply_samples),
-      .multiply = multiply,
-      .composite = composite,
-      ENTRY(resolve),
-      ENTRY(blit),
-      ENTRY(rotate),
-      ENTRY(convert),
-      ENTRY(adapt),
-      ENTRY(deinterlace),
-      ENTRY(threshold),
-      ENTRY(make_coverage),
-      ENTRY(redact),
-      ENTRY(measure_frame),
-      ENTRY(measure_samples),
-      ENTRY(statistics),
-      .variants = variants,
-  };
+static const Backend* backend() {
+#define ENTRY(name, Args)                                 \
+  [](const Args& args, const Context& context) noexcept { \
+    context.trace(#name);                                 \
+    run_##name(args, context);                            \
+    return Status{};                                      \
+  },
+  static constexpr Backend kBackend{CUDAOPS_KERNELS(ENTRY) variants};
   return &kBackend;
 }
 
-}  // namespace
 }  // namespace HWY_NAMESPACE
 
 #if HWY_ONCE

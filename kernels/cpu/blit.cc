@@ -4,8 +4,7 @@
 #define HWY_TARGET_INCLUDE "cpu/blit.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/bands.h"
-#include "cpu/bytes-inl.h"
+#include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {

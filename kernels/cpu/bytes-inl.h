@@ -1,20 +1,4 @@
 // Vector access to rows of bytes that have no alignment and no padding to rely on.
-#if defined(CUDAOPS_CPU_BYTES_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAOPS_CPU_BYTES_INL_H_
-#undef CUDAOPS_CPU_BYTES_INL_H_
-#else
-#define CUDAOPS_CPU_BYTES_INL_H_
-#endif
-
-#include <hwy/cache_control.h>
-
-#include <array>
-#include <cstring>
-
-#include "cpu/lanes-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace cudaops::HWY_NAMESPACE {
 
 template <typename T>
 HWY_INLINE Lanes<T> load_bytes(const std::uint8_t* from) {
@@ -237,8 +221,3 @@ struct Groups {
     }
   }
 };
-
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#endif

@@ -3,12 +3,14 @@
 #define HWY_TARGET_INCLUDE "cpu/composite.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/mix-inl.h"
-#include "cpu/stacks-inl.h"
+#include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {
 namespace {
+
+#include "cpu/mix-inl.h"
+#include "cpu/stacks-inl.h"
 
 /// The overlays that reach into a stripe of rows, so that a span need not try them all.
 class NearOverlays {
@@ -243,7 +245,11 @@ class CompositeProgram {
 
 }  // namespace
 
+/// For one layer on a frame, both packed RGB of one depth. Declines other jobs.
+bool run_composite_packed(const CompositeArgs& args, const Context& context);
+
 void run_composite(const CompositeArgs& args, const Context& context) {
+  if (run_composite_packed(args, context)) return;
   std::int64_t scaled = 0;
   for (const Layer& layer : args.layers) scaled += pixels_in(layer.scaling.source_area);
   paint<CompositeProgram>(args, args.changed_area(), scaled, context);

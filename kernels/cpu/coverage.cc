@@ -3,8 +3,7 @@
 #define HWY_TARGET_INCLUDE "cpu/coverage.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/bands.h"
-#include "cpu/sampling-inl.h"
+#include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {

@@ -3,9 +3,6 @@
 #define HWY_TARGET_INCLUDE "cpu/deinterlace.cc"
 #include <hwy/foreach_target.h>
 
-#include <cstring>
-
-#include "core/bands.h"
 #include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -1,4 +1,5 @@
-// The formulas' vocabulary in Highway vectors, then the formulas. Compiled once for each target.
+// The formulas' vocabulary in Highway vectors, then the formulas, then the ways to read and write
+// rows. Compiled once for each target. The other -inl.h files are included within its namespace.
 #if defined(CUDAOPS_CPU_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef CUDAOPS_CPU_LANES_INL_H_
 #undef CUDAOPS_CPU_LANES_INL_H_
@@ -6,16 +7,14 @@
 #define CUDAOPS_CPU_LANES_INL_H_
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
-#include <cstdint>
+#include <cstring>
 #include <limits>
 #include <type_traits>
 
-#include "core/convert_args.h"
-#include "core/deinterlace_args.h"
-#include "core/multiply_args.h"
-#include "core/statistics_args.h"
+#include "core/bands.h"
 
 #ifdef __SANITIZE_ADDRESS__
 // With every copy instrumented, the kernels would take twice as long to compile.
@@ -92,7 +91,15 @@ HWY_INLINE void store(Lanes<T> lanes, T* to) {
   hn::StoreU(lanes, Tag<T>(), to);
 }
 
+// clang-format off
 #include "formula/all-inl.h"
+#include "cpu/bytes-inl.h"
+#include "cpu/spans-inl.h"
+#include "cpu/sampling-inl.h"
+#include "cpu/pairs-inl.h"
+#include "cpu/paint-inl.h"
+#include "cpu/layer_reader-inl.h"
+// clang-format on
 
 }  // namespace cudaops::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,16 +1,4 @@
 // Fetches spans of layers: as they are stored, keyed, or scaled.
-#if defined(CUDAOPS_CPU_LAYER_READER_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAOPS_CPU_LAYER_READER_INL_H_
-#undef CUDAOPS_CPU_LAYER_READER_INL_H_
-#else
-#define CUDAOPS_CPU_LAYER_READER_INL_H_
-#endif
-
-#include "core/backend.h"
-#include "cpu/pairs-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace cudaops::HWY_NAMESPACE {
 
 /// What scale_span() works in.
 struct Scaler {
@@ -142,8 +130,3 @@ class LayerReader {
   const Coding& target_;
   int values_;
 };
-
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#endif

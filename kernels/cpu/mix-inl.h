@@ -1,16 +1,5 @@
 // A layer in a YUV frame's own format, mixed into it word by word, as in a dissolve. The arithmetic
 // is that of decode(), fade(), over() and quantize(), less the steps that can change nothing.
-#if defined(CUDAOPS_CPU_MIX_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAOPS_CPU_MIX_INL_H_
-#undef CUDAOPS_CPU_MIX_INL_H_
-#else
-#define CUDAOPS_CPU_MIX_INL_H_
-#endif
-
-#include "cpu/bytes-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace cudaops::HWY_NAMESPACE {
 
 class SampleMixer {
  public:
@@ -161,8 +150,3 @@ class SampleMixer {
   std::array<int, kComponents> components_{-1, -1, -1, -1};  ///< The first in each plane.
   std::array<Places, kComponents> places_{};
 };
-
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,16 +1,4 @@
 // Walks a frame of any format span by span, and stores what a program makes of each.
-#if defined(CUDAOPS_CPU_PAINT_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAOPS_CPU_PAINT_INL_H_
-#undef CUDAOPS_CPU_PAINT_INL_H_
-#else
-#define CUDAOPS_CPU_PAINT_INL_H_
-#endif
-
-#include "core/bands.h"
-#include "cpu/pairs-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace cudaops::HWY_NAMESPACE {
 
 /// One row of a span. A program finds the frame's codes here and leaves its own, with their
 /// write_mask. Subsampled chroma is left as a real value for each pixel, to be averaged.
@@ -191,8 +179,3 @@ void paint(const Args& args, const Rect& changed, std::int64_t scaled, const Con
   };
   for_each_band(context, divide_up(area.height(), 4), pixels_in(area) + scaled, paint_band);
 }
-
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#endif

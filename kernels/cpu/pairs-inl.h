@@ -1,16 +1,5 @@
 // Reading and painting two rows without leaving the registers. Even and odd columns are vectors of
 // their own, so the four pixels of a chroma sample share its lane.
-#if defined(CUDAOPS_CPU_PAIRS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAOPS_CPU_PAIRS_INL_H_
-#undef CUDAOPS_CPU_PAIRS_INL_H_
-#else
-#define CUDAOPS_CPU_PAIRS_INL_H_
-#endif
-
-#include "cpu/spans-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace cudaops::HWY_NAMESPACE {
 
 /// A *source* is a function from (row, x) to this: the even columns from x of its upper or lower
 /// row, and the odd ones.
@@ -265,8 +254,3 @@ class PairedRows {
   Rows src_;
   Rows dst_;
 };
-
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#endif

@@ -6,8 +6,7 @@
 #include <bit>
 #include <utility>
 
-#include "core/bands.h"
-#include "cpu/spans-inl.h"
+#include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {

@@ -41,7 +41,7 @@ void rotate_plane(const RotatedPlane& plane, const Context& context) {
 
 }  // namespace
 
-void run_rotate(const RotateArgs& args, const Context& context) {
+void rotate_planes(const RotateArgs& args, const Context& context) {
   for (int p = 0; p < args.count; ++p) rotate_plane(args.planes[p], context);
 }
 

@@ -1,15 +1,4 @@
 // The samples that a Sampler takes from a span of pixels.
-#if defined(CUDAOPS_CPU_SAMPLING_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAOPS_CPU_SAMPLING_INL_H_
-#undef CUDAOPS_CPU_SAMPLING_INL_H_
-#else
-#define CUDAOPS_CPU_SAMPLING_INL_H_
-#endif
-
-#include "cpu/spans-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace cudaops::HWY_NAMESPACE {
 
 template <typename V>
 HWY_INLINE auto lanes_of(V vector) {
@@ -49,8 +38,3 @@ static HWY_MAYBE_UNUSED void sample_span(const Image& image, const Sampler& want
   }
   for (int i = 0; i < count; i += kLanes) store(sample_pixel(sampler, codes.get(i)), out.at(i));
 }
-
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#endif

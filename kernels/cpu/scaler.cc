@@ -3,7 +3,7 @@
 #define HWY_TARGET_INCLUDE "cpu/scaler.cc"
 #include <hwy/foreach_target.h>
 
-#include "cpu/layer_reader-inl.h"
+#include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {

@@ -1,15 +1,4 @@
 // Any format, to and from planes of codes: a span of one row at a time, small enough for L1.
-#if defined(CUDAOPS_CPU_SPANS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAOPS_CPU_SPANS_INL_H_
-#undef CUDAOPS_CPU_SPANS_INL_H_
-#else
-#define CUDAOPS_CPU_SPANS_INL_H_
-#endif
-
-#include "cpu/bytes-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace cudaops::HWY_NAMESPACE {
 
 inline constexpr int kSpan = 256;
 
@@ -186,8 +175,3 @@ static HWY_NOINLINE HWY_MAYBE_UNUSED void pack_components(const Image& image, in
         });
       });
 }
-
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#endif

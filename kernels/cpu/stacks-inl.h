@@ -1,16 +1,4 @@
 // A span of the frame, held in memory while layers are drawn on it in turn.
-#if defined(CUDAOPS_CPU_STACKS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef CUDAOPS_CPU_STACKS_INL_H_
-#undef CUDAOPS_CPU_STACKS_INL_H_
-#else
-#define CUDAOPS_CPU_STACKS_INL_H_
-#endif
-
-#include "cpu/layer_reader-inl.h"
-#include "cpu/paint-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace cudaops::HWY_NAMESPACE {
 
 /// For any layers, with any operators, on one row of any format.
 class RowStack {
@@ -190,8 +178,3 @@ class PairStack {
   bool writes_ = false;
   float alpha_ = 0;
 };
-
-}  // namespace cudaops::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#endif

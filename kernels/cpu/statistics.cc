@@ -9,8 +9,7 @@
 #include <numeric>
 #include <span>
 
-#include "core/bands.h"
-#include "cpu/sampling-inl.h"
+#include "cpu/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace cudaops::HWY_NAMESPACE {

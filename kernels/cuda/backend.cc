@@ -1,30 +1,17 @@
 #include "core/backend.h"
 
-#include "cuda/driver.h"
 #include "cuda/launches.h"
 
 namespace cudaops {
 
 const Backend* cuda_backend() noexcept {
-  static constexpr Backend kBackend{
-      .multiply_samples = cuda::multiply_samples,
-      .multiply = cuda::multiply,
-      .composite = cuda::composite,
-      .resolve = cuda::resolve,
-      .blit = cuda::blit,
-      .rotate = cuda::rotate,
-      .convert = cuda::convert,
-      .adapt = cuda::adapt,
-      .deinterlace = cuda::deinterlace,
-      .threshold = cuda::threshold,
-      .make_coverage = cuda::make_coverage,
-      .redact = cuda::redact,
-      .measure_frame = cuda::measure_frame,
-      .measure_samples = cuda::measure_samples,
-      .statistics = cuda::statistics,
-      .variants = cuda::Kernel::names,
-      .scales_tiles = true,
-  };
+#define ENTRY(name, Args)                                 \
+  [](const Args& args, const Context& context) noexcept { \
+    cuda::Queue queue(context);                           \
+    cuda::name(args, queue);                              \
+    return queue.status;                                  \
+  },
+  static constexpr Backend kBackend{CUDAOPS_KERNELS(ENTRY) cuda::Kernel::names, true};
   return &kBackend;
 }
 

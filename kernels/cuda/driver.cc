@@ -43,12 +43,6 @@ template <typename Function>
 struct Call {
   const char* name;
   Function* function = reinterpret_cast<Function*>(find_symbol(name));
-
-  template <typename... Args>
-  Status operator()(Args... args) const {
-    if (function == nullptr) return {name, "no NVIDIA driver for CUDA 12 or later is installed"};
-    return cuda_status(name, function(args...));
-  }
 };
 
 struct Driver {
@@ -69,40 +63,42 @@ const Driver& driver() {
 
 Kernel* last_kernel = nullptr;
 
+}  // namespace
+
+bool Queue::call(const auto& function, auto... args) {
+  if (!status.ok()) return false;
+  status = function.function != nullptr
+               ? cuda_status(function.name, function.function(args...))
+               : Status{function.name, "no NVIDIA driver for CUDA 12 or later is installed"};
+  return status.ok();
+}
+
 /// A failure is not remembered: the next call tries again.
-Status find(Kernel& kernel) {
-  if (kernel.handle.load(std::memory_order_acquire) != nullptr) return {};
+CUkernel Queue::find(Kernel& kernel) {
+  CUkernel handle = kernel.handle;
+  if (handle != nullptr) return handle;
   static std::mutex loading;
   const std::scoped_lock lock(loading);
-  if (kernel.library == nullptr) {
-    CUlibrary library = nullptr;
-    const Status status =
-        driver().load_library(&library, kernel.fatbin, nullptr, nullptr, 0U, nullptr, nullptr, 0U);
-    if (!status.ok()) return status;
+  CUlibrary library = kernel.library;
+  if (library == nullptr && call(driver().load_library, &library, kernel.fatbin, nullptr, nullptr,
+                                 0U, nullptr, nullptr, 0U)) {
     for (Kernel* one = last_kernel; one != nullptr; one = one->previous) {
       if (one->fatbin == kernel.fatbin) one->library = library;
     }
   }
-  CUkernel handle = nullptr;
-  const Status status = driver().get_kernel(&handle, kernel.library, kernel.name);
-  if (status.ok()) kernel.handle.store(handle, std::memory_order_release);
-  return status;
+  if (call(driver().get_kernel, &handle, library, kernel.name)) kernel.handle = handle;
+  return handle;
 }
 
-/// ask(device) sets `answer` for the current context's device, unless that is known.
-template <typename Ask>
-Status ask_once(Answers& known, int& answer, Ask ask) {
+/// ask(device, &answer) is called for the current context's device, unless its answer is known.
+int Queue::ask_once(Answers& known, auto ask) {
   CUdevice device = 0;
-  if (const Status status = driver().get_device(&device); !status.ok()) return status;
-  if (device >= std::ssize(known)) return ask(device);
-  answer = known[device].load(std::memory_order_relaxed);
-  if (answer != 0) return {};
-  const Status status = ask(device);
-  if (status.ok()) known[device].store(answer, std::memory_order_relaxed);
-  return status;
+  call(driver().get_device, &device);
+  const bool is_kept = device < std::ssize(known);
+  int answer = is_kept ? known[device].load() : 0;
+  if (answer == 0 && ask(device, &answer) && is_kept) known[device] = answer;
+  return answer;
 }
-
-}  // namespace
 
 Kernel::Kernel(const void* its_fatbin, const char* its_name) noexcept
     : fatbin(its_fatbin), name(its_name), previous(std::exchange(last_kernel, this)) {}
@@ -114,17 +110,15 @@ std::vector<std::string_view> Kernel::names() {
   return all;
 }
 
-Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
-              std::initializer_list<Argument> arguments) noexcept {
-  if (const Status status = find(kernel); !status.ok()) return status;
-  context.trace(kernel.name);
-  CUkernel handle = kernel.handle.load();
-  int built_for = 0;
-  const auto ask_version = [&](CUdevice device) {
-    return driver().get_kernel_attribute(&built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, handle, device);
-  };
-  if (const Status status = ask_once(kernel.built_for, built_for, ask_version); !status.ok())
-    return status;
+void Queue::launch(Kernel& kernel, Grid blocks, Grid threads,
+                   std::initializer_list<Argument> arguments) {
+  CUkernel handle = find(kernel);
+  const int built_for = ask_once(kernel.built_for, [&](CUdevice device, int* answer) {
+    return call(driver().get_kernel_attribute, answer, CU_FUNC_ATTRIBUTE_PTX_VERSION, handle,
+                device);
+  });
+  if (!status.ok()) return;
+  context_.trace(kernel.name);
   // Only such code has the wait in await_previous_kernel().
   const bool may_start_early = built_for >= 90;
   CUlaunchAttribute early_start{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
@@ -138,7 +132,7 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
                               .blockDimX = static_cast<unsigned>(threads.columns),
                               .blockDimY = static_cast<unsigned>(threads.rows),
                               .blockDimZ = 1,
-                              .hStream = static_cast<CUstream>(context.stream),
+                              .hStream = static_cast<CUstream>(context_.stream),
                               .attrs = &early_start,
                               .numAttrs = may_start_early ? 1U : 0U};
 
@@ -148,31 +142,32 @@ Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
   for (const Argument& argument : arguments) {
     const std::size_t offset = divide_up(size, argument.alignment) * argument.alignment;
     size = offset + argument.bytes;
-    if (size > buffer.size()) return {kernel.name, "its arguments are too large"};
+    if (size > buffer.size()) status = {kernel.name, "its arguments are too large"};
+    if (!status.ok()) return;
     std::memcpy(&buffer[offset], argument.data, argument.bytes);
   }
   std::array<void*, 5> extra{CU_LAUNCH_PARAM_BUFFER_POINTER, buffer.data(),
                              CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
-  return driver().launch(&config, reinterpret_cast<CUfunction>(handle), nullptr, extra.data());
+  call(driver().launch, &config, reinterpret_cast<CUfunction>(handle), nullptr, extra.data());
 }
 
-Status prepare(Kernel& kernel) noexcept {
-  if (const Status status = find(kernel); !status.ok()) return status;
+void Queue::prepare(Kernel& kernel) {
   CUfunction function = nullptr;
-  return driver().get_function(&function, kernel.handle.load());
+  call(driver().get_function, &function, find(kernel));
 }
 
-Status upload(void* device, const void* host, std::size_t bytes, const Context& context) noexcept {
-  const void* kept = context.sources->keep(host, bytes);
-  if (kept == nullptr) return {"cuMemcpyHtoDAsync", "there is no host memory for its source"};
-  return driver().upload(reinterpret_cast<CUdeviceptr>(device), kept, bytes,
-                         static_cast<CUstream>(context.stream));
+void Queue::upload(void* device, std::span<const std::byte> bytes) {
+  if (bytes.empty() || !status.ok()) return;
+  const void* kept = context_.sources->keep(bytes.data(), bytes.size());
+  if (kept == nullptr) status = {"cuMemcpyHtoDAsync", "there is no host memory for its source"};
+  call(driver().upload, reinterpret_cast<CUdeviceptr>(device), kept, bytes.size(),
+       static_cast<CUstream>(context_.stream));
 }
 
-Status count_processors(int& processors) noexcept {
+int Queue::processors() {
   static Answers known;
-  return ask_once(known, processors, [&](CUdevice device) {
-    return driver().get_attribute(&processors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
+  return ask_once(known, [&](CUdevice device, int* answer) {
+    return call(driver().get_attribute, answer, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
   });
 }
 

@@ -44,18 +44,29 @@ struct Argument {
   std::size_t alignment;
 };
 
-/// Queues a kernel. From compute capability 9.0 it starts before the stream's last kernel has
-/// ended, which hides the gap between the two.
-Status launch(Kernel& kernel, Grid blocks, Grid threads, const Context& context,
-              std::initializer_list<Argument> arguments) noexcept;
+/// The work of one call on a context's stream. After a failure it does nothing more.
+class Queue {
+ public:
+  explicit Queue(const Context& context) : context_(context) {}
 
-/// Makes a kernel's code ready in the current context.
-Status prepare(Kernel& kernel) noexcept;
+  /// From compute capability 9.0 a kernel starts before the stream's last one has ended, which
+  /// hides the gap between the two.
+  void launch(Kernel& kernel, Grid blocks, Grid threads, std::initializer_list<Argument> arguments);
+  /// Makes a kernel's code ready in the current context.
+  void prepare(Kernel& kernel);
+  /// By way of the context's `sources`: `bytes` may be reused at once.
+  void upload(void* device, std::span<const std::byte> bytes);
+  /// The multiprocessors of the current context's device.
+  int processors();
 
-/// Queues a copy, by way of the context's `sources`: `host` may be reused at once.
-Status upload(void* device, const void* host, std::size_t bytes, const Context& context) noexcept;
+  Status status;
 
-/// The multiprocessors of the current context's device.
-Status count_processors(int& processors) noexcept;
+ private:
+  bool call(const auto& function, auto... args);
+  CUkernel find(Kernel& kernel);
+  int ask_once(Answers& known, auto ask);
+
+  const Context& context_;
+};
 
 }  // namespace cudaops::cuda

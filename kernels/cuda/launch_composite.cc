@@ -1,8 +1,6 @@
 #include <bit>
 
-#include "cuda/launch_tiles.h"
-
-extern "C" const unsigned long long composite_fatbin[], plain_layer_fatbin[], resolve_fatbin[];
+#include "cuda/launches.h"
 
 namespace cudaops::cuda {
 namespace {
@@ -56,10 +54,10 @@ void find_gap(std::span<const Layer> layers, CompositeParams& params) {
 
 }  // namespace
 
-Status composite(const CompositeArgs& args, const Context& context) noexcept {
+void composite(const CompositeArgs& args, Queue& queue) {
   const Image& image = args.target.src;
   const Rect area = args.target.in_place() ? args.changed_area() : image.bounds();
-  if (area.empty()) return {};
+  if (area.empty()) return;
   CompositeParams params{{args.target, image.snap(area), args.alpha},
                          layout_of(args.target),
                          args.keeps_clear(),
@@ -95,7 +93,7 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
                                                        : area.moved(-layer.x, -layer.y));
       }
     };
-    return launch_ahead(kernel, blocks_for(launched, tile), context, look, parameters...);
+    launch_ahead(kernel, blocks_for(launched, tile), queue, look, parameters...);
   };
 
   const bool is_all_graphics = std::popcount(params.graphics) == params.layer_count;
@@ -116,18 +114,16 @@ Status composite(const CompositeArgs& args, const Context& context) noexcept {
   } else {
     auto* const scratch = static_cast<std::uint8_t*>(args.scratch);
     params.uploaded = scratch;
-    for (const auto& [to, from] : {std::pair(scratch, layers), {scratch + layers.size(), areas}}) {
-      const Status status = from.empty() ? Status{} : upload(to, from.data(), from.size(), context);
-      if (!status.ok()) return status;
-    }
+    queue.upload(scratch, layers);
+    queue.upload(scratch + layers.size(), areas);
   }
-  return run(needs_any         ? composite_any
-             : is_all_graphics ? composite_graphics
-                               : composite_over,
-             kGeneralTile, params, tables);
+  run(needs_any         ? composite_any
+      : is_all_graphics ? composite_graphics
+                        : composite_over,
+      kGeneralTile, params, tables);
 }
 
-Status resolve(const ResolveArgs& args, const Context& context) noexcept {
+void resolve(const ResolveArgs& args, Queue& queue) {
   for (ResolveArgs rest = args; !rest.empty();) {
     const int count = std::min(static_cast<int>(rest.size()), ResolveBatch::kCapacity);
     ResolveBatch batch;
@@ -139,11 +135,9 @@ Status resolve(const ResolveArgs& args, const Context& context) noexcept {
       blocks.columns = std::max(blocks.columns, own.columns);
       blocks.rows = std::max(blocks.rows, own.rows);
     }
-    const Status status = launch(resolve_layers, blocks, kBlock, context, {batch});
-    if (!status.ok()) return status;
+    queue.launch(resolve_layers, blocks, kBlock, {batch});
     rest = rest.subspan(count);
   }
-  return {};
 }
 
 }  // namespace cudaops::cuda

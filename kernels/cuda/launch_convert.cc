@@ -1,6 +1,4 @@
-#include "cuda/launch_tiles.h"
-
-extern "C" const unsigned long long convert_fatbin[];
+#include "cuda/launches.h"
 
 namespace cudaops::cuda {
 namespace {
@@ -11,16 +9,15 @@ Kernel adapt_exposure{convert_fatbin, "adapt_exposure"};
 
 }  // namespace
 
-Status convert(const ConvertArgs& args, const Context& context) noexcept {
-  int processors = 0;
-  if (const Status status = count_processors(processors); !status.ok()) return status;
+void convert(const ConvertArgs& args, Queue& queue) {
   // A tile's two rows are those that share the result's chroma.
   const Image& dst = args.target.src;
   const bool lines_up = args.src.format.chroma.y == 0 ||
                         args.src.interlaced == (dst.interlaced && dst.format.chroma.y != 0);
   const Layouts layouts{lines_up ? layout_of(args.src) : LayoutId::kAny, layout_of(dst)};
   Grid blocks = blocks_for(args.window, kGeneralTile);
-  const int resident = std::max(processors * kConvertBlocksPerProcessor / blocks.columns, 1);
+  const int resident =
+      std::max(queue.processors() * kConvertBlocksPerProcessor / blocks.columns, 1);
   blocks.rows = std::min(blocks.rows, resident);
   const auto look_at_first_tiles = [&](PrefetchPlan& ahead) {
     Rect first = args.window;
@@ -33,13 +30,11 @@ Status convert(const ConvertArgs& args, const Context& context) noexcept {
   };
   if (layouts.source == LayoutId::kP010 && layouts.target == LayoutId::kNv12 &&
       has_aligned_rows(args.src.planes) && has_aligned_rows(args.target.dst)) {
-    return launch_ahead(convert_p010_to_nv12, blocks, context, look_at_first_tiles, args);
+    return launch_ahead(convert_p010_to_nv12, blocks, queue, look_at_first_tiles, args);
   }
-  return launch_ahead(convert_any, blocks, context, look_at_first_tiles, args, layouts);
+  launch_ahead(convert_any, blocks, queue, look_at_first_tiles, args, layouts);
 }
 
-Status adapt(const AdaptArgs& args, const Context& context) noexcept {
-  return launch(adapt_exposure, {1}, {1}, context, {args});
-}
+void adapt(const AdaptArgs& args, Queue& queue) { queue.launch(adapt_exposure, {1}, {1}, {args}); }
 
 }  // namespace cudaops::cuda

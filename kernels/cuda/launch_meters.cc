@@ -1,8 +1,4 @@
-#include "cuda/driver.h"
 #include "cuda/launches.h"
-#include "cuda/tuning.h"
-
-extern "C" const unsigned long long meter_fatbin[], statistics_fatbin[];
 
 namespace cudaops::cuda {
 namespace {
@@ -30,18 +26,15 @@ Kernel statistics_of_packed{statistics_fatbin, "statistics_packed"};
 Kernel statistics_of_pixels{statistics_fatbin, "statistics_pixels"};
 
 template <typename Args>
-Status reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_in_cell,
-              const Context& context) {
-  int processors = 0;
-  if (const Status status = count_processors(processors); !status.ok()) return status;
+void reduce(Kernel& kernel, const Args& args, int cells, std::size_t samples_in_cell,
+            Queue& queue) {
   // As many blocks as run at once: a second wave would leave most of the device idle.
-  const int parts = std::clamp(processors * kMeterBlocksPerProcessor / cells, 1,
+  const int parts = std::clamp(queue.processors() * kMeterBlocksPerProcessor / cells, 1,
                                most_parts(samples_in_cell, cells));
   const Grid blocks{parts, cells};
-  const Status status = launch(kernel, blocks, {kMeterThreads}, context, {args});
-  if (!status.ok()) return status;
-  return launch(finish, {blocks.rows}, {kMeterThreads}, context,
-                {args.output, args.measure.statistic, parts});
+  queue.launch(kernel, blocks, {kMeterThreads}, {args});
+  queue.launch(finish, {blocks.rows}, {kMeterThreads},
+               {args.output, args.measure.statistic, parts});
 }
 
 bool is_packed(const SampledFrame& frame) {
@@ -76,22 +69,20 @@ Kernel& statistics_kernel(const StatisticsArgs& args) {
 
 }  // namespace
 
-Status measure_frame(const FrameMeterArgs& args, const Context& context) noexcept {
+void measure_frame(const FrameMeterArgs& args, Queue& queue) {
   const Rect& region = args.grid.region;
   const auto samples = static_cast<std::size_t>(region.width()) * region.height();
-  return reduce(frame_kernel(args), args, args.grid.count(), samples / args.grid.count(), context);
+  reduce(frame_kernel(args), args, args.grid.count(), samples / args.grid.count(), queue);
 }
 
-Status measure_samples(const SampleMeterArgs& args, const Context& context) noexcept {
+void measure_samples(const SampleMeterArgs& args, Queue& queue) {
   Kernel& kernel =
       of_samples[static_cast<int>(args.samples.type)][static_cast<int>(args.measure.statistic)];
-  return reduce(kernel, args, args.samples.channels, args.samples.length, context);
+  reduce(kernel, args, args.samples.channels, args.samples.length, queue);
 }
 
-Status statistics(const StatisticsArgs& args, const Context& context) noexcept {
+void statistics(const StatisticsArgs& args, Queue& queue) {
   constexpr int kUnit = Thumbnail::kUnit;
-  int processors = 0;
-  if (const Status status = count_processors(processors); !status.ok()) return status;
   const ZoneGrid& grid = args.grid;
   const int run = 16 / args.kept_bytes();
   // The most that a zone has.
@@ -103,13 +94,14 @@ Status statistics(const StatisticsArgs& args, const Context& context) noexcept {
     units = std::max(units, divide_up(zone.bottom, kUnit) - zone.top / kUnit);
   }
   // One wave of blocks, if the strips can be high enough.
-  const int room = processors * kStatisticsBlocksPerProcessor / grid.count() * kStatisticsThreads;
+  const int room =
+      queue.processors() * kStatisticsBlocksPerProcessor / grid.count() * kStatisticsThreads;
   const int strip_units =
       std::clamp(divide_up(units, std::max(room / runs, 1)), kLeastStripUnits, kMostStripUnits);
   const int blocks = divide_up(runs * divide_up(units, strip_units), kStatisticsThreads);
   const int strip_rows = strip_units * kUnit;
-  return launch(statistics_kernel(args), {blocks, grid.count()}, {kStatisticsThreads}, context,
-                {args, strip_rows});
+  queue.launch(statistics_kernel(args), {blocks, grid.count()}, {kStatisticsThreads},
+               {args, strip_rows});
 }
 
 }  // namespace cudaops::cuda

@@ -1,6 +1,4 @@
-#include "cuda/launch_tiles.h"
-
-extern "C" const unsigned long long multiply_fatbin[];
+#include "cuda/launches.h"
 
 namespace cudaops::cuda {
 namespace {
@@ -24,14 +22,12 @@ Kernel multiply_samples_16{multiply_fatbin, "multiply_samples_16"};
 
 }  // namespace
 
-Status multiply_samples(const SampleProductArgs& args, const Context& context) noexcept {
-  return launch(args.sample_bytes == 1 ? multiply_samples_8 : multiply_samples_16,
-                blocks_for(divide_up(args.row_bytes, kSampleRunBytes), args.rows), kBlock, context,
-                {args});
+void multiply_samples(const SampleProductArgs& args, Queue& queue) {
+  queue.launch(args.sample_bytes == 1 ? multiply_samples_8 : multiply_samples_16,
+               blocks_for(divide_up(args.row_bytes, kSampleRunBytes), args.rows), kBlock, {args});
 }
 
-Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
-  if (const auto samples = as_sample_product(args)) return multiply_samples(*samples, context);
+void multiply(const MultiplyArgs& args, Queue& queue) {
   const Image& mask = args.mask.image;
   const bool is_scaled = args.mask.scaling.applies();
   const Layouts layouts{layout_on(args.mask, args.target.src), layout_of(args.target)};
@@ -46,12 +42,12 @@ Status multiply(const MultiplyArgs& args, const Context& context) noexcept {
     const bool fits =
         variant.frame == kAny ? args.exact : variant.model == args.target.src.coding.model;
     if (lines_up && fits && variant.takes(layouts.target, layouts.source))
-      return launch_ahead(variant.kernel, blocks_for(area, variant.tile), context, look_at, args);
+      return launch_ahead(variant.kernel, blocks_for(area, variant.tile), queue, look_at, args);
   }
   Kernel& by_colour =
       has_frame_layout(layouts.target) ? multiply_by_colour : multiply_any_by_colour;
-  return launch_ahead(mask.format.model == Model::kGrey ? multiply_by_grey : by_colour,
-                      blocks_for(area, kGeneralTile), context, look_at, args, layouts);
+  launch_ahead(mask.format.model == Model::kGrey ? multiply_by_grey : by_colour,
+               blocks_for(area, kGeneralTile), queue, look_at, args, layouts);
 }
 
 }  // namespace cudaops::cuda

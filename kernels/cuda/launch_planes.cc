@@ -1,7 +1,5 @@
 // The kernels that work plane by plane, with no regard to colour.
-#include "cuda/launch_tiles.h"
-
-extern "C" const unsigned long long blit_fatbin[], deinterlace_fatbin[], rotate_fatbin[];
+#include "cuda/launches.h"
 
 namespace cudaops::cuda {
 namespace {
@@ -19,7 +17,7 @@ int tile_columns(const Blit& blit) {
 
 }  // namespace
 
-Status blit(const BlitArgs& args, const Context& context) noexcept {
+void blit(const BlitArgs& args, Queue& queue) {
   for (std::span<const Blit> rest = args.blits; !rest.empty();) {
     const int count = static_cast<int>(std::min<std::size_t>(rest.size(), BlitBatch::kCapacity));
     BlitBatch batch{args.sample};
@@ -32,30 +30,33 @@ Status blit(const BlitArgs& args, const Context& context) noexcept {
       batch.first_blocks[i] = blocks;
       blocks += batch.tilings[i].in_row * divide_up(one.rows, kBlockRows * kBlitRows);
     }
-    const Status status = launch(blit_planes, {blocks}, kBlock, context, {batch});
-    if (!status.ok()) return status;
+    queue.launch(blit_planes, {blocks}, kBlock, {batch});
     rest = rest.subspan(count);
   }
-  return {};
 }
 
-Status rotate(const RotateArgs& args, const Context& context) noexcept {
+void rotate(const RotateArgs& args, Queue& queue) {
   const Rect& window = args.planes[0].window;
   const Grid blocks{divide_up(window.width(), kWarp), divide_up(window.height(), kWarp),
                     args.count};
-  return launch(rotate_planes, blocks, kBlock, context, {args});
+  queue.launch(rotate_planes, blocks, kBlock, {args});
 }
 
-Status deinterlace(const DeinterlaceArgs& args, const Context& context) noexcept {
+void deinterlace(const DeinterlaceArgs& args, Queue& queue) {
   Grid blocks{0, 0, 0};
   for (const DeinterlacePlane& plane : args.planes) {
     blocks.columns = std::max(blocks.columns, divide_up(plane.bytes, 4 * kBlockColumns));
     blocks.rows = std::max(blocks.rows, divide_up(plane.rows, 2 * kBlockRows));
     blocks.depth += plane.rows > 0 ? 1 : 0;
   }
-  return launch(deinterlace_planes, blocks, kBlock, context, {args});
+  queue.launch(deinterlace_planes, blocks, kBlock, {args});
 }
 
 }  // namespace cudaops::cuda
 
-cudaops::Status cudaops::load_cuda_kernels() noexcept { return prepare(cuda::rotate_planes); }
+cudaops::Status cudaops::load_cuda_kernels() noexcept {
+  const Context context;
+  cuda::Queue queue(context);
+  queue.prepare(cuda::rotate_planes);
+  return queue.status;
+}

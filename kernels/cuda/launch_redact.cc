@@ -1,10 +1,8 @@
 #include <bit>
 #include <numeric>
 
-#include "cuda/launch_tiles.h"
+#include "cuda/launches.h"
 #include "cuda/redact_params.h"
-
-extern "C" const unsigned long long average_fatbin[], redact_fatbin[], coverage_fatbin[];
 
 namespace cudaops::cuda {
 namespace {
@@ -21,15 +19,15 @@ Kernel thresholder{coverage_fatbin, "threshold_mask"};
 Kernel coverage_maker{coverage_fatbin, "make_coverage"};
 
 /// `scratch` has kBoxScratchBytes.
-Status list_boxes(std::span<const Box> boxes, void* scratch, const Context& context,
-                  BoxList& list) {
-  list.count = static_cast<int>(boxes.size());
+BoxList list_boxes(std::span<const Box> boxes, void* scratch, Queue& queue) {
+  BoxList list{static_cast<int>(boxes.size())};
   if (list.count <= BoxList::kInline) {
     std::ranges::copy(boxes, list.boxes.begin());
-    return {};
+  } else {
+    list.uploaded = static_cast<const Box*>(scratch);
+    queue.upload(scratch, std::as_bytes(boxes));
   }
-  list.uploaded = static_cast<const Box*>(scratch);
-  return upload(scratch, boxes.data(), boxes.size_bytes(), context);
+  return list;
 }
 
 /// Returns their number.
@@ -71,7 +69,7 @@ Teams make_teams(const RedactArgs& args, int piece) {
   return teams;
 }
 
-Status average(const RedactArgs& args, const BoxList& boxes, const Context& context) {
+void average(const RedactArgs& args, const BoxList& boxes, Queue& queue) {
   const bool is_wide = bytes_across_block(args, args.planes[0]) >= 32 &&
                        std::ranges::all_of(args.planes, [](const RedactPlane& plane) {
                          return plane.src.is_aligned_to(16);
@@ -81,12 +79,10 @@ Status average(const RedactArgs& args, const BoxList& boxes, const Context& cont
     return Grid{columns, teams.blocks.height(), args.plane_count};
   };
   const int runs = divide_up(teams.blocks.width(), kAverageThreads / teams.size());
-  const Status status =
-      launch(averagers[args.sample.bytes - 1][is_wide ? 1 : 0], grid(runs * args.parts),
-             {kAverageThreads}, context, {args, teams, boxes});
-  if (!status.ok() || args.parts == 1) return status;
-  return launch(join_parts, grid(teams.blocks.width()), {kWarp, kComponents}, context,
-                {args, teams});
+  queue.launch(averagers[args.sample.bytes - 1][is_wide ? 1 : 0], grid(runs * args.parts),
+               {kAverageThreads}, {args, teams, boxes});
+  if (args.parts == 1) return;
+  queue.launch(join_parts, grid(teams.blocks.width()), {kWarp, kComponents}, {args, teams});
 }
 
 Grid coverage_grid(int width, int height) {
@@ -95,28 +91,23 @@ Grid coverage_grid(int width, int height) {
 
 }  // namespace
 
-Status threshold(const ThresholdArgs& args, const Context& context) noexcept {
-  return launch(thresholder, coverage_grid(args.image.width, args.height), {kBlockThreads}, context,
-                {args});
+void threshold(const ThresholdArgs& args, Queue& queue) {
+  queue.launch(thresholder, coverage_grid(args.image.width, args.height), {kBlockThreads}, {args});
 }
 
-Status make_coverage(const CoverageArgs& args, const Context& context) noexcept {
-  BoxList boxes{};
-  if (const Status status = list_boxes(args.boxes, args.box_scratch, context, boxes); !status.ok())
-    return status;
-  return launch(coverage_maker, coverage_grid(args.width, args.height), {kBlockThreads}, context,
-                {args, boxes});
+void make_coverage(const CoverageArgs& args, Queue& queue) {
+  const BoxList boxes = list_boxes(args.boxes, args.box_scratch, queue);
+  queue.launch(coverage_maker, coverage_grid(args.width, args.height), {kBlockThreads},
+               {args, boxes});
 }
 
-Status redact(const RedactArgs& args, const Context& context) noexcept {
-  BoxList boxes{};
-  Status status = list_boxes(args.boxes, args.box_scratch, context, boxes);
-  if (status.ok() && args.style != Style::kFill) status = average(args, boxes, context);
-  if (!status.ok()) return status;
+void redact(const RedactArgs& args, Queue& queue) {
+  const BoxList boxes = list_boxes(args.boxes, args.box_scratch, queue);
+  if (args.style != Style::kFill) average(args, boxes, queue);
   Pieces pieces{};
   const int count = cut_planes(args, pieces);
-  return launch(redactors[static_cast<int>(args.style)][args.sample.bytes - 1], {count}, kBlock,
-                context, {args, pieces, boxes});
+  queue.launch(redactors[static_cast<int>(args.style)][args.sample.bytes - 1], {count}, kBlock,
+               {args, pieces, boxes});
 }
 
 }  // namespace cudaops::cuda

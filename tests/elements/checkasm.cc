@@ -189,7 +189,8 @@ struct Case {
 std::vector<Case> cases() {
   constexpr const char* kP010 = "P010_10LE";
   return {
-      {"composite/packed", "composite_kRgba_on_kRgba_kOver", layers_on("BGRA", {{"RGBA"}})},
+      {"composite composite/packed", "composite_kRgba_on_kRgba_kOver",
+       layers_on("BGRA", {{"RGBA"}})},
       {"composite/packed_premultiplied", "",
        layers_on("RGBA", {{"RGBA", 1, 1, "inherit"}}, 0, "over-premul")},
       {"", "composite_kRgba_on_kRgba_kPorterDuff", layers_on("RGBA", {{"ARGB", 1, 1, "xor"}})},
@@ -214,7 +215,7 @@ std::vector<Case> cases() {
 
       {"multiply_samples", "multiply_samples_8", mask_on("RGBA", "RGBA", 1)},
       {"", "multiply_samples_16", mask_on("RGBA64_LE", "RGBA64_LE", 1)},
-      {"multiply/exact", "multiply_kRgba_by_kGrey_kRgb", mask_on("BGRA", "GRAY8", 1)},
+      {"multiply multiply/exact", "multiply_kRgba_by_kGrey_kRgb", mask_on("BGRA", "GRAY8", 1)},
       {"multiply/rows", "multiply_kRgba_by_kAny_kRgb", mask_on("BGRA", "I420", 1)},
       {"", "multiply_kAny_by_kAny_kRgb", mask_on("RGB", "GRAY16_LE", 1)},
       {"multiply/pairs", "multiply_kNv12_by_kGrey_kRgb", mask_on("NV12", "GRAY8", 2)},

@@ -40,12 +40,14 @@ class MulScale final : public VideoFilter {
                                   settings.rounding == Rounding::kTruncate};
     const Image& main = frame.video.shape;
     const Item mask{shown.empty() ? nullptr : mask_of(shown[0], frame, options), main.bounds()};
-    return {{main.bounds()}, [=, this](Job& job, const Target& target) {
-              const Layer layer =
-                  mask.source ? renderer().layer_of(job, target.src, mask) : Layer{};
-              job.run(&Backend::multiply,
-                      make_multiply(target, mask.source ? &layer : nullptr, options));
-            }};
+    return {
+        {main.bounds()}, [=, this](Job& job, const Target& target) {
+          const Layer layer = mask.source ? renderer().layer_of(job, target.src, mask) : Layer{};
+          const MultiplyArgs args = make_multiply(target, mask.source ? &layer : nullptr, options);
+          const std::optional<SampleProductArgs> samples = as_sample_product(args);
+          samples ? job.run(&Backend::multiply_samples, *samples)
+                  : job.run(&Backend::multiply, args);
+        }};
   }
 
   std::shared_ptr<const Source> mask_of(const SideFrame& mask, const MainFrame& frame,
