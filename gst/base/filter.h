@@ -89,6 +89,8 @@ class Filter {
   /// Makes device() ready. start() may call this if it knows the kind of media already.
   void choose_device(bool video);
 
+  /// Adds to a latency query that upstream has answered. From any thread.
+  virtual void add_own_latency(GstQuery* /*query*/) {}
   /// How many of its input buffers the element may keep after it has returned.
   virtual guint held_inputs() { return host_allocator() ? 1 : 0; }
   /// Whether downstream's offer to take a GstVideoCropMeta may be passed upstream.

@@ -93,7 +93,10 @@ gboolean Filter::query(GstPadDirection direction, GstQuery* query) {
   if (GST_QUERY_IS_SERIALIZED(query) && !gst_pad_is_active(sink_pad())) return FALSE;
   if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT && gpu_context_.answer(query)) return TRUE;
   if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) error_boundary_.run(element(), [&] { drain(); });
-  return base()->query(transform_, direction, query);
+  if (!base()->query(transform_, direction, query)) return FALSE;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
+    add_own_latency(query);
+  return TRUE;
 }
 
 gboolean Filter::propose_allocation(GstQuery* decided, GstQuery* query) {

@@ -1,7 +1,7 @@
 // Places and shapes that need not be whole pixels.
 #pragma once
 
-#include <algorithm>
+#include <cmath>
 
 #include "core/orientation.h"
 #include "memory/video_caps.h"
@@ -26,39 +26,19 @@ struct Point {
 };
 
 /// As a rule in fractions of a stored frame, so that it outlasts a change of size.
-struct Area {
-  double left;
-  double top;
-  double right;
-  double bottom;
+using Area = RectOf<double>;
 
-  double width() const { return right - left; }
-  double height() const { return bottom - top; }
-  Area grown(double across, double down) const {
-    return {left - across, top - down, right + across, bottom + down};
-  }
-  Area moved(double across, double down) const {
-    return {left + across, top + down, right + across, bottom + down};
-  }
-  bool empty() const { return right <= left || bottom <= top; }
-  Area intersection(const Area& other) const {
-    return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
-            std::min(bottom, other.bottom)};
-  }
-  Area hull(const Area& other) const {
-    return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
-            std::max(bottom, other.bottom)};
-  }
-  /// From the pixels of a frame of this size.
-  Area in_fractions(int columns, int rows) const {
-    return {left / columns, top / rows, right / columns, bottom / rows};
-  }
+/// From the pixels of a frame of this size.
+Area in_fractions(const auto& pixels, int width, int height) {
+  return pixels.mapped([](double edge, int size) { return edge / size; }, width, height);
+}
 
-  bool operator==(const Area&) const = default;
-};
-
-inline Area area_of(const Rect& rect) {
-  return {1.0 * rect.left, 1.0 * rect.top, 1.0 * rect.right, 1.0 * rect.bottom};
+/// To the nearest pixels of such a frame.
+inline Rect in_pixels(const Area& area, int width = 1, int height = 1) {
+  const auto nearest = [](double share, int size) {
+    return static_cast<int>(std::lround(std::clamp(share * size, -1e9, 1e9)));
+  };
+  return area.mapped(nearest, width, height);
 }
 
 /// A stored frame, and how a viewer sees it.
@@ -68,7 +48,7 @@ struct FrameShape {
   double pixel_aspect = 1;
   Orientation orientation;
 
-  Area fractions(const Rect& part) const { return area_of(part).in_fractions(width, height); }
+  Area fractions(const Rect& part) const { return in_fractions(part, width, height); }
   /// Its width over its height, as it is displayed after this rotation.
   double aspect(Orientation rotation = {}) const {
     const auto [across, down] = rotation.size<double>(width * pixel_aspect, height);

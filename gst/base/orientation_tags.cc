@@ -16,8 +16,7 @@ Orientation orientation_of(GstVideoOrientationMethod method) {
 }
 
 EventRef with_orientation(EventRef tags, Orientation orientation) {
-  GstTagList* list = nullptr;
-  gst_event_parse_tag(tags.get(), &list);
+  GstTagList* list = parsed(gst_event_parse_tag, tags.get());
   if (gst_tag_list_get_tag_size(list, GST_TAG_IMAGE_ORIENTATION) == 0) return tags;
   list = gst_tag_list_copy(list);
   for (const char* name : {"rotate-0", "rotate-90", "rotate-180", "rotate-270", "flip-rotate-0",
@@ -41,8 +40,7 @@ std::optional<GstVideoOrientationMethod> direction_at(GstPad* pad) {
 void OrientationTags::observe(GstPad* pad, GstEvent* event) {
   if (GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) of_stream_.reset();
   if (GST_EVENT_TYPE(event) != GST_EVENT_TAG) return;
-  GstTagList* tags = nullptr;
-  gst_event_parse_tag(event, &tags);
+  GstTagList* tags = parsed(gst_event_parse_tag, event);
   if (gst_tag_list_get_tag_size(tags, GST_TAG_IMAGE_ORIENTATION) == 0) return;
   GstVideoOrientationMethod method = GST_VIDEO_ORIENTATION_IDENTITY;
   gst_video_orientation_from_tag(tags, &method);

@@ -85,13 +85,6 @@ gboolean VideoFilter::src_event(GstEvent* event) {
   return handled;
 }
 
-gboolean VideoFilter::query(GstPadDirection direction, GstQuery* query) {
-  if (!Filter::query(direction, query)) return FALSE;
-  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
-    side_pads_.add_latency(query);
-  return TRUE;
-}
-
 void VideoFilter::observe(GstEvent* event) {
   if (GST_EVENT_IS_SERIALIZED(event)) tags_.observe(sink_pad(), event);
   side_pads_.observe(event);
@@ -122,10 +115,7 @@ BufferRef VideoFilter::process(BufferRef buffer) {
                                                      : prepare(frame, side_frames);
   if (drawing.damage.empty()) return buffer;
   state_->writer.set_must_complete(has_unsynced_consumer());
-  return state_->writer.edit(std::move(buffer), frame.video, drawing.damage,
-                             [&](Job& job, const Image& src, const Image& dst) {
-                               drawing.draw(job, {src, dst.planes});
-                             });
+  return state_->writer.edit(std::move(buffer), frame.video, drawing);
 }
 
 Drawing VideoFilter::drawing_of(Pass pass, const MainFrame& frame) {

@@ -10,12 +10,6 @@
 
 namespace cudaops {
 
-struct Drawing {
-  std::vector<Rect> damage;  ///< None is empty. With none, the frame passes as it is.
-  /// The target may hold nothing outside the damage. Out of place, all of it must be written.
-  std::function<void(Job& job, const Target& target)> draw;
-};
-
 class VideoFilter : public Filter, protected PadSource::Placer {
  public:
   explicit VideoFilter(GstElement* element);
@@ -25,7 +19,7 @@ class VideoFilter : public Filter, protected PadSource::Placer {
  protected:
   GstStateChangeReturn change_state(GstStateChange change) override;
   gboolean src_event(GstEvent* event) override;
-  gboolean query(GstPadDirection direction, GstQuery* query) override;
+  void add_own_latency(GstQuery* query) override { side_pads_.add_latency(query); }
   void observe(GstEvent* event) override;
 
   PadSource& side_pads() { return side_pads_; }

@@ -17,6 +17,9 @@ struct LabelledBox {
 /// Their areas are in pixels, and may be empty. Throws for metas that this build cannot read.
 void for_each_box(GstBuffer* frame, const std::function<void(const LabelledBox&)>& visit);
 
+/// Where an overlay rectangle is to be drawn, in pixels.
+Area render_area_of(GstVideoOverlayRectangle* rectangle);
+
 bool holds_boxes(const GstMeta& meta);
 
 /// Gives each box of such a meta the place that `moved` returns, or takes it away. Returns whether

@@ -1,8 +1,6 @@
 // The tables of a colour conversion, in a device's memory.
 #pragma once
 
-#include <optional>
-
 #include "core/colour.h"
 #include "memory/device_context.h"
 
@@ -13,30 +11,23 @@ class ColourTables {
   /// With `steps` exposures, from `stops` up. Tables are made again only if an argument changes.
   const Conversion& conversion(DeviceContext& device, const ColourChange& change, double stops = 0,
                                int steps = 1) {
-    if (change != change_) {
-      change_.reset();
-      steps_ = 0;
-      conversion_ = make_conversion(change);
+    Conversion& made = conversion_.get(change, [&] {
+      Conversion fresh = make_conversion(change);
       const ConversionCurves curves = make_curves(change);
-      conversion_.curves = curves_.hold(device, std::span(&curves, 1));
-      change_ = change;
-    }
-    if (stops != stops_ || steps != steps_) {
-      steps_ = 0;
+      fresh.curves = curves_.hold(device, std::span(&curves, 1));
+      return fresh;
+    });
+    made.exposures = exposed_.get({change, stops, steps}, [&] {
       std::vector<Exposure> exposures(steps);
       make_exposures(change, stops, exposures);
-      conversion_.exposures = exposures_.hold(device, std::span<const Exposure>(exposures));
-      stops_ = stops;
-      steps_ = steps;
-    }
-    return conversion_;
+      return exposures_.hold(device, std::span<const Exposure>(exposures));
+    });
+    return made;
   }
 
  private:
-  std::optional<ColourChange> change_;
-  double stops_ = 0;
-  int steps_ = 0;
-  Conversion conversion_{};
+  Memo<ColourChange, Conversion> conversion_;
+  Memo<std::tuple<ColourChange, double, int>, const Exposure*> exposed_;
   Scratch curves_;
   Scratch exposures_;
 };

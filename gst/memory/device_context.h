@@ -125,4 +125,21 @@ class Scratch {
   bool is_cleared_ = false;
 };
 
+/// A value that is made again only when its key changes, or when making it has failed.
+template <typename Key, typename Value>
+class Memo {
+ public:
+  Value& get(const Key& key, auto make) {
+    if (key == key_) return value_;
+    key_.reset();
+    value_ = make();
+    key_ = key;
+    return value_;
+  }
+
+ private:
+  std::optional<Key> key_;
+  Value value_{};
+};
+
 }  // namespace cudaops

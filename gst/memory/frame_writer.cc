@@ -28,8 +28,7 @@ std::vector<Rect> disjoint_cover(const Image& image, std::span<const Rect> areas
 
 }  // namespace
 
-BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
-                            std::span<const Rect> changed, const Draw& draw) {
+BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream, const Drawing& drawing) {
   const char* obstacle = why_not_writable(input.get());
   const bool in_place = obstacle == nullptr;
   if (std::exchange(told_, obstacle) != obstacle) {
@@ -46,9 +45,11 @@ BufferRef FrameWriter::edit(BufferRef input, const VideoStream& stream,
   const MappedImage src = in_place ? dst : job.map(input.get(), stream, GST_MAP_READ);
   if (!in_place) CUDAOPS_LOG(device_.element(), "copied the frame to one of the pool: ", obstacle);
   if (src.reachable || dst.reachable) {
-    fill_mapped(job, dst, [&](Job&, const Image& to) { draw(job, reach(job, src), to); });
+    fill_mapped(job, dst, [&](Job&, const Image& to) {
+      drawing.draw(job, {reach(job, src), to.planes});
+    });
   } else {
-    edit_by_staging(job, src.image, dst.image, changed, draw);
+    edit_by_staging(job, src.image, dst.image, drawing);
   }
   job.finish(output.get(), must_complete_);
   return output;
@@ -79,8 +80,8 @@ BufferRef FrameWriter::copy(GstBuffer* input, const VideoStream& stream, MemoryK
 
 /// Only what changes crosses the bus.
 void FrameWriter::edit_by_staging(Job& job, const Image& src, const Image& dst,
-                                  std::span<const Rect> changed, const Draw& draw) {
-  const std::vector<Rect> parts = disjoint_cover(src, changed);
+                                  const Drawing& drawing) {
+  const std::vector<Rect> parts = disjoint_cover(src, drawing.damage);
   Rect hull;
   for (const Rect& part : parts) hull = hull.hull(part);
   if (src.planes[0].data != dst.planes[0].data && parts[0] != src.bounds()) {
@@ -92,7 +93,7 @@ void FrameWriter::edit_by_staging(Job& job, const Image& src, const Image& dst,
   // checker.
   if (parts.size() > 1) staging_.clear_once(device_);
   for (const Rect& part : parts) job.copy(Direction::kToDevice, staged, src, part);
-  draw(job, staged, staged);
+  drawing.draw(job, {staged, staged.planes});
   for (const Rect& part : parts) job.copy(Direction::kToHost, dst, staged, part);
 }
 

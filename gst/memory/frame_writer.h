@@ -9,11 +9,15 @@
 
 namespace cudaops {
 
+struct Drawing {
+  std::vector<Rect> damage;  ///< None is empty. With none, the frame passes as it is.
+  /// The target may hold nothing outside the damage. Out of place, all of it must be written.
+  std::function<void(Job& job, const Target& target)> draw;
+};
+
 /// Lasts as long as the caps and the device do.
 class FrameWriter {
  public:
-  /// Queues the kernels that make `dst` of `src`. They are the same image, or disjoint.
-  using Draw = std::function<void(Job& job, const Image& src, const Image& dst)>;
   using Fill = std::function<void(Job& job, const Image& dst)>;
 
   explicit FrameWriter(DeviceContext& device) : device_(device) {}
@@ -21,10 +25,8 @@ class FrameWriter {
   /// Whether some reader downstream would not wait for a kernel, so that the element must.
   void set_must_complete(bool must) { must_complete_ = must; }
 
-  /// Changes parts of a frame, in place if it may. The images that `draw` gets may hold nothing
-  /// outside `changed`; if they are disjoint, it must copy all that it does not change.
-  BufferRef edit(BufferRef input, const VideoStream& stream, std::span<const Rect> changed,
-                 const Draw& draw);
+  /// Changes parts of a frame, in place if it may.
+  BufferRef edit(BufferRef input, const VideoStream& stream, const Drawing& drawing);
   /// A new frame with the flags, times and metas of `like`. `fill` must write all of it.
   BufferRef make(GstBuffer* like, const VideoStream& stream, MemoryKind memory, const Fill& fill);
   /// For a `fill`: a frame where kernels can read it.
@@ -33,8 +35,7 @@ class FrameWriter {
   BufferRef copy(GstBuffer* input, const VideoStream& stream, MemoryKind memory);
 
  private:
-  void edit_by_staging(Job& job, const Image& src, const Image& dst, std::span<const Rect> changed,
-                       const Draw& draw);
+  void edit_by_staging(Job& job, const Image& src, const Image& dst, const Drawing& drawing);
   Image reach(Job& job, const MappedImage& src);
   void fill_mapped(Job& job, const MappedImage& dst, const Fill& fill);
 

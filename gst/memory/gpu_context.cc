@@ -59,9 +59,7 @@ void warn_of_compiling(GstElement* element, GstCudaContext* context) {
   const int capability = compute_capability_of(context);
   if (!cuda_kernels_need_compiling(capability)) return;
   static auto& told = *new Guarded<std::set<int>>;
-  bool news = false;
-  told.update([&](std::set<int>& capabilities) { news = capabilities.insert(capability).second; });
-  if (!news) return;
+  if (!told.update([&](std::set<int>& all) { return all.insert(capability).second; })) return;
   post_warning(element, "This build has only PTX for a GPU of compute capability ", capability / 10,
                ".", capability % 10,
                ". The driver compiles that, which can stall the first frames for many seconds. "

@@ -10,15 +10,13 @@
 namespace cudaops {
 namespace {
 
-/// GStreamer's CUDA library has no call that says whether memory is pinned, so it is listed here.
-struct PinnedRanges {
-  std::mutex mutex;
-  std::map<const void*, const void*, std::less<>> begin_by_end;
-};
+using Ranges = std::map<const void*, const void*, std::less<>>;
 
-PinnedRanges& pinned_ranges() {
-  // Never destroyed: buffers may outlive static destructors.
-  static auto& ranges = *new PinnedRanges;
+/// GStreamer's CUDA library has no call that says whether memory is pinned, so it is listed here:
+/// the beginning of each range, by its end. Never destroyed, as buffers may outlive static
+/// destructors.
+Guarded<Ranges>& pinned_ranges() {
+  static auto& ranges = *new Guarded<Ranges>;
   return ranges;
 }
 
@@ -37,22 +35,18 @@ Block PinnedMemory::Shared::allocate(std::size_t bytes) {
   }
   check("cuMemAllocHost", result);
   auto* begin = static_cast<std::uint8_t*>(address);
-  const std::scoped_lock lock(pinned_ranges().mutex);
-  pinned_ranges().begin_by_end[begin + bytes] = begin;
+  pinned_ranges().update([&](Ranges& ranges) { ranges[begin + bytes] = begin; });
   return own(context.get(), begin, [bytes](std::uint8_t* owned) {
-    {
-      const std::scoped_lock erasing(pinned_ranges().mutex);
-      pinned_ranges().begin_by_end.erase(owned + bytes);
-    }
+    pinned_ranges().update([&](Ranges& ranges) { ranges.erase(owned + bytes); });
     CuMemFreeHost(owned);
   });
 }
 
 bool is_pinned(const void* address) {
-  PinnedRanges& ranges = pinned_ranges();
-  const std::scoped_lock lock(ranges.mutex);
-  const auto range = ranges.begin_by_end.upper_bound(address);
-  return range != ranges.begin_by_end.end() && range->second <= address;
+  return pinned_ranges().update([&](const Ranges& ranges) {
+    const auto range = ranges.upper_bound(address);
+    return range != ranges.end() && range->second <= address;
+  });
 }
 
 PinnedMemory::PinnedMemory(GstCudaContext* context)
@@ -74,8 +68,8 @@ void PinnedMemory::report(GstElement* element) {
                  "Out of page-locked host memory; going on with ordinary memory, which the GPU "
                  "copies more slowly.");
   }
-  std::exception_ptr failure;
-  shared_->failure.update([&](std::exception_ptr& error) { failure.swap(error); });
+  const auto failure =
+      shared_->failure.update([](auto& error) { return std::exchange(error, {}); });
   if (failure) std::rethrow_exception(failure);
 }
 

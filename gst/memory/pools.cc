@@ -127,8 +127,7 @@ void propose_input_pool(GstPad* pad, GstQuery* query, GstAllocator* host_allocat
   if (has_params) gst_query_parse_nth_allocation_param(query, 0, &offered_allocator, &params);
   const bool special = is_special(offered, ObjectRef<GstAllocator>(offered_allocator).get());
 
-  GstCaps* caps = nullptr;
-  gst_query_parse_allocation(query, &caps, nullptr);
+  GstCaps* caps = parsed(gst_query_parse_allocation, query);
   GstVideoInfo info;
   const bool video = is_video(caps, info);
   const bool system_video = video && !has_cuda_feature(caps);

@@ -21,9 +21,9 @@ class Guarded {
   }
 
   template <typename Change>
-  void update(Change change) {
+  auto update(Change change) {
     const std::scoped_lock lock(mutex_);
-    change(value_);
+    return change(value_);
   }
 
  private:

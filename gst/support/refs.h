@@ -37,6 +37,14 @@ inline std::string take_string(char* owned) {
   return owned != nullptr ? owned : "";
 }
 
+/// What a gst_*_parse_*() gives in its first result, for a function that may leave out the others.
+template <typename Object, typename T, typename... Others>
+T parsed(void (*parse)(Object*, T*, Others*...), Object* object) {
+  T value{};
+  parse(object, &value, static_cast<Others*>(nullptr)...);
+  return value;
+}
+
 inline BufferRef share(GstBuffer* buffer) { return BufferRef(gst_buffer_ref(buffer)); }
 
 template <typename T>

@@ -172,11 +172,10 @@ double light_of_grey(Transfer transfer, double signal, double white) noexcept {
          (transfer == Transfer::kHlg ? std::pow(light, kHlgGamma) : light);
 }
 
-std::array<double, 3> signal_of_sdr(const std::array<double, 3>& colour,
-                                    const ColourChange& change) noexcept {
+std::array<double, 3> signal_of_sdr(unsigned colour, const ColourChange& change) noexcept {
   const auto& [from, to, white] = std::tie(change.from, change.to, change.white);
-  if (to.transfer == Transfer::kSdr) return colour;
-  Vector light = colour;
+  Vector light{(colour >> 16 & 255) / 255.0, (colour >> 8 & 255) / 255.0, (colour & 255) / 255.0};
+  if (to.transfer == Transfer::kSdr) return light;
   for (double& channel : light)
     channel = decoded(Transfer::kSdr, channel) * white / top_of(to.transfer, white);
   light = inverse(to_cones(to.primaries)) * to_cones(from.primaries) * light;

@@ -13,6 +13,8 @@ using Primaries = std::array<std::array<double, 2>, 4>;
 
 inline constexpr double kPqPeak = 10000;
 inline constexpr double kHlgPeak = 1000;
+/// The light of SDR's white on HDR video, by BT.2408.
+inline constexpr double kGraphicsWhite = 203;
 
 /// What R'G'B' stands for. Light is in cd/m2.
 struct ColourSpace {
@@ -41,9 +43,8 @@ struct ColourChange {
 /// The display light of a grey.
 double light_of_grey(Transfer transfer, double signal, double white) noexcept;
 
-/// One SDR colour of BT.709's primaries, as a signal of another space. SDR's needs no change.
-std::array<double, 3> signal_of_sdr(const std::array<double, 3>& colour,
-                                    const ColourChange& change) noexcept;
+/// An SDR colour 0xRRGGBB, as a signal of another space. SDR's needs no change.
+std::array<double, 3> signal_of_sdr(unsigned colour, const ColourChange& change) noexcept;
 
 /// All but its pointers.
 Conversion make_conversion(const ColourChange& change) noexcept;

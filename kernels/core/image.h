@@ -24,41 +24,51 @@ constexpr T divide_up(T value, T divisor) {
 }
 
 /// Columns [left, right) of rows [top, bottom).
-struct Rect {
-  int left = 0;
-  int top = 0;
-  int right = 0;
-  int bottom = 0;
+template <typename T>
+struct RectOf {
+  T left = 0;
+  T top = 0;
+  T right = 0;
+  T bottom = 0;
 
-  constexpr int width() const { return right - left; }
-  constexpr int height() const { return bottom - top; }
+  constexpr T width() const { return right - left; }
+  constexpr T height() const { return bottom - top; }
   constexpr bool empty() const { return right <= left || bottom <= top; }
-  constexpr bool has_row(int y) const { return y >= top && y < bottom; }
+  constexpr bool has_row(T y) const { return y >= top && y < bottom; }
 
-  constexpr bool contains(const Rect& other) const {
+  constexpr bool contains(const RectOf& other) const {
     return left <= other.left && top <= other.top && right >= other.right && bottom >= other.bottom;
   }
 
-  constexpr bool overlaps(const Rect& other) const {
+  constexpr bool overlaps(const RectOf& other) const {
     return left < other.right && top < other.bottom && right > other.left && bottom > other.top;
   }
 
-  constexpr Rect intersection(const Rect& other) const {
+  constexpr RectOf intersection(const RectOf& other) const {
     return {std::max(left, other.left), std::max(top, other.top), std::min(right, other.right),
             std::min(bottom, other.bottom)};
   }
 
-  constexpr Rect moved(int x, int y) const { return {left + x, top + y, right + x, bottom + y}; }
+  constexpr RectOf moved(T x, T y) const { return {left + x, top + y, right + x, bottom + y}; }
+  constexpr RectOf grown(T x, T y) const { return {left - x, top - y, right + x, bottom + y}; }
+
+  /// Each edge becomes to(edge, size), with the size of its own axis.
+  constexpr auto mapped(auto to, int width = 0, int height = 0) const {
+    return RectOf<decltype(to(left, width))>{to(left, width), to(top, height), to(right, width),
+                                             to(bottom, height)};
+  }
 
   /// The smallest rectangle that holds both.
-  constexpr Rect hull(const Rect& other) const {
+  constexpr RectOf hull(const RectOf& other) const {
     if (empty()) return other;
     return {std::min(left, other.left), std::min(top, other.top), std::max(right, other.right),
             std::max(bottom, other.bottom)};
   }
 
-  constexpr bool operator==(const Rect&) const = default;
+  constexpr bool operator==(const RectOf&) const = default;
 };
+
+using Rect = RectOf<int>;
 
 /// The chroma samples that lie wholly within an area, in pixels.
 constexpr Rect inner_cells(const Rect& area, Subsampling chroma) {

@@ -58,11 +58,9 @@ void Meter::observe(GstEvent* event) {
   if (type == GST_EVENT_EOS) log_.begin(settings_.get());
   if (type == GST_EVENT_FLUSH_STOP) restart();
 
-  GstCaps* caps = nullptr;
-  if (type == GST_EVENT_CAPS) gst_event_parse_caps(event, &caps);
   // A window's times must be read by the segment that it began in.
   if (type == GST_EVENT_EOS || type == GST_EVENT_SEGMENT || type == GST_EVENT_SEGMENT_DONE ||
-      (caps != nullptr && !has_caps(caps))) {
+      (type == GST_EVENT_CAPS && !has_caps(parsed(gst_event_parse_caps, event)))) {
     close_window();
   }
 }

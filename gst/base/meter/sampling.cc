@@ -83,14 +83,12 @@ std::vector<float> light_curve(const GstVideoInfo& info) {
 
 const Sampling& HeldSampling::of(DeviceContext& device, const VideoStream& video,
                                  MeterComponent component, Domain domain) {
-  const std::pair wanted{component, domain};
-  if (sampled_ == wanted) return sampling_;
-  sampled_.reset();
-  sampling_ = video_sampling(video, component, domain);
-  const std::vector<float> table = std::exchange(sampling_.table, {});
-  if (!table.empty()) sampling_.sampler.table = table_.hold(device, std::span(table));
-  sampled_ = wanted;
-  return sampling_;
+  return sampling_.get({component, domain}, [&] {
+    Sampling made = video_sampling(video, component, domain);
+    const std::vector<float> table = std::exchange(made.table, {});
+    if (!table.empty()) made.sampler.table = table_.hold(device, std::span(table));
+    return made;
+  });
 }
 
 Sampling audio_sampling(const GstAudioInfo& audio, Domain domain) {

@@ -37,8 +37,7 @@ class HeldSampling {
                      Domain domain);
 
  private:
-  std::optional<std::pair<MeterComponent, Domain>> sampled_;
-  Sampling sampling_;
+  Memo<std::pair<MeterComponent, Domain>, Sampling> sampling_;
   Scratch table_;
 };
 

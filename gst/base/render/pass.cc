@@ -37,9 +37,7 @@ std::shared_ptr<const Source> mask_source(std::shared_ptr<const SourceFrame> fra
 
 std::shared_ptr<const Source> solid_source(unsigned colour, const ColourSpace& space,
                                            double white) {
-  const auto channel = [&](int shift) { return (colour >> shift & 0xFF) / 255.0; };
-  const auto [red, green, blue] =
-      signal_of_sdr({channel(16), channel(8), channel(0)}, {colour_space_of({}), space, white});
+  const auto [red, green, blue] = signal_of_sdr(colour, {colour_space_of({}), space, white});
   auto source = std::make_shared<Source>();
   source->solid = {static_cast<float>(red), static_cast<float>(green), static_cast<float>(blue)};
   return source;

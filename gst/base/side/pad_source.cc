@@ -105,12 +105,10 @@ void PadSource::observe(GstEvent* event) {
 // The side pads are sought from here, once the main stream's new segment says where it has landed.
 // As this is the main stream's thread, no frame can meet a layer from before the seek.
 void PadSource::start_segment(GstEvent* event) {
-  const GstSegment* landed = nullptr;
-  gst_event_parse_segment(event, &landed);
+  const GstSegment* landed = parsed(gst_event_parse_segment, event);
   time_.start_segment(*landed);
   knows_upstream_ = false;
-  std::optional<guint32> seek;
-  seeks_.update([&](Seeks& seeks) { seek = seeks.land(gst_event_get_seqnum(event)); });
+  auto seek = seeks_.update([&](Seeks& seeks) { return seeks.land(gst_event_get_seqnum(event)); });
   // A seek may also reach the source by another sink, such as that of a file's sound.
   if (std::exchange(may_have_been_sought_, false) && !seek && can_seek(filter_.sink_pad())) {
     seek = gst_event_get_seqnum(event);
@@ -133,8 +131,7 @@ void PadSource::skip_gap(GstClockTime timestamp, GstClockTime duration) {
 
 void PadSource::add_latency(GstQuery* answered_by_main) {
   knows_upstream_ = false;
-  gboolean live = FALSE;
-  gst_query_parse_latency(answered_by_main, &live, nullptr, nullptr);
+  gboolean live = parsed(gst_query_parse_latency, answered_by_main);
   Time automatic = 0;
   for (const auto& pad : pads_.all()) {
     SideInput& input = input_of(pad.get());

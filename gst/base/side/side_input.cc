@@ -60,26 +60,6 @@ void SideInput::set_main_state(MainState state) {
   });
 }
 
-MainState SideInput::main_state() {
-  const std::scoped_lock lock(mutex_);
-  return main_;
-}
-
-Branch SideInput::branch() {
-  const std::scoped_lock lock(mutex_);
-  return stream_.source();
-}
-
-bool SideInput::is_flushing() {
-  const std::scoped_lock lock(mutex_);
-  return flushing_;
-}
-
-std::optional<Error> SideInput::take_fault() {
-  const std::scoped_lock lock(mutex_);
-  return std::exchange(fault_, std::nullopt);
-}
-
 void SideInput::set_being_sought(bool is) {
   tell([&](SideStream& stream) {
     restarts_before_seek_ = stream.restarts();

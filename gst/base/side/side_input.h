@@ -62,7 +62,7 @@ class SideInput {
   /// `reset` is called once the pad's own thread has left.
   void deactivate(const std::function<void()>& reset);
   void set_main_state(MainState state);
-  MainState main_state();
+  MainState main_state() { return read(main_); }
   /// A pad is expected until it is released for good.
   void set_expected(bool expected) {
     tell([&](SideStream&) { expected_ = expected; });
@@ -76,7 +76,7 @@ class SideInput {
   /// Something upstream may have changed, such as its latency.
   void forget_upstream() { knows_upstream_ = false; }
   void inspect_upstream();
-  Branch branch();
+  Branch branch() { return read(stream_.source()); }
   /// True only the first time since the pad was linked or started.
   bool is_news(SideStream::Notice notice) { return (noticed_.fetch_or(notice) & notice) == 0; }
   void warn_once(SideStream::Notice notice, const auto&... parts) {
@@ -93,7 +93,7 @@ class SideInput {
   }
 
   // From the pad's own thread. They throw Error.
-  bool is_flushing();
+  bool is_flushing() { return read(flushing_); }
   void start_flush() {
     tell([&](SideStream&) { flushing_ = true; });
   }
@@ -123,12 +123,21 @@ class SideInput {
   /// kWait only with Timeout::comes_back_at.
   Selection collect(const Timeout& timeout, Time time, int epoch,
                     std::vector<Timeline::Entry>& into);
-  std::optional<Error> take_fault();
+  std::optional<Error> take_fault() {
+    const Lock lock(mutex_);
+    return std::exchange(fault_, std::nullopt);
+  }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
   using Decide = std::function<Selection(bool deadline)>;
   enum class AfterEnd { kStop, kDiscard, kKeepPace };
+
+  template <typename T>
+  T read(const T& member) {
+    const Lock lock(mutex_);
+    return member;
+  }
 
   Lock lock_stream();
   void sleep(Lock& lock, const StallWatch& watch, std::optional<std::chrono::nanoseconds> longest);

@@ -56,12 +56,9 @@ class SideReceiver {
       case GST_EVENT_STREAM_START:
         input_.tell([](SideStream& stream) { stream.start_stream(); });
         break;
-      case GST_EVENT_CAPS: {
-        GstCaps* caps = nullptr;
-        gst_event_parse_caps(event, &caps);
-        set_caps(caps);
+      case GST_EVENT_CAPS:
+        set_caps(parsed(gst_event_parse_caps, event));
         break;
-      }
       case GST_EVENT_SEGMENT: {
         gst_event_copy_segment(event, &segment_);
         // A selector may have switched to a source of another kind.

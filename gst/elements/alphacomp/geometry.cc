@@ -72,8 +72,7 @@ Rect within(const WideRect& wide, const FrameShape& frame) {
   const auto held = [](std::int64_t edge, int most) {
     return static_cast<int>(std::clamp<std::int64_t>(edge, 0, most));
   };
-  return {held(wide.left, frame.width), held(wide.top, frame.height), held(wide.right, frame.width),
-          held(wide.bottom, frame.height)};
+  return wide.mapped(held, frame.width, frame.height);
 }
 
 }  // namespace

@@ -40,15 +40,7 @@ struct LayerGeometry {
 };
 
 /// A Rect that may lie far outside any frame.
-struct WideRect {
-  std::int64_t left;
-  std::int64_t top;
-  std::int64_t right;
-  std::int64_t bottom;
-
-  std::int64_t width() const { return right - left; }
-  std::int64_t height() const { return bottom - top; }
-};
+using WideRect = RectOf<std::int64_t>;
 
 struct Placement {
   Rect crop;             ///< The layer's stored pixels that are used.

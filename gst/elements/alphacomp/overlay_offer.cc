@@ -109,8 +109,7 @@ CapsRef without_overlay_feature(GstCaps* caps, DrawOverlays when) {
 }
 
 bool offer_overlay_meta(GstQuery* query, DrawOverlays when) {
-  GstCaps* caps = nullptr;
-  gst_query_parse_allocation(query, &caps, nullptr);
+  GstCaps* caps = parsed(gst_query_parse_allocation, query);
   if (caps == nullptr || !draws_overlays(when, caps)) return false;
   // A sink's own offer would ask for text at the size of its window.
   const GType api = GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/side/topology.h"
+#include "elements/box_metas.h"
 #include "support/error.h"
 
 namespace cudaops::alphacomp {
@@ -21,14 +22,11 @@ GstBuffer* pixels_of(GstVideoOverlayRectangle* rectangle, bool straight = false)
 }
 
 /// What a rectangle shares with its copies.
-using Likeness = std::tuple<GstBuffer*, int, int, guint, guint>;
+using Likeness = std::tuple<GstBuffer*, double, double, double, double>;
 
 Likeness likeness_of(GstVideoOverlayRectangle* rectangle) {
-  Likeness likeness;
-  auto& [pixels, x, y, width, height] = likeness;
-  pixels = pixels_of(rectangle);
-  gst_video_overlay_rectangle_get_render_rectangle(rectangle, &x, &y, &width, &height);
-  return likeness;
+  const auto [left, top, right, bottom] = render_area_of(rectangle);
+  return {pixels_of(rectangle), left, top, right, bottom};
 }
 
 /// A rectangle gets a new sequence number when it is copied or faded, so a small picture is known
@@ -151,16 +149,11 @@ void OverlaySource::add_rectangles(Pass& pass, const MainFrame& frame) {
   const Rect bounds = frame.video.shape.bounds();
   pass.items.reserve(rectangles_.size());
   for (GstVideoOverlayRectangle* rectangle : rectangles_) {
-    int x = 0;
-    int y = 0;
-    guint width = 0;
-    guint height = 0;
-    gst_video_overlay_rectangle_get_render_rectangle(rectangle, &x, &y, &width, &height);
-    check_sides(width, height);
+    const Area place = render_area_of(rectangle);
+    check_sides(static_cast<guint>(place.width()), static_cast<guint>(place.height()));
     const float alpha = gst_video_overlay_rectangle_get_global_alpha(rectangle);
-    if (x >= bounds.right || y >= bounds.bottom || alpha == 0) continue;
-    const Rect whole{x, y, x + static_cast<int>(width), y + static_cast<int>(height)};
-    if (!whole.overlaps(bounds) || whole.empty()) continue;
+    const Rect whole = in_pixels(place);
+    if (alpha == 0 || !whole.overlaps(bounds) || whole.empty()) continue;
     const guint seqnum = gst_video_overlay_rectangle_get_seqnum(rectangle);
     auto known = known_.find(seqnum);
     if (known == known_.end())

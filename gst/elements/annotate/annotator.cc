@@ -5,9 +5,6 @@
 namespace cudaops::annotate {
 namespace {
 
-/// In cd/m2, on HDR video.
-constexpr double kWhite = 203;
-
 constexpr std::array<unsigned, 17> kPalette{
     0x30E040, 0xA05A20, 0x3060FF, 0xFFE020, 0xFF40E0, 0x20E0F0, 0xFF9010, 0x9040F0, 0xB0FF60,
     0xFFA8C0, 0x009080, 0xFF4040, 0x90B8FF, 0xA01050, 0x90FFD0, 0x809000, 0xFFE8B0};
@@ -24,11 +21,7 @@ void Annotator::draw(std::span<const LabelledBox> detections, const Look& look,
   constexpr std::size_t kItemsOfEach = 7;
   items.reserve(kItemsOfEach * detections.size());
   const auto box_of = [&](const Area& area) {
-    const auto edge = [](double share, int size) {
-      return static_cast<int>(std::lround(std::clamp(share, 0.0, 1.0) * size));
-    };
-    const Rect stored{edge(area.left, look.width), edge(area.top, look.height),
-                      edge(area.right, look.width), edge(area.bottom, look.height)};
+    const Rect stored = in_pixels(area.intersection({0, 0, 1, 1}), look.width, look.height);
     return look.orientation.apply(stored, look.width, look.height);
   };
   for (const LabelledBox& one : detections) add_edges(box_of(one.area), label_of(one.label), items);
@@ -115,7 +108,7 @@ const Annotator::Label& Annotator::label_of(GQuark name) {
   if (const auto known = labels_.find(name); known != labels_.end()) return known->second;
   const std::string words = name != 0 ? g_quark_to_string(name) : "";
   const unsigned colour = look_.colour >= 0 ? look_.colour : colour_of(words);
-  Label label{solid_source(colour, look_.space, kWhite), is_dark(colour)};
+  Label label{solid_source(colour, look_.space, kGraphicsWhite), is_dark(colour)};
   if (look_.draws_labels && !words.empty()) {
     const int room = picture_.right - score_of(0, label.has_white_text).width;
     label.name = text_of(words, std::max(room, 1), label.has_white_text);
@@ -143,7 +136,7 @@ Annotator::Text Annotator::text_of(const std::string& words, int widest, bool is
   source->alpha_mode = AlphaMode::kPremultiplied;
   source->orientation = look_.orientation.inverse();
   if (look_.space.transfer != Transfer::kSdr)
-    source->colour = {colour_space_of({}), look_.space, kWhite};
+    source->colour = {colour_space_of({}), look_.space, kGraphicsWhite};
   cached_bytes_ += stream.info.size;
   return {std::move(source), stream.shape.width, stream.shape.height};
 }

@@ -59,7 +59,7 @@ bool DetectionReader::is_wanted(const LabelledBox& found) {
 void DetectionReader::read_labelled(GstBuffer* frame, const Image& own, const Fitting& fitting,
                                     std::vector<LabelledBox>& boxes) {
   for_each_box(frame, [&](const LabelledBox& found) {
-    const Area part = found.area.in_fractions(own.width, own.height);
+    const Area part = in_fractions(found.area, own.width, own.height);
     if (!part.empty() && is_wanted(found))
       boxes.push_back({fitting.apply(part), found.label, found.confidence});
   });
@@ -72,7 +72,7 @@ void DetectionReader::read(GstBuffer* frame, const Image& own, const Fitting& fi
     if (!is_wanted(found)) return;
     const Area box = found.area.grown(doubt, doubt);
     if (found.area.empty() || box.empty()) return;
-    Area part = box.in_fractions(own.width, own.height);
+    Area part = in_fractions(box, own.width, own.height);
     // A border shows nothing of the video, and so cannot vouch for it.
     if (settings_.invert) part = part.intersection(fitting.picture);
     if (!part.empty()) boxes.push_back(fitting.apply(part));

@@ -30,8 +30,7 @@ class FootageClock {
   void observe(GstPad* pad, GstEvent* event) {
     tags_.observe(pad, event);
     if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
-      GstCaps* caps = nullptr;
-      gst_event_parse_caps(event, &caps);
+      GstCaps* caps = parsed(gst_event_parse_caps, event);
       video_.reset();
       video_ = std::make_shared<const VideoStream>(parse_video_size(caps, "sink"));
     } else if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {

@@ -9,8 +9,7 @@ namespace {
 /// picture may be a frame of it, from before anything was hidden.
 EventRef without_pictures(EventRef event) {
   if (GST_EVENT_TYPE(event.get()) != GST_EVENT_TAG) return event;
-  GstTagList* tags = nullptr;
-  gst_event_parse_tag(event.get(), &tags);
+  GstTagList* tags = parsed(gst_event_parse_tag, event.get());
   GstTagList* kept = gst_tag_list_copy(tags);
   for (int i = 0; i < gst_tag_list_n_tags(tags); ++i) {
     const char* name = gst_tag_list_nth_tag_name(tags, i);

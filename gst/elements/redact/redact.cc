@@ -104,7 +104,12 @@ class Redact final : public VideoFilter {
       if (!shown.empty()) redaction.mask = mask_of(shown[0], frame);
       const Orientation rotation =
           now.upright.value_or(true) ? frame.orientation.inverse() : Orientation{};
-      const Covering& fixed = fixed_regions(now, main, rotation);
+      const Covering& fixed =
+          covering_.get({now.regions, main.bounds(), rotation, now.partly()}, [&] {
+            return now.regions
+                       ? cover(*now.regions, main.width, main.height, rotation, now.partly())
+                       : Covering();
+          });
       redaction.shapes = fixed.shapes;
       redaction.boxes = boxes_of(findings.areas, kMaxBoxes - fixed.boxes.size(), now, main);
       redaction.boxes.insert(redaction.boxes.end(), fixed.boxes.begin(), fixed.boxes.end());
@@ -184,34 +189,19 @@ class Redact final : public VideoFilter {
       throw Error(GST_STREAM_ERROR_FORMAT, "With its borders the mask would be over ", kLargest,
                   " pixels a side.");
     }
-    const auto edge = [](double share, int size) {
-      return static_cast<int>(std::lround(share * size));
-    };
-    const int left = edge(area.left, main.width);
-    const int top = edge(area.top, main.height);
-    const Rect whole{left, top, std::max(edge(area.right, main.width), left + 1),
-                     std::max(edge(area.bottom, main.height), top + 1)};
+    Rect whole = in_pixels(area, main.width, main.height);
+    whole.right = std::max(whole.right, whole.left + 1);
+    whole.bottom = std::max(whole.bottom, whole.top + 1);
     const Channel channel =
         run_.mask_checker.channel_of(device(), *mask.frame, wanted.channel, false);
     return {mask_source(mask.frame, channel, fitting.rotation, crop), whole};
-  }
-
-  const Covering& fixed_regions(const RedactSettings& now, const Image& main,
-                                Orientation rotation) {
-    const std::tuple key{now.regions, main.bounds(), rotation, now.partly()};
-    if (key == covering_key_) return covering_;
-    covering_ = now.regions ? cover(*now.regions, main.width, main.height, rotation, now.partly())
-                            : Covering();
-    covering_key_ = key;
-    return covering_;
   }
 
   Guarded<RedactSettings> settings_;
   HeldInput input_{*this, side_pads(), settings_};
   Run run_;
   std::optional<Redactor> redactor_;
-  std::tuple<std::shared_ptr<const Regions>, Rect, Orientation, Partly> covering_key_;
-  Covering covering_;
+  Memo<std::tuple<std::shared_ptr<const Regions>, Rect, Orientation, Partly>, Covering> covering_;
 };
 
 void Redact::init_class(void* klass) {

@@ -6,12 +6,9 @@
 namespace cudaops {
 namespace {
 
-constexpr double kGraphicsWhite = 203;
-
 std::array<int, kComponents> codes_of(unsigned colour, const VideoStream& video) {
-  const auto channel = [&](int shift) { return (colour >> shift & 0xFF) / 255.0; };
-  std::array<double, 3> values = signal_of_sdr({channel(16), channel(8), channel(0)},
-                                               {colour_space_of({}), video.space, kGraphicsWhite});
+  std::array<double, 3> values =
+      signal_of_sdr(colour, {colour_space_of({}), video.space, kGraphicsWhite});
   const Format& format = video.shape.format;
   const Colorimetry colorimetry = colorimetry_of(video.info);
   if (format.model != Model::kRgb) {
@@ -77,7 +74,7 @@ void Redactor::redact(Job& job, const Target& target, const VideoStream& video,
   if (!redaction.inverts) args.boxes = redaction.boxes;
   args.box_scratch = boxes_.reserve(device, kBoxScratchBytes);
   args.area = hull_of_hidden(redaction, target.src.bounds());
-  args.coverage = coverage_for(job, video, redaction);
+  args.coverage = coverage_for(job, video.shape, redaction);
   if (!fills) {
     const std::size_t parts = args.parts > 1 ? args.parts : 0;
     args.means = reinterpret_cast<float*>(means_.reserve(device, args.mean_count * sizeof(float)));
@@ -92,47 +89,35 @@ void Redactor::redact(Job& job, const Target& target, const VideoStream& video,
 }
 
 /// Null if the boxes say it all. It is made again only when what it is made of changes.
-const std::uint32_t* Redactor::coverage_for(Job& job, const VideoStream& video,
+const std::uint32_t* Redactor::coverage_for(Job& job, const Image& frame,
                                             const Redaction& redaction) {
   DeviceContext& device = job.device();
-  hold_shapes(device, redaction.shapes);
-  if (!redaction.mask && !redaction.inverts) return parts_.shapes;
+  const std::uint32_t* shapes = held_shapes_.get(redaction.shapes, [&] {
+    return redaction.shapes ? shapes_.hold(device, std::span(redaction.shapes->coverage)) : nullptr;
+  });
+  if (!redaction.mask && !redaction.inverts) return shapes;
 
-  CoverageKey key{redaction.shapes, std::nullopt, redaction.inverts};
-  if (redaction.mask) {
-    key.mask_key = {redaction.mask->source->frame->content, *redaction.mask->source,
-                    redaction.mask->rect, redaction.mask_threshold, redaction.inverts};
+  std::optional<MaskKey> mask_key;
+  if (const std::optional<Item>& mask = redaction.mask) {
+    mask_key.emplace(mask->source->frame->content, *mask->source, mask->rect,
+                     redaction.mask_threshold, redaction.inverts);
   }
-  if (redaction.inverts) key.boxes = redaction.boxes;
-  if (key == coverage_key_) return parts_.coverage;
-  coverage_key_.reset();
-  parts_.width = video.shape.width;
-  parts_.height = video.shape.height;
-  parts_.inverts = redaction.inverts;
-  parts_.coverage = reserve_coverage(device, coverage_, parts_.width, parts_.height);
-  if (key.mask_key && key.mask_key != mask_key_)
-    threshold(job, *redaction.mask, *key.mask_key, parts_.height);
-  CoverageArgs args = parts_;
-  args.boxes = key.boxes;
-  args.box_scratch = boxes_.reserve(device, kBoxScratchBytes);
-  if (!redaction.mask) args.mask_bits = nullptr;
-  job.run(&Backend::make_coverage, args);
-  CUDAOPS_LOG(device.element(), "made a coverage of the regions");
-  coverage_key_ = std::move(key);
-  return parts_.coverage;
+  const std::vector<Box> boxes = redaction.inverts ? redaction.boxes : std::vector<Box>();
+  return joined_.get({redaction.shapes, mask_key, redaction.inverts, boxes}, [&] {
+    const auto make_bits = [&] { return threshold(job, redaction, frame.height); };
+    const ThresholdArgs mask = mask_key ? thresholded_.get(*mask_key, make_bits) : ThresholdArgs{};
+    std::uint32_t* coverage = reserve_coverage(device, coverage_, frame.width, frame.height);
+    job.run(&Backend::make_coverage,
+            CoverageArgs{frame.width, frame.height, shapes, mask.mask_bits, mask.image.width,
+                         mask.whole, redaction.inverts, coverage, boxes,
+                         boxes_.reserve(device, kBoxScratchBytes)});
+    CUDAOPS_LOG(device.element(), "made a coverage of the regions");
+    return coverage;
+  });
 }
 
-void Redactor::hold_shapes(DeviceContext& device,
-                           const std::shared_ptr<const PolygonCoverage>& shapes) {
-  if (shapes == held_shapes_) return;
-  held_shapes_.reset();
-  parts_.shapes = nullptr;
-  if (shapes) parts_.shapes = shapes_.hold(device, std::span(shapes->coverage));
-  held_shapes_ = shapes;
-}
-
-void Redactor::threshold(Job& job, const Item& mask, const MaskKey& mask_key, int height) {
-  mask_key_.reset();
+ThresholdArgs Redactor::threshold(Job& job, const Redaction& redaction, int height) {
+  const Item& mask = *redaction.mask;
   const Rect stored = mask.source->cropped();
   const auto [columns, rows] = mask.source->orientation.size(stored.width(), stored.height());
   const Image upright{.width = columns, .height = rows};
@@ -142,16 +127,13 @@ void Redactor::threshold(Job& job, const Item& mask, const MaskKey& mask_key, in
   const Sampling luma = video_sampling(staged, MeterComponent::kLuma, Domain::kNormalized);
   const ThresholdArgs args{staged.shape,
                            luma.sampler,
-                           Limit::upper(mask_key.threshold * luma.per_unit),
-                           mask_key.inverts,
+                           Limit::upper(redaction.mask_threshold * luma.per_unit),
+                           redaction.inverts,
                            height,
-                           mask_key.area,
+                           mask.rect,
                            reserve_coverage(job.device(), mask_bits_, staged.shape.width, height)};
   job.run(&Backend::threshold, args);
-  parts_.mask_bits = args.mask_bits;
-  parts_.mask_columns = staged.shape.width;
-  parts_.mask_area = mask_key.area;
-  mask_key_ = mask_key;
+  return args;
 }
 
 }  // namespace cudaops

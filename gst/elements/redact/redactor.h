@@ -27,36 +27,17 @@ class Redactor {
   void redact(Job& job, const Target& target, const VideoStream& video, const Redaction& redaction);
 
  private:
-  /// What `mask_bits_` were made of.
-  struct MaskKey {
-    std::uint64_t content;
-    SourceOptions options;
-    Rect area;
-    double threshold;
-    bool inverts;
+  using Shapes = std::shared_ptr<const PolygonCoverage>;
+  /// Its content, how it is read, where it lies, its threshold, and whether that is inverted.
+  using MaskKey = std::tuple<std::uint64_t, SourceOptions, Rect, double, bool>;
 
-    bool operator==(const MaskKey&) const = default;
-  };
-
-  /// What `coverage_` was made of.
-  struct CoverageKey {
-    std::shared_ptr<const PolygonCoverage> shapes;
-    std::optional<MaskKey> mask_key;
-    bool inverts;
-    std::vector<Box> boxes;
-
-    bool operator==(const CoverageKey&) const = default;
-  };
-
-  const std::uint32_t* coverage_for(Job& job, const VideoStream& video, const Redaction& redaction);
-  void hold_shapes(DeviceContext& device, const std::shared_ptr<const PolygonCoverage>& shapes);
-  void threshold(Job& job, const Item& mask, const MaskKey& mask_key, int height);
+  const std::uint32_t* coverage_for(Job& job, const Image& frame, const Redaction& redaction);
+  ThresholdArgs threshold(Job& job, const Redaction& redaction, int height);
 
   Renderer renderer_;
-  std::shared_ptr<const PolygonCoverage> held_shapes_;
-  std::optional<MaskKey> mask_key_;
-  std::optional<CoverageKey> coverage_key_;
-  CoverageArgs parts_{};
+  Memo<Shapes, const std::uint32_t*> held_shapes_;
+  Memo<MaskKey, ThresholdArgs> thresholded_;
+  Memo<std::tuple<Shapes, std::optional<MaskKey>, bool, std::vector<Box>>, std::uint32_t*> joined_;
   Scratch shapes_;
   Scratch mask_bits_;
   Scratch coverage_;

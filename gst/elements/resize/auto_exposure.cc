@@ -16,13 +16,10 @@ constexpr double kLeastLight = 0.05;
 const int* AutoExposure::adapt(Job& job, const Image& frame, const Rect& area,
                                const ColourSpace& space, const AutoSettings& settings,
                                const RunningSpan& time) {
-  const Basis basis{frame.format, frame.coding.full_range, space, settings.white};
-  if (basis != basis_) {
-    basis_.reset();
-    make_sampler(job.device(), frame, space, settings.white);
-    basis_ = basis;
-  }
-  reducer_.reduce(job, frame, sampler_, {area},
+  const Sampler& sampler =
+      sampler_.get({frame.format, frame.coding.full_range, space, settings.white},
+                   [&] { return make_sampler(job.device(), frame, space, settings.white); });
+  reducer_.reduce(job, frame, sampler, {area},
                   {.has_floor = true, .floor = Limit::lower(kLeastLight / 2)});
   auto* state = reinterpret_cast<Adaptation*>(state_.reserve(job.device(), sizeof(Adaptation)));
   job.run(&Backend::adapt,
@@ -35,17 +32,17 @@ const int* AutoExposure::adapt(Job& job, const Image& frame, const Rect& area,
 }
 
 /// It reads the luma as a grey's display light, and black as 0, which the sum leaves out.
-void AutoExposure::make_sampler(DeviceContext& device, const Image& frame, const ColourSpace& space,
-                                double white) {
+Sampler AutoExposure::make_sampler(DeviceContext& device, const Image& frame,
+                                   const ColourSpace& space, double white) {
   CodeRange range = code_range(frame.format, frame.coding.full_range, 0);
-  sampler_ = {.kind = Sampler::Kind::kCodeTable};
+  Sampler sampler{.kind = Sampler::Kind::kCodeTable};
   std::vector<float> table(frame.format.sample.max_code() + 1);
   if (frame.format.model == Model::kRgb) {
     const Conversion weights = make_conversion({space, space, white});
-    sampler_.kind = Sampler::Kind::kMatrixTable;
-    sampler_.zeros.fill(static_cast<float>(range.zero));
+    sampler.kind = Sampler::Kind::kMatrixTable;
+    sampler.zeros.fill(static_cast<float>(range.zero));
     for (int c = 0; c < 3; ++c)
-      sampler_.factors[c] = weights.source_luminance[c] / static_cast<float>(range.span);
+      sampler.factors[c] = weights.source_luminance[c] / static_cast<float>(range.span);
     range = {0, Sampler::kCurveSteps};
     table.resize(Sampler::kCurveSteps + 2);
   }
@@ -55,7 +52,8 @@ void AutoExposure::make_sampler(DeviceContext& device, const Image& frame, const
     table[i] =
         static_cast<float>(std::max(light_of_grey(space.transfer, signal, white), kLeastLight));
   }
-  sampler_.table = table_.hold(device, std::span<const float>(table));
+  sampler.table = table_.hold(device, std::span<const float>(table));
+  return sampler;
 }
 
 double AutoExposure::share_of_the_way(const RunningSpan& time, guint64 adaptation_time) {

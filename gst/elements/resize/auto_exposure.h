@@ -34,16 +34,12 @@ class AutoExposure {
   void forget() { has_state_ = false; }
 
  private:
-  /// What the sampler was made for.
-  using Basis = std::tuple<Format, bool, ColourSpace, double>;
-
-  void make_sampler(DeviceContext& device, const Image& frame, const ColourSpace& space,
-                    double white);
+  Sampler make_sampler(DeviceContext& device, const Image& frame, const ColourSpace& space,
+                       double white);
   double share_of_the_way(const RunningSpan& time, guint64 adaptation_time);
 
   Reducer reducer_;
-  std::optional<Basis> basis_;
-  Sampler sampler_;
+  Memo<std::tuple<Format, bool, ColourSpace, double>, Sampler> sampler_;
   Scratch table_;
   Scratch state_;
   bool has_state_ = false;

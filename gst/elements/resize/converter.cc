@@ -59,16 +59,8 @@ GstCaps* Converter::fixate_caps(GstPadDirection /*direction*/, GstCaps* input, G
   return gst_caps_fixate(output);
 }
 
-gboolean Converter::query(GstPadDirection direction, GstQuery* query) {
-  if (!Filter::query(direction, query)) return FALSE;
-  if (GST_QUERY_TYPE(query) == GST_QUERY_LATENCY && direction == GST_PAD_SRC)
-    add_latency(query, latency_);
-  return TRUE;
-}
-
 gboolean Converter::propose_allocation(GstQuery* decided, GstQuery* query) {
-  GstCaps* input = nullptr;
-  gst_query_parse_allocation(query, &input, nullptr);
+  GstCaps* input = parsed(gst_query_parse_allocation, query);
   const CapsRef output(gst_pad_get_current_caps(src_pad()));
   if (input == nullptr || !output || gst_caps_is_equal(input, output.get())) {
     const gboolean answered = Filter::propose_allocation(decided, query);
@@ -214,8 +206,7 @@ GstFlowReturn Converter::receive(EventRef& event) {
     event = with_orientation(std::move(event), sent_orientation_);
   }
   if (type != GST_EVENT_CAPS) return flow;
-  GstCaps* input = nullptr;
-  gst_event_parse_caps(event.get(), &input);
+  GstCaps* input = parsed(gst_event_parse_caps, event.get());
   feeds_detections_.reset();
   has_had_fields_ =
       g_strcmp0(gst_structure_get_string(gst_caps_get_structure(input, 0), "interlace-mode"),

@@ -67,7 +67,7 @@ class Converter : public Filter {
   static void init_class(void* klass);
 
   GstFlowReturn sink_event(GstEvent* raw) override;
-  gboolean query(GstPadDirection direction, GstQuery* query) override;
+  void add_own_latency(GstQuery* query) override { add_latency(query, latency_); }
   gboolean propose_allocation(GstQuery* decided, GstQuery* query) override;
   CapsRef transform_caps(GstPadDirection direction, GstCaps* caps, GstCaps* filter) const override;
   GstCaps* fixate_caps(GstPadDirection direction, GstCaps* input, GstCaps* possible) override;

@@ -10,9 +10,8 @@ namespace {
 
 /// In pixels, on both sides.
 Area moved_area(const Area& box, const ResizeStep& step) {
-  const Area area = step.mapping().apply(box.in_fractions(step.from.width, step.from.height));
-  return {area.left * step.to.width, area.top * step.to.height, area.right * step.to.width,
-          area.bottom * step.to.height};
+  const Area area = step.mapping().apply(in_fractions(box, step.from.width, step.from.height));
+  return area.mapped(std::multiplies(), step.to.width, step.to.height);
 }
 
 /// Every pixel that it touches, within the picture. None if it is cropped away.
@@ -20,7 +19,7 @@ std::optional<Rect> moved_box(const Area& box, const ResizeStep& step) {
   constexpr double kRoundingError = 1e-6;
   const Area shown = moved_area(box, step)
                          .grown(-kRoundingError, -kRoundingError)
-                         .intersection(area_of(step.place));
+                         .intersection(in_fractions(step.place, 1, 1));
   if (std::min(shown.width(), shown.height()) < -3 * kRoundingError ||
       (!box.empty() && shown.empty()))
     return std::nullopt;
@@ -73,21 +72,12 @@ GstVideoOverlayComposition* MetaMover::moved(GstVideoOverlayComposition* overlay
   CompositionRef result;
   for (guint i = 0; i < gst_video_overlay_composition_n_rectangles(overlay); ++i) {
     GstVideoOverlayRectangle* rectangle = gst_video_overlay_composition_get_rectangle(overlay, i);
-    int x = 0;
-    int y = 0;
-    guint width = 0;
-    guint height = 0;
-    gst_video_overlay_rectangle_get_render_rectangle(rectangle, &x, &y, &width, &height);
-    const Area box{1.0 * x, 1.0 * y, 1.0 * x + width, 1.0 * y + height};
+    const Area box = render_area_of(rectangle);
     if (box.empty() || !moved_box(box, step)) continue;
-    const Area area = moved_area(box, step);
-    const auto edge = [](double place) {
-      return static_cast<int>(std::lround(std::clamp(place, -1e9, 1e9)));
-    };
+    const Rect area = in_pixels(moved_area(box, step));
     GstVideoOverlayRectangle* copy = rotated_copy(rectangle, step.rotation);
     gst_video_overlay_rectangle_set_render_rectangle(
-        copy, edge(area.left), edge(area.top), std::max(edge(area.right) - edge(area.left), 1),
-        std::max(edge(area.bottom) - edge(area.top), 1));
+        copy, area.left, area.top, std::max(area.width(), 1), std::max(area.height(), 1));
     if (!result) result.reset(gst_video_overlay_composition_new(nullptr));
     gst_video_overlay_composition_add_rectangle(result.get(), copy);
     gst_video_overlay_rectangle_unref(copy);

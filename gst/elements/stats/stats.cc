@@ -65,8 +65,7 @@ class Stats final : public Meter {
 
   /// After a flush, the same stream may be announced again.
   void start_stream(GstEvent* event) {
-    const char* id = nullptr;
-    gst_event_parse_stream_start(event, &id);
+    const char* id = parsed(gst_event_parse_stream_start, event);
     if (stream_id_ != id) light_ = {};
     stream_id_ = id;
   }
