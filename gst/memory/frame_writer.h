@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <span>
 
 #include "memory/job.h"
 #include "memory/pools.h"

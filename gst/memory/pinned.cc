@@ -1,7 +1,6 @@
 #include "memory/pinned.h"
 
 #include <map>
-#include <mutex>
 #include <utility>
 
 #include "memory/allocator.h"

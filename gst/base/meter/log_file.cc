@@ -11,7 +11,6 @@
 #include <csignal>
 #include <filesystem>
 #include <fstream>
-#include <utility>
 
 namespace cudaops {
 namespace {

@@ -3,7 +3,6 @@
 
 #include <gst/audio/audio.h>
 
-#include <optional>
 #include <vector>
 
 #include "base/meter/settings.h"

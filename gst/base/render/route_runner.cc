@@ -1,7 +1,5 @@
 #include "base/render/route_runner.h"
 
-#include <cmath>
-
 #include "base/render/blits.h"
 #include "base/render/rotation.h"
 #include "support/debug.h"

@@ -1,8 +1,6 @@
 // What cudaresize and cudatonemap give, where downstream leaves them a choice.
 #pragma once
 
-#include <optional>
-
 #include "elements/resize/geometry.h"
 #include "support/refs.h"
 

@@ -1,7 +1,5 @@
 #include "elements/resize/source_meta.h"
 
-#include <cmath>
-
 namespace cudaops {
 namespace {
 
