@@ -53,7 +53,8 @@ struct RectOf {
   constexpr RectOf grown(T x, T y) const { return {left - x, top - y, right + x, bottom + y}; }
 
   /// Each edge becomes to(edge, size), with the size of its own axis.
-  constexpr auto mapped(auto to, int width = 0, int height = 0) const {
+  template <typename To>
+  constexpr auto mapped(To to, int width = 0, int height = 0) const {
     return RectOf<decltype(to(left, width))>{to(left, width), to(top, height), to(right, width),
                                              to(bottom, height)};
   }
