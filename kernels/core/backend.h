@@ -97,7 +97,10 @@ struct Context {
 /// that back end's memory. No entry allocates, and all are safe to call from many threads.
 /// CUDA entries queue work on the stream and return; CPU entries return when done.
 struct Backend {
-#define CUDAOPS_ENTRY(name, Args) Status (*name)(const Args&, const Context&) noexcept;
+  template <typename Args>
+  using Entry = Status (*)(const Args&, const Context&) noexcept;
+
+#define CUDAOPS_ENTRY(name, Args) Entry<Args> name;
   CUDAOPS_KERNELS(CUDAOPS_ENTRY)
   /// Every name that a Tracer can be told.
   std::vector<std::string_view> (*variants)();
