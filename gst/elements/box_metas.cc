@@ -50,8 +50,10 @@ void for_each_object(GstAnalyticsRelationMeta* meta, Visit visit) {
   GstAnalyticsODMtd object;
   for (void* next = nullptr; gst_analytics_relation_meta_iterate(
            meta, &next, gst_analytics_od_mtd_get_mtd_type(), &object);) {
-    std::array<gint, 4> box{};
-    auto& [x, y, width, height] = box;
+    gint x = 0;
+    gint y = 0;
+    gint width = 0;
+    gint height = 0;
     gfloat confidence = 0;
     gst_analytics_od_mtd_get_location(&object, &x, &y, &width, &height, &confidence);
     visit(LabelledBox{area_at(x, y, width, height), gst_analytics_od_mtd_get_obj_type(&object),
@@ -95,11 +97,12 @@ void for_each_box(GstBuffer* frame, const std::function<void(const LabelledBox&)
 }
 
 Area render_area_of(GstVideoOverlayRectangle* rectangle) {
-  std::array<int, 2> place{};
-  std::array<guint, 2> size{};
-  gst_video_overlay_rectangle_get_render_rectangle(rectangle, &place[0], &place[1], &size[0],
-                                                   &size[1]);
-  return area_at(place[0], place[1], size[0], size[1]);
+  int x = 0;
+  int y = 0;
+  guint width = 0;
+  guint height = 0;
+  gst_video_overlay_rectangle_get_render_rectangle(rectangle, &x, &y, &width, &height);
+  return area_at(x, y, width, height);
 }
 
 bool holds_boxes(const GstMeta& meta) { return is_region(meta) || is_analytics(meta); }

@@ -52,9 +52,15 @@ struct RectOf {
   constexpr RectOf moved(T x, T y) const { return {left + x, top + y, right + x, bottom + y}; }
   constexpr RectOf grown(T x, T y) const { return {left - x, top - y, right + x, bottom + y}; }
 
+  template <typename U>
+  constexpr RectOf<U> as() const {
+    return {static_cast<U>(left), static_cast<U>(top), static_cast<U>(right),
+            static_cast<U>(bottom)};
+  }
+
   /// Each edge becomes to(edge, size), with the size of its own axis.
   template <typename To>
-  constexpr auto mapped(To to, int width = 0, int height = 0) const {
+  constexpr auto mapped(To to, int width, int height) const {
     return RectOf<decltype(to(left, width))>{to(left, width), to(top, height), to(right, width),
                                              to(bottom, height)};
   }

@@ -5,13 +5,14 @@
 namespace cudaops {
 
 const Backend* cuda_backend() noexcept {
-#define ENTRY(name, Args)                                 \
-  [](const Args& args, const Context& context) noexcept { \
-    cuda::Queue queue(context);                           \
-    cuda::name(args, queue);                              \
-    return queue.status;                                  \
+#define ENTRY(name, Args)                                         \
+  .name = [](const Args& args, const Context& context) noexcept { \
+    cuda::Queue queue(context);                                   \
+    cuda::name(args, queue);                                      \
+    return queue.status;                                          \
   },
-  static constexpr Backend kBackend{CUDAOPS_KERNELS(ENTRY) cuda::Kernel::names, true};
+  static constexpr Backend kBackend{CUDAOPS_KERNELS(ENTRY).variants = cuda::Kernel::names,
+                                    .scales_tiles = true};
   return &kBackend;
 }
 

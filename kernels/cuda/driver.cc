@@ -73,7 +73,7 @@ bool Queue::call(const auto& function, auto... args) {
   return status.ok();
 }
 
-/// A failure is not remembered: the next call tries again.
+/// A kernel that fails to load is tried again by the next queue.
 CUkernel Queue::find(Kernel& kernel) {
   CUkernel handle = kernel.handle;
   if (handle != nullptr) return handle;

@@ -108,7 +108,8 @@ void AlphaComp::init_class(void* klass) {
              "them as metas",
              draw_overlays, {}, kWhileStopped);
   add.number(&Settings::graphics_white, "graphics-white", "Graphics white",
-             "The light of SDR white on HDR video, in cd/m2", 50, 1000, 203, kControllable);
+             "The light of SDR white on HDR video, in cd/m2", 50, 1000, kGraphicsWhite,
+             kControllable);
   add.choice(&Settings::end_with, "end-with", "End with", "What ends the stream that goes out",
              end_with);
 }

@@ -146,20 +146,19 @@ void OverlaySource::add_to(Pass& pass, const MainFrame& frame, double white) {
 
 void OverlaySource::add_rectangles(Pass& pass, const MainFrame& frame) {
   gather(frame.buffer);
-  const Rect bounds = frame.video.shape.bounds();
+  const Area bounds = frame.video.shape.bounds().as<double>();
   pass.items.reserve(rectangles_.size());
   for (GstVideoOverlayRectangle* rectangle : rectangles_) {
     const Area place = render_area_of(rectangle);
     check_sides(static_cast<guint>(place.width()), static_cast<guint>(place.height()));
     const float alpha = gst_video_overlay_rectangle_get_global_alpha(rectangle);
-    const Rect whole = in_pixels(place);
-    if (alpha == 0 || !whole.overlaps(bounds) || whole.empty()) continue;
+    if (alpha == 0 || !place.overlaps(bounds) || place.empty()) continue;
     const guint seqnum = gst_video_overlay_rectangle_get_seqnum(rectangle);
     auto known = known_.find(seqnum);
     if (known == known_.end())
       known = known_.emplace(seqnum, Known{source_of(rectangle, frame.video)}).first;
     known->second.last_seen = frames_;
-    pass.items.push_back({known->second.source, whole, Opacity::of(alpha)});
+    pass.items.push_back({known->second.source, place.as<int>(), Opacity::of(alpha)});
   }
 }
 

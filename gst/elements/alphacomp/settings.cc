@@ -81,8 +81,7 @@ std::optional<Item> item_of(const Settings& settings, const LayerSettings& layer
   const VideoStream& own = *shown.frame->stream;
   if (converts_colour(layer, own.space, frame.video.space))
     source->colour = {own.space, frame.video.space, settings.graphics_white, own.pq_peak};
-  const Rect rect = whole.mapped([](std::int64_t edge, int) { return static_cast<int>(edge); });
-  return Item{source, rect, Opacity::of(alpha), named.op, area};
+  return Item{source, whole.as<int>(), Opacity::of(alpha), named.op, area};
 }
 
 }  // namespace cudaops::alphacomp

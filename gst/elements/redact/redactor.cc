@@ -97,19 +97,19 @@ const std::uint32_t* Redactor::coverage_for(Job& job, const Image& frame,
   });
   if (!redaction.mask && !redaction.inverts) return shapes;
 
-  std::optional<MaskKey> mask_key;
+  CoverageKey key{redaction.shapes, std::nullopt, redaction.inverts};
   if (const std::optional<Item>& mask = redaction.mask) {
-    mask_key.emplace(mask->source->frame->content, *mask->source, mask->rect,
-                     redaction.mask_threshold, redaction.inverts);
+    key.mask = {mask->source->frame->content, *mask->source, mask->rect, redaction.mask_threshold,
+                redaction.inverts};
   }
-  const std::vector<Box> boxes = redaction.inverts ? redaction.boxes : std::vector<Box>();
-  return joined_.get({redaction.shapes, mask_key, redaction.inverts, boxes}, [&] {
+  if (redaction.inverts) key.boxes = redaction.boxes;
+  return joined_.get(key, [&] {
     const auto make_bits = [&] { return threshold(job, redaction, frame.height); };
-    const ThresholdArgs mask = mask_key ? thresholded_.get(*mask_key, make_bits) : ThresholdArgs{};
+    const ThresholdArgs mask = key.mask ? thresholded_.get(*key.mask, make_bits) : ThresholdArgs{};
     std::uint32_t* coverage = reserve_coverage(device, coverage_, frame.width, frame.height);
     job.run(&Backend::make_coverage,
             CoverageArgs{frame.width, frame.height, shapes, mask.mask_bits, mask.image.width,
-                         mask.whole, redaction.inverts, coverage, boxes,
+                         mask.whole, redaction.inverts, coverage, key.boxes,
                          boxes_.reserve(device, kBoxScratchBytes)});
     CUDAOPS_LOG(device.element(), "made a coverage of the regions");
     return coverage;

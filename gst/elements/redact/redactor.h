@@ -28,8 +28,27 @@ class Redactor {
 
  private:
   using Shapes = std::shared_ptr<const PolygonCoverage>;
-  /// Its content, how it is read, where it lies, its threshold, and whether that is inverted.
-  using MaskKey = std::tuple<std::uint64_t, SourceOptions, Rect, double, bool>;
+
+  /// What `mask_bits_` were made of.
+  struct MaskKey {
+    std::uint64_t content;
+    SourceOptions options;
+    Rect area;
+    double threshold;
+    bool inverts;
+
+    bool operator==(const MaskKey&) const = default;
+  };
+
+  /// What `coverage_` was made of.
+  struct CoverageKey {
+    Shapes shapes;
+    std::optional<MaskKey> mask;
+    bool inverts;
+    std::vector<Box> boxes;
+
+    bool operator==(const CoverageKey&) const = default;
+  };
 
   const std::uint32_t* coverage_for(Job& job, const Image& frame, const Redaction& redaction);
   ThresholdArgs threshold(Job& job, const Redaction& redaction, int height);
@@ -37,7 +56,7 @@ class Redactor {
   Renderer renderer_;
   Memo<Shapes, const std::uint32_t*> held_shapes_;
   Memo<MaskKey, ThresholdArgs> thresholded_;
-  Memo<std::tuple<Shapes, std::optional<MaskKey>, bool, std::vector<Box>>, std::uint32_t*> joined_;
+  Memo<CoverageKey, std::uint32_t*> joined_;
   Scratch shapes_;
   Scratch mask_bits_;
   Scratch coverage_;

@@ -70,7 +70,7 @@ GType Converter::type() {
 void Converter::init_class(void* klass) {
   const auto add = properties_of(klass, &Converter::settings_);
   add.number(&S::white, "sdr-white", "SDR white", "The light that SDR's white stands for, in cd/m2",
-             50, 1000, 203);
+             50, 1000, kGraphicsWhite);
   add.number(&S::source_peak, "source-peak", "Source peak",
              "The brightest light of an HDR stream, in cd/m2; 0 goes by its caps, or else 1000", 0,
              kPqPeak, 0);

@@ -19,7 +19,7 @@ std::optional<Rect> moved_box(const Area& box, const ResizeStep& step) {
   constexpr double kRoundingError = 1e-6;
   const Area shown = moved_area(box, step)
                          .grown(-kRoundingError, -kRoundingError)
-                         .intersection(in_fractions(step.place, 1, 1));
+                         .intersection(step.place.as<double>());
   if (std::min(shown.width(), shown.height()) < -3 * kRoundingError ||
       (!box.empty() && shown.empty()))
     return std::nullopt;
